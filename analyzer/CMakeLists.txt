@@ -1,0 +1,15 @@
+file(GLOB library_sources CONFIGURE_DEPENDS symbols/*.c graph/*.c report/*.c)
+add_library(arcprof_analyzer STATIC ${library_sources})
+arcprof_host_defaults(arcprof_analyzer)
+target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
+target_include_directories(arcprof_analyzer SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR})
+target_link_libraries(arcprof_analyzer
+  PUBLIC arcprof_gmon PkgConfig::ELFUTILS PkgConfig::YAJL ${IBERTY_LIBRARY})
+add_subdirectory(report/page)
+
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(arcprof_program ${program_sources})
+arcprof_host_defaults(arcprof_program)
+target_link_libraries(arcprof_program PRIVATE arcprof_analyzer)
+set_target_properties(arcprof_program PROPERTIES
+  OUTPUT_NAME arcprof RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

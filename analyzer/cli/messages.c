@@ -1,0 +1,59 @@
+#include "analyzer/cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void say_list(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
+static void say_list(const char *format, va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    cli_progress(NULL);
+    fprintf(stderr, "arcprof: %s\n", message);
+}
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say_list(format, arguments);
+    va_end(arguments);
+}
+
+void cli_say_notices(GPtrArray *notices)
+{
+    for (guint i = 0; i < notices->len; i++)
+        cli_say("%s", (const char *)notices->pdata[i]);
+    g_ptr_array_set_size(notices, 0);
+}
+
+int cli_fail(GError *error)
+{
+    bool usage = g_error_matches(error, GMON_ERROR, GMON_ERROR_USAGE);
+    cli_say("%s", error->message);
+    g_error_free(error);
+    return usage ? CLI_BAD_USAGE : CLI_BAD_INPUT;
+}
+
+int cli_bad_usage(const char *command, const char *format, ...)
+{
+    if (format) {
+        va_list arguments;
+        va_start(arguments, format);
+        say_list(format, arguments);
+        va_end(arguments);
+    }
+    fprintf(stderr, "Try 'arcprof %s --help'.\n", command);
+    return CLI_BAD_USAGE;
+}
+
+bool cli_parse_uint(const char *option, const char *text, uint64_t least, uint64_t most,
+                    uint64_t *value, GError **error)
+{
+    guint64 parsed;
+    if (!g_ascii_string_to_unsigned(text, 10, least, most, &parsed, NULL))
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                         option, least, most, text);
+    *value = parsed;
+    return true;
+}

@@ -1,0 +1,8 @@
+/* PLACEHOLDER */
+#include "analyzer/cli/cli.h"
+
+int command_report(int argc, char **argv)
+{
+    (void)argc;
+    return cli_bad_usage(argv[0], "not built yet");
+}

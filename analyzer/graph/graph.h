@@ -1,0 +1,106 @@
+/* The finished call graph, which every report reads and none changes.
+ * Times are in samples of 1/rate units. Indexes are GMON_NONE where there is nothing to name. */
+#ifndef ANALYZER_GRAPH_GRAPH_H
+#define ANALYZER_GRAPH_GRAPH_H
+
+#include "analyzer/graph/options.h"
+#include "analyzer/symbols/program.h"
+
+enum row_kind {
+    ROW_FUNCTION,
+    ROW_LINE,    /* under -l, a stretch of a function after its first; or a label */
+    ROW_INLINED, /* under --inlines */
+    ROW_UNKNOWN, /* a module's code without a symbol */
+    ROW_MARK,    /* <profiler>, <unsampled>, or the missing outer frames of a stack */
+};
+
+struct graph_row {
+    const char *raw_name; /* for sorting and symspecs */
+    uint64_t address;
+    uint32_t module, symbol;
+    enum row_kind kind;
+    uint32_t cycle;
+    uint32_t index; /* the [n] of reports, from 1 */
+    bool is_static;
+    bool shown;     /* passes the graph filter */
+    uint8_t passes; /* bit n: passes the filter n of enum graph_filter */
+    uint64_t calls, recursive_calls;
+    double self, children;             /* for the flat profile */
+    double graph_self, graph_children; /* for the call graph: after the time filter */
+    /* Ranges of `arcs_in` and `arcs_out`, in the order first seen. */
+    uint32_t first_in, in_count, first_out, out_count;
+};
+
+struct graph_arc {
+    uint32_t caller, callee;
+    uint64_t count;
+    bool counted;          /* false if only stacks show it */
+    double self, children; /* the callee's time that this caller is charged for */
+};
+
+struct graph_cycle {
+    uint32_t first_member, member_count; /* a range of `members` */
+    uint32_t index;
+    bool shown;
+    uint64_t calls, recursive_calls;
+    double graph_self, graph_children;
+};
+
+/* A node of the tree of sampled stacks, in rows. A parent comes before its children. */
+struct graph_frame {
+    uint32_t parent, row;
+    uint32_t thread;  /* of the profile */
+    uint64_t address; /* in the row's module: where it was running or calling */
+    double self;
+};
+
+/* Self time by address. The spots of a row add up to its self time. */
+struct graph_spot {
+    uint32_t row;
+    uint64_t address, end;
+    double self;
+};
+
+/* Calls by address. The sites of an arc add up to its count. */
+struct graph_site {
+    uint32_t arc, thread;
+    uint64_t address; /* inside the calling instruction, in the caller's module */
+    uint64_t count;
+};
+
+struct graph {
+    const struct gmon_profile *profile;
+    struct program *program;
+    const struct graph_options *options;
+
+    uint32_t rate;
+    const char *unit;
+    char abbreviation;
+    uint64_t bin_bytes;
+    bool has_samples, has_arcs; /* the profile has records of that kind, even if all zero */
+    bool measured;              /* callers' times come from stacks, not from call counts */
+    double flat_total, graph_total;
+
+    struct graph_row *rows;
+    struct graph_arc *arcs;
+    struct graph_cycle *cycles; /* cycle c is printed as c + 1 */
+    struct graph_frame *frames;
+    struct graph_spot *spots;
+    struct graph_site *sites;
+    uint32_t row_count, arc_count, cycle_count, frame_count, spot_count, site_count;
+    uint32_t *arcs_in, *arcs_out, *members;
+
+    struct graph_private *private;
+};
+
+/* Borrows its first three arguments for the life of the graph. */
+struct graph *graph_build(const struct gmon_profile *profile, struct program *program,
+                          const struct graph_options *options, GPtrArray *notices, GError **error);
+void graph_free(struct graph *graph);
+
+/* Worked out on first use, and kept for the life of the graph. */
+const char *graph_row_name(const struct graph *graph, uint32_t row); /* readable */
+struct source_position graph_row_position(const struct graph *graph, uint32_t row);
+const char *graph_thread_name(const struct graph *graph, uint32_t thread);
+
+#endif

@@ -1,0 +1,21 @@
+/* The table of output formats, which options, help and tests all walk. */
+#ifndef ANALYZER_REPORT_FORMATS_H
+#define ANALYZER_REPORT_FORMATS_H
+
+#include "analyzer/report/report.h"
+
+struct report_format {
+    const char *name, *summary;
+    bool binary; /* never written to a terminal */
+    report_writer *write;
+};
+
+/* "text" is first, and a row without a name is last. */
+extern const struct report_format report_formats[];
+
+/* NULL if there is none of that name. */
+const struct report_format *report_format_named(const char *name);
+/* By the path's extension; text if that names no other. */
+const struct report_format *report_format_for_path(const char *path);
+
+#endif

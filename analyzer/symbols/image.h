@@ -1,0 +1,93 @@
+/* One executable or library: address -> function, source line, inline chain.
+ * Addresses are link-time ones. Debug information is read on first use, one unit at a time, and
+ * every string lives as long as the image. */
+#ifndef ANALYZER_SYMBOLS_IMAGE_H
+#define ANALYZER_SYMBOLS_IMAGE_H
+
+#include "analyzer/symbols/object.h"
+
+/* All zero gives the defaults. */
+struct image_options {
+    bool no_static;             /* -a */
+    bool functions_only;        /* -D */
+    const char *symbol_listing; /* -S, for the executable alone */
+    const char *debug_directory, *sysroot;
+};
+
+/* One per address, ascending, never overlapping. Code between two symbols is nobody's. */
+struct symbol {
+    const char *name; /* raw, with any clone suffix */
+    uint64_t address, end;
+    /* For a compiler's clone, the symbol that stands for its family: the original if it exists,
+     * else the first clone. Otherwise the symbol's own index. */
+    uint32_t parent;
+    uint32_t base_length; /* of the name without clone suffixes */
+    bool is_static, is_function;
+    bool is_fragment; /* a .cold piece, which its function jumps to */
+};
+
+struct source_position {
+    const char *file; /* the full path, one pointer for each distinct path; NULL if unknown */
+    uint32_t line;
+};
+
+/* A stretch of code with one function, file and line, as `-l` lists them. */
+struct line_entry {
+    uint64_t address, end;
+    const char *function; /* raw; the inlined function's, for inlined code */
+    struct source_position position;
+};
+
+struct inline_frame {
+    const char *name;                /* raw */
+    struct source_position declared; /* with the name, tells inlined functions apart */
+    struct source_position called_at;
+};
+
+struct direct_call {
+    uint64_t site, target;
+};
+
+struct image {
+    const char *path;
+    const char *build_id; /* lower-case hex, or NULL */
+    enum gmon_executable_kind kind;
+    struct gmon_target target;
+    uint16_t machine;
+    bool stripped; /* no full symbol table was found, here or in a debug file */
+    const struct symbol *symbols;
+    uint32_t symbol_count;
+    const struct code_range *code; /* ascending */
+    uint32_t code_count;
+    struct image_private *private;
+};
+
+struct image *image_open(const char *path, const struct image_options *options, GPtrArray *notices,
+                         GError **error);
+void image_close(struct image *image);
+
+/* The index of the symbol that holds `address`, or GMON_NONE. */
+uint32_t image_symbol_at(const struct image *image, uint64_t address);
+/* The index of the first symbol that ends after `address`; symbol_count if there is none. */
+uint32_t image_symbol_from(const struct image *image, uint64_t address);
+
+struct source_position image_position(struct image *image, uint64_t address);
+
+/* Each appends to an array of the type that it names. */
+/* struct line_entry: they tile the symbol, or there are none. */
+void image_line_entries(struct image *image, uint32_t symbol, GArray *entries);
+/* struct inline_frame: the functions inlined at `address`, outermost first. */
+void image_inline_chain(struct image *image, uint64_t address, GArray *frames);
+/* struct direct_call: for `-c`. False if this machine's code cannot be scanned. */
+bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *calls);
+/* uint32_t: the symbols that jumped, in order, between the call that returns to `return_address`
+ * and the symbol `callee`. Appends nothing unless DWARF call sites leave only one way. */
+void image_tail_call_path(struct image *image, uint64_t return_address, uint32_t callee,
+                          GArray *symbols);
+
+/* The readable form of a raw name found at `address`, or `name` itself. `style` is a libiberty
+ * style's name, or NULL to choose by language. */
+const char *image_demangle(struct image *image, const char *name, uint64_t address,
+                           const char *style);
+
+#endif

@@ -1,0 +1,22 @@
+/* The images behind the modules of a profile. */
+#ifndef ANALYZER_SYMBOLS_PROGRAM_H
+#define ANALYZER_SYMBOLS_PROGRAM_H
+
+#include "analyzer/symbols/image.h"
+
+struct program;
+
+/* Takes over `executable`, and borrows the rest. Fails if the profile is of another build. */
+struct program *program_new(struct image *executable, const struct gmon_profile *profile,
+                            const struct image_options *options, GPtrArray *notices,
+                            GError **error);
+void program_free(struct program *program);
+
+/* Opens a module's image on first use. NULL, with a notice, if the file is gone or was rebuilt;
+ * NULL too for GMON_MODULE_UNKNOWN and GMON_MODULE_MARK. */
+struct image *program_image(struct program *program, uint32_t module);
+
+/* A short name, such as "libc.so.6", for any value of a module field. */
+const char *program_module_name(const struct program *program, uint32_t module);
+
+#endif

@@ -1,0 +1,26 @@
+# Settings go on each target, never on the directory, so a parent project is left as it was.
+
+# The language, include paths and warnings of every target of ours.
+function(arcprof_target_defaults target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+  target_include_directories(${target} PRIVATE ${arcprof_SOURCE_DIR} ${arcprof_SOURCE_DIR}/include)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+      -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
+  if(ARCPROF_WERROR)
+    list(APPEND warnings -Werror)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+endfunction()
+
+# The same for code that runs in the analyzer or in a unit test, never in a profiled program.
+function(arcprof_host_defaults target)
+  arcprof_target_defaults(${target})
+  # Fused multiply-add would round differently from gprof, and that reorders ties in a report.
+  target_compile_options(${target} PRIVATE -ffp-contract=off)
+  if(ARCPROF_SANITIZE)
+    set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${target} PRIVATE ${sanitize} -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE ${sanitize})
+  endif()
+endfunction()

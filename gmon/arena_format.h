@@ -1,0 +1,147 @@
+/* The arena: all that a runtime records, as a header and a run of typed blocks. Freestanding.
+ *
+ * The same blocks, less their empty entries, make up the carrier stream of a gmon.out, so one
+ * decoder reads a live file, a RAM dump and a finished profile. Integers are in the target's byte
+ * order. Each field sits at a multiple of its size, so these structs have one layout on every ABI.
+ *
+ * An arena is valid after every store: a block's size is stored first and its type last, and an
+ * entry's key is stored last. A reader skips zero words and blocks of a type it does not know. A
+ * block may end early; the missing fields are zero. Blocks name each other by id, never by place,
+ * and come in any order. */
+#ifndef GMON_ARENA_FORMAT_H
+#define GMON_ARENA_FORMAT_H
+
+#include <stdint.h>
+
+#define ARCPROF_FORMAT_VERSION 1
+#define ARCPROF_ARENA_MAGIC "\177ARCPROF"
+
+struct arcprof_arena_header {
+    char magic[8]; /* stored last */
+    uint8_t version;
+    uint8_t word_size;
+    uint8_t big_endian;
+    uint8_t reserved;
+    uint32_t size; /* with this header; 0 in a live file, whose blocks go on to its end */
+};
+
+enum arcprof_block_type {
+    ARCPROF_BLOCK_PRIVATE, /* not yet published, or of use to the runtime alone */
+    ARCPROF_BLOCK_RUN,
+    ARCPROF_BLOCK_MODULE,
+    ARCPROF_BLOCK_THREAD,
+    ARCPROF_BLOCK_ARCS,
+    ARCPROF_BLOCK_FRAMES,
+    ARCPROF_BLOCK_BINS,
+    ARCPROF_BLOCK_HISTOGRAM,
+    ARCPROF_BLOCK_BASIC_BLOCKS,
+    ARCPROF_BLOCK_END, /* closes a carrier stream */
+};
+
+enum arcprof_block_flag {
+    /* Addresses are link-time ones, and the module fields beside them are filled: they count
+     * MODULE blocks from 0 in stream order. Without it addresses are run-time ones. */
+    ARCPROF_RESOLVED = 1,
+    ARCPROF_MODULE_EXECUTABLE = 2,
+    ARCPROF_RUN_UNFINISHED = 2,     /* still running, or ended without its exit handlers */
+    ARCPROF_RUN_TIMER_FALLBACK = 4, /* the rate asked for needed perf events, which were refused */
+    ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
+    ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
+};
+
+struct arcprof_block {
+    uint32_t size; /* with this header; a multiple of 4 */
+    uint16_t type;
+    uint16_t flags;
+};
+
+/* Several RUN blocks add up, but for stack_bytes (the largest) and start_ns (the earliest). */
+struct arcprof_run_block {
+    struct arcprof_block block;
+    uint64_t lost_calls;
+    uint32_t lost_samples;
+    uint32_t stack_bytes; /* from a stack's top down to the lowest stack pointer sampled */
+    uint64_t start_ns;    /* since 1970; 0 if unknown */
+    uint64_t elapsed_ns;
+};
+
+/* A loaded executable or library. A run-time address is looked up among the modules of its
+ * thread's `space`, then among those of space 0, which every process of the run has. Forked
+ * processes that load different libraries at one address use different spaces. In an arena with
+ * no range at all (firmware), every address belongs to the executable. */
+struct arcprof_module_block {
+    struct arcprof_block block;
+    uint16_t build_id_size;
+    uint16_t path_size;
+    uint32_t space;
+    uint64_t start, end; /* run-time addresses */
+    uint64_t bias;       /* run-time address minus link-time address */
+    /* The build id follows, then the path without a NUL. */
+};
+
+/* The threads, one after another, that used one set of tables. */
+struct arcprof_thread_block {
+    struct arcprof_block block;
+    uint32_t id; /* from 1; a table of thread 0 belongs to no thread and to space 0 */
+    uint32_t space;
+    uint32_t process; /* 0 for the first process of the run; forked ones count up */
+    uint32_t pid;     /* 0 if several processes used these tables */
+    uint64_t start;   /* inside the start function; 0 if unknown or a main thread */
+    uint64_t threads;
+    uint64_t cpu_ns;
+    uint64_t samples;                      /* interrupts taken; one may carry a weight above 1 */
+    uint32_t rate;                         /* weight per second of this thread's frames */
+    uint32_t start_module, program_module; /* if ARCPROF_RESOLVED */
+    uint32_t reserved;
+    char name[16]; /* NUL-padded */
+};
+
+/* The head of every block of entries. The entries fill the rest of the block. */
+struct arcprof_table_block {
+    struct arcprof_block block;
+    uint8_t address_size, count_size, entry_size;
+    uint8_t shift;     /* BINS: a bin covers 2^shift bytes */
+    uint32_t owner;    /* ARCS, FRAMES: a thread's id. BINS: samples per second */
+    uint32_t first;    /* FRAMES: the number of the first entry among its thread's frames */
+    uint32_t capacity; /* the runtime's own: readers ignore it and the two fields below */
+    uint32_t used, limit;
+};
+
+/* An ARCS entry is the return address into the caller, an address inside the callee, a count,
+ * and if ARCPROF_RESOLVED a u32 module for each address. It is empty while the callee is 0.
+ * Entries for one arc add up.
+ *
+ * A BINS entry is any address in the bin, then a count. It is empty while the count is 0. The
+ * bin starts at that address with its low `shift` bits cleared. Entries for one bin add up.
+ *
+ * A BASIC_BLOCKS entry is an address in the executable, then a count. */
+
+/* A FRAMES entry: one node of a thread's tree of sampled stacks. Frames are numbered from 1. */
+struct arcprof_frame {
+    /* Inside the instruction: the sampled PC, a return address less 1, or a mark. Stored last;
+     * 0 while the entry is empty. */
+    uint64_t address;
+    uint64_t weight; /* of the samples whose stack ends here */
+    uint32_t parent; /* a lower number; 0 for an outermost frame */
+    uint32_t module; /* if ARCPROF_RESOLVED */
+};
+
+/* Addresses of frames that stand for no code. Each is an outermost frame. */
+enum arcprof_mark {
+    ARCPROF_MARK_CUT = 1,       /* parent of a stack whose outer frames are missing */
+    ARCPROF_MARK_UNSAMPLED = 2, /* CPU time that no sample saw */
+    ARCPROF_MARK_PROFILER = 3,  /* the hook and the rest of the runtime */
+    ARCPROF_MARK_LIMIT = 4,
+};
+
+/* A histogram of the executable with any bin edges (see struct gmon_histogram). Pairs of u64
+ * follow: a bin's number and its count. */
+struct arcprof_histogram_block {
+    struct arcprof_block block;
+    uint64_t low, high, bin_count;
+    uint64_t numerator, denominator;
+    uint32_t granule, rate;
+    char unit[15], abbreviation;
+};
+
+#endif

@@ -1,0 +1,26 @@
+/* Whole files in, whole files out. */
+#ifndef GMON_FILE_H
+#define GMON_FILE_H
+
+#include "gmon/error.h"
+
+#include <stdio.h>
+
+#define GMON_MAX_FILE_SIZE ((uint64_t)16 << 30)
+#define GMON_MAX_STREAM_SIZE ((size_t)512 << 20) /* a pipe or a device, which cannot be mapped */
+
+/* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
+typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);
+
+/* The bytes of a file, pipe or device; "-" is standard input. Reading from a pipe or device stops
+ * at its end, or when `is_complete` (which may be NULL) says so. */
+GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error);
+
+typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
+
+/* Replaces `path` with what `fill` writes, through a temporary file and a rename: after a failure
+ * or an interrupt the old file is as it was. "-" is standard output; a device or a pipe is written
+ * in place. Errors of the stream are found here, so `fill` need not check its writes. */
+bool gmon_file_save(const char *path, gmon_file_filler *fill, void *context, GError **error);
+
+#endif

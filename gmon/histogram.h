@@ -1,0 +1,31 @@
+/* Where the bins of a histogram lie, and how bins get into one. */
+#ifndef GMON_HISTOGRAM_H
+#define GMON_HISTOGRAM_H
+
+#include "gmon/cursor.h"
+#include "gmon/profile.h"
+
+/* A histogram in seconds, with no bins array yet, and edges as its writer most likely placed them:
+ * by profil()'s formula if the shape is glibc's, else at even fractions of the range. */
+struct gmon_histogram gmon_histogram_shape(uint64_t low, uint64_t high, uint64_t bin_count,
+                                           uint32_t rate);
+
+/* The first address of bin `index`, which is also the end of the bin before. */
+uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t index);
+
+/* Whether the two differ in nothing but their counts. */
+bool gmon_histogram_same_shape(const struct gmon_histogram *a, const struct gmon_histogram *b);
+
+/* Appends a copy of `shape` with no samples. The result is valid until the next append. */
+struct gmon_histogram *gmon_histogram_append(struct gmon_profile *profile,
+                                             const struct gmon_histogram *shape);
+
+/* Adds `count` bins, in ascending order, to those of the histogram. False if a sum saturated. */
+bool gmon_histogram_add(struct gmon_histogram *histogram, const struct gmon_bin *bins,
+                        size_t count);
+
+/* Adds the `bin_count` integers of `bin_size` bytes at the cursor. */
+bool gmon_histogram_read(struct gmon_histogram *histogram, struct gmon_cursor *cursor,
+                         size_t bin_size, GError **error);
+
+#endif

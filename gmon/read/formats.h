@@ -1,0 +1,37 @@
+/* The readers behind gmon_read_bytes(): for each form, a quick test and the reader itself. */
+#ifndef GMON_READ_FORMATS_H
+#define GMON_READ_FORMATS_H
+
+#include "gmon/cursor.h"
+#include "gmon/read/read.h"
+
+struct gmon_input {
+    struct gmon_cursor cursor; /* at byte 0 */
+    const struct gmon_read_options *options;
+    GPtrArray *notices;
+};
+
+bool gmon_is_tagged(const struct gmon_input *input);
+bool gmon_read_tagged(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+/* 4.4BSD has a marker; the oldest layout is known only by sizes that fit. */
+bool gmon_is_bsd44(const struct gmon_input *input);
+bool gmon_is_old_bsd(const struct gmon_input *input);
+bool gmon_read_bsd(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+/* A live file, or a dump of memory with an arena somewhere in it. */
+bool gmon_is_arena(const struct gmon_input *input);
+bool gmon_read_arena(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+bool gmon_is_espressif(const struct gmon_input *input);
+bool gmon_read_espressif(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+bool gmon_is_console_log(const struct gmon_input *input);
+bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+/* A gmon_stream_is_complete for logs, so that reading a serial device ends with the dump. */
+bool gmon_console_log_is_complete(const uint8_t *data, size_t size, size_t fresh);
+
+bool gmon_is_mon(const struct gmon_input *input);
+bool gmon_read_mon(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+#endif

@@ -1,0 +1,53 @@
+/* Writes gmon.out records to a sink, for both runtimes and the analyzer. Freestanding.
+ * Nothing here fails: a sink remembers its own errors. */
+#ifndef GMON_WRITER_H
+#define GMON_WRITER_H
+
+#include "gmon/arena_format.h"
+#include "gmon/gmon_format.h"
+
+#include <stddef.h>
+
+/* Set the first three fields and zero the rest. The sink gets one record or less at a time. */
+struct arcprof_writer {
+    void (*sink)(void *context, const void *bytes, size_t size);
+    void *context;
+    struct gmon_target target;
+    uint8_t pending_size, pending[GMON_CARRIER_MAX_PAYLOAD];
+    uint32_t adler_low, adler_high;
+};
+
+/* A value too large for its field is split over repeated records, which readers add up, but over
+ * no more than this many. The largest values that fit follow. */
+#define ARCPROF_MAX_REPEATS 65536
+#define ARCPROF_MAX_ARC_COUNT ((uint64_t)INT32_MAX * ARCPROF_MAX_REPEATS)
+#define ARCPROF_MAX_BIN_COUNT ((uint64_t)UINT16_MAX * ARCPROF_MAX_REPEATS)
+
+/* Stores the low `size` bytes of `value` and returns the position after them. */
+uint8_t *arcprof_store_uint(uint8_t *out, uint64_t value, size_t size, bool big_endian);
+
+void arcprof_write_uint(struct arcprof_writer *writer, uint64_t value, size_t size);
+void arcprof_write_header(struct arcprof_writer *writer);
+void arcprof_write_arc(struct arcprof_writer *writer, uint64_t caller, uint64_t callee,
+                       uint64_t count);
+
+/* `unit` is the unit's name and abbreviation as they stand in the record, or NULL for seconds.
+ * The caller then writes `bin_count` integers of 2 bytes. */
+void arcprof_write_histogram_head(struct arcprof_writer *writer, uint64_t low, uint64_t high,
+                                  uint32_t bin_count, uint32_t rate, const char *unit);
+
+/* A file has at most one carrier stream. Standard records may be written while it is open. */
+void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags);
+void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size);
+void arcprof_stream_end(struct arcprof_writer *writer);
+
+struct arcprof_sample {
+    uint64_t address, count;
+};
+
+/* Writes samples, sorted by address, as histograms whose bins cover 2^shift bytes: one, trimmed to
+ * the sampled range, unless that would pass 1 MiB. Lives in writer_samples.c. */
+void arcprof_write_samples(struct arcprof_writer *writer, const struct arcprof_sample *samples,
+                           size_t count, unsigned shift, uint32_t rate, const char *unit);
+
+#endif

@@ -1,0 +1,24 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+# The distribution's interpreter is the one that sees the packages test/run installs.
+find_program(ARCPROF_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Adds a ctest test that runs pytest with the remaining arguments.
+function(arcprof_add_pytest name label)
+  add_test(NAME ${name} COMMAND ${ARCPROF_PYTHON} -B -m pytest -q ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    LABELS ${label} TIMEOUT 900 ENVIRONMENT ARCPROF_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+add_subdirectory(unit)
+add_subdirectory(firmware)
+add_subdirectory(fuzz)
+
+# The label is the folder. Tests in runtime/ exercise code that is never built with sanitizers.
+foreach(folder cli runtime)
+  file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(module ${modules})
+    get_filename_component(name ${module} NAME_WE)
+    string(REGEX REPLACE "^test_" "${folder}." name ${name})
+    arcprof_add_pytest(${name} ${folder} ${module})
+  endforeach()
+endforeach()
