@@ -31,9 +31,15 @@ static inline uint64_t gmon_carrier_caller(struct gmon_target target)
     return target.word_size == 8 ? INT64_MAX : UINT32_MAX;
 }
 
-static inline unsigned gmon_carrier_callee_bytes(struct gmon_target target)
+/* Whether byte `i` after the caller is that unused one. */
+static inline bool gmon_carrier_skips(struct gmon_target target, unsigned i)
 {
-    return target.word_size == 8 ? 7 : 4;
+    return target.word_size == 8 && i == (target.big_endian ? 0 : 7);
+}
+
+static inline unsigned gmon_carrier_payload_size(struct gmon_target target)
+{
+    return target.word_size == 8 ? 11 : 8;
 }
 
 #define GMON_CARRIER_MAX_PAYLOAD 11
@@ -41,7 +47,7 @@ static inline unsigned gmon_carrier_callee_bytes(struct gmon_target target)
 /* The payloads join into one stream: this header, arena blocks, and an END block that holds the
  * Adler-32 of every byte of the stream before that sum. */
 #define GMON_STREAM_MAGIC "ARCP"
-#define GMON_STREAM_HEADER_SIZE 8 /* magic, u8 format version, u8 flags, 2 zero bytes */
+#define GMON_STREAM_HEADER_SIZE 12 /* magic, u8 format version, u8 flags, 6 zero bytes */
 #define GMON_STREAM_END_SIZE 12
 
 enum gmon_stream_flag {

@@ -10,6 +10,10 @@
 struct gmon_histogram gmon_histogram_shape(uint64_t low, uint64_t high, uint64_t bin_count,
                                            uint32_t rate);
 
+/* Bins of 2^shift bytes over the whole address space. Our runtimes sample wherever the code is,
+ * and with this one shape their histograms add up whatever range each run happened to touch. */
+struct gmon_histogram gmon_histogram_unbounded(unsigned shift, uint32_t rate);
+
 /* The first address of bin `index`, which is also the end of the bin before. */
 uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t index);
 
@@ -24,7 +28,11 @@ struct gmon_histogram *gmon_histogram_append(struct gmon_profile *profile,
 bool gmon_histogram_add(struct gmon_histogram *histogram, const struct gmon_bin *bins,
                         size_t count);
 
-/* Adds the `bin_count` integers of `bin_size` bytes at the cursor. */
+/* Restores the order of `bins` after they were appended to in any order. */
+void gmon_histogram_settle(struct gmon_histogram *histogram);
+
+/* Appends the `bin_count` integers of `bin_size` bytes at the cursor. If the file is cut short,
+ * fails after appending those that are there. */
 bool gmon_histogram_read(struct gmon_histogram *histogram, struct gmon_cursor *cursor,
                          size_t bin_size, GError **error);
 

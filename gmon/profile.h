@@ -121,7 +121,7 @@ static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)
 /* Adds the facts of one run to those of others. */
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);
 
-/* Moves every address of the executable by `offset`, for a file that holds run-time addresses. */
+/* Moves the arcs, bins and basic blocks of a plain file that holds run-time addresses. */
 void gmon_profile_rebase(struct gmon_profile *profile, uint64_t offset);
 
 #endif

@@ -36,17 +36,32 @@ void arcprof_write_arc(struct arcprof_writer *writer, uint64_t caller, uint64_t 
 void arcprof_write_histogram_head(struct arcprof_writer *writer, uint64_t low, uint64_t high,
                                   uint32_t bin_count, uint32_t rate, const char *unit);
 
-/* A file has at most one carrier stream. Standard records may be written while it is open. */
+/* A file has at most one carrier stream. Standard records may be written while it is open: open it
+ * before the arcs and close it last, and a reader can tell a file that was cut between records. */
 void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags);
 void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size);
+void arcprof_stream_uint(struct arcprof_writer *writer, uint64_t value, size_t size);
 void arcprof_stream_end(struct arcprof_writer *writer);
 
 struct arcprof_sample {
     uint64_t address, count;
 };
 
+/* A histogram record, and how samples fall into it: in bin (address - origin) >> shift. */
+struct arcprof_bin_layout {
+    uint64_t low, high, origin;
+    uint32_t bin_count, rate;
+    unsigned shift;
+    const char *unit;
+};
+
+/* Writes sorted samples as one record, repeated until the largest count is spent. */
+void arcprof_write_histogram(struct arcprof_writer *writer, const struct arcprof_bin_layout *layout,
+                             const struct arcprof_sample *samples, size_t count);
+
 /* Writes samples, sorted by address, as histograms whose bins cover 2^shift bytes: one, trimmed to
- * the sampled range, unless that would pass 1 MiB. Lives in writer_samples.c. */
+ * the sampled range, unless that would pass 1 MiB. With no samples it writes one empty bin, since
+ * gprof prints no flat profile without a histogram. */
 void arcprof_write_samples(struct arcprof_writer *writer, const struct arcprof_sample *samples,
                            size_t count, unsigned shift, uint32_t rate, const char *unit);
 
