@@ -8,10 +8,11 @@
 
 enum row_kind {
     ROW_FUNCTION,
-    ROW_LINE,    /* under -l, a stretch of a function after its first; or a label */
+    ROW_LINE,    /* under -l, a stretch of a function after its first */
     ROW_INLINED, /* under --inlines */
     ROW_UNKNOWN, /* a module's code without a symbol */
-    ROW_MARK,    /* <profiler>, <unsampled>, or the missing outer frames of a stack */
+    ROW_MARK,    /* <profiler>, <unsampled>, or callers that the profile does not name */
+    ROW_GROUP,   /* under --by, a thread, process or module, in place of all its functions */
 };
 
 struct graph_row {
@@ -34,10 +35,14 @@ struct graph_row {
 struct graph_arc {
     uint32_t caller, callee;
     uint64_t count;
-    bool counted;          /* false if only stacks show it */
-    double self, children; /* the callee's time that this caller is charged for */
+    bool counted; /* false if only stacks show it, or if it leads into inlined code */
+    /* The callee's time that this caller is charged for. If measured, the time for which the arc
+     * was on the stack, however many times; so the arcs of a cycle overlap. */
+    double self, children;
 };
 
+/* If the graph is measured, only counted arcs make cycles, and a member's time includes that of the
+ * members it calls. */
 struct graph_cycle {
     uint32_t first_member, member_count; /* a range of `members` */
     uint32_t index;
@@ -46,7 +51,8 @@ struct graph_cycle {
     double graph_self, graph_children;
 };
 
-/* A node of the tree of sampled stacks, in rows. A parent comes before its children. */
+/* A node of the tree of sampled stacks, in rows. A parent comes before its children.
+ * There are frames only if the graph is `measured`; those of a row add up to its graph_self. */
 struct graph_frame {
     uint32_t parent, row;
     uint32_t thread;  /* of the profile */
@@ -68,6 +74,12 @@ struct graph_site {
     uint64_t count;
 };
 
+/* The executions of a basic block of the executable. One per address, ascending. */
+struct graph_block {
+    uint32_t row;
+    uint64_t address, count;
+};
+
 struct graph {
     const struct gmon_profile *profile;
     struct program *program;
@@ -87,8 +99,13 @@ struct graph {
     struct graph_frame *frames;
     struct graph_spot *spots;
     struct graph_site *sites;
-    uint32_t row_count, arc_count, cycle_count, frame_count, spot_count, site_count;
+    struct graph_block *blocks;
+    uint32_t row_count, arc_count, cycle_count, frame_count, spot_count, site_count, block_count;
     uint32_t *arcs_in, *arcs_out, *members;
+    /* Rows come in no order. These list them by module and address, and by raw name and that. */
+    uint32_t *by_address, *by_name;
+    /* Rows and cycles by their index. Cycle c is listed as row_count + c. */
+    uint32_t *by_index;
 
     struct graph_private *private;
 };
