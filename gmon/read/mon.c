@@ -1,14 +1,200 @@
-/* PLACEHOLDER */
-#include "gmon/read/formats.h"
+/* mon.out does not say which system wrote it. This tries every reading that the executable and the
+ * options leave open, and takes the one that fits. */
+#include "gmon/histogram.h"
+#include "gmon/read/mon_reading.h"
+
+static const struct {
+    const char *option, *format;
+} names[MON_VARIANTS] = {
+    [MON_V7] = {"v7", "mon.out (V7)"},
+    [MON_V9] = {"v9", "mon.out (V9)"},
+    [MON_SYSV] = {"sysv", "mon.out (System V)"},
+    [MON_COHERENT286] = {"coherent286", "mon.out (Coherent 286)"},
+    [MON_COHERENT386] = {"coherent386", "mon.out (Coherent 386)"},
+};
+
+/* Of readings that fit equally badly, the first supplies the error. */
+static const struct mon_reading layouts[] = {
+    {.variant = MON_V9, .target = {4, false}},
+    {.variant = MON_V9, .target = {4, true}},
+    {.variant = MON_SYSV, .target = {4, false}},
+    {.variant = MON_SYSV, .target = {4, true}},
+    {.variant = MON_SYSV, .target = {8, false}},
+    {.variant = MON_SYSV, .target = {8, true}},
+    {.variant = MON_COHERENT386, .target = {4, false}},
+    {.variant = MON_COHERENT286, .target = {2, false}},
+    {.variant = MON_V7, .target = {2, false}},
+};
+
+struct readings {
+    struct mon_reading all[G_N_ELEMENTS(layouts)];
+    size_t count;
+    struct mon_reading *best; /* NULL if there is none */
+};
+
+static bool is_open(const struct mon_reading *layout, const struct gmon_read_options *options)
+{
+    if (options->mon_variant &&
+        g_ascii_strcasecmp(options->mon_variant, names[layout->variant].option) != 0)
+        return false;
+    struct gmon_target target = options->target;
+    if (target.word_size == 0)
+        return true;
+    if (layout->target.big_endian != target.big_endian)
+        return false;
+    if (layout->target.word_size == target.word_size)
+        return true;
+    /* Our monitor() writes V9's 32-bit fields on 64-bit machines too. */
+    if (layout->variant == MON_V9 && target.word_size == 8)
+        return true;
+    /* A variant that was asked for by name is read whatever the executable's word size. */
+    return options->mon_variant && layout->variant != MON_SYSV;
+}
+
+/* Whether the executable's format is the one that this variant's system ran. */
+static bool is_native(const struct mon_reading *reading, const struct gmon_read_options *options)
+{
+    return (options->executable == GMON_EXECUTABLE_LOUT && reading->variant == MON_COHERENT286) ||
+           (options->executable == GMON_EXECUTABLE_COFF && reading->variant == MON_COHERENT386);
+}
+
+/* Coherent's header gives the size of the file, so an exact fit is proof. For the other variants
+ * it shows only that nothing is amiss. And on a foreign executable a Coherent reading needs that
+ * proof, since any header with a scale reads as one that is cut short or has bytes to spare. */
+static unsigned rank(const struct mon_reading *reading, const struct gmon_read_options *options)
+{
+    if (!mon_is_coherent(reading->variant))
+        return 2 * reading->fit;
+    bool trusted = reading->fit == MON_EXACT || options->mon_variant || is_native(reading, options);
+    return trusted ? 2 * reading->fit + 1 : 0;
+}
+
+static void readings_try(struct readings *readings, const struct gmon_input *input)
+{
+    const struct gmon_read_options *options = input->options;
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        if (!is_open(&layouts[i], options))
+            continue;
+        struct mon_reading *reading = &readings->all[readings->count++];
+        *reading = layouts[i];
+        mon_reading_try(reading, input);
+        /* A native file that is cut short often makes sense as another program's. */
+        if (!readings->best || rank(reading, options) > rank(readings->best, options) ||
+            (is_native(reading, options) && reading->fit == MON_CUT &&
+             readings->best->fit == MON_OTHER_PROGRAM))
+            readings->best = reading;
+    }
+}
+
+static void readings_clear(struct readings *readings)
+{
+    for (size_t i = 0; i < readings->count; i++)
+        mon_reading_clear(&readings->all[i]);
+}
+
+/* V9 and System V differ only in the scale, and mostly not even in that. */
+static bool agree(const struct mon_reading *a, const struct mon_reading *b)
+{
+    if (a->target.word_size != b->target.word_size || a->target.big_endian != b->target.big_endian)
+        return false;
+    if (mon_is_coherent(a->variant) || mon_is_coherent(b->variant))
+        return a->variant == b->variant;
+    return a->profile->histograms->len == 0 ||
+           gmon_histogram_same_shape(GMON_HISTOGRAM(a->profile, 0), GMON_HISTOGRAM(b->profile, 0));
+}
+
+static bool is_rival(const struct mon_reading *reading, const struct mon_reading *best,
+                     const struct gmon_read_options *options)
+{
+    if (best->fit != MON_EXACT || reading->fit < MON_CUT)
+        return false;
+    if (reading->fit == MON_CUT)
+        return is_native(reading, options);
+    return rank(reading, options) == rank(best, options) && !agree(reading, best);
+}
+
+static bool check_single_fit(const struct readings *readings, const struct gmon_input *input,
+                             GError **error)
+{
+    const struct mon_reading *best = readings->best;
+    for (const struct mon_reading *other = readings->all; other < readings->all + readings->count;
+         other++) {
+        if (!is_rival(other, best, input->options))
+            continue;
+        if (other->variant == best->variant)
+            return gmon_fail(error, GMON_ERROR_INPUT,
+                             "%s: two readings fit, of different word size or byte order; use a "
+                             "command that takes the executable",
+                             input->cursor.path);
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s: two readings fit, %s and %s%s; choose one with --mon-variant",
+                         input->cursor.path, names[best->variant].option,
+                         names[other->variant].option, other->fit == MON_CUT ? " cut short" : "");
+    }
+    return true;
+}
+
+static bool take_best(struct gmon_profile *profile, const struct readings *readings,
+                      const struct gmon_input *input, GError **error)
+{
+    const struct gmon_read_options *options = input->options;
+    struct mon_reading *best = readings->best;
+    if (!best)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s: no %s machine has the executable's word size and byte order",
+                         input->cursor.path, options->mon_variant ? options->mon_variant : "known");
+    if (!check_single_fit(readings, input, error))
+        return false;
+
+    struct gmon_profile empty = *profile;
+    *profile = *best->profile;
+    *best->profile = empty;
+    profile->target = options->target.word_size ? options->target : best->target;
+    profile->source.format = names[best->variant].format;
+    if (best->spare_bytes)
+        gmon_notice(input->notices, "%s: ignored %zu bytes after the last bin", input->cursor.path,
+                    best->spare_bytes);
+    if (!best->problem)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&best->problem));
+    return false;
+}
+
+static bool check_variant_name(const char *name, GError **error)
+{
+    for (size_t i = 0; name && i < MON_VARIANTS; i++)
+        if (g_ascii_strcasecmp(name, names[i].option) == 0)
+            return true;
+    return !name ||
+           gmon_fail(error, GMON_ERROR_USAGE,
+                     "unknown variant '%s': use v7, v9, sysv, coherent286 or coherent386", name);
+}
 
 bool gmon_is_mon(const struct gmon_input *input)
 {
-    (void)input;
-    return false;
+    const struct gmon_read_options *options = input->options;
+    if (options->mon_variant || options->executable == GMON_EXECUTABLE_LOUT)
+        return true;
+    struct readings readings = {0};
+    readings_try(&readings, input);
+    const struct mon_reading *best = readings.best;
+    /* Any few bytes read as the start of a cut file, so that takes more evidence. */
+    g_autofree char *name = g_path_get_basename(input->cursor.path);
+    enum mon_fit least = g_ascii_strncasecmp(name, "mon", 3) == 0 ? MON_NO_FIT
+                         : options->code_end                      ? MON_CUT
+                                                                  : MON_EXACT;
+    bool fits = best && best->fit >= least;
+    readings_clear(&readings);
+    return fits;
 }
 
 bool gmon_read_mon(struct gmon_profile *profile, struct gmon_input *input, GError **error)
 {
-    (void)profile;
-    return gmon_fail(error, GMON_ERROR_FORMAT, "%s: not built yet", input->cursor.path);
+    if (!check_variant_name(input->options->mon_variant, error))
+        return false;
+    struct readings readings = {0};
+    readings_try(&readings, input);
+    bool done = take_best(profile, &readings, input, error);
+    readings_clear(&readings);
+    return done;
 }

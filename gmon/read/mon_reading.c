@@ -1,0 +1,214 @@
+#include "gmon/read/mon_reading.h"
+
+#include "gmon/histogram.h"
+#include "gmon/mon_format.h"
+
+#include <inttypes.h>
+
+/* More functions than any program has: a header that claims them is not one of a cut file. */
+#define MAX_CALL_RECORDS (1u << 24)
+/* How far a range that ends at `etext` may pass the code, once it is rounded up. */
+#define END_ROUNDING 64
+
+struct header {
+    uint64_t low, high, call_count;
+    uint64_t bin_count, scale, stack_bytes; /* stored by Coherent alone */
+};
+
+static size_t count_size(const struct mon_reading *reading)
+{
+    return MAX(reading->target.word_size, 4);
+}
+
+static bool reject(struct mon_reading *reading, const struct gmon_cursor *cursor, const char *why)
+{
+    reading->fit = MON_NO_FIT;
+    return gmon_fail(&reading->problem, GMON_ERROR_INPUT, "%s: %s; it is damaged or no mon.out",
+                     cursor->path, why);
+}
+
+static bool read_unix_header(struct mon_reading *reading, struct gmon_cursor *cursor,
+                             struct header *header)
+{
+    size_t word = reading->target.word_size;
+    const uint8_t *bytes = gmon_cursor_take(cursor, 3, word, "the header", &reading->problem);
+    if (!bytes)
+        return false;
+    header->low = gmon_load_uint(bytes, word, cursor->big_endian);
+    header->high = gmon_load_uint(bytes + word, word, cursor->big_endian);
+    header->call_count = gmon_load_uint(bytes + 2 * word, word, cursor->big_endian);
+    if (header->low >= header->high)
+        return reject(reading, cursor, "the range of addresses is empty");
+    if (header->call_count > MAX_CALL_RECORDS)
+        return reject(reading, cursor, "the header claims over 16 million call records");
+    return true;
+}
+
+/* Three u16, then three aligned words: the first address, the lowest and highest stack pointer. */
+static bool read_coherent_header(struct mon_reading *reading, struct gmon_cursor *cursor,
+                                 struct header *header)
+{
+    size_t word = reading->target.word_size, words_at = word == 2 ? 6 : 8;
+    const uint8_t *bytes =
+        gmon_cursor_take(cursor, 1, words_at + 3 * word, "the header", &reading->problem);
+    if (!bytes)
+        return false;
+    header->bin_count = gmon_load_uint(bytes, 2, false);
+    header->scale = gmon_load_uint(bytes + 2, 2, false);
+    header->call_count = gmon_load_uint(bytes + 4, 2, false);
+    header->low = gmon_load_uint(bytes + words_at, word, false);
+    uint64_t low_sp = gmon_load_uint(bytes + words_at + word, word, false);
+    uint64_t high_sp = gmon_load_uint(bytes + words_at + 2 * word, word, false);
+    header->stack_bytes = high_sp > low_sp ? high_sp - low_sp : 0;
+    /* 0x7fff and 0xffff are how 16 bits spell the next round number. */
+    if ((header->scale & 0xfff) == 0xfff)
+        header->scale++;
+    return header->scale != 0 || reject(reading, cursor, "the scale in the header is 0");
+}
+
+static bool read_calls(struct mon_reading *reading, struct gmon_cursor *cursor, uint64_t count)
+{
+    size_t word = reading->target.word_size, size = word + count_size(reading);
+    const uint8_t *record = cursor->data + cursor->pos;
+    size_t present = MIN(count, gmon_cursor_left(cursor) / size);
+    for (size_t i = 0; i < present; i++, record += size) {
+        struct gmon_arc arc = {
+            .callee = gmon_load_uint(record, word, cursor->big_endian),
+            .count = gmon_load_uint(record + word, size - word, cursor->big_endian),
+            .caller_module = GMON_MODULE_MARK,
+            .thread = GMON_NONE,
+        };
+        if (reading->variant == MON_V7) /* a PDP-11 stores the high half first */
+            arc.count = (arc.count & 0xffff) << 16 | arc.count >> 16;
+        if (arc.callee != 0 || arc.count != 0)
+            g_array_append_val(reading->profile->arcs, arc);
+    }
+    reading->profile->source.arc_records = reading->profile->arcs->len;
+    return gmon_cursor_take(cursor, count, size, "the table of calls", &reading->problem) != NULL;
+}
+
+/* What each system's monitor() passed to profil(). V7 and System V stop at two bytes a bin. */
+static uint64_t unix_scale(enum mon_variant variant, uint64_t bin_count, uint64_t code_bytes)
+{
+    if (variant == MON_V9)
+        return gmon_mon_scale(bin_count, code_bytes);
+    uint64_t words = code_bytes / 2 + (variant == MON_SYSV ? code_bytes % 2 : 0);
+    if (bin_count >= words)
+        return GMON_MON_FULL_SCALE;
+    uint64_t scale = gmon_mon_scale(bin_count, 2 * words);
+    return variant == MON_V7 ? scale & ~(uint64_t)1 : scale;
+}
+
+static bool read_bins(struct mon_reading *reading, struct gmon_cursor *cursor,
+                      const struct header *header, uint32_t rate)
+{
+    bool coherent = mon_is_coherent(reading->variant);
+    struct gmon_histogram shape = gmon_histogram_shape(0, 0, 0, rate ? rate : GMON_MON_RATE);
+    shape.low = header->low;
+    shape.granule = coherent ? 1 : 2;
+    shape.numerator = 2 * GMON_MON_FULL_SCALE / shape.granule;
+    /* Half a bin at the end counts as one, which is then found missing. */
+    shape.bin_count = (gmon_cursor_left(cursor) + 1) / GMON_MON_BIN_SIZE;
+    /* Coherent's count has 16 bits, and wraps in a large program. */
+    if (coherent && (uint16_t)shape.bin_count != header->bin_count)
+        shape.bin_count = header->bin_count;
+    if (shape.bin_count == 0)
+        return true;
+    shape.denominator =
+        coherent ? header->scale
+                 : unix_scale(reading->variant, shape.bin_count, header->high - header->low);
+    if (shape.denominator == 0)
+        return reject(reading, cursor, "there are too few bins for the range of addresses");
+    shape.high = gmon_histogram_edge(&shape, shape.bin_count);
+
+    struct gmon_histogram *histogram = gmon_histogram_append(reading->profile, &shape);
+    reading->profile->source.histogram_records = 1;
+    if (gmon_histogram_read(histogram, cursor, GMON_MON_BIN_SIZE, &reading->problem))
+        return true;
+    /* Without their full number, the width of the bins is not known. */
+    if (!coherent)
+        g_array_set_size(histogram->bins, 0);
+    return false;
+}
+
+static bool overlaps_code(const struct gmon_read_options *options, uint64_t start, uint64_t end)
+{
+    return options->code_end == 0 || (start < options->code_end && end > options->code_start);
+}
+
+static bool most_ticks_are_in_code(const struct gmon_histogram *histogram,
+                                   const struct gmon_read_options *options)
+{
+    uint64_t inside = 0, outside = 0;
+    for (guint i = 0; i < histogram->bins->len; i++) {
+        const struct gmon_bin *bin = GMON_BIN(histogram, i);
+        bool in_code = overlaps_code(options, gmon_histogram_edge(histogram, bin->index),
+                                     gmon_histogram_edge(histogram, bin->index + 1));
+        *(in_code ? &inside : &outside) += bin->count;
+    }
+    return inside >= outside;
+}
+
+static bool suits_executable(const struct mon_reading *reading, struct header range,
+                             const struct gmon_read_options *options)
+{
+    const struct gmon_profile *profile = reading->profile;
+    bool code_known = options->code_end != 0;
+    if (profile->histograms->len) {
+        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
+        if (!most_ticks_are_in_code(histogram, options))
+            return false;
+        if (mon_is_coherent(reading->variant))
+            range.high = histogram->high;
+    }
+    if (range.high > range.low && !overlaps_code(options, range.low, range.high))
+        return false;
+    /* Almost any six bytes make a V7 header, so it has to pass a stricter test. */
+    if (reading->variant == MON_V7 && code_known && range.high > options->code_end + END_ROUNDING)
+        return false;
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        uint64_t callee = GMON_ARC(profile, i)->callee;
+        bool in_range = callee >= range.low && callee < range.high;
+        if (!in_range && (code_known || reading->variant == MON_V7) &&
+            !(code_known && overlaps_code(options, callee, callee + 1)))
+            return false;
+    }
+    return true;
+}
+
+void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input)
+{
+    const struct gmon_read_options *options = input->options;
+    struct gmon_cursor cursor = input->cursor;
+    cursor.big_endian = reading->target.big_endian;
+    reading->profile = gmon_profile_new();
+    reading->fit = MON_CUT;
+
+    struct header header = {0};
+    if (!(mon_is_coherent(reading->variant) ? read_coherent_header
+                                            : read_unix_header)(reading, &cursor, &header))
+        return;
+    reading->profile->run.stack_bytes = header.stack_bytes;
+    bool whole = read_calls(reading, &cursor, header.call_count) &&
+                 read_bins(reading, &cursor, &header, options->rate);
+    if (reading->fit == MON_NO_FIT)
+        return;
+
+    if (!suits_executable(reading, header, options)) {
+        reading->fit = whole && options->code_end ? MON_OTHER_PROGRAM : MON_NO_FIT;
+        g_clear_error(&reading->problem);
+        gmon_fail(&reading->problem, GMON_ERROR_INPUT,
+                  "%s: its addresses, from 0x%" PRIx64 " on, are not those of the executable's "
+                  "code; name the program that wrote it",
+                  cursor.path, header.low);
+    } else if (whole) {
+        reading->spare_bytes = gmon_cursor_left(&cursor);
+        reading->fit = reading->spare_bytes ? MON_SPARE_BYTES : MON_EXACT;
+    }
+}
+
+void mon_reading_clear(struct mon_reading *reading)
+{
+    g_clear_pointer(&reading->profile, gmon_profile_free);
+    g_clear_error(&reading->problem);
+}

@@ -1,0 +1,50 @@
+/* The arithmetic of profil(): from an address to a bin of the caller's buffer. Freestanding. */
+#ifndef RUNTIME_CLASSIC_REGION_H
+#define RUNTIME_CLASSIC_REGION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct arcprof_region {
+    void *bins;
+    size_t bin_count;
+    uintptr_t offset;
+    uint32_t scale; /* 16.16 fixed point */
+    bool wide;      /* bins are 32 bits, not 16 */
+};
+
+/* (pc - offset) / bin size * scale / 65536, or `bin_count` if that is no bin of the region. */
+static inline size_t arcprof_region_bin(const struct arcprof_region *region, uintptr_t pc)
+{
+    uint64_t steps = (pc - region->offset) >> (region->wide ? 2 : 1);
+    uint64_t product;
+    if (pc < region->offset || __builtin_mul_overflow(steps, region->scale, &product) ||
+        product >> 16 >= region->bin_count)
+        return region->bin_count;
+    return (size_t)(product >> 16);
+}
+
+static inline uint32_t arcprof_add_up_to(uint32_t most, uint32_t count, unsigned ticks)
+{
+    return ticks > most - count ? most : count + ticks;
+}
+
+/* Adds to the bin that holds `pc`, which saturates. False if there is none. */
+static inline bool arcprof_region_count(const struct arcprof_region *region, uintptr_t pc,
+                                        unsigned ticks)
+{
+    size_t index = arcprof_region_bin(region, pc);
+    if (index == region->bin_count)
+        return false;
+    if (region->wide) {
+        uint32_t *bin = (uint32_t *)region->bins + index;
+        *bin = arcprof_add_up_to(UINT32_MAX, *bin, ticks);
+    } else {
+        uint16_t *bin = (uint16_t *)region->bins + index;
+        *bin = (uint16_t)arcprof_add_up_to(UINT16_MAX, *bin, ticks);
+    }
+    return true;
+}
+
+#endif
