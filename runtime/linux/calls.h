@@ -1,0 +1,15 @@
+/* Where a call goes that the hook finds in no table. */
+#ifndef RUNTIME_LINUX_CALLS_H
+#define RUNTIME_LINUX_CALLS_H
+
+#include <stdint.h>
+
+/* Makes the calling thread look for its table again at its next call. */
+void arcprof_calls_forget_table(void);
+
+typedef void arcprof_call_visitor(void *context, uintptr_t callee, uint64_t count);
+
+/* Visits the counts of this process, at run-time addresses. A callee may come many times. */
+void arcprof_calls_visit(arcprof_call_visitor *visit, void *context);
+
+#endif

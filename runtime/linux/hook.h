@@ -1,0 +1,35 @@
+/* The contract between the Linux runtime and the hooks in runtime/arch/. Assembly may include it.
+ *
+ * A hook does this, in word-sized arithmetic:
+ *
+ *     if (the first byte of arcprof_gate is 0)
+ *         return;                       before it touches TLS, which may not exist yet
+ *     table = arcprof_table;            initial-exec TLS; never NULL
+ *     offset = ((caller * FACTOR + callee) * FACTOR >> SHIFT) & the u32 at table + TABLE_MASK;
+ *     slot = table + TABLE_SLOTS + offset;
+ *     if (the slot holds caller and callee)
+ *         add 1 to its 64-bit count, in a way that a signal handler cannot split;
+ *     else
+ *         mcount_internal(caller, callee);
+ *
+ * Everything after the gate is optional: mcount_internal() does the same. A hook may also look
+ * further, at (offset + SLOT_SIZE) & mask, until it meets a callee of 0. mcount_internal() is an
+ * ordinary C function that keeps errno and may change any vector register. Put hooks in .text. */
+#ifndef RUNTIME_LINUX_HOOK_H
+#define RUNTIME_LINUX_HOOK_H
+
+#define ARCPROF_HASH_FACTOR 0x2D5A9E37
+#define ARCPROF_HASH_SHIFT 7
+
+#define ARCPROF_TABLE_MASK 16
+#define ARCPROF_TABLE_SLOTS 32
+
+#define ARCPROF_SLOT_CALLER 0
+#define ARCPROF_SLOT_CALLEE __SIZEOF_POINTER__
+#define ARCPROF_SLOT_COUNT (2 * __SIZEOF_POINTER__)
+#define ARCPROF_SLOT_SIZE (4 * __SIZEOF_POINTER__)
+
+/* The offset in arcprof_gate of a byte that is 1 if an x86 processor has XSAVE enabled. */
+#define ARCPROF_GATE_HAS_XSAVE 1
+
+#endif

@@ -1,0 +1,25 @@
+/* The modules that hold recorded addresses. Each enters the arena when it is first met, so the
+ * arena can be read at any moment without dlopen() having to be wrapped. */
+#ifndef RUNTIME_LINUX_MODULES_H
+#define RUNTIME_LINUX_MODULES_H
+
+#include "runtime/linux/unwind/unwind.h"
+
+/* Records the executable in a new arena, and forgets what an earlier arena held. */
+void arcprof_modules_begin(void);
+
+/* The space (see struct arcprof_module_block) in which this process's addresses have a meaning. */
+uint32_t arcprof_modules_space(void);
+
+/* Whether arcprof_modules_record() has nothing to do for `address`. Needs no guard. */
+bool arcprof_modules_recorded(uintptr_t address);
+
+/* Records the module that holds `address`, if any. This may move the process to another space. */
+void arcprof_modules_record(uintptr_t address);
+
+arcprof_unwind_lookup arcprof_modules_unwind_table;
+
+/* Forgets the modules that have been unloaded, and keeps others from taking their addresses. */
+void arcprof_modules_notice_unloads(void);
+
+#endif

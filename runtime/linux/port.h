@@ -1,0 +1,57 @@
+/* The core's port to Linux (see runtime/core/port.h). Each thread counts in a table of its own, so
+ * only its own signal handlers can race with it. */
+#ifndef RUNTIME_LINUX_PORT_H
+#define RUNTIME_LINUX_PORT_H
+
+#include "runtime/core/arcs.h"
+#include "runtime/linux/gate.h"
+#include "runtime/linux/hook.h"
+#include "runtime/linux/system.h"
+
+/* A table is never more than half full, so every search ends. */
+#define ARCPROF_MAX_PROBES UINT32_MAX
+
+typedef char arcprof_port_state;
+
+/* The calling thread's table. Until it has one, this is a table that matches and admits nothing. */
+extern ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table;
+
+static inline struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *state,
+                                                           uintptr_t callee)
+{
+    (void)callee;
+    *state = 0;
+    return arcprof_gate.open ? arcprof_table : NULL;
+}
+
+static inline void arcprof_port_leave(arcprof_port_state state)
+{
+    (void)state;
+}
+
+/* An arc table has no use for `first`, so it holds the mask of the hook's byte offsets. */
+static inline uint32_t arcprof_port_home(const struct arcprof_arc_table *table, uintptr_t caller,
+                                         uintptr_t callee)
+{
+    uintptr_t hash = (caller * ARCPROF_HASH_FACTOR + callee) * ARCPROF_HASH_FACTOR;
+    return (uint32_t)((hash >> ARCPROF_HASH_SHIFT & table->head.first) / sizeof table->slots[0]);
+}
+
+static inline bool arcprof_port_claim(arcprof_count *count)
+{
+    return __sync_bool_compare_and_swap(count, 0, 1);
+}
+
+static inline void arcprof_port_increment(arcprof_count *count)
+{
+#ifdef __x86_64__
+    __asm__("incq %0" : "+m"(*count)); /* one instruction needs no lock against a signal */
+#else
+    __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
+                                                 uintptr_t callee);
+
+#endif
