@@ -1,0 +1,30 @@
+/* The records of .eh_frame (Linux Standard Base, "Exception Frames"). */
+#ifndef RUNTIME_LINUX_UNWIND_EH_FRAME_H
+#define RUNTIME_LINUX_UNWIND_EH_FRAME_H
+
+#include "runtime/linux/unwind/memory.h"
+#include "runtime/linux/unwind/unwind.h"
+
+/* An entry of a table's index. */
+struct arcprof_index_entry {
+    int32_t function, fde;
+};
+
+/* The description of one function's frames (FDE), with what it shares with others (its CIE). */
+struct arcprof_fde {
+    uintptr_t start, size;
+    uint64_t code_factor, data_factor; /* the second is signed */
+    uint64_t return_column;
+    struct arcprof_reader common_program, program;
+};
+
+/* The body of the record that `section` is at. An empty one ends the section. */
+struct arcprof_reader arcprof_next_record(struct arcprof_reader *section);
+
+/* False for a CIE, and for a record that is damaged. */
+bool arcprof_fde_parse(struct arcprof_reader record, struct arcprof_fde *fde);
+
+bool arcprof_fde_find(const struct arcprof_unwind_table *table, struct arcprof_memory *memory,
+                      uintptr_t address, struct arcprof_fde *fde);
+
+#endif

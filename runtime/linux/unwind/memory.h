@@ -1,0 +1,65 @@
+/* Reads the process's own memory at addresses that may be wrong, without ever faulting. */
+#ifndef RUNTIME_LINUX_UNWIND_MEMORY_H
+#define RUNTIME_LINUX_UNWIND_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARCPROF_SMALLEST_PAGE 4096U
+#define ARCPROF_KNOWN_PAGES 8U
+
+/* The pages last found readable. Starts as all zero, and is good for one walk. */
+struct arcprof_memory {
+    uintptr_t last_bytes[ARCPROF_KNOWN_PAGES];
+};
+
+/* Asks the kernel about the page of `address`, and remembers a yes. */
+bool arcprof_memory_probe(struct arcprof_memory *memory, uintptr_t address);
+
+static inline uintptr_t *arcprof_memory_slot(struct arcprof_memory *memory, uintptr_t address)
+{
+    return &memory->last_bytes[address / ARCPROF_SMALLEST_PAGE % ARCPROF_KNOWN_PAGES];
+}
+
+static inline bool arcprof_memory_readable(struct arcprof_memory *memory, uintptr_t address)
+{
+    return *arcprof_memory_slot(memory, address) == (address | (ARCPROF_SMALLEST_PAGE - 1)) ||
+           arcprof_memory_probe(memory, address);
+}
+
+/* An aligned word, as on a stack. AddressSanitizer would object to a wrong guess. */
+__attribute__((no_sanitize("address"))) static inline bool
+arcprof_memory_word(struct arcprof_memory *memory, uintptr_t address, uintptr_t *word)
+{
+    if (address % sizeof *word != 0 || !arcprof_memory_readable(memory, address))
+        return false;
+    *word = *(const volatile uintptr_t *)address;
+    return true;
+}
+
+/* Reads the encodings of .eh_frame, from `at` up to `end`. A read that fails gives 0, sets `failed`
+ * and moves `at` to `end`, so one check after many reads is enough. */
+struct arcprof_reader {
+    struct arcprof_memory *memory;
+    uintptr_t at, end;
+    bool failed;
+};
+
+static inline struct arcprof_reader arcprof_reader_at(struct arcprof_memory *memory, uintptr_t at)
+{
+    return (struct arcprof_reader){.memory = memory, .at = at, .end = UINTPTR_MAX};
+}
+
+void arcprof_reader_fail(struct arcprof_reader *reader);
+/* Splits off the next `size` bytes as a reader of their own. */
+struct arcprof_reader arcprof_read_part(struct arcprof_reader *reader, uint64_t size);
+
+uint8_t arcprof_read_byte(struct arcprof_reader *reader);
+uint64_t arcprof_read_uint(struct arcprof_reader *reader, unsigned size);
+uint64_t arcprof_read_uleb(struct arcprof_reader *reader);
+int64_t arcprof_read_sleb(struct arcprof_reader *reader);
+/* A value in a DW_EH_PE encoding that is absolute or relative to its own place. */
+uintptr_t arcprof_read_pointer(struct arcprof_reader *reader, uint8_t encoding);
+
+#endif
