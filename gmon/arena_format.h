@@ -46,6 +46,7 @@ enum arcprof_block_flag {
     ARCPROF_RUN_UNFINISHED = 2,     /* still running, or ended without its exit handlers */
     ARCPROF_RUN_TIMER_FALLBACK = 4, /* the rate asked for needed perf events, which were refused */
     ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
+    ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
     ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
 };
 

@@ -15,7 +15,17 @@ struct gmon_target {
 #define GMON_VERSION 1
 #define GMON_HEADER_SIZE 20 /* magic, u32 version, 12 spare bytes */
 #define GMON_UNIT_SIZE 15
+
+/* The BSD layouts: W low, W high, u32 size of header and bins; with the 4.4BSD marker also u32
+ * version, u32 rate and spare bytes. Then u16 bins, and arcs of W caller, W callee, W count. */
 #define GMON_BSD_VERSION 0x51879
+#define GMON_BSD_SPARE_SIZE 12
+#define GMON_BSD_RATE 100 /* where none is stated */
+
+static inline unsigned gmon_bsd_header_size(struct gmon_target target, bool marked)
+{
+    return 2u * target.word_size + 4 + (marked ? 8 + GMON_BSD_SPARE_SIZE : 0);
+}
 
 enum gmon_tag {
     GMON_TAG_HISTOGRAM,    /* W low, W high, u32 bins, u32 rate, unit, abbreviation, u16 bins */

@@ -49,20 +49,15 @@ struct gmon_histogram gmon_histogram_unbounded(unsigned shift, uint32_t rate)
     return gmon_histogram_shape(0, bin_count << shift, bin_count, rate);
 }
 
-static uint64_t saturating_multiply(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
-
 uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t index)
 {
     uint64_t numerator = histogram->numerator, denominator = histogram->denominator;
-    uint64_t granules = saturating_multiply(index, numerator / denominator);
-    uint64_t fraction = saturating_multiply(index, numerator % denominator);
+    uint64_t granules = gmon_saturating_multiply(index, numerator / denominator);
+    uint64_t fraction = gmon_saturating_multiply(index, numerator % denominator);
     if (fraction != 0)
         granules = gmon_saturating_add(granules, (fraction - 1) / denominator + 1);
-    return gmon_saturating_add(histogram->low, saturating_multiply(granules, histogram->granule));
+    return gmon_saturating_add(histogram->low,
+                               gmon_saturating_multiply(granules, histogram->granule));
 }
 
 bool gmon_histogram_same_shape(const struct gmon_histogram *a, const struct gmon_histogram *b)

@@ -118,6 +118,12 @@ static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
 /* Adds the facts of one run to those of others. */
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);
 

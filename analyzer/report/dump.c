@@ -1,0 +1,135 @@
+#include "analyzer/report/dump.h"
+
+#include "gmon/histogram.h"
+
+#include <inttypes.h>
+
+static void put_text(FILE *out, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    g_autofree char *escaped = g_strescape(text, NULL);
+    fprintf(out, " %s=\"%s\"", name, escaped);
+}
+
+static void put_place(FILE *out, const char *name, uint32_t module, uint64_t address)
+{
+    static const char *const marks[ARCPROF_MARK_LIMIT] = {"none", "cut", "unsampled", "profiler"};
+    if (module == GMON_MODULE_MARK)
+        fprintf(out, " %s=%s", name, marks[address < ARCPROF_MARK_LIMIT ? address : 0]);
+    else if (module == GMON_MODULE_UNKNOWN)
+        fprintf(out, " %s=?:0x%" PRIx64, name, address);
+    else if (module == GMON_EXECUTABLE)
+        fprintf(out, " %s=0x%" PRIx64, name, address);
+    else
+        fprintf(out, " %s=%" PRIu32 ":0x%" PRIx64, name, module, address);
+}
+
+static void put_index(FILE *out, const char *name, uint32_t index)
+{
+    if (index != GMON_NONE)
+        fprintf(out, " %s=%" PRIu32, name, index);
+}
+
+static void put_file(FILE *out, const struct gmon_profile *profile, const char *path)
+{
+    const struct gmon_source *source = &profile->source;
+    fputs("file", out);
+    put_text(out, "path", path);
+    put_text(out, "format", source->format);
+    fprintf(out,
+            " version=%" PRIu32 " bits=%d endian=%s histogram_records=%" PRIu64
+            " arc_records=%" PRIu64 " basic_block_records=%" PRIu64 "%s\n",
+            source->version, 8 * profile->target.word_size,
+            profile->target.big_endian ? "big" : "little", source->histogram_records,
+            source->arc_records, source->basic_block_records, profile->partial ? " partial" : "");
+}
+
+static void put_run(FILE *out, const struct gmon_run *run)
+{
+    if (!run->recorded && run->stack_bytes == 0)
+        return;
+    fprintf(out,
+            "run start_ns=%" PRIu64 " elapsed_ns=%" PRIu64 " lost_calls=%" PRIu64
+            " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 "%s%s%s\n",
+            run->start_ns, run->elapsed_ns, run->lost_calls, run->lost_samples, run->stack_bytes,
+            run->unfinished ? " unfinished" : "", run->timer_fallback ? " timer_fallback" : "",
+            run->drained ? " drained" : "");
+}
+
+static void put_module(FILE *out, const struct gmon_module *module, guint index)
+{
+    if (!module->path && !module->build_id)
+        return;
+    fprintf(out, "module id=%u", index);
+    put_text(out, "build_id", module->build_id);
+    put_text(out, "path", module->path);
+    fputc('\n', out);
+}
+
+static void put_thread(FILE *out, const struct gmon_thread *thread, guint index)
+{
+    fprintf(out,
+            "thread id=%u program=%" PRIu32 " process=%" PRIu32 " pid=%" PRIu32 " threads=%" PRIu64
+            " cpu_ns=%" PRIu64 " samples=%" PRIu64 " rate=%" PRIu32,
+            index, thread->program, thread->process, thread->pid, thread->threads, thread->cpu_ns,
+            thread->samples, thread->rate);
+    if (thread->start != 0)
+        put_place(out, "start", thread->start_module, thread->start);
+    put_text(out, "name", thread->name);
+    fputs(thread->is_main ? " main\n" : "\n", out);
+}
+
+static void put_histogram(FILE *out, const struct gmon_histogram *histogram)
+{
+    fprintf(out, "histogram low=0x%" PRIx64 " high=0x%" PRIx64 " bins=%" PRIu64 " rate=%" PRIu32,
+            histogram->low, histogram->high, histogram->bin_count, histogram->rate);
+    put_text(out, "unit", histogram->unit);
+    fputc('\n', out);
+    for (guint i = 0; i < histogram->bins->len; i++) {
+        const struct gmon_bin *bin = GMON_BIN(histogram, i);
+        fprintf(out, "bin start=0x%" PRIx64 " end=0x%" PRIx64 " count=%" PRIu64 "\n",
+                gmon_histogram_edge(histogram, bin->index),
+                gmon_histogram_edge(histogram, bin->index + 1), bin->count);
+    }
+}
+
+static void put_arc(FILE *out, const struct gmon_arc *arc)
+{
+    fputs("arc", out);
+    put_place(out, "caller", arc->caller_module, arc->caller);
+    put_place(out, "callee", arc->callee_module, arc->callee);
+    fprintf(out, " count=%" PRIu64, arc->count);
+    put_index(out, "thread", arc->thread);
+    fputc('\n', out);
+}
+
+static void put_frame(FILE *out, const struct gmon_frame *frame, guint index)
+{
+    fprintf(out, "frame id=%u", index);
+    put_index(out, "parent", frame->parent);
+    put_place(out, "address", frame->module, frame->address);
+    fprintf(out, " weight=%" PRIu64 " thread=%" PRIu32 "\n", frame->weight, frame->thread);
+}
+
+void report_write_dump(const struct gmon_profile *profile, const char *path, FILE *out)
+{
+    put_file(out, profile, path);
+    put_run(out, &profile->run);
+    for (guint i = 0; i < profile->modules->len; i++)
+        put_module(out, GMON_MODULE(profile, i), i);
+    for (guint i = 0; i < profile->threads->len; i++)
+        put_thread(out, GMON_THREAD(profile, i), i);
+    for (guint i = 0; i < profile->histograms->len; i++)
+        put_histogram(out, GMON_HISTOGRAM(profile, i));
+    for (guint i = 0; i < profile->arcs->len; i++)
+        put_arc(out, GMON_ARC(profile, i));
+    for (guint i = 0; i < profile->frames->len; i++)
+        put_frame(out, GMON_FRAME(profile, i), i);
+    for (guint i = 0; i < profile->basic_blocks->len; i++) {
+        struct gmon_basic_block block =
+            g_array_index(profile->basic_blocks, struct gmon_basic_block, i);
+        fprintf(out, "basic_block address=0x%" PRIx64 " count=%" PRIu64 "\n", block.address,
+                block.count);
+    }
+}

@@ -1,0 +1,16 @@
+/* Decodes the blocks of an arena or of a carrier stream. */
+#ifndef GMON_READ_BLOCKS_H
+#define GMON_READ_BLOCKS_H
+
+#include "gmon/catalog.h"
+#include "gmon/cursor.h"
+
+/* Adds the blocks between the cursor and its end to the catalog's profile. They may be changing
+ * under the reader. After a GMON_ERROR_CUT the blocks before the cut have been added. */
+bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, GError **error);
+
+/* Fails if `version`, found at `offset`, is not one that this release knows. */
+bool gmon_check_format_version(const struct gmon_cursor *cursor, size_t offset, unsigned version,
+                               GError **error);
+
+#endif

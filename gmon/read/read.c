@@ -1,0 +1,96 @@
+#include "gmon/read/read.h"
+
+#include "gmon/file.h"
+#include "gmon/histogram.h"
+#include "gmon/read/formats.h"
+
+#include <elf.h>
+
+/* Forms with a magic number come first, then those known by their sizes. */
+static const struct reader {
+    enum gmon_read_format format; /* the choice of -O that means it */
+    bool insists;                 /* that choice still needs the test to pass */
+    bool (*is)(const struct gmon_input *input);
+    bool (*read)(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+} readers[] = {
+    {GMON_READ_TAGGED, true, gmon_is_tagged, gmon_read_tagged},
+    {GMON_READ_BSD44, true, gmon_is_bsd44, gmon_read_bsd},
+    {GMON_READ_AUTO, true, gmon_is_espressif, gmon_read_espressif},
+    {GMON_READ_AUTO, true, gmon_is_arena, gmon_read_arena},
+    {GMON_READ_AUTO, true, gmon_is_console_log, gmon_read_console_log},
+    {GMON_READ_BSD, false, gmon_is_old_bsd, gmon_read_bsd},
+    {GMON_READ_MON, false, gmon_is_mon, gmon_read_mon},
+    {GMON_READ_AUTO, true, gmon_starts_like_old_bsd, gmon_read_bsd},
+};
+
+static const struct reader *choose_reader(const struct gmon_input *input)
+{
+    enum gmon_read_format wanted = input->options->format;
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        const struct reader *reader = &readers[i];
+        if (wanted == GMON_READ_AUTO
+                ? reader->is(input)
+                : reader->format == wanted && (!reader->insists || reader->is(input)))
+            return reader;
+    }
+    return NULL;
+}
+
+static bool refuse_unknown(const struct gmon_input *input, GError **error)
+{
+    const struct gmon_cursor *cursor = &input->cursor;
+    const char *cause = "not a gmon.out, a live file, a memory dump, a console log or a mon.out";
+    if (cursor->size == 0)
+        cause = "the file is empty; run the program again";
+    else if (cursor->size >= SELFMAG && memcmp(cursor->data, ELFMAG, SELFMAG) == 0)
+        cause = "this is an executable, not a profile";
+    else if (input->options->format != GMON_READ_AUTO)
+        cause = "not in the format that --file-format names; leave that option out";
+    return gmon_cursor_fail(cursor, 0, GMON_ERROR_FORMAT, error, "%s", cause);
+}
+
+static bool check_target(const struct gmon_profile *profile, const struct gmon_input *input,
+                         GError **error)
+{
+    struct gmon_target found = profile->target, expected = input->options->target;
+    if (expected.word_size == 0 || found.word_size == 0 ||
+        (MAX(found.word_size, 4) == MAX(expected.word_size, 4) &&
+         found.big_endian == expected.big_endian))
+        return true;
+    return gmon_fail(
+        error, GMON_ERROR_INPUT,
+        "%s: is of a %d-bit %s-endian program, but the executable is %d-bit %s-endian; "
+        "name the executable that wrote it",
+        input->cursor.path, 8 * found.word_size, found.big_endian ? "big" : "little",
+        8 * expected.word_size, expected.big_endian ? "big" : "little");
+}
+
+bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8_t *data,
+                     size_t size, const struct gmon_read_options *options, GPtrArray *notices,
+                     GError **error)
+{
+    struct gmon_input input = {{path, data, size, 0, options->target.big_endian}, options, notices};
+    const struct reader *reader = size > 0 ? choose_reader(&input) : NULL;
+    if (!reader)
+        return refuse_unknown(&input, error);
+    g_autoptr(GError) failure = NULL;
+    if (!reader->read(profile, &input, &failure))
+        profile->partial = failure->code == GMON_ERROR_CUT;
+    if ((!failure || profile->partial) && !check_target(profile, &input, error))
+        return false;
+    for (guint i = 0; i < profile->histograms->len; i++)
+        gmon_histogram_settle(GMON_HISTOGRAM(profile, i));
+    if (!failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+bool gmon_read_file(struct gmon_profile *profile, const char *path,
+                    const struct gmon_read_options *options, GPtrArray *notices, GError **error)
+{
+    g_autoptr(GBytes) bytes =
+        gmon_file_load(path, options->dump > 1 ? NULL : gmon_console_log_is_complete, error);
+    return bytes && gmon_read_bytes(profile, path, g_bytes_get_data(bytes, NULL),
+                                    g_bytes_get_size(bytes), options, notices, error);
+}

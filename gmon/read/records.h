@@ -1,0 +1,35 @@
+/* Walks the records of a tagged gmon.out. */
+#ifndef GMON_READ_RECORDS_H
+#define GMON_READ_RECORDS_H
+
+#include "gmon/cursor.h"
+#include "gmon/profile.h"
+
+struct gmon_record {
+    enum gmon_tag tag;
+    const uint8_t *fields; /* all that follows the tag */
+    uint64_t count;        /* of bins or of basic blocks */
+};
+
+/* Steps over the record at the cursor. A failure is a GMON_ERROR_CUT, and does not move. */
+bool gmon_next_record(struct gmon_cursor *cursor, size_t word_size, struct gmon_record *record,
+                      GError **error);
+
+/* Whether nothing is left, or only filler, which gets a notice. */
+bool gmon_only_padding_left(const struct gmon_cursor *cursor, GPtrArray *notices);
+
+/* What a pass over the file finds, if it is taken to be of one target. */
+struct gmon_survey {
+    struct gmon_target target;
+    struct gmon_source source;
+    size_t end;  /* of the last whole record */
+    bool padded; /* nothing but filler follows `end` */
+    uint64_t carriers;
+    size_t first_carrier;
+};
+
+/* The cursor stands at the first record. Carrier payloads are appended to `stream`. */
+struct gmon_survey gmon_survey_records(struct gmon_cursor cursor, struct gmon_target target,
+                                       GByteArray *stream);
+
+#endif
