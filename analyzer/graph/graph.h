@@ -115,6 +115,11 @@ struct graph *graph_build(const struct gmon_profile *profile, struct program *pr
                           const struct graph_options *options, GPtrArray *notices, GError **error);
 void graph_free(struct graph *graph);
 
+static inline bool graph_row_passes(const struct graph_row *row, enum graph_filter filter)
+{
+    return row->passes >> filter & 1;
+}
+
 /* Worked out on first use, and kept for the life of the graph. */
 const char *graph_row_name(const struct graph *graph, uint32_t row); /* readable */
 struct source_position graph_row_position(const struct graph *graph, uint32_t row);

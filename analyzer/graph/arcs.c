@@ -1,0 +1,59 @@
+/* Joins calls into arcs, one for each pair of rows, and lists each row's arcs. */
+#include "analyzer/graph/builder.h"
+
+uint32_t arc_between(struct builder *builder, uint32_t caller, uint32_t callee)
+{
+    struct row_probe probe = row_index_probe(&builder->arc_index, row_hash(caller, callee));
+    while (row_index_next(&builder->arc_index, &probe))
+        if (ARC(builder, probe.row)->caller == caller && ARC(builder, probe.row)->callee == callee)
+            return probe.row;
+    row_index_insert(&builder->arc_index, &probe, builder->arcs->len);
+    struct graph_arc arc = {.caller = caller, .callee = callee};
+    g_array_append_val(builder->arcs, arc);
+    return builder->arcs->len - 1;
+}
+
+void join_sites_into_arcs(struct builder *builder)
+{
+    row_index_reserve(&builder->arc_index, builder->sites->len);
+    guint kept = 0;
+    for (guint i = 0; i < builder->sites->len; i++) {
+        struct arc_ends ends = g_array_index(builder->site_ends, struct arc_ends, i);
+        if (!arc_passes(builder, ends.caller, ends.callee))
+            continue;
+        struct graph_site site = *SITE(builder, i);
+        site.arc = arc_between(builder, ends.caller, ends.callee);
+        struct graph_arc *arc = ARC(builder, site.arc);
+        arc->counted = true;
+        arc->count = gmon_saturating_add(arc->count, site.count);
+        *SITE(builder, kept++) = site;
+    }
+    g_array_set_size(builder->sites, kept);
+    g_clear_pointer(&builder->site_ends, g_array_unref);
+}
+
+void link_arcs(struct builder *builder)
+{
+    struct graph *graph = builder->graph;
+    for (uint32_t i = 0; i < builder->arcs->len; i++) {
+        const struct graph_arc *arc = ARC(builder, i);
+        struct graph_row *callee = ROW(builder, arc->callee);
+        uint64_t *calls = arc->caller == arc->callee ? &callee->recursive_calls : &callee->calls;
+        *calls = gmon_saturating_add(*calls, arc->count);
+        callee->in_count++;
+        ROW(builder, arc->caller)->out_count++;
+    }
+    /* Each range is filled from its end, which leaves its start in `first_in` or `first_out`. */
+    uint32_t in_end = 0, out_end = 0;
+    for (uint32_t i = 0; i < builder->live_rows; i++) {
+        struct graph_row *row = ROW(builder, i);
+        row->first_in = in_end += row->in_count;
+        row->first_out = out_end += row->out_count;
+    }
+    graph->arcs_in = g_new(uint32_t, (size_t)builder->arcs->len + 1);
+    graph->arcs_out = g_new(uint32_t, (size_t)builder->arcs->len + 1);
+    for (uint32_t i = builder->arcs->len; i-- > 0;) {
+        graph->arcs_in[--ROW(builder, ARC(builder, i)->callee)->first_in] = i;
+        graph->arcs_out[--ROW(builder, ARC(builder, i)->caller)->first_out] = i;
+    }
+}

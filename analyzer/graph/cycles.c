@@ -1,0 +1,127 @@
+/* Finds the cycles, and an order with callees before callers, by Tarjan's algorithm.
+ * The walk takes functions by address and arcs from the latest seen, as gprof's does: the order of
+ * sums decides their rounding, and that breaks ties in a report. */
+#include "analyzer/graph/builder.h"
+
+#define FINISHED UINT32_MAX
+
+struct step {
+    uint32_t row, arcs_left;
+    uint32_t lowest; /* the earliest open row that this one is known to reach */
+};
+
+struct walk {
+    struct builder *builder;
+    struct step *path;
+    uint32_t *open;     /* rows whose component is not finished, in the order reached */
+    uint32_t *position; /* by row: 0 before it is reached, then 1 + its place in `open` */
+    uint32_t depth, open_count, finished_count, member_count;
+};
+
+static void enter(struct walk *walk, uint32_t row)
+{
+    walk->open[walk->open_count++] = row;
+    walk->position[row] = walk->open_count;
+    walk->path[walk->depth++] =
+        (struct step){row, ROW(walk->builder, row)->out_count, walk->open_count};
+}
+
+/* The rows of `open` from `start` on make one component. */
+static void finish_component(struct walk *walk, uint32_t start)
+{
+    struct builder *builder = walk->builder;
+    uint32_t count = walk->open_count - start;
+    const uint32_t *rows = walk->open + start;
+    for (uint32_t i = 0; i < count; i++)
+        walk->position[rows[i]] = FINISHED;
+    uint32_t *in_order = builder->bottom_up + walk->finished_count;
+    memcpy(in_order, rows, count * sizeof *rows);
+    if (count > 1) {
+        struct graph_cycle cycle = {.first_member = walk->member_count, .member_count = count};
+        g_array_append_val(builder->cycles, cycle);
+        memcpy(builder->graph->members + walk->member_count, rows, count * sizeof *rows);
+        walk->member_count += count;
+        sort_rows_by_address(builder, in_order, count);
+    }
+    walk->finished_count += count;
+    walk->open_count = start;
+}
+
+static void leave(struct walk *walk)
+{
+    struct step step = walk->path[--walk->depth];
+    if (step.lowest == walk->position[step.row])
+        finish_component(walk, step.lowest - 1);
+    else
+        walk->path[walk->depth - 1].lowest = MIN(walk->path[walk->depth - 1].lowest, step.lowest);
+}
+
+static void walk_from(struct walk *walk, uint32_t root)
+{
+    const struct builder *builder = walk->builder;
+    enter(walk, root);
+    while (walk->depth > 0) {
+        struct step *step = &walk->path[walk->depth - 1];
+        if (step->arcs_left == 0) {
+            leave(walk);
+            continue;
+        }
+        uint32_t slot = ROW(builder, step->row)->first_out + --step->arcs_left;
+        const struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[slot]);
+        if (!arc_propagates(builder, arc))
+            continue;
+        if (walk->position[arc->callee] == 0)
+            enter(walk, arc->callee);
+        else
+            step->lowest = MIN(step->lowest, walk->position[arc->callee]);
+    }
+}
+
+static int compare_cycles(const void *left, const void *right, void *context)
+{
+    const struct builder *builder = context;
+    const struct graph_cycle *a = left, *b = right;
+    const uint32_t *members = builder->graph->members;
+    return compare_addresses(ROW(builder, members[a->first_member]),
+                             ROW(builder, members[b->first_member]));
+}
+
+/* Cycles are numbered by the address of the member that the walk reached first. */
+static void number_cycles(struct builder *builder)
+{
+    g_array_sort_with_data(builder->cycles, compare_cycles, builder);
+    for (uint32_t c = 0; c < builder->cycles->len; c++)
+        for (uint32_t m = 0; m < CYCLE(builder, c)->member_count; m++)
+            ROW(builder, builder->graph->members[CYCLE(builder, c)->first_member + m])->cycle = c;
+}
+
+static void count_calls_of_cycles(struct builder *builder)
+{
+    for (uint32_t i = 0; i < builder->arcs->len; i++) {
+        const struct graph_arc *arc = ARC(builder, i);
+        uint32_t number = ROW(builder, arc->callee)->cycle;
+        if (number == GMON_NONE || arc->caller == arc->callee)
+            continue;
+        struct graph_cycle *cycle = CYCLE(builder, number);
+        uint64_t *calls =
+            ROW(builder, arc->caller)->cycle == number ? &cycle->recursive_calls : &cycle->calls;
+        *calls = gmon_saturating_add(*calls, arc->count);
+    }
+}
+
+void find_cycles(struct builder *builder)
+{
+    size_t count = builder->live_rows;
+    g_autofree struct step *path = g_new(struct step, count);
+    g_autofree uint32_t *open = g_new(uint32_t, count), *position = g_new0(uint32_t, count);
+    struct walk walk = {.builder = builder, .path = path, .open = open, .position = position};
+    builder->bottom_up = g_new(uint32_t, count);
+    builder->graph->members = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        if (position[builder->graph->by_address[i]] == 0)
+            walk_from(&walk, builder->graph->by_address[i]);
+    if (builder->cycles->len > 0) {
+        number_cycles(builder);
+        count_calls_of_cycles(builder);
+    }
+}

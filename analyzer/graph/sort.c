@@ -1,0 +1,108 @@
+#include "analyzer/graph/sort.h"
+
+#include <glib.h>
+
+#define FEW 48 /* up to here, insertion beats counting */
+#define BYTE_VALUES 256
+
+struct item {
+    uint64_t key;
+    uint32_t index;
+};
+
+static void sort_by_insertion(struct item *items, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        struct item moved = items[i];
+        uint32_t place = i;
+        for (; place > 0 && items[place - 1].key > moved.key; place--)
+            items[place] = items[place - 1];
+        items[place] = moved;
+    }
+}
+
+static void sort_by_byte(const struct item *from, struct item *to, uint32_t count, unsigned shift)
+{
+    uint32_t next[BYTE_VALUES + 1] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        next[(from[i].key >> shift & 0xff) + 1]++;
+    for (unsigned value = 1; value < BYTE_VALUES; value++)
+        next[value] += next[value - 1];
+    for (uint32_t i = 0; i < count; i++)
+        to[next[from[i].key >> shift & 0xff]++] = from[i];
+}
+
+/* A radix sort that skips the bytes in which all keys agree. */
+static void sort_items(struct item *items, uint32_t count)
+{
+    if (count <= FEW) {
+        sort_by_insertion(items, count);
+        return;
+    }
+    uint64_t differing = 0;
+    for (uint32_t i = 0; i < count; i++)
+        differing |= items[i].key ^ items[0].key;
+    g_autofree struct item *spare = g_new(struct item, count);
+    struct item *sorted = items;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if (differing >> shift & 0xff) {
+            struct item *other = sorted == items ? spare : items;
+            sort_by_byte(sorted, other, count, shift);
+            sorted = other;
+        }
+    }
+    if (sorted != items)
+        memcpy(items, sorted, count * sizeof *items);
+}
+
+void sort_by_key(uint32_t *indexes, uint32_t count, sort_key *key, const void *context)
+{
+    if (count < 2)
+        return;
+    struct item few[FEW];
+    g_autofree struct item *many = count > FEW ? g_new(struct item, count) : NULL;
+    struct item *items = many ? many : few;
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = (struct item){key(context, indexes[i]), indexes[i]};
+    sort_items(items, count);
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = items[i].index;
+}
+
+/* The first eight bytes, the first of them highest, and zeros past the end. */
+static uint64_t leading_bytes(const char *string)
+{
+    uint64_t key = 0;
+    for (int shift = 56; shift >= 0 && *string; shift -= 8)
+        key |= (uint64_t)(unsigned char)*string++ << shift;
+    return key;
+}
+
+/* Items whose strings agree in their first `depth` bytes. */
+struct tie {
+    uint32_t start, count;
+    size_t depth;
+};
+
+void sort_by_string(uint32_t *indexes, uint32_t count, sort_string *string, const void *context)
+{
+    g_autofree struct item *items = g_new(struct item, (size_t)count + 1);
+    g_autoptr(GArray) ties = g_array_new(false, false, sizeof(struct tie));
+    struct tie tie = {0, count, 0};
+    g_array_append_val(ties, tie);
+    while (ties->len > 0) {
+        tie = g_array_index(ties, struct tie, ties->len - 1);
+        g_array_set_size(ties, ties->len - 1);
+        uint32_t *tied = indexes + tie.start;
+        for (uint32_t i = 0; i < tie.count; i++)
+            items[i] = (struct item){leading_bytes(string(context, tied[i]) + tie.depth), tied[i]};
+        sort_items(items, tie.count);
+        for (uint32_t first = 0, end = 0; first < tie.count; first = end) {
+            for (; end < tie.count && items[end].key == items[first].key; end++)
+                tied[end] = items[end].index;
+            struct tie rest = {tie.start + first, end - first, tie.depth + sizeof(uint64_t)};
+            if (rest.count > 1 && (items[first].key & 0xff) != 0)
+                g_array_append_val(ties, rest);
+        }
+    }
+}
