@@ -1,6 +1,7 @@
 #include "analyzer/graph/sort.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define FEW 48 /* up to here, insertion beats counting */
 #define BYTE_VALUES 256

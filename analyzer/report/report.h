@@ -18,7 +18,7 @@ enum report_part {
 
 struct report_options {
     unsigned parts;
-    bool follows_output;    /* -i has printed already, so the first part starts with a form feed */
+    bool follows_output;    /* something was printed already, so a part starts with a form feed */
     bool brief;             /* -b */
     bool traditional;       /* -T */
     bool full_paths;        /* -L */
