@@ -69,7 +69,7 @@ struct builder {
     GArray *arc_rules;            /* see filters.c */
 
     uint32_t *frame_arcs; /* by frame: the arc from its parent, unless that is of the same row */
-    uint32_t *bottom_up; /* the live rows; a callee precedes the callers outside its cycle */
+    uint32_t *bottom_up;  /* the live rows; a callee precedes the callers outside its cycle */
 };
 
 #define ROW(builder, i) (&g_array_index((builder)->rows, struct graph_row, i))
@@ -126,7 +126,8 @@ static inline bool in_list(const uint8_t *lists, uint32_t row, enum graph_filter
 }
 
 /* Excluded by name, and not included as well. */
-static inline bool is_left_out(const struct builder *builder, uint32_t row, enum graph_filter filter)
+static inline bool is_left_out(const struct builder *builder, uint32_t row,
+                               enum graph_filter filter)
 {
     return in_list(builder->excluded, row, filter) && !in_list(builder->included, row, filter);
 }

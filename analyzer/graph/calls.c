@@ -62,7 +62,8 @@ static struct place exact_caller(struct call_reader *reader, const struct gmon_a
                                  const struct place *callee)
 {
     uint64_t returns_to = return_address(reader->builder, arc);
-    struct place caller = place_at(reader->builder, arc->caller_module, returns_to - 1, arc->thread);
+    struct place caller =
+        place_at(reader->builder, arc->caller_module, returns_to - 1, arc->thread);
     GArray *path = reader->tail_path;
     find_tail_calls(&caller, callee, path);
     if (path->len == 0)
@@ -149,7 +150,8 @@ void collect_calls(struct builder *builder)
 static bool was_sampled(const struct gmon_profile *profile, uint64_t address)
 {
     for (guint i = 0; i < profile->histograms->len; i++)
-        if (GMON_HISTOGRAM(profile, i)->low <= address && address < GMON_HISTOGRAM(profile, i)->high)
+        if (GMON_HISTOGRAM(profile, i)->low <= address &&
+            address < GMON_HISTOGRAM(profile, i)->high)
             return true;
     return profile->run.recorded;
 }
@@ -176,7 +178,7 @@ void collect_static_calls(struct builder *builder)
     if (builder->options->grouping != GROUP_NONE ||
         (builder->module_selected && !builder->module_selected[GMON_EXECUTABLE]))
         return;
-    struct place executable = place_at(builder, GMON_EXECUTABLE, 0, GMON_NONE);
+    struct place executable = executable_place(builder);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(struct direct_call));
     for (uint32_t symbol = 0; symbol < executable.image->symbol_count; symbol++) {
         if (!image_direct_calls(executable.image, symbol, g_array_set_size(calls, 0))) {

@@ -55,8 +55,8 @@ static void read_list(struct builder *builder, enum graph_filter filter, bool in
 /* gprof hides the C library's profiling code, time and all. */
 static bool is_hidden_by_default(const char *name)
 {
-    static const char *const hidden[] = {"mcount",        "_mcount",    "__mcount", "__mcount_internal",
-                                         "_gprof_mcount", "__mcleanup", NULL};
+    static const char *const hidden[] = {
+        "mcount", "_mcount", "__mcount", "__mcount_internal", "_gprof_mcount", "__mcleanup", NULL};
     return (*name == '_' || *name == 'm') && g_strv_contains(hidden, name);
 }
 

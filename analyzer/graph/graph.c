@@ -14,7 +14,8 @@ static bool choose_clock(struct graph *graph, GError **error)
     graph->has_samples = has_threads || profile->histograms->len > 0;
     if (!has_threads && graph->has_samples) {
         const struct gmon_histogram *first = GMON_HISTOGRAM(profile, 0);
-        double width = (double)first->granule * (double)first->numerator / (double)first->denominator;
+        double width =
+            (double)first->granule * (double)first->numerator / (double)first->denominator;
         graph->rate = first->rate;
         graph->unit = first->unit;
         graph->abbreviation = first->abbreviation;
@@ -157,10 +158,10 @@ void graph_free(struct graph *graph)
 {
     if (!graph)
         return;
-    void *arrays[] = {graph->rows,     graph->arcs,    graph->cycles,     graph->frames,
-                      graph->spots,    graph->sites,   graph->blocks,     graph->arcs_in,
-                      graph->arcs_out, graph->members, graph->by_address, graph->by_name,
-                      graph->by_index, graph->private->threads};
+    void *arrays[] = {
+        graph->rows,       graph->arcs,    graph->cycles,   graph->frames,          graph->spots,
+        graph->sites,      graph->blocks,  graph->arcs_in,  graph->arcs_out,        graph->members,
+        graph->by_address, graph->by_name, graph->by_index, graph->private->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_array_unref(graph->private->details);

@@ -1,5 +1,5 @@
-/* Reads the time of rows, arcs and cycles off the sampled stacks. Each is charged for a sample once,
- * however often it is on the stack, so recursion never takes a total above the whole. */
+/* Reads the time of rows, arcs and cycles off the sampled stacks. Each is charged for a sample
+ * once, however often it is on the stack, so recursion never takes a total above the whole. */
 #include "analyzer/graph/builder.h"
 
 struct tally {
@@ -23,7 +23,8 @@ static void open_tally(struct tally *tally, double samples)
 static void enter(const struct meter *meter, uint32_t index)
 {
     const struct graph_frame *frame = FRAME(meter->builder, index);
-    uint32_t arc = meter->builder->frame_arcs[index], cycle = ROW(meter->builder, frame->row)->cycle;
+    uint32_t arc = meter->builder->frame_arcs[index],
+             cycle = ROW(meter->builder, frame->row)->cycle;
     if (arc != GMON_NONE) {
         if (meter->arcs[arc].depth == 0)
             meter->arcs[arc].self -= meter->rows[frame->row].self;
@@ -40,7 +41,8 @@ static void enter(const struct meter *meter, uint32_t index)
 static void leave(const struct meter *meter, uint32_t index)
 {
     const struct graph_frame *frame = FRAME(meter->builder, index);
-    uint32_t arc = meter->builder->frame_arcs[index], cycle = ROW(meter->builder, frame->row)->cycle;
+    uint32_t arc = meter->builder->frame_arcs[index],
+             cycle = ROW(meter->builder, frame->row)->cycle;
     if (arc != GMON_NONE && --meter->arcs[arc].depth == 0)
         meter->arcs[arc].self += meter->rows[frame->row].self;
     meter->rows[frame->row].depth--;

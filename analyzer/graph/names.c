@@ -62,7 +62,8 @@ static const char *start_function(const struct graph *graph, const struct gmon_t
 {
     if (thread->is_main)
         return "main";
-    struct image *image = thread->start ? program_image(graph->program, thread->start_module) : NULL;
+    struct image *image =
+        thread->start ? program_image(graph->program, thread->start_module) : NULL;
     uint32_t symbol = image ? image_symbol_at(image, thread->start) : GMON_NONE;
     if (symbol == GMON_NONE)
         return NULL;
@@ -90,7 +91,8 @@ static const char *describe_thread(const struct graph *graph, uint32_t index)
 }
 
 /* Finds the first thread of the same process, which may be this one. */
-static uint32_t first_of_process(const struct graph *graph, struct row_index *firsts, uint32_t index)
+static uint32_t first_of_process(const struct graph *graph, struct row_index *firsts,
+                                 uint32_t index)
 {
     const struct gmon_thread *thread = GMON_THREAD(graph->profile, index);
     struct row_probe probe =

@@ -44,6 +44,13 @@ struct place place_at(struct builder *builder, uint32_t module, uint64_t address
     return (struct place){address, module, thread, symbol, rows->image};
 }
 
+struct place executable_place(struct builder *builder)
+{
+    struct place place = place_at(builder, GMON_EXECUTABLE, 0, GMON_NONE);
+    g_assert(place.image);
+    return place;
+}
+
 struct place place_of_symbol(const struct place *near, uint32_t symbol)
 {
     struct place place = *near;
@@ -212,7 +219,7 @@ void add_remaining_rows(struct builder *builder)
     if (builder->options->grouping != GROUP_NONE ||
         (builder->module_selected && !builder->module_selected[GMON_EXECUTABLE]))
         return;
-    struct place executable = place_at(builder, GMON_EXECUTABLE, 0, GMON_NONE);
+    struct place executable = executable_place(builder);
     for (uint32_t symbol = 0; symbol < executable.image->symbol_count; symbol++) {
         struct place place = place_of_symbol(&executable, symbol);
         uint64_t symbol_end = place.image->symbols[symbol].end;

@@ -15,6 +15,8 @@ void rows_init(struct builder *builder);
 void rows_clear(struct builder *builder);
 
 struct place place_at(struct builder *builder, uint32_t module, uint64_t address, uint32_t thread);
+/* Somewhere in the executable, which always has an image. */
+struct place executable_place(struct builder *builder);
 /* The start of another symbol of the same image. */
 struct place place_of_symbol(const struct place *near, uint32_t symbol);
 

@@ -91,7 +91,7 @@ void collect_histograms(struct builder *builder)
 {
     if (!is_selected(builder, GMON_NONE, GMON_EXECUTABLE))
         return;
-    struct place executable = place_at(builder, GMON_EXECUTABLE, 0, GMON_NONE);
+    struct place executable = executable_place(builder);
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(struct piece));
     for (guint h = 0; h < builder->profile->histograms->len; h++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(builder->profile, h);
@@ -150,7 +150,8 @@ void collect_basic_blocks(struct builder *builder)
     for (guint i = 0; i < records->len; i++) {
         const struct gmon_basic_block *record = &g_array_index(records, struct gmon_basic_block, i);
         struct place place = place_at(builder, GMON_EXECUTABLE, record->address, GMON_NONE);
-        struct graph_block block = {code_row(builder, &place, NULL), record->address, record->count};
+        struct graph_block block = {code_row(builder, &place, NULL), record->address,
+                                    record->count};
         g_array_append_val(builder->blocks, block);
     }
     g_array_sort(builder->blocks, compare_blocks);

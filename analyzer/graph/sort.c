@@ -85,25 +85,30 @@ struct tie {
     size_t depth;
 };
 
+/* Sorts by the next eight bytes, and appends the ties that remain. */
+static void break_tie(uint32_t *indexes, struct tie tie, sort_string *string, const void *context,
+                      GArray *ties)
+{
+    g_autofree struct item *items = g_new(struct item, tie.count);
+    uint32_t *tied = indexes + tie.start;
+    for (uint32_t i = 0; i < tie.count; i++)
+        items[i] = (struct item){leading_bytes(string(context, tied[i]) + tie.depth), tied[i]};
+    sort_items(items, tie.count);
+    for (uint32_t first = 0, end = 0; first < tie.count; first = end) {
+        for (; end < tie.count && items[end].key == items[first].key; end++)
+            tied[end] = items[end].index;
+        struct tie rest = {tie.start + first, end - first, tie.depth + sizeof(uint64_t)};
+        if (rest.count > 1 && (items[first].key & 0xff) != 0)
+            g_array_append_val(ties, rest);
+    }
+}
+
 void sort_by_string(uint32_t *indexes, uint32_t count, sort_string *string, const void *context)
 {
-    g_autofree struct item *items = g_new(struct item, (size_t)count + 1);
     g_autoptr(GArray) ties = g_array_new(false, false, sizeof(struct tie));
-    struct tie tie = {0, count, 0};
-    g_array_append_val(ties, tie);
+    break_tie(indexes, (struct tie){0, count, 0}, string, context, ties);
     while (ties->len > 0) {
-        tie = g_array_index(ties, struct tie, ties->len - 1);
-        g_array_set_size(ties, ties->len - 1);
-        uint32_t *tied = indexes + tie.start;
-        for (uint32_t i = 0; i < tie.count; i++)
-            items[i] = (struct item){leading_bytes(string(context, tied[i]) + tie.depth), tied[i]};
-        sort_items(items, tie.count);
-        for (uint32_t first = 0, end = 0; first < tie.count; first = end) {
-            for (; end < tie.count && items[end].key == items[first].key; end++)
-                tied[end] = items[end].index;
-            struct tie rest = {tie.start + first, end - first, tie.depth + sizeof(uint64_t)};
-            if (rest.count > 1 && (items[first].key & 0xff) != 0)
-                g_array_append_val(ties, rest);
-        }
+        struct tie tie = g_array_index(ties, struct tie, ties->len - 1);
+        break_tie(indexes, tie, string, context, g_array_set_size(ties, ties->len - 1));
     }
 }

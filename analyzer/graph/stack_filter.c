@@ -1,4 +1,5 @@
-/* What the filters do to a measured graph: they cut and drop stacks, so that every report agrees. */
+/* What the filters do to a measured graph: they cut and drop stacks, so that every report agrees.
+ */
 #include "analyzer/graph/builder.h"
 
 /* A sample counts if the innermost function on its stack that the time filter names is included.

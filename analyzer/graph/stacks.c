@@ -65,7 +65,8 @@ static struct place place_of_frame(struct builder *builder, uint32_t index)
 
 /* Restores the functions between the call in the profile's frame `call` and `callee`, and returns
  * the graph's frame that calls `callee`. */
-static uint32_t calling_frame(struct stack_reader *reader, uint32_t call, const struct place *callee)
+static uint32_t calling_frame(struct stack_reader *reader, uint32_t call,
+                              const struct place *callee)
 {
     struct builder *builder = reader->builder;
     struct place caller = place_of_frame(builder, call);
