@@ -15,6 +15,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/TargetDefaults.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
+endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_subdirectory(runtime)

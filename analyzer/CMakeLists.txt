@@ -13,3 +13,11 @@ arcprof_host_defaults(arcprof_program)
 target_link_libraries(arcprof_program PRIVATE arcprof_analyzer)
 set_target_properties(arcprof_program PROPERTIES
   OUTPUT_NAME arcprof RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# An installed `arcprof record` finds the runtime from its own place, so the tree can be moved.
+set(library_folder ../lib)
+if(PROJECT_IS_TOP_LEVEL)
+  file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+endif()
+target_compile_definitions(arcprof_program PRIVATE
+  ARCPROF_LIBRARY_FROM_PROGRAM="${library_folder}/libarcprof.so.${PROJECT_VERSION_MAJOR}")

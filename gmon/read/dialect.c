@@ -36,6 +36,8 @@ static struct gmon_dialect survey(struct gmon_cursor cursor, GByteArray *repaire
 static bool is_better(const struct gmon_dialect *other, const struct gmon_dialect *best,
                       bool guessing)
 {
+    if (other->survey.bins == 0 && other->survey.source.histogram_records > 0)
+        return false;
     if (fit_of(other) == FIT_EXACT || !guessing || other->repaired)
         return fit_of(other) == FIT_EXACT;
     if (fit_of(other) != fit_of(best))

@@ -100,6 +100,7 @@ struct gmon_survey gmon_survey_records(struct gmon_cursor cursor, struct gmon_ta
         if (!gmon_next_record(&after, target.word_size, &record, NULL))
             break;
         survey.source.histogram_records += record.tag == GMON_TAG_HISTOGRAM;
+        survey.bins += record.tag == GMON_TAG_HISTOGRAM ? record.count : 0;
         survey.source.basic_block_records += record.tag == GMON_TAG_BASIC_BLOCKS;
         if (record.tag == GMON_TAG_ARC)
             survey_arcs(&cursor, &survey, stream);

@@ -24,7 +24,7 @@ struct gmon_survey {
     struct gmon_source source;
     size_t end;  /* of the last whole record */
     bool padded; /* nothing but filler follows `end` */
-    uint64_t carriers;
+    uint64_t bins, carriers;
     size_t first_carrier;
 };
 

@@ -70,7 +70,7 @@ static bool read_histogram(struct tagged *file, const struct gmon_record *record
 static void read_arcs(struct tagged *file, struct gmon_cursor *cursor)
 {
     struct gmon_target target = file->dialect.survey.target;
-    uint64_t all_ones = UINT64_MAX >> (64 - 8 * file->word);
+    uint64_t all_ones = file->word == 8 ? UINT64_MAX : UINT32_MAX;
     size_t size = 2 * file->word + 5, count = 0;
     struct gmon_arc batch[128];
     for (; count < G_N_ELEMENTS(batch) && cursor->pos < file->dialect.survey.end &&

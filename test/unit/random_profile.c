@@ -1,0 +1,120 @@
+#include "test/unit/random_profile.h"
+
+#include "analyzer/report/dump.h"
+#include "gmon/histogram.h"
+
+#include <check.h>
+
+enum { CODE_START = 0x10000, CODE_SIZE = 0x1000, LIBRARIES = 2, THREADS = 3 };
+
+static uint32_t below(GRand *random, uint32_t limit)
+{
+    return (uint32_t)g_rand_int_range(random, 0, (gint32)limit);
+}
+
+static uint64_t any_address(GRand *random)
+{
+    return CODE_START + below(random, CODE_SIZE);
+}
+
+static uint32_t any_module(GRand *random, const struct gmon_profile *profile)
+{
+    uint32_t module = below(random, profile->modules->len + 1);
+    return module < profile->modules->len ? module : GMON_MODULE_UNKNOWN;
+}
+
+static void add_histogram(GRand *random, struct gmon_profile *profile, uint32_t bins, uint32_t rate)
+{
+    struct gmon_histogram shape =
+        gmon_histogram_shape(CODE_START, CODE_START + CODE_SIZE, bins, rate);
+    struct gmon_histogram *histogram = gmon_histogram_append(profile, &shape);
+    for (uint64_t i = below(random, 8); i < bins; i += 1 + below(random, 40))
+        g_array_append_vals(histogram->bins, &(struct gmon_bin){i, 1 + below(random, 200)}, 1);
+}
+
+static void add_run(GRand *random, struct gmon_profile *profile)
+{
+    profile->run =
+        (struct gmon_run){below(random, 9), below(random, 9), 4096,           UINT64_C(1) << 60,
+                          123456789012,     .recorded = true, .drained = true};
+    g_array_set_size(profile->modules, 1 + LIBRARIES);
+    for (unsigned i = 0; i <= LIBRARIES; i++)
+        *GMON_MODULE(profile, i) = (struct gmon_module){g_strdup_printf("/a b/é%u", i * i * 50),
+                                                        g_strdup_printf("0123ab%02x", i)};
+    for (uint32_t i = 0; i < THREADS; i++) {
+        struct gmon_thread thread = {.process = i / 2,
+                                     .pid = 100 + i,
+                                     .rate = i == 2 ? 1000 : 250,
+                                     .start_module = i,
+                                     .start = any_address(random),
+                                     .threads = 1 + i,
+                                     .cpu_ns = UINT64_C(5) << 32,
+                                     .samples = 77,
+                                     .is_main = i == 0,
+                                     .name = "sixteen letters!"};
+        g_array_append_val(profile->threads, thread);
+    }
+}
+
+static void add_frames(GRand *random, struct gmon_profile *profile)
+{
+    for (uint32_t i = 0; i < 60; i++) {
+        struct gmon_frame frame = {any_address(random), below(random, 50),
+                                   any_module(random, profile), GMON_NONE, i / 20};
+        if (i % 20 == 0) {
+            frame.module = GMON_MODULE_MARK;
+            frame.address = 1 + i / 20;
+        } else if (below(random, 4) > 0) {
+            frame.parent = i - 1 - below(random, i % 20);
+        }
+        g_array_append_val(profile->frames, frame);
+    }
+}
+
+struct gmon_profile *random_profile(unsigned seed, bool plain)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    struct gmon_profile *profile = gmon_profile_new();
+    profile->target = (struct gmon_target){seed & 1 ? 4 : 8, (seed & 2) != 0};
+    add_histogram(random, profile, CODE_SIZE / 4, 100);
+    if (!plain) {
+        add_histogram(random, profile, 300, 1000);
+        add_run(random, profile);
+        add_frames(random, profile);
+    }
+    for (int i = 0; i < 40; i++) {
+        struct gmon_arc arc = {any_address(random), any_address(random), below(random, 1000),
+                               .thread = GMON_NONE};
+        if (!plain) {
+            arc.count <<= below(random, 25);
+            arc.caller_module = any_module(random, profile);
+            arc.callee_module = any_module(random, profile);
+            arc.thread = below(random, THREADS + 1) - 1;
+        }
+        g_array_append_val(profile->arcs, arc);
+    }
+    for (uint32_t i = plain ? 0 : below(random, 4); i > 0; i--)
+        g_array_append_vals(profile->basic_blocks,
+                            &(struct gmon_basic_block){any_address(random), UINT64_C(3) << 32}, 1);
+    return profile;
+}
+
+char *profile_as_text(const struct gmon_profile *profile)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    report_write_dump(profile, "", out);
+    fclose(out);
+    return g_strdup(strchr(text, '\n') + 1);
+}
+
+GBytes *profile_as_file(const struct gmon_profile *profile, enum gmon_layout layout)
+{
+    char *bytes;
+    size_t size;
+    FILE *out = open_memstream(&bytes, &size);
+    ck_assert(gmon_write(profile, layout, out, NULL));
+    fclose(out);
+    return g_bytes_new_take(bytes, size);
+}
