@@ -3,6 +3,7 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Mapping, Optional, Sequence
 
 from support.commands import Word
@@ -33,7 +34,7 @@ def measure(*commands: Sequence[Word], repeats: int = 5,
             env: Optional[Mapping[str, str]] = None) -> list[Cost]:
     """The cheapest run of each command, children included. They take turns, to share any noise."""
     rounds = [[_measure_once(command, env or {}) for command in commands] for _ in range(repeats)]
-    return [min(costs, key=lambda cost: cost.cpu_seconds) for costs in zip(*rounds)]
+    return [min(costs, key=attrgetter("cpu_seconds")) for costs in zip(*rounds)]
 
 
 def print_table(title: str, heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
