@@ -89,7 +89,7 @@ struct tie {
 static void break_tie(uint32_t *indexes, struct tie tie, sort_string *string, const void *context,
                       GArray *ties)
 {
-    g_autofree struct item *items = g_new(struct item, tie.count);
+    g_autofree struct item *items = g_new0(struct item, tie.count);
     uint32_t *tied = indexes + tie.start;
     for (uint32_t i = 0; i < tie.count; i++)
         items[i] = (struct item){leading_bytes(string(context, tied[i]) + tie.depth), tied[i]};

@@ -1,0 +1,80 @@
+"""Made-up profiles with threads, libraries and stacks, in the layout of a live file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Mapping, Sequence, Union
+
+from support.synthetic import X86_64, Symbol, tile, write_executable
+
+RUN, MODULE, THREAD, ARCS, FRAMES = 1, 2, 3, 4, 5
+EXECUTABLE_FLAG = MAIN_THREAD_FLAG = 2
+MARKS = {"<cut>": 1, "<unsampled>": 2, "<profiler>": 3}
+MODULE_SPACING = 1 << 32
+
+
+@dataclass
+class Thread:
+    """`stacks` maps names, outermost first and joined by spaces, to samples; `calls` maps
+    "CALLER CALLEE" to a count. A thread with no start function is a main thread."""
+    stacks: Mapping[str, int]
+    calls: Mapping[str, int] = field(default_factory=dict)
+    start: str = ""
+    name: str = ""
+    process: int = 0
+    rate: int = 100
+
+
+def _block(kind: int, flags: int, body: bytes) -> bytes:
+    body += bytes(-len(body) % 8)
+    return X86_64.pack("IHH", 8 + len(body), kind, flags) + body
+
+
+def _table(kind: int, owner: int, entries: Sequence[bytes]) -> bytes:
+    return _block(kind, 0, X86_64.pack("BBBBII12x", 8, 8, 24, 0, owner, 1) + b"".join(entries))
+
+
+def _frames(stacks: Mapping[str, int], addresses: Mapping[str, int]) -> list[bytes]:
+    numbers: dict[tuple[int, int], int] = {}
+    weights: dict[int, int] = {}
+    for stack, samples in stacks.items():
+        parent = 0
+        for name in stack.split():
+            address = MARKS.get(name) or addresses[name] + 7
+            parent = numbers.setdefault((parent, address), len(numbers) + 1)
+        weights[parent] = weights.get(parent, 0) + samples
+    return [X86_64.pack("QQII", address, weights.get(number, 0), parent, 0)
+            for (parent, address), number in numbers.items()]
+
+
+def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
+    samples = sum(thread.stacks.values())
+    head = X86_64.pack("IIIIQQQQI12x16s", number, 0, thread.process, 5000 + thread.process,
+                       addresses[thread.start] + 4 if thread.start else 0, 1,
+                       samples * 10**9 // thread.rate, samples, thread.rate, thread.name.encode())
+    arcs = [X86_64.pack("QQQ", addresses[caller] + 8, addresses[callee] + 4, count)
+            for (caller, callee), count in zip(map(str.split, thread.calls), thread.calls.values())]
+    return b"".join([_block(THREAD, 0 if thread.start else MAIN_THREAD_FLAG, head),
+                     _table(ARCS, number, arcs),
+                     _table(FRAMES, number, _frames(thread.stacks, addresses))])
+
+
+def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thread,
+              profile: Union[str, Path] = "gmon.out") -> None:
+    """Writes each module's file, the first of them the executable, and the profile.
+    A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol."""
+    blocks = [_block(RUN, 0, bytes(32))]
+    addresses: dict[str, int] = {}
+    for number, (path, functions) in enumerate(modules.items()):
+        symbols = tile([name for name in functions if isinstance(name, str)])
+        symbols += [symbol for symbol in functions if isinstance(symbol, Symbol)]
+        start, end = symbols[0].address, max(symbol.address + symbol.size for symbol in symbols)
+        write_executable(path, symbols, code=bytes(end + 64 - start))
+        bias = number * MODULE_SPACING
+        for name, address in [(symbol.name, symbol.address) for symbol in symbols] + [("?", end)]:
+            addresses.setdefault(name, bias + address)
+            addresses[f"{path}:{name}"] = bias + address
+        full_path = bytes(Path(path).resolve())
+        blocks.append(_block(MODULE, 0 if number else EXECUTABLE_FLAG, X86_64.pack(
+            "HHIQQQ", 0, len(full_path), 0, bias + start, bias + end + 64, bias) + full_path))
+    blocks += [_thread(i + 1, thread, addresses) for i, thread in enumerate(threads)]
+    Path(profile).write_bytes(b"\177ARCPROF\1\10\0\0\0\0\0\0" + b"".join(blocks))
