@@ -1,0 +1,61 @@
+# Both libraries are made from one relocatable object. A linker that takes any symbol from the
+# archive then takes them all, so no part of the C library's own profiler can get in.
+file(GLOB sources CONFIGURE_DEPENDS core/*.c linux/*.c linux/unwind/*.c classic/*.c
+     ${arcprof_SOURCE_DIR}/gmon/writer*.c
+     arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
+list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$")
+
+# The runtime is never instrumented, whatever a parent project asks of its own code. These changes
+# stay within this directory.
+set(instrumentation "-pg?|-mfentry|-finstrument-functions[^ ]*|-fsanitize[^ ]*|--coverage|-flto[^ ]*")
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+foreach(flags CMAKE_C_FLAGS CMAKE_C_FLAGS_${build_type} CMAKE_SHARED_LINKER_FLAGS)
+  separate_arguments(words UNIX_COMMAND "${${flags}}")
+  list(FILTER words EXCLUDE REGEX "^(${instrumentation})$")
+  list(JOIN words " " ${flags})
+endforeach()
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_UNITY_BUILD OFF)
+
+add_library(arcprof_objects OBJECT ${sources})
+arcprof_target_defaults(arcprof_objects)
+set_target_properties(arcprof_objects PROPERTIES
+                      POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+# No lazy binding, since a signal handler may make a first call. No checking variants of libc's
+# functions, which musl lacks. Optimised always, since wrappers rely on tail calls.
+target_compile_options(arcprof_objects PRIVATE "$<$<COMPILE_LANGUAGE:C>:-O2;-fno-lto;-fno-plt>"
+                       "$<$<COMPILE_LANGUAGE:C>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
+                       "$<$<COMPILE_LANGUAGE:C>:-fasynchronous-unwind-tables>")
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  target_compile_definitions(arcprof_objects PRIVATE _FILE_OFFSET_BITS=64)
+endif()
+
+set(object ${CMAKE_CURRENT_BINARY_DIR}/arcprof.o)
+set(script ${CMAKE_CURRENT_SOURCE_DIR}/linux/join.ld)
+separate_arguments(driver_flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+if(CMAKE_C_COMPILER_TARGET)
+  list(APPEND driver_flags --target=${CMAKE_C_COMPILER_TARGET})
+endif()
+add_custom_command(
+  OUTPUT ${object}
+  COMMAND ${CMAKE_C_COMPILER} ${driver_flags} -r -nostdlib -T ${script} -o ${object}
+          -Wl,--force-group-allocation,--build-id=none $<TARGET_OBJECTS:arcprof_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
+  DEPENDS arcprof_objects $<TARGET_OBJECTS:arcprof_objects> ${script}
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(arcprof_object DEPENDS ${object})
+
+add_library(arcprof_static STATIC ${object})
+add_library(arcprof_shared SHARED ${object})
+foreach(library arcprof_static arcprof_shared)
+  add_dependencies(${library} arcprof_object)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${arcprof_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE -pthread ${CMAKE_DL_LIBS})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME arcprof LINKER_LANGUAGE C
+                        ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR}
+                        LIBRARY_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR})
+endforeach()
+set_target_properties(arcprof_shared PROPERTIES
+                      VERSION ${arcprof_VERSION} SOVERSION ${arcprof_VERSION_MAJOR})
+target_link_options(arcprof_shared PRIVATE LINKER:-z,nodelete,-z,now)

@@ -16,7 +16,7 @@ struct arcprof_gate {
     _Alignas(ARCPROF_LARGEST_PAGE) atomic_bool open; /* calls are counted and samples kept */
     bool has_xsave;
     bool active; /* the runtime has been set up in this process */
-    atomic_int lock;
+    atomic_int run_lock, modules_lock, arena_lock;
 };
 
 extern __attribute__((visibility("hidden"))) struct arcprof_gate arcprof_gate;

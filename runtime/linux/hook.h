@@ -13,8 +13,8 @@
  *         mcount_internal(caller, callee);
  *
  * Everything after the gate is optional: mcount_internal() does the same. A hook may also look
- * further, at (offset + SLOT_SIZE) & mask, until it meets a callee of 0. mcount_internal() is an
- * ordinary C function that keeps errno and may change any vector register. Put hooks in .text. */
+ * at the following slots, until it meets a callee of 0; an empty slot lies past the last one.
+ * mcount_internal() is an ordinary C function that keeps errno and may change any vector register. */
 #ifndef RUNTIME_LINUX_HOOK_H
 #define RUNTIME_LINUX_HOOK_H
 

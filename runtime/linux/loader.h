@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ARCPROF_VDSO_NAME "[vdso]"
+
 /* The pointers hold while the module is loaded. */
 struct arcprof_image {
     uintptr_t start, end, bias;
@@ -24,11 +26,16 @@ const struct arcprof_image *arcprof_loader_executable(void);
 /* False for an address in no module. A signal handler may call it. */
 bool arcprof_loader_find(uintptr_t address, struct arcprof_image *image);
 
+/* Whether a module starts here. This reads nothing of it, so another thread may be unloading it. */
+bool arcprof_loader_is_loaded(uintptr_t start);
+
 static inline bool arcprof_image_holds(const struct arcprof_image *image, uintptr_t address)
 {
     return address - image->start < image->end - image->start;
 }
 
-bool arcprof_loader_in_libc(uintptr_t address);
+/* The executable, if that is linked statically. */
+const struct arcprof_image *arcprof_loader_libc(void);
+bool arcprof_loader_is_static(void);
 
 #endif

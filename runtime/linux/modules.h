@@ -17,6 +17,9 @@ bool arcprof_modules_recorded(uintptr_t address);
 /* Records the module that holds `address`, if any. This may move the process to another space. */
 void arcprof_modules_record(uintptr_t address);
 
+/* Whether this process has the same module at `address` as its space has. */
+bool arcprof_modules_confirm(uintptr_t address);
+
 arcprof_unwind_lookup arcprof_modules_unwind_table;
 
 /* Forgets the modules that have been unloaded, and keeps others from taking their addresses. */

@@ -12,7 +12,6 @@ struct arcprof_output {
     int fd;
     int error;     /* the first errno; later writes do nothing */
     bool in_place; /* the path is a device or a pipe, so there is no temporary file */
-    uint64_t room; /* under RLIMIT_FSIZE */
     size_t buffered;
     char temporary[PATH_MAX];
     unsigned char buffer[1 << 16];

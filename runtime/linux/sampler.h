@@ -3,13 +3,8 @@
 #ifndef RUNTIME_LINUX_SAMPLER_H
 #define RUNTIME_LINUX_SAMPLER_H
 
-#include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
-
-/* Ignored by default, so a sample that arrives after exec() or a reset of all handlers is harmless.
- */
-#define ARCPROF_SIGNAL SIGURG
+#include <ucontext.h>
 
 /* Hears of every sample, in the sampled thread's signal handler, with all signals blocked. */
 typedef void arcprof_sample_listener(uintptr_t pc, uint64_t cpu_ns);
@@ -17,12 +12,11 @@ typedef void arcprof_sample_listener(uintptr_t pc, uint64_t cpu_ns);
 /* Sets the one listener, or none. Returns 0, or -1 with errno if the caller cannot be sampled. */
 int arcprof_sampler_listen(arcprof_sample_listener *listener);
 
-/* Chooses the rate and installs the handler. */
-void arcprof_sampler_init(void);
+/* The rest are called inside a guard. */
 
-/* Weight per second, and whether it is lower than was asked for. */
-uint32_t arcprof_sampler_rate(void);
-bool arcprof_sampler_fell_back(void);
+/* Takes a sample of the calling thread, on a signal from its timer after `periods` periods, or from
+ * its perf event if that is 0. */
+void arcprof_sampler_take(const ucontext_t *context, unsigned periods);
 
 /* Accounts for the CPU time that the calling thread has used since its last sample. */
 void arcprof_sampler_settle_thread(void);

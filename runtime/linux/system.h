@@ -3,6 +3,7 @@
 #ifndef RUNTIME_LINUX_SYSTEM_H
 #define RUNTIME_LINUX_SYSTEM_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,7 +27,8 @@ struct arcprof_guard {
     int error, cancel_state;
 };
 
-extern ARCPROF_THREAD_LOCAL unsigned arcprof_guard_depth;
+/* The calling thread's outermost guard, or NULL. Its mask is the one that leaving will set. */
+extern ARCPROF_THREAD_LOCAL struct arcprof_guard *arcprof_current_guard;
 
 void arcprof_guard_enter(struct arcprof_guard *guard);
 void arcprof_guard_leave(const struct arcprof_guard *guard);
@@ -34,6 +36,13 @@ void arcprof_guard_leave(const struct arcprof_guard *guard);
 /* A lock among the threads of a process, free while it is 0. Hold it only with signals blocked. */
 void arcprof_lock(atomic_int *lock);
 void arcprof_unlock(atomic_int *lock);
+
+/* A mutex in memory that processes share. It comes free when its owner dies, in whatever way. */
+void arcprof_mutex_init(pthread_mutex_t *mutex);
+bool arcprof_mutex_try(pthread_mutex_t *mutex);
+
+/* Lets other threads run, even those of lower priority. */
+void arcprof_pause(void);
 
 /* mmap() for reading and writing; NULL on failure. `fd` is -1 for zeroed memory. */
 void *arcprof_map(size_t size, int flags, int fd, uint64_t offset);
@@ -48,6 +57,9 @@ size_t arcprof_page_size(void);
 uint64_t arcprof_limit(int resource);
 
 uint64_t arcprof_clock_ns(clockid_t clock);
+
+/* Inside a guard, a closed pipe or a limit on file sizes makes this fail, and raises no signal. */
+bool arcprof_write_all(int fd, const void *bytes, size_t size);
 
 /* Text built in a caller's buffer, always terminated. What does not fit sets `overflowed`. */
 struct arcprof_text {

@@ -1,0 +1,151 @@
+#include "runtime/linux/ledger.h"
+
+#include "runtime/core/block.h"
+#include "runtime/linux/modules.h"
+#include "runtime/linux/run.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/timers.h"
+
+#include <unistd.h>
+
+enum {
+    /* The first processes of a run keep their ledgers, so that reports can tell them apart. */
+    DISTINCT_PROCESSES = 8,
+    FIRST_CAPACITY = 128,
+    /* Up to here a table grows fast and stays sparse: a collision costs a mispredicted branch. */
+    SPARSE_CAPACITY = 8192,
+};
+
+void *arcprof_series_at(const struct arcprof_series *series, uint32_t index)
+{
+    return index < series->count ? arcprof_arena_at(series->tables[index]) : NULL;
+}
+
+void arcprof_series_add(struct arcprof_series *series, arcprof_ref table)
+{
+    series->tables[series->count] = table;
+    series->count++;
+}
+
+static bool within_reach(const struct arcprof_series *series)
+{
+    for (uint32_t i = 0; i < series->count; i++)
+        if (!arcprof_series_at(series, i))
+            return false;
+    return true;
+}
+
+static bool is_of_kind(const struct arcprof_ledger *ledger, const struct arcprof_thread_block *kind)
+{
+    const struct arcprof_thread_block *thread = &ledger->thread;
+    return thread->start == kind->start && thread->block.flags == kind->block.flags &&
+           thread->space == kind->space &&
+           (thread->process == kind->process || thread->process >= DISTINCT_PROCESSES);
+}
+
+/* The hook counts a known pair of addresses without asking whose they are. So another process's
+ * arcs are safe to go on with only if we have the same libraries at those addresses. */
+static bool has_only_our_libraries(const struct arcprof_ledger *ledger)
+{
+    struct arcprof_arc_pass pass = {.ledger = ledger};
+    for (const struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
+        if (!arcprof_modules_confirm(arc->caller) || !arcprof_modules_confirm(arc->callee))
+            return false;
+    return true;
+}
+
+static bool take_over(struct arcprof_ledger *ledger, const struct arcprof_thread_block *kind)
+{
+    if (!arcprof_mutex_try(&ledger->owner))
+        return false;
+    bool is_ours = ledger->last_process == kind->process;
+    if (!within_reach(&ledger->arcs) || !within_reach(&ledger->frames) ||
+        (!is_ours && ledger->has_library_arcs && !has_only_our_libraries(ledger))) {
+        arcprof_ledger_release(ledger);
+        return false;
+    }
+    if (!is_ours)
+        ledger->thread.pid = 0;
+    ledger->last_process = kind->process;
+    return true;
+}
+
+static struct arcprof_ledger *create(const struct arcprof_thread_block *kind)
+{
+    struct arcprof_ledger *ledger = (void *)arcprof_arena_add_record(sizeof *ledger);
+    if (!ledger)
+        return NULL;
+    struct arcprof_thread_block *thread = &ledger->thread;
+    thread->block.flags = kind->block.flags;
+    thread->id = ++arcprof_run->ledger_count;
+    thread->space = kind->space;
+    thread->process = ledger->last_process = kind->process;
+    thread->pid = (uint32_t)getpid();
+    thread->start = kind->start;
+    thread->rate = arcprof_rates.weight_per_second;
+    arcprof_mutex_init(&ledger->owner);
+    arcprof_mutex_try(&ledger->owner);
+    arcprof_block_publish(&thread->block, ARCPROF_BLOCK_THREAD);
+    return ledger;
+}
+
+struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uint32_t space)
+{
+    struct arcprof_thread_block kind = {.block.flags = is_main ? ARCPROF_THREAD_MAIN : 0,
+                                        .space = space,
+                                        .process = arcprof_process,
+                                        .start = start};
+    struct arcprof_ledger *ledger;
+    ARCPROF_EACH_LEDGER(ledger) {
+        if (is_of_kind(ledger, &kind) && take_over(ledger, &kind))
+            return ledger;
+    }
+    return create(&kind);
+}
+
+void arcprof_ledger_release(struct arcprof_ledger *ledger)
+{
+    pthread_mutex_unlock(&ledger->owner);
+}
+
+struct arcprof_arc_table *arcprof_ledger_grow_arcs(struct arcprof_ledger *ledger)
+{
+    if (ledger->arcs.count == ARCPROF_MAX_TABLES)
+        return NULL;
+    uint32_t capacity = FIRST_CAPACITY;
+    for (uint32_t i = 0; i < ledger->arcs.count; i++)
+        capacity *= capacity < SPARSE_CAPACITY ? 4 : 2;
+    /* One slot more, which stays empty, ends the hook's search. */
+    struct arcprof_arc_table *table;
+    arcprof_ref ref =
+        arcprof_arena_add_table(sizeof *table + ((size_t)capacity + 1) * sizeof table->slots[0]);
+    if (!ref)
+        return NULL;
+    table = arcprof_arena_at(ref);
+    arcprof_arcs_init(table, capacity, 0, ledger->thread.id);
+    table->head.first = (capacity - 1) * (uint32_t)sizeof table->slots[0];
+    arcprof_series_add(&ledger->arcs, ref);
+    return table;
+}
+
+uint32_t arcprof_ledger_arc_quota(const struct arcprof_arc_table *table)
+{
+    return table->head.capacity / (table->head.capacity < SPARSE_CAPACITY ? 4 : 2);
+}
+
+struct arcprof_arc *arcprof_ledger_next_arc(struct arcprof_arc_pass *pass)
+{
+    for (;;) {
+        for (; pass->next != pass->end; pass->next++)
+            if (__atomic_load_n(&pass->next->callee, __ATOMIC_ACQUIRE))
+                return pass->next++;
+        if (pass->table_index >= pass->ledger->arcs.count)
+            return NULL;
+        struct arcprof_arc_table *table =
+            arcprof_series_at(&pass->ledger->arcs, pass->table_index++);
+        if (table) {
+            pass->next = table->slots;
+            pass->end = table->slots + table->head.capacity;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+/* A ledger is one thread's set of tables. When the thread dies the ledger passes to the next of its
+ * kind, so many short threads or children take the memory of a few. Call these inside a guard. */
+#ifndef RUNTIME_LINUX_LEDGER_H
+#define RUNTIME_LINUX_LEDGER_H
+
+#include "runtime/core/arcs.h"
+#include "runtime/linux/arena.h"
+
+#include <pthread.h>
+
+enum { ARCPROF_MAX_TABLES = 18 };
+
+/* Tables never move, so each series grows by a larger one. The count is stored last. */
+struct arcprof_series {
+    _Atomic uint32_t count;
+    arcprof_ref tables[ARCPROF_MAX_TABLES];
+};
+
+struct arcprof_ledger {
+    struct arcprof_thread_block thread; /* readers ignore the rest of the block */
+    pthread_mutex_t owner;
+    struct arcprof_series arcs, frames;
+    _Atomic uint32_t frame_count;
+    uint32_t last_process;
+    /* It has arcs of libraries, where another process may come to have different ones. */
+    bool has_library_arcs;
+};
+
+/* A ledger for a thread that starts in the function at `start`; NULL if there is no memory. It is
+ * the calling thread's until that dies or releases it. */
+struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uint32_t space);
+void arcprof_ledger_release(struct arcprof_ledger *ledger);
+
+#define ARCPROF_EACH_LEDGER(ledger)                                                                \
+    for (struct arcprof_records ledgers = {.type = ARCPROF_BLOCK_THREAD};                          \
+         ((ledger) = arcprof_arena_next(&ledgers));)
+
+/* NULL for a table that is out of reach, or past the end. */
+void *arcprof_series_at(const struct arcprof_series *series, uint32_t index);
+void arcprof_series_add(struct arcprof_series *series, arcprof_ref table);
+
+/* Adds a larger, empty table of arcs. NULL if there is no memory. */
+struct arcprof_arc_table *arcprof_ledger_grow_arcs(struct arcprof_ledger *ledger);
+
+/* The number of arcs that a table takes before a larger one is due. */
+uint32_t arcprof_ledger_arc_quota(const struct arcprof_arc_table *table);
+
+/* A pass over a ledger's arcs. Start with all but `ledger` zero. */
+struct arcprof_arc_pass {
+    const struct arcprof_ledger *ledger;
+    uint32_t table_index;
+    struct arcprof_arc *next, *end;
+};
+
+struct arcprof_arc *arcprof_ledger_next_arc(struct arcprof_arc_pass *pass);
+
+#endif

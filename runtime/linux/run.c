@@ -1,0 +1,221 @@
+#include "runtime/linux/run.h"
+
+#include "runtime/core/block.h"
+#include "runtime/linux/gate.h"
+#include "runtime/linux/live_file.h"
+#include "runtime/linux/modules.h"
+#include "runtime/linux/output.h"
+#include "runtime/linux/paths.h"
+#include "runtime/linux/replace.h"
+#include "runtime/linux/sampler.h"
+#include "runtime/linux/save.h"
+#include "runtime/linux/stacks.h"
+#include "runtime/linux/timers.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* A writer that has been stopped, by a debugger say, must not hold up the others for ever. */
+enum { WRITER_PATIENCE_SECONDS = 10 };
+
+struct arcprof_shared_run *_Atomic arcprof_run;
+uint32_t arcprof_process;
+static atomic_bool finished;
+
+static struct arcprof_shared_run *create_run(void)
+{
+    uint64_t start_ns = arcprof_clock_ns(CLOCK_REALTIME);
+    arcprof_paths_choose_output(start_ns);
+    struct arcprof_file_version earlier = arcprof_file_version(arcprof_paths_output());
+    if (!arcprof_arena_create(arcprof_paths_output()))
+        return NULL;
+    struct arcprof_shared_run *run;
+    struct arcprof_block *block = arcprof_arena_add_record(sizeof *block + sizeof *run);
+    struct arcprof_run_block *facts = (void *)arcprof_arena_add_record(sizeof *facts);
+    if (!block || !facts)
+        return NULL;
+    facts->start_ns = start_ns;
+    facts->block.flags =
+        ARCPROF_RUN_UNFINISHED | (arcprof_rates.fell_back ? ARCPROF_RUN_TIMER_FALLBACK : 0);
+    arcprof_block_publish(&facts->block, ARCPROF_BLOCK_RUN);
+    run = (void *)(block + 1);
+    run->facts = facts;
+    run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
+    run->first_pid = (uint32_t)getpid();
+    run->replaceable = earlier;
+    arcprof_mutex_init(&run->writing);
+    arcprof_modules_begin();
+    arcprof_process = 0;
+    arcprof_sampler_restart_account();
+    return run;
+}
+
+bool arcprof_run_begin(void)
+{
+    if (arcprof_run)
+        return true;
+    arcprof_lock(&arcprof_gate.run_lock);
+    if (!arcprof_run && !finished && !(arcprof_run = create_run())) {
+        arcprof_gate.open = false;
+        finished = true;
+        arcprof_warn("no memory for a profile", NULL);
+    }
+    arcprof_unlock(&arcprof_gate.run_lock);
+    return arcprof_run != NULL;
+}
+
+void arcprof_run_follow_fork(void)
+{
+    if (!arcprof_run)
+        return;
+    if (arcprof_paths_per_process() && !finished) {
+        arcprof_run = NULL;
+        arcprof_run_begin();
+    } else {
+        arcprof_process = ++arcprof_run->child_count;
+        arcprof_sampler_restart_account();
+    }
+}
+
+void arcprof_run_update_elapsed(void)
+{
+    arcprof_run->facts->elapsed_ns = arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
+}
+
+void arcprof_run_lose_call(void)
+{
+    __atomic_fetch_add(&arcprof_run->facts->lost_calls, 1, __ATOMIC_RELAXED);
+}
+
+void arcprof_run_lose_sample(void)
+{
+    __atomic_fetch_add(&arcprof_run->facts->lost_samples, 1, __ATOMIC_RELAXED);
+}
+
+static bool wait_for_other_writers(void)
+{
+    uint64_t deadline = arcprof_clock_ns(CLOCK_MONOTONIC) +
+                        (uint64_t)WRITER_PATIENCE_SECONDS * ARCPROF_NS_PER_SECOND;
+    while (!arcprof_mutex_try(&arcprof_run->writing)) {
+        if (arcprof_clock_ns(CLOCK_MONOTONIC) > deadline)
+            return false;
+        arcprof_pause();
+    }
+    return true;
+}
+
+/* Returns 0 or an errno. One process writes at a time, so no file replaces a later one. */
+static int write_profile(bool is_final)
+{
+    bool locked = wait_for_other_writers();
+    int error = 0;
+    if (is_final || !arcprof_run->complete) {
+        arcprof_run_update_elapsed();
+        struct arcprof_output *output = arcprof_output_open(arcprof_paths_output());
+        if (output)
+            arcprof_save(output, is_final);
+        error = output ? arcprof_output_close(output, arcprof_replace) : errno;
+        arcprof_run->complete = is_final && !error;
+    }
+    if (locked)
+        pthread_mutex_unlock(&arcprof_run->writing);
+    return error;
+}
+
+bool arcprof_run_dump(void)
+{
+    arcprof_sampler_settle_thread();
+    arcprof_run->complete = false;
+    int error = write_profile(false);
+    if (error)
+        arcprof_output_complain(arcprof_paths_output(), error);
+    return !error;
+}
+
+static void tally_private_memory(void)
+{
+    struct arcprof_ledger *ledger;
+    struct arcprof_tally *tally;
+    arcprof_arena_clear_tallies();
+    ARCPROF_EACH_LEDGER(ledger) {
+        struct arcprof_arc_pass pass = {.ledger = ledger};
+        for (const struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
+            if ((tally = arcprof_arena_tally(arc)))
+                tally->calls += arc->count;
+        for (uint32_t number = 1; number <= ledger->frame_count; number++) {
+            const struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
+            if (frame && (tally = arcprof_arena_tally(frame)))
+                tally->samples += frame->weight;
+        }
+    }
+}
+
+void arcprof_run_finish(void)
+{
+    if (!arcprof_run || atomic_exchange(&finished, true))
+        return;
+    arcprof_sampler_settle_process();
+    arcprof_gate.open = false;
+    arcprof_run_update_elapsed();
+    if (arcprof_arena_has_private_data())
+        tally_private_memory();
+    enum arcprof_departure departure = arcprof_live_leave();
+    bool is_first = arcprof_process == 0;
+    if (departure == ARCPROF_OTHERS_REMAIN && !is_first)
+        return;
+    /* A process that cannot tell whether it is the last must act as if it were. */
+    int error = write_profile(departure != ARCPROF_OTHERS_REMAIN);
+    if (!error && departure == ARCPROF_LAST_OUT)
+        arcprof_live_remove();
+    /* The children of a server are often in no position to write, and need not all say so. */
+    if (error && (is_first || departure == ARCPROF_LAST_OUT)) {
+        arcprof_output_complain(arcprof_paths_output(), error);
+        if (departure != ARCPROF_FILE_UNREACHABLE)
+            arcprof_warn("the profile is in ", arcprof_live_path(), NULL);
+    }
+}
+
+bool arcprof_run_is_finished(void)
+{
+    return finished;
+}
+
+void arcprof_run_resume(void)
+{
+    arcprof_sampler_settle_thread();
+    finished = false;
+    arcprof_gate.open = true;
+}
+
+static void clear_ledger(struct arcprof_ledger *ledger)
+{
+    struct arcprof_arc_pass pass = {.ledger = ledger};
+    for (struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
+        arc->count = 0;
+    for (uint32_t number = 1; number <= ledger->frame_count; number++) {
+        struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
+        if (frame)
+            frame->weight = 0;
+    }
+    ledger->thread.cpu_ns = ledger->thread.samples = 0;
+}
+
+void arcprof_run_reset(void)
+{
+    arcprof_sampler_settle_thread();
+    /* An increment that is under way would put its old count back. */
+    bool was_open = atomic_exchange(&arcprof_gate.open, false);
+    arcprof_pause();
+    struct arcprof_ledger *ledger;
+    ARCPROF_EACH_LEDGER(ledger) {
+        if (arcprof_process == 0 || ledger->thread.pid == (uint32_t)getpid())
+            clear_ledger(ledger);
+    }
+    if (arcprof_process == 0) {
+        struct arcprof_run_block *facts = arcprof_run->facts;
+        facts->lost_calls = facts->lost_samples = facts->stack_bytes = 0;
+        arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
+    }
+    arcprof_sampler_restart_account();
+    arcprof_gate.open = was_open;
+}

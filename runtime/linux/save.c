@@ -1,0 +1,178 @@
+#include "runtime/linux/save.h"
+
+#include "gmon/writer.h"
+#include "runtime/linux/loader.h"
+#include "runtime/linux/run.h"
+#include "runtime/linux/stacks.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/timers.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    BIN_SHIFT = 1, /* gprof works in units of two bytes */
+    ARCS_PER_BLOCK = 64,
+};
+
+/* qsort() may call malloc(), so this is a heap sort. */
+static void sift_down(struct arcprof_sample *samples, size_t root, size_t count)
+{
+    struct arcprof_sample moving = samples[root];
+    for (size_t child; (child = 2 * root + 1) < count; root = child) {
+        if (child + 1 < count && samples[child + 1].address > samples[child].address)
+            child++;
+        if (samples[child].address <= moving.address)
+            break;
+        samples[root] = samples[child];
+    }
+    samples[root] = moving;
+}
+
+static void sort_samples(struct arcprof_sample *samples, size_t count)
+{
+    for (size_t root = count / 2; root-- > 0;)
+        sift_down(samples, root, count);
+    while (count-- > 1) {
+        struct arcprof_sample largest = samples[0];
+        samples[0] = samples[count];
+        samples[count] = largest;
+        sift_down(samples, 0, count);
+    }
+}
+
+/* Stores the executable's samples, unless `samples` is NULL, and returns how many. */
+static size_t collect_samples(struct arcprof_sample *samples, size_t capacity)
+{
+    const struct arcprof_image *executable = arcprof_loader_executable();
+    const struct arcprof_ledger *ledger;
+    size_t count = 0;
+    ARCPROF_EACH_LEDGER(ledger) {
+        for (uint32_t number = ledger->frame_count; number > 0 && count < capacity; number--) {
+            const struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
+            if (!frame || !frame->weight ||
+                !arcprof_image_holds(executable, (uintptr_t)frame->address))
+                continue;
+            if (samples)
+                samples[count] =
+                    (struct arcprof_sample){frame->address - executable->bias, frame->weight};
+            count++;
+        }
+    }
+    return count;
+}
+
+static bool write_histogram(struct arcprof_writer *writer)
+{
+    enum { LATECOMERS = 64 };
+    size_t capacity = collect_samples(NULL, SIZE_MAX) + LATECOMERS;
+    struct arcprof_sample *samples = arcprof_map(capacity * sizeof *samples, MAP_PRIVATE, -1, 0);
+    if (!samples)
+        return false;
+    size_t count = collect_samples(samples, capacity);
+    sort_samples(samples, count);
+    arcprof_write_samples(writer, samples, count, BIN_SHIFT, arcprof_rates.weight_per_second, NULL);
+    arcprof_unmap(samples, capacity * sizeof *samples);
+    return true;
+}
+
+static void write_run(struct arcprof_writer *writer, bool is_final)
+{
+    struct arcprof_run_block facts = *arcprof_run->facts;
+    struct arcprof_tally hidden = arcprof_arena_hidden();
+    facts.lost_calls += hidden.calls;
+    facts.lost_samples += (uint32_t)hidden.samples;
+    if (is_final)
+        facts.block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
+    arcprof_stream_bytes(writer, &facts, sizeof facts);
+}
+
+static void write_standard_arc(struct arcprof_writer *writer, uintptr_t caller, uintptr_t callee,
+                               uint64_t count)
+{
+    const struct arcprof_image *executable = arcprof_loader_executable();
+    /* A call that ends its function returns into the next one, so name the call itself. */
+    if (arcprof_image_holds(executable, caller) && arcprof_image_holds(executable, callee))
+        arcprof_write_arc(writer, caller - 1 - executable->bias, callee - executable->bias, count);
+}
+
+/* In small blocks, since the number of arcs can change while they are being written. */
+static void write_arcs(struct arcprof_writer *writer, const struct arcprof_ledger *ledger)
+{
+    struct entry {
+        uintptr_t caller, callee;
+        uint64_t count;
+    } entries[ARCS_PER_BLOCK];
+    struct arcprof_table_block head = {.block.type = ARCPROF_BLOCK_ARCS,
+                                       .address_size = sizeof(uintptr_t),
+                                       .count_size = sizeof(uint64_t),
+                                       .entry_size = sizeof entries[0],
+                                       .owner = ledger->thread.id};
+    struct arcprof_arc_pass pass = {.ledger = ledger};
+    for (;;) {
+        size_t used = 0;
+        const struct arcprof_arc *arc;
+        while (used < ARCS_PER_BLOCK && (arc = arcprof_ledger_next_arc(&pass))) {
+            uint64_t count = __atomic_load_n(&arc->count, __ATOMIC_RELAXED);
+            if (count > 0) {
+                entries[used++] = (struct entry){arc->caller, arc->callee, count};
+                write_standard_arc(writer, arc->caller, arc->callee, count);
+            }
+        }
+        if (used == 0)
+            return;
+        head.block.size = (uint32_t)(sizeof head + used * sizeof entries[0]);
+        arcprof_stream_bytes(writer, &head, sizeof head);
+        arcprof_stream_bytes(writer, entries, used * sizeof entries[0]);
+    }
+}
+
+static void write_frames(struct arcprof_writer *writer, const struct arcprof_ledger *ledger)
+{
+    uint32_t left = ledger->frame_count;
+    const struct arcprof_frame_table *table;
+    for (uint32_t i = 0; left > 0 && (table = arcprof_series_at(&ledger->frames, i)); i++) {
+        struct arcprof_table_block head = table->head;
+        uint32_t count = left < head.capacity ? left : head.capacity;
+        head.block.size = (uint32_t)(sizeof head + count * sizeof table->frames[0]);
+        arcprof_stream_bytes(writer, &head, sizeof head);
+        for (uint32_t j = 0; j < count; j++) {
+            struct arcprof_frame frame = table->frames[j]; /* the checksum needs it to hold still */
+            arcprof_stream_bytes(writer, &frame, sizeof frame);
+        }
+        left -= count;
+    }
+}
+
+static void write_ledger(struct arcprof_writer *writer, const struct arcprof_ledger *ledger)
+{
+    struct arcprof_thread_block thread = ledger->thread;
+    thread.block.size = sizeof thread;
+    arcprof_stream_bytes(writer, &thread, sizeof thread);
+    write_arcs(writer, ledger);
+    write_frames(writer, ledger);
+}
+
+void arcprof_save(struct arcprof_output *output, bool is_final)
+{
+    struct arcprof_writer writer = {
+        .sink = arcprof_output_write,
+        .context = output,
+        .target = {sizeof(uintptr_t), __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__}};
+    arcprof_write_header(&writer);
+    if (!write_histogram(&writer)) {
+        output->error = ENOMEM;
+        return;
+    }
+    arcprof_stream_begin(&writer, GMON_STREAM_WHOLE);
+    write_run(&writer, is_final);
+    const struct arcprof_ledger *ledger;
+    ARCPROF_EACH_LEDGER(ledger) {
+        write_ledger(&writer, ledger);
+    }
+    /* Last, so that they cover every address above. */
+    struct arcprof_records modules = {.type = ARCPROF_BLOCK_MODULE};
+    for (const struct arcprof_block *module; (module = arcprof_arena_next(&modules));)
+        arcprof_stream_bytes(&writer, module, module->size);
+    arcprof_stream_end(&writer);
+}

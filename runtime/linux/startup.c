@@ -1,0 +1,159 @@
+#include "runtime/linux/startup.h"
+
+#include "runtime/linux/gate.h"
+#include "runtime/linux/libc.h"
+#include "runtime/linux/loader.h"
+#include "runtime/linux/paths.h"
+#include "runtime/linux/run.h"
+#include "runtime/linux/signals.h"
+#include "runtime/linux/thread.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined __x86_64__ || defined __i386__
+#include <cpuid.h>
+#endif
+
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+__attribute__((weak)) const char *gnu_get_libc_version(void);
+
+struct arcprof_gate arcprof_gate;
+
+static bool has_xsave, is_exiting;
+static pid_t own_pid; /* tells us from a vfork() child, which shares the gate */
+
+/* The gate as the thread that calls fork() saw it. */
+static ARCPROF_THREAD_LOCAL bool was_active, was_open;
+
+static void before_fork(void)
+{
+    was_active = arcprof_gate.active;
+    was_open = arcprof_gate.open;
+    if (was_active && arcprof_run && !arcprof_paths_per_process()) {
+        struct arcprof_guard guard;
+        arcprof_guard_enter(&guard);
+        arcprof_arena_expect_children();
+        arcprof_guard_leave(&guard);
+    }
+}
+
+static void fill_gate(bool open)
+{
+    own_pid = getpid();
+    arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;
+    arcprof_gate.has_xsave = has_xsave;
+    arcprof_gate.active = true;
+    arcprof_gate.open = open;
+}
+
+static void in_child(void)
+{
+    if (!was_active)
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    fill_gate(was_open);
+    arcprof_thread_follow_fork();
+    arcprof_run_follow_fork();
+    arcprof_thread_ledger();
+    arcprof_guard_leave(&guard);
+}
+
+static void detect_xsave(void)
+{
+#if defined __x86_64__ || defined __i386__
+    unsigned eax, ebx, ecx, edx;
+    __cpuid(1, eax, ebx, ecx, edx);
+    has_xsave = ecx & bit_OSXSAVE;
+#endif
+}
+
+/* A program can have two copies: the archive, and the shared library preloaded. The one whose
+ * public names the loader has chosen is in charge. */
+static bool is_in_charge(void)
+{
+    struct arcprof_image ours;
+    uintptr_t chosen = (uintptr_t)__monstartup;
+    return !arcprof_loader_find((uintptr_t)is_in_charge, &ours) ||
+           arcprof_image_holds(&ours, chosen) || arcprof_image_holds(arcprof_loader_libc(), chosen);
+}
+
+static void activate(void)
+{
+    arcprof_paths_init();
+    arcprof_rates_init();
+    arcprof_signals_init();
+    arcprof_threads_init();
+    detect_xsave();
+    madvise(&arcprof_gate, sizeof arcprof_gate, MADV_WIPEONFORK);
+    pthread_atfork(before_fork, NULL, in_child);
+    arcprof_thread_join(0, arcprof_workspace_new());
+    fill_gate(true);
+    if (arcprof_setting("ARCPROF_OUT") && arcprof_run_begin())
+        arcprof_thread_ledger();
+}
+
+bool arcprof_set_up(void)
+{
+    static atomic_bool tried;
+    if (!tried && !atomic_exchange(&tried, true)) {
+        struct arcprof_guard guard;
+        arcprof_guard_enter(&guard);
+        arcprof_libc();
+        arcprof_loader_init();
+        if (is_in_charge())
+            activate();
+        arcprof_guard_leave(&guard);
+    }
+    return arcprof_gate.active;
+}
+
+static void note_exit(void *unused)
+{
+    (void)unused;
+    is_exiting = true;
+}
+
+/* In a static program no address tells the C library from the rest. But there we are loaded after
+ * gcrt1.o has registered its exit handler, so ours runs just before that. */
+bool arcprof_is_called_by_exit(uintptr_t return_address)
+{
+    return arcprof_loader_is_static() ? is_exiting
+                                      : arcprof_image_holds(arcprof_loader_libc(), return_address);
+}
+
+void arcprof_finish(void)
+{
+    if (!arcprof_gate.active || getpid() != own_pid)
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    arcprof_run_finish();
+    arcprof_guard_leave(&guard);
+}
+
+static void on_load(void)
+{
+    if (arcprof_set_up() && arcprof_loader_is_static())
+        __cxa_atexit(note_exit, NULL, NULL);
+}
+
+static void after_destructors(void *unused)
+{
+    (void)unused;
+    arcprof_finish();
+}
+
+/* glibc runs all destructors from one exit handler, so a handler added now runs after the last of
+ * them, in whichever library. musl would not run it. */
+static void on_unload(void)
+{
+    if (!gnu_get_libc_version || __cxa_atexit(after_destructors, NULL, NULL) != 0)
+        arcprof_finish();
+}
+
+/* Before and after every priority that a program may use. */
+__attribute__((used, section(".init_array.00000"))) static void (*const first)(void) = on_load;
+__attribute__((used, section(".fini_array.00000"))) static void (*const last)(void) = on_unload;

@@ -1,0 +1,22 @@
+/* The life of the runtime in a process: load, fork and exit. */
+#ifndef RUNTIME_LINUX_STARTUP_H
+#define RUNTIME_LINUX_STARTUP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts the sampler and opens the gate, once. The run itself begins when something asks for it:
+ * the hook, the program, or ARCPROF_OUT. False if another copy of the runtime is in charge, and in
+ * a child that was made without fork(). */
+bool arcprof_set_up(void);
+
+/* Whether a call that returns to `return_address` is exit() running one of its handlers. */
+bool arcprof_is_called_by_exit(uintptr_t return_address);
+
+/* Stops and writes the profile, as exit does. */
+void arcprof_finish(void);
+
+/* gcrt1.o calls this before any constructor. */
+void __monstartup(uintptr_t low, uintptr_t high);
+
+#endif

@@ -1,0 +1,123 @@
+#include "runtime/linux/thread.h"
+
+#include "runtime/linux/calls.h"
+#include "runtime/linux/gate.h"
+#include "runtime/linux/modules.h"
+#include "runtime/linux/run.h"
+#include "runtime/linux/sampler.h"
+#include "runtime/linux/signals.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+ARCPROF_THREAD_LOCAL struct arcprof_thread arcprof_thread;
+
+/* Made at start, since pthread_setspecific() allocates for all but the first few keys. */
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+struct arcprof_workspace *arcprof_workspace_new(void)
+{
+    return arcprof_map(sizeof(struct arcprof_workspace), MAP_PRIVATE | MAP_STACK, -1, 0);
+}
+
+void arcprof_workspace_free(struct arcprof_workspace *workspace)
+{
+    arcprof_unmap(workspace, sizeof *workspace);
+}
+
+/* A thread that is near the end of its stack has no room for a signal frame. */
+static void offer_signal_stack(struct arcprof_workspace *workspace)
+{
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
+        stack = (stack_t){.ss_sp = workspace->signal_stack, .ss_size = sizeof workspace->signal_stack};
+        sigaltstack(&stack, NULL);
+    }
+}
+
+/* False if the thread is running on it. */
+static bool withdraw_signal_stack(const struct arcprof_workspace *workspace)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) != 0 || stack.ss_sp != workspace->signal_stack ||
+           sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0;
+}
+
+/* The ledger stays the thread's until it is dead, so later destructors are counted too. */
+static void stop_sampling(void *unused)
+{
+    (void)unused;
+    struct arcprof_workspace *workspace = arcprof_thread.workspace;
+    if (!workspace || !arcprof_gate.active)
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    arcprof_timers_stop(&workspace->timers);
+    arcprof_sampler_settle_thread();
+    arcprof_thread.workspace = NULL;
+    if (withdraw_signal_stack(workspace))
+        arcprof_workspace_free(workspace);
+    arcprof_guard_leave(&guard);
+}
+
+void arcprof_threads_init(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, stop_sampling) == 0;
+}
+
+void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace)
+{
+    struct arcprof_thread *thread = &arcprof_thread;
+    thread->joined = true;
+    thread->is_main = syscall(SYS_gettid) == getpid();
+    thread->start = thread->is_main ? 0 : start;
+    if (!workspace)
+        return;
+    if (has_exit_key && pthread_setspecific(exit_key, workspace) != 0) {
+        arcprof_workspace_free(workspace);
+        return;
+    }
+    /* The kernel puts these bytes at the top of the main stack, just below the arguments. */
+    workspace->stack_top =
+        thread->is_main ? getauxval(AT_RANDOM) : (uintptr_t)__builtin_frame_address(0);
+    thread->workspace = workspace;
+    offer_signal_stack(workspace);
+    arcprof_signals_admit(workspace->blocks_signal);
+    arcprof_timers_start(&workspace->timers);
+}
+
+void arcprof_thread_follow_fork(void)
+{
+    struct arcprof_thread *thread = &arcprof_thread;
+    arcprof_calls_forget_table();
+    thread->ledger = NULL;
+    thread->is_main = true;
+    thread->start = 0;
+    if (thread->workspace) {
+        thread->workspace->account = (struct arcprof_account){0};
+        arcprof_timers_start(&thread->workspace->timers);
+    } else {
+        arcprof_thread_join(0, arcprof_workspace_new());
+    }
+}
+
+struct arcprof_ledger *arcprof_thread_ledger(void)
+{
+    struct arcprof_thread *thread = &arcprof_thread;
+    struct arcprof_ledger *old = thread->ledger;
+    if (!arcprof_run || (old && old->thread.space == arcprof_modules_space()))
+        return old;
+    arcprof_modules_record(thread->start);
+    arcprof_calls_forget_table();
+    if (old)
+        arcprof_ledger_release(old);
+    if (thread->workspace)
+        thread->workspace->account.last_frame = 0;
+    thread->ledger = arcprof_ledger_acquire(thread->start, thread->is_main, arcprof_modules_space());
+    if (thread->ledger && !old)
+        thread->ledger->thread.threads++;
+    return thread->ledger;
+}
