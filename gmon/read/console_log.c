@@ -1,20 +1,179 @@
-/* PLACEHOLDER */
-#include "gmon/read/formats.h"
+/* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
+#include "gmon/read/log_scan.h"
+
+enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024 };
+#define MAX_LOG_SIZE ((size_t)2 << 30)
+
+static const struct log_scanner *const scanners[] = {&log_framed, &log_nuttx, &log_nuclei};
+
+struct log_lines {
+    const uint8_t *next, *end;
+    uint8_t newline; /* what an editor would count lines by */
+    size_t number;   /* of the next line */
+    GString *text;
+    bool ended; /* the last line was not cut off by the end of the data */
+};
+
+static struct log_lines lines_of(const uint8_t *data, size_t size, GString *text)
+{
+    return (struct log_lines){data, data + size, memchr(data, '\n', size) ? '\n' : '\r', 1, text,
+                              false};
+}
+
+/* Returns the position after the sequence whose ESC stands before `byte`. It never passes the end
+ * of a line. */
+static const uint8_t *skip_escape(const uint8_t *byte, const uint8_t *end)
+{
+    while (byte < end && *byte == 0)
+        byte++;
+    if (byte < end && *byte == ']') { /* a window title or a link */
+        while (byte < end && (*byte >= ' ' || *byte == 0))
+            byte++;
+        return byte;
+    }
+    bool has_parameters = byte < end && *byte == '[';
+    uint8_t first_final = has_parameters ? '@' : '0';
+    for (byte += has_parameters; byte < end && *byte < first_final; byte++)
+        if (*byte != 0 && *byte < ' ')
+            return byte;
+    return byte + (byte < end);
+}
+
+/* A carriage return ends a line too. NULs vanish, which is all that UTF-16 needs. */
+static bool next_line(struct log_lines *lines)
+{
+    const uint8_t *byte = lines->next, *end = lines->end;
+    if (byte == end)
+        return false;
+    g_string_truncate(lines->text, 0);
+    while (byte < end && *byte != '\n' && *byte != '\r') {
+        uint8_t character = *byte++;
+        if (character == ESCAPE)
+            byte = skip_escape(byte, end);
+        else if (character >= ' ' || character == '\t')
+            g_string_append_c(lines->text, (char)(character | (g_ascii_isupper(character) ? 32 : 0)));
+    }
+    lines->ended = byte < end;
+    lines->number += lines->ended && *byte == lines->newline;
+    lines->next = byte + lines->ended;
+    return true;
+}
+
+static gint compare_ends(gconstpointer first, gconstpointer second)
+{
+    size_t a = (*(struct log_dump *const *)first)->last_line;
+    size_t b = (*(struct log_dump *const *)second)->last_line;
+    return (a > b) - (a < b);
+}
+
+/* Stops once it has found more than `enough`. */
+static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
+{
+    struct log_scan scan = {.dumps = g_ptr_array_new_with_free_func((GDestroyNotify)log_dump_free)};
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct log_lines lines = lines_of(cursor->data, MIN(cursor->size, MAX_LOG_SIZE), text);
+    for (size_t number = 1; scan.dumps->len <= enough && next_line(&lines); number = lines.number) {
+        scan.line = number;
+        for (size_t i = 0; i < G_N_ELEMENTS(scanners) && text->len > 0; i++)
+            scanners[i]->line(&scan, text->str);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(scanners); i++)
+        scanners[i]->finish(&scan);
+    g_ptr_array_sort(scan.dumps, compare_ends);
+    return scan.dumps;
+}
 
 bool gmon_is_console_log(const struct gmon_input *input)
 {
-    (void)input;
-    return false;
+    g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, 0);
+    return dumps->len > 0;
+}
+
+/* Returns a number from 1: the last whole dump, or else the last one. */
+static guint choose_dump(const GPtrArray *dumps, const struct gmon_input *input)
+{
+    guint chosen = dumps->len;
+    while (chosen > 0 && ((const struct log_dump *)dumps->pdata[chosen - 1])->fault)
+        chosen--;
+    if (chosen == 0 || dumps->len == 1)
+        return dumps->len;
+    const struct log_dump *dump = dumps->pdata[chosen - 1], *last = dumps->pdata[dumps->len - 1];
+    if (last->fault)
+        gmon_notice(input->notices, "%s: %s", input->cursor.path, last->fault);
+    gmon_notice(input->notices,
+                "%s: using dump %u of %u, the last whole one (lines %zu to %zu); --dump=N picks "
+                "another",
+                input->cursor.path, chosen, dumps->len, dump->first_line, dump->last_line);
+    return chosen;
+}
+
+static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
+                      const struct gmon_input *input, GError **error)
+{
+    GByteArray *bytes = dump->bytes;
+    if (dump->drained) {
+        guint rest = bytes->len - dump->drained_at;
+        g_byte_array_set_size(bytes, bytes->len + dump->drained_size);
+        uint8_t *gap = bytes->data + dump->drained_at;
+        memmove(gap + dump->drained_size, gap, rest);
+        if (dump->drained_size > 0)
+            memcpy(gap, dump->drained->data, dump->drained_size);
+    }
+    /* Naming the format keeps a log from being nested in a log. */
+    struct log_bsd_layout layout;
+    struct gmon_read_options options = *input->options;
+    options.format = log_dump_bsd_layout(dump, &layout) ? GMON_READ_BSD44 : GMON_READ_TAGGED;
+    g_autofree char *name = g_strdup_printf("%s, lines %zu to %zu", input->cursor.path,
+                                            dump->first_line, dump->last_line);
+    bool read =
+        gmon_read_bytes(profile, name, bytes->data, bytes->len, &options, input->notices, error);
+    profile->source.format = dump->format;
+    return read;
 }
 
 bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *input, GError **error)
 {
-    (void)profile;
-    return gmon_fail(error, GMON_ERROR_FORMAT, "%s: not built yet", input->cursor.path);
+    const char *path = input->cursor.path;
+    if (input->cursor.size > MAX_LOG_SIZE)
+        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log may have %zu GiB at most; cut it down",
+                         path, MAX_LOG_SIZE >> 30);
+    g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, MAX_DUMPS);
+    if (dumps->len > MAX_DUMPS)
+        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log may hold %d dumps at most; cut it down",
+                         path, MAX_DUMPS);
+    guint number = input->options->dump ? input->options->dump : choose_dump(dumps, input);
+    if (number == 0 || number > dumps->len)
+        return gmon_fail(error, GMON_ERROR_INPUT, "%s: has no dump %u, only %u; lower --dump", path,
+                         number, dumps->len);
+    struct log_dump *dump = dumps->pdata[number - 1];
+    if (dump->fault)
+        return gmon_fail(error, GMON_ERROR_INPUT, "%s: %s; capture the log again", path,
+                         dump->fault);
+    return read_dump(profile, dump, input, error);
+}
+
+static bool is_prompt(const GString *text)
+{
+    /* Not any "> ", which also ends the time stamps of some terminals. */
+    return g_str_has_suffix(text->str, "sh> ") &&
+           !log_is_nuttx_row(text->str);
 }
 
 bool gmon_console_log_is_complete(const uint8_t *data, size_t size, size_t fresh)
 {
-    (void)data, (void)size, (void)fresh;
+    /* A line may have begun before the fresh bytes. */
+    size_t start = fresh - MIN(fresh, MAX_LOOK_BACK);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct log_lines lines = lines_of(data + start, size - start, text);
+    bool in_hexdump = false;
+    while (next_line(&lines)) {
+        /* A hexdump that ends in a full row has no mark but the shell's prompt. */
+        if (in_hexdump && !lines.ended && is_prompt(text))
+            return true;
+        in_hexdump = in_hexdump || log_is_nuttx_row(text->str);
+        for (size_t i = 0; i < G_N_ELEMENTS(scanners) && lines.ended; i++)
+            if (lines.next > data + fresh && scanners[i]->ends_dump(text->str))
+                return true;
+    }
     return false;
 }

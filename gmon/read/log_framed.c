@@ -1,0 +1,168 @@
+/* The scanner for our own runtime's lines; see gmon/console_format.h. */
+#include "gmon/console_format.h"
+#include "gmon/read/log_scan.h"
+
+#include <zlib.h>
+
+static const char format_name[] = "console log";
+
+struct frame {
+    uint32_t number, check;
+    guint size;
+    uint8_t kind, payload[GMON_CONSOLE_MAX_PAYLOAD];
+};
+
+static bool parse_field(const char **text, size_t digits, uint32_t *value)
+{
+    const char *field = *text;
+    if (field[0] != ' ' || log_hex_run(field + 1) != digits)
+        return false;
+    *value = (uint32_t)log_hex_value(field + 1, digits);
+    *text += 1 + digits;
+    return true;
+}
+
+static bool parse_frame(const char *marker, struct frame *frame)
+{
+    static const char kinds[] = {GMON_CONSOLE_DRAINED, GMON_CONSOLE_DATA, GMON_CONSOLE_RECALL,
+                                 GMON_CONSOLE_END};
+    const char *text = marker + strlen(GMON_CONSOLE_MARKER);
+    frame->kind = (uint8_t)*text++;
+    if (!memchr(kinds, frame->kind, sizeof kinds) ||
+        !parse_field(&text, GMON_CONSOLE_NUMBER_DIGITS, &frame->number) ||
+        !parse_field(&text, GMON_CONSOLE_CHECK_DIGITS, &frame->check))
+        return false;
+    text += *text == ' ';
+    frame->size = (guint)MIN(log_hex_run(text) / 2, sizeof frame->payload);
+    for (size_t i = 0; i < frame->size; i++)
+        frame->payload[i] = (uint8_t)log_hex_value(text + 2 * i, 2);
+    return true;
+}
+
+/* Takes the next line of a channel, or records in `dump` why this is not it. */
+static bool accept(const struct log_scan *scan, struct framed_channel *channel,
+                   struct log_dump *dump, const struct frame *frame)
+{
+    uLong check = crc32(crc32(channel->check, &frame->kind, 1), frame->payload, frame->size);
+    if (frame->number == channel->lines && frame->check == check) {
+        *channel = (struct framed_channel){.lines = channel->lines + 1, .check = frame->check};
+        return true;
+    }
+    if (frame->number == channel->lines || frame->check == check)
+        log_dump_fail(dump, scan->line, "this line is garbled: its checksum is wrong");
+    else if (frame->number + 1 == channel->lines && frame->check == channel->check)
+        return false; /* a terminal drew the last line again */
+    else if (channel->garbled_line)
+        log_dump_fail(dump, channel->garbled_line, "this line is garbled");
+    else
+        log_dump_fail(dump, scan->line, "line '%c %06x' of the dump is missing before this one",
+                      frame->kind == GMON_CONSOLE_DRAINED ? frame->kind : GMON_CONSOLE_DATA,
+                      channel->lines);
+    return false;
+}
+
+static void take_drained(struct log_scan *scan, const struct frame *frame)
+{
+    struct framed_scanner *framed = &scan->framed;
+    if (frame->number == 0 || !framed->drained) {
+        g_clear_pointer(&framed->drained, log_dump_free);
+        framed->drained = log_dump_new(scan, format_name);
+        framed->drained_channel.lines = framed->drained_channel.check = 0;
+    }
+    framed->drained->last_line = scan->line;
+    if (accept(scan, &framed->drained_channel, framed->drained, frame))
+        g_byte_array_append(framed->drained->bytes, frame->payload, frame->size);
+}
+
+static void recall_drained(struct log_scan *scan, const struct frame *frame)
+{
+    struct log_dump *dump = scan->framed.dump, *drained = scan->framed.drained;
+    const struct framed_channel *channel = &scan->framed.drained_channel;
+    if (dump->fault)
+        return;
+    if (frame->size != GMON_CONSOLE_RECALL_SIZE || dump->drained) {
+        log_dump_fail(dump, scan->line, "this line is garbled");
+    } else if (drained && drained->fault) {
+        dump->fault = g_strdup(drained->fault);
+    } else if (drained && gmon_load_uint(frame->payload, 4, true) == channel->lines &&
+               gmon_load_uint(frame->payload + 4, 4, true) == channel->check) {
+        dump->drained = g_byte_array_ref(drained->bytes);
+        dump->drained_size = drained->bytes->len;
+        dump->drained_at = dump->bytes->len;
+    } else if (channel->garbled_line) {
+        log_dump_fail(dump, channel->garbled_line, "this line is garbled");
+    } else if (drained) {
+        log_dump_fail(dump, drained->last_line, "lines of drained arcs are missing after this one");
+    } else {
+        log_dump_fail(dump, scan->line, "the arcs drained earlier in the run are not in the log");
+    }
+}
+
+static void cut_dump(struct framed_scanner *framed)
+{
+    struct log_dump *dump = g_steal_pointer(&framed->dump);
+    if (dump && framed->dump_channel.garbled_line)
+        log_dump_fail(dump, framed->dump_channel.garbled_line, "this line is garbled");
+    else if (dump)
+        log_dump_fail(dump, dump->last_line, "the rest of the dump is missing");
+}
+
+static void take_dump_line(struct log_scan *scan, const struct frame *frame)
+{
+    struct framed_scanner *framed = &scan->framed;
+    if (frame->number == 0 || !framed->dump) {
+        cut_dump(framed);
+        framed->dump = log_dump_open(scan, format_name);
+        framed->dump_channel.lines = framed->dump_channel.check = 0;
+    }
+    framed->dump->last_line = scan->line;
+    if (accept(scan, &framed->dump_channel, framed->dump, frame)) {
+        if (frame->kind == GMON_CONSOLE_RECALL)
+            recall_drained(scan, frame);
+        else
+            g_byte_array_append(framed->dump->bytes, frame->payload, frame->size);
+    }
+    if (frame->kind == GMON_CONSOLE_END)
+        framed->dump = NULL;
+}
+
+/* Such a line is at fault only if its channel then turns out to lack one. */
+static void suspect_line(struct framed_channel *channel, size_t line)
+{
+    channel->garbled_line = channel->garbled_line ? channel->garbled_line : line;
+}
+
+static void scan_line(struct log_scan *scan, const char *text)
+{
+    for (; (text = strstr(text, GMON_CONSOLE_MARKER)); text++) {
+        struct frame frame;
+        if (!parse_frame(text, &frame)) {
+            suspect_line(&scan->framed.dump_channel, scan->line);
+            suspect_line(&scan->framed.drained_channel, scan->line);
+        } else if (frame.kind == GMON_CONSOLE_DRAINED) {
+            take_drained(scan, &frame);
+        } else {
+            take_dump_line(scan, &frame);
+        }
+    }
+}
+
+static void finish(struct log_scan *scan)
+{
+    struct framed_scanner *framed = &scan->framed;
+    cut_dump(framed);
+    const struct log_dump *last = scan->dumps->len ? scan->dumps->pdata[scan->dumps->len - 1] : NULL;
+    if (framed->drained && (!last || last->last_line < framed->drained->last_line))
+        log_dump_fail(log_dump_open(scan, format_name), framed->drained->last_line,
+                      "arcs were drained up to here, but no arcprof_dump() followed");
+    g_clear_pointer(&framed->drained, log_dump_free);
+}
+
+static bool ends_dump(const char *text)
+{
+    struct frame frame;
+    const char *marker = g_strrstr(text, GMON_CONSOLE_MARKER);
+    return marker && parse_frame(marker, &frame) && frame.kind == GMON_CONSOLE_END;
+}
+
+const struct log_scanner log_framed = {scan_line, finish, ends_dump};

@@ -1,0 +1,89 @@
+/* Finds the dumps in a console log. Each kind of dump has a scanner, and every scanner sees every
+ * line: in lower case, without escape sequences or control characters, and ending in a NUL. */
+#ifndef GMON_READ_LOG_SCAN_H
+#define GMON_READ_LOG_SCAN_H
+
+#include "gmon/read/formats.h"
+
+struct log_dump {
+    const char *format; /* a static name */
+    size_t first_line, last_line;
+    GByteArray *bytes;
+    /* The first `drained_size` bytes of `drained`, if it is set, belong at `drained_at`. */
+    GByteArray *drained;
+    guint drained_size, drained_at;
+    char *fault; /* "line N: what is wrong"; NULL if the dump is whole */
+};
+
+struct framed_channel {
+    uint32_t lines, check;
+    size_t garbled_line; /* the first since the channel's last good line; 0 if none */
+};
+
+struct log_scan {
+    GPtrArray *dumps; /* struct log_dump, in any order */
+    size_t line;      /* from 1 */
+
+    /* A scanner's `dump` is the one that it is in the middle of, or NULL. */
+    struct framed_scanner {
+        struct log_dump *dump, *drained;
+        struct framed_channel dump_channel, drained_channel;
+    } framed;
+    struct nuttx_scanner {
+        struct log_dump *dump;
+        uint64_t block; /* the offset from which rows count */
+        bool has_blocks, named_gmon;
+    } nuttx;
+    struct nuclei_scanner {
+        struct log_dump *dump;
+        size_t prefix_size, prefix_letters; /* of what stands before the dump's first digits */
+    } nuclei;
+};
+
+struct log_scanner {
+    void (*line)(struct log_scan *scan, const char *text);
+    void (*finish)(struct log_scan *scan); /* at the end of the log; frees what it kept */
+    bool (*ends_dump)(const char *text);
+};
+
+extern const struct log_scanner log_framed, log_nuttx, log_nuclei;
+
+/* Whether NuttX's hexdump could have printed this line. */
+bool log_is_nuttx_row(const char *text);
+
+/* A dump that starts at the current line. log_dump_open() also hands it to `scan`. */
+struct log_dump *log_dump_new(const struct log_scan *scan, const char *format);
+void log_dump_free(struct log_dump *dump);
+struct log_dump *log_dump_open(struct log_scan *scan, const char *format);
+
+/* Records a fault, unless the dump has one already. */
+void log_dump_fail(struct log_dump *dump, size_t line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline size_t log_hex_run(const char *text)
+{
+    size_t digits = 0;
+    while (g_ascii_isxdigit(text[digits]))
+        digits++;
+    return digits;
+}
+
+/* Of at most 16 digits, which the caller has checked. */
+static inline uint64_t log_hex_value(const char *text, size_t digits)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < digits; i++)
+        value = value << 4 | (unsigned)(text[i] <= '9' ? text[i] - '0' : text[i] - 'a' + 10);
+    return value;
+}
+
+/* What the header of a 4.4BSD gmon.out says of the rest. */
+struct log_bsd_layout {
+    size_t header_size, bins_end, arc_size;
+};
+
+/* False if the dump does not start with such a header, or not yet. */
+bool log_dump_bsd_layout(const struct log_dump *dump, struct log_bsd_layout *layout);
+/* Fails the dump unless it is a 4.4BSD gmon.out that ends after a whole record. */
+void log_dump_check_bsd(struct log_dump *dump);
+
+#endif

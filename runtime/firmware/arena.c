@@ -1,0 +1,156 @@
+/* Lays the arena over the user's buffer; starts, stops and resets the recording. */
+#include "runtime/core/block.h"
+#include "runtime/firmware/port.h"
+#include "runtime/firmware/transport.h"
+
+enum {
+    ALIGNMENT = 8,
+    RUN_SIZE = offsetof(struct arcprof_run_block, start_ns),
+    MAX_BUILD_ID = 32,
+    MIN_BIN_BYTES = 8 * sizeof(struct arcprof_bin),
+    MIN_ARC_BYTES = ARCPROF_HOOK_PROBES * sizeof(struct arcprof_arc),
+    FIXED_BYTES =
+        sizeof(struct arcprof_arena_header) + RUN_SIZE + 2 * sizeof(struct arcprof_table_block),
+    MAX_MODULE_BYTES = sizeof(struct arcprof_module_block) + MAX_BUILD_ID,
+    MAX_BUFFER = ARCPROF_MAX_SLOTS * (sizeof(struct arcprof_arc) + sizeof(struct arcprof_bin)),
+};
+
+_Static_assert(ALIGNMENT + FIXED_BYTES + MAX_MODULE_BYTES + MIN_BIN_BYTES + MIN_ARC_BYTES <=
+                   ARCPROF_MIN_BUFFER,
+               "the smallest buffer holds every block");
+
+struct build_id_note {
+    uint32_t name_size, id_size, type;
+    char name[4];
+    uint8_t id[];
+};
+
+/* The linker script may put this name on .note.gnu.build-id. */
+extern const struct build_id_note arcprof_build_id __attribute__((weak));
+
+struct arcprof_state arcprof_state;
+
+/* Returns the end of the block, which is left out if there is no build id. */
+static uint8_t *add_module(uint8_t *start)
+{
+    /* In data, because code high in memory may be unable to form the address 0. */
+    static const struct build_id_note *const volatile linked_note = &arcprof_build_id;
+    const struct build_id_note *note = linked_note;
+    if (!note || note->name_size != sizeof note->name || note->id_size > MAX_BUILD_ID)
+        return start;
+    struct arcprof_module_block *module = (void *)start;
+    size_t size = (sizeof *module + note->id_size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    arcprof_block_begin(&module->block, size);
+    module->block.flags = ARCPROF_MODULE_EXECUTABLE;
+    module->build_id_size = (uint16_t)note->id_size;
+    for (size_t i = 0; i < note->id_size; i++)
+        start[sizeof *module + i] = note->id[i];
+    arcprof_block_publish(&module->block, ARCPROF_BLOCK_MODULE);
+    return start + size;
+}
+
+/* Counts, since the smallest processors cannot divide. */
+static uint32_t slots_in(size_t bytes, size_t slot_size)
+{
+    volatile uint32_t slots = 0;
+    for (; bytes >= slot_size && slots < ARCPROF_MAX_SLOTS; bytes -= slot_size)
+        slots++;
+    return slots;
+}
+
+/* Returns the end of the tables. */
+static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_bytes, uint32_t rate)
+{
+    struct arcprof_state *state = &arcprof_state;
+    size_t room = (size_t)(end - start) - 2 * sizeof(struct arcprof_table_block);
+    if (sample_bytes < MIN_BIN_BYTES)
+        sample_bytes = MIN_BIN_BYTES;
+    if (sample_bytes > room - MIN_ARC_BYTES)
+        sample_bytes = room - MIN_ARC_BYTES;
+    uint32_t arcs = slots_in(room - sample_bytes, sizeof(struct arcprof_arc));
+    uint32_t bins = slots_in(room - arcs * sizeof(struct arcprof_arc), sizeof(struct arcprof_bin));
+
+    bool drains = arcprof_transport_drains(state->transport);
+    state->arcs = (void *)start;
+    arcprof_arcs_init(state->arcs, arcs, drains ? arcprof_draining_limit(arcs) : arcs, 0);
+    state->slots = state->arcs->slots;
+    state->homes = arcs - (ARCPROF_HOOK_PROBES - 1);
+    state->multiplier = ARCPROF_HASH_MULTIPLIER;
+    state->slot_size = sizeof(struct arcprof_arc);
+    arcprof_bins_init(&state->bins, (void *)&state->slots[arcs], bins, rate);
+    return (uint8_t *)&state->bins.table->slots[bins];
+}
+
+int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
+                       const struct arcprof_transport *transport)
+{
+    if (size < ARCPROF_MIN_BUFFER || rate == 0)
+        return -1;
+    arcprof_stop();
+    if (size > MAX_BUFFER)
+        size = MAX_BUFFER;
+    uint8_t *start = (uint8_t *)buffer + (-(uintptr_t)buffer & (ALIGNMENT - 1));
+    uint8_t *end = (uint8_t *)buffer + size;
+    for (volatile uint8_t *byte = start; byte < end; byte++)
+        *byte = 0;
+
+    struct arcprof_arena_header *header = (void *)start;
+    struct arcprof_run_block *run = (void *)(header + 1);
+    arcprof_block_begin(&run->block, RUN_SIZE);
+    arcprof_block_publish(&run->block, ARCPROF_BLOCK_RUN);
+    arcprof_state.run = run;
+    arcprof_state.transport = transport;
+    end = add_tables(add_module((uint8_t *)run + RUN_SIZE), end, sample_bytes, rate);
+    arcprof_arena_publish(header, (uint32_t)(end - start));
+    arcprof_start();
+    return 0;
+}
+
+int arcprof_init(void *buffer, size_t size, uint32_t rate,
+                 const struct arcprof_transport *transport)
+{
+    /* Too little room for samples only blurs them; too little for arcs that cannot drain loses
+     * calls. */
+    size_t used = size < MAX_BUFFER ? size : MAX_BUFFER;
+    size_t sample_bytes = arcprof_transport_drains(transport) ? used / 2 : used / 4;
+    return arcprof_init_split(buffer, size, sample_bytes, rate, transport);
+}
+
+/* Returns the value before. */
+static uint32_t set_recording(uint32_t recording)
+{
+    uintptr_t lock = arcprof_port_lock();
+    uint32_t before = arcprof_state.recording;
+    arcprof_state.recording = recording;
+    arcprof_port_unlock(lock);
+    return before;
+}
+
+void arcprof_start(void)
+{
+    if (arcprof_state.run)
+        set_recording(ARCPROF_RECORDING);
+}
+
+void arcprof_stop(void)
+{
+    set_recording(0);
+}
+
+void arcprof_reset(void)
+{
+    struct arcprof_state *state = &arcprof_state;
+    if (!state->run)
+        return;
+    uint32_t recording = set_recording(0);
+    for (uint32_t i = 0; i < state->arcs->head.capacity; i++) {
+        uintptr_t lock = arcprof_port_lock();
+        arcprof_arcs_remove(state->arcs, &state->slots[i]);
+        arcprof_port_unlock(lock);
+    }
+    arcprof_bins_clear(&state->bins);
+    state->run->block.flags = 0;
+    state->run->lost_calls = 0;
+    state->run->stack_bytes = 0;
+    set_recording(recording);
+}

@@ -1,0 +1,80 @@
+/* The transport that prints the lines of gmon/console_format.h. */
+#include "gmon/writer.h"
+#include "runtime/firmware/transport.h"
+
+struct channel {
+    uint32_t lines, check;
+};
+
+static struct {
+    int (*put)(int);
+    struct channel drained, dump;
+} console;
+
+/* Bit by bit, since a table would cost a KiB of flash. */
+static uint32_t arcprof_crc32(uint32_t crc, uint8_t byte)
+{
+    crc = ~crc ^ byte;
+    for (int bit = 0; bit < 8; bit++)
+        crc = crc >> 1 ^ (0xEDB88320 & -(crc & 1));
+    return ~crc;
+}
+
+static void arcprof_put_hex(uint32_t value, unsigned digits)
+{
+    while (digits-- > 0)
+        console.put("0123456789abcdef"[value >> 4 * digits & 15]);
+}
+
+static bool arcprof_send_line(enum gmon_console_kind kind, bool first, const uint8_t *payload,
+                              size_t size)
+{
+    uint8_t recall[GMON_CONSOLE_RECALL_SIZE];
+    if (kind == GMON_CONSOLE_RECALL) {
+        arcprof_store_uint(recall, (uint64_t)console.drained.lines << 32 | console.drained.check,
+                           sizeof recall, true);
+        payload = recall;
+        size = sizeof recall;
+    }
+    struct channel *channel = kind == GMON_CONSOLE_DRAINED ? &console.drained : &console.dump;
+    if (first)
+        channel->lines = channel->check = 0;
+    channel->check = arcprof_crc32(channel->check, (uint8_t)kind);
+    for (size_t i = 0; i < size; i++)
+        channel->check = arcprof_crc32(channel->check, payload[i]);
+
+    for (const char *marker = GMON_CONSOLE_MARKER; *marker; marker++)
+        console.put(*marker);
+    console.put((int)kind);
+    console.put(' ');
+    arcprof_put_hex(channel->lines++, GMON_CONSOLE_NUMBER_DIGITS);
+    console.put(' ');
+    arcprof_put_hex(channel->check, GMON_CONSOLE_CHECK_DIGITS);
+    console.put(' ');
+    for (size_t i = 0; i < size; i++)
+        arcprof_put_hex(payload[i], 2);
+    console.put('\n');
+    return true;
+}
+
+const struct arcprof_transport *arcprof_console(int (*put)(int))
+{
+    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true};
+    console.put = put;
+    return &transport;
+}
+
+const struct arcprof_transport *arcprof_console_locked(int (*put)(int))
+{
+    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true,
+                                                       .locked = true};
+    console.put = put;
+    return &transport;
+}
+
+const struct arcprof_transport *arcprof_console_undrained(int (*put)(int))
+{
+    static const struct arcprof_transport transport = {arcprof_send_line, .drains = false};
+    console.put = put;
+    return &transport;
+}

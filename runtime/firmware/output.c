@@ -1,0 +1,178 @@
+/* Drains arcs and dumps the profile, as gmon.out records cut into a transport's pieces. */
+#include "gmon/writer.h"
+#include "runtime/firmware/port.h"
+#include "runtime/firmware/transport.h"
+
+static struct {
+    struct arcprof_writer writer;
+    bool busy;    /* the transport has a user, who may have been interrupted */
+    bool first;   /* the next piece starts its channel */
+    uint8_t kind; /* of the piece that is being filled */
+    uint8_t size, payload[GMON_CONSOLE_MAX_PAYLOAD];
+} output;
+
+static bool arcprof_send(enum gmon_console_kind kind)
+{
+    bool sent = arcprof_state.transport->send(kind, output.first, output.payload, output.size);
+    output.first = false;
+    output.size = 0;
+    return sent;
+}
+
+static void arcprof_append(void *context, const void *bytes, size_t size)
+{
+    (void)context;
+    for (const uint8_t *byte = bytes; size > 0; size--) {
+        output.payload[output.size++] = *byte++;
+        if (output.size == sizeof output.payload)
+            arcprof_send(output.kind);
+    }
+}
+
+static void arcprof_start_channel(enum gmon_console_kind kind)
+{
+    output.writer.sink = arcprof_append;
+    output.writer.target.word_size = sizeof(uintptr_t);
+    output.writer.target.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+    output.kind = (uint8_t)kind;
+    output.first = true;
+    output.size = 0;
+}
+
+static void flush(void)
+{
+    if (output.size > 0)
+        arcprof_send(output.kind);
+}
+
+/* Starts and ends under the lock, and opens it once in between. A locked transport is free by
+ * then, so that whatever interrupts us can drain too. */
+static void arcprof_drain_arc(uintptr_t caller, uintptr_t callee, arcprof_count count,
+ uintptr_t lock)
+{
+    struct arcprof_block *run = &arcprof_state.run->block;
+    if (callee && !(run->flags & ARCPROF_RUN_DRAINED)) {
+        run->flags |= ARCPROF_RUN_DRAINED;
+        arcprof_start_channel(GMON_CONSOLE_DRAINED);
+    }
+    bool locked = arcprof_state.transport->locked;
+    output.busy = true;
+    if (!locked)
+        arcprof_port_unlock(lock);
+    if (callee)
+        arcprof_write_arc(&output.writer, caller, callee, count);
+    if (!locked)
+        arcprof_port_lock();
+    output.busy = false;
+    if (locked) {
+        arcprof_port_unlock(lock);
+        arcprof_port_lock();
+    }
+}
+
+/* Drains the whole table, so that the arcs in use come back to their home slots. */
+struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
+                                                 uintptr_t callee)
+{
+    struct arcprof_state *state = &arcprof_state;
+    if (!arcprof_transport_drains(state->transport) || output.busy) {
+        state->run->lost_calls++;
+        return NULL;
+    }
+    uintptr_t lock = state->lock_state;
+    uint32_t capacity = table->head.capacity;
+    table->head.limit = capacity;
+    state->drain_sp = (uintptr_t)__builtin_frame_address(0);
+    arcprof_drain_arc(caller, callee, 1, lock);
+    for (uint32_t i = 0; i < capacity && !output.busy; i++) {
+        struct arcprof_arc *slot = &table->slots[i];
+        arcprof_drain_arc(slot->caller, arcprof_arcs_remove(table, slot), slot->count, lock);
+    }
+    state->drain_sp = 0;
+    table->head.limit = arcprof_draining_limit(capacity);
+    return NULL;
+}
+
+static void write_bin(uintptr_t address, uintptr_t count)
+{
+    const struct arcprof_table_block *head = &arcprof_state.bins.table->head;
+    uintptr_t width = (uintptr_t)1 << head->shift, low = address & -width;
+    uintptr_t high = low + width > low ? low + width : UINTPTR_MAX;
+    do {
+        uintptr_t part = count < UINT16_MAX ? count : UINT16_MAX;
+        arcprof_write_histogram_head(&output.writer, low, high, 1, head->owner, NULL);
+        arcprof_write_uint(&output.writer, part, 2);
+        count -= part;
+    } while (count > 0);
+}
+
+/* A record for each entry needs no sorting, and readers add up those of one bin. */
+static void write_bins(void)
+{
+    const struct arcprof_bin_table *table = arcprof_state.bins.table;
+    if (table->head.used == 0)
+        write_bin(0, 0); /* without a histogram, gprof prints no flat profile */
+    for (uint32_t i = 0; i < table->head.capacity; i++)
+        if (table->slots[i].count)
+            write_bin(table->slots[i].address, table->slots[i].count);
+}
+
+static void write_arcs(void)
+{
+    const struct arcprof_arc_table *table = arcprof_state.arcs;
+    for (uint32_t i = 0; i < table->head.capacity; i++) {
+        const struct arcprof_arc *arc = &table->slots[i];
+        if (arc->callee)
+            arcprof_write_arc(&output.writer, arc->caller, arc->callee, arc->count);
+    }
+}
+
+/* The RUN block goes without its flag, since a dump holds the drained arcs too. */
+static void write_blocks(void)
+{
+    const struct arcprof_run_block *run = arcprof_state.run;
+    const uint8_t *rest = (const uint8_t *)&run->lost_calls;
+    arcprof_stream_bytes(&output.writer, run, offsetof(struct arcprof_block, flags));
+    arcprof_stream_uint(&output.writer, 0, sizeof run->block.flags);
+    arcprof_stream_bytes(&output.writer, rest, (size_t)((uint8_t *)arcprof_state.arcs - rest));
+}
+
+static bool write_profile(void)
+{
+    bool drained = arcprof_state.run->block.flags & ARCPROF_RUN_DRAINED;
+    if (drained)
+        flush();
+    arcprof_start_channel(GMON_CONSOLE_DATA);
+    arcprof_write_header(&output.writer);
+    write_bins();
+    arcprof_stream_begin(&output.writer, 0);
+    write_arcs();
+    if (drained) {
+        flush();
+        arcprof_send(GMON_CONSOLE_RECALL);
+    }
+    write_blocks();
+    arcprof_stream_end(&output.writer);
+    output.kind = GMON_CONSOLE_DRAINED;
+    return arcprof_send(GMON_CONSOLE_END);
+}
+
+int arcprof_dump(void)
+{
+    uintptr_t lock = arcprof_port_lock();
+    bool possible = arcprof_state.transport && !output.busy;
+    uint32_t recording = arcprof_state.recording;
+    if (possible) {
+        output.busy = true;
+        arcprof_state.recording = 0;
+    }
+    arcprof_port_unlock(lock);
+    if (!possible)
+        return -1;
+    bool written = write_profile();
+    lock = arcprof_port_lock();
+    output.busy = false;
+    arcprof_state.recording = recording;
+    arcprof_port_unlock(lock);
+    return written ? 0 : -1;
+}

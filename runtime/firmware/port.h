@@ -1,0 +1,68 @@
+/* The core's port (see runtime/core/port.h) to bare metal: one table, under one short lock. */
+#ifndef RUNTIME_FIRMWARE_PORT_H
+#define RUNTIME_FIRMWARE_PORT_H
+
+#include "runtime/firmware/state.h"
+
+/* This bounds the time with interrupts off. */
+#define ARCPROF_MAX_PROBES 24
+
+typedef uintptr_t arcprof_port_state;
+
+ARCPROF_INLINE struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *state,
+                                                            uintptr_t callee)
+{
+    (void)callee;
+    arcprof_state.lock_state = *state = arcprof_port_lock();
+    return arcprof_is_recording() ? arcprof_state.arcs : NULL;
+}
+
+ARCPROF_INLINE void arcprof_port_leave(arcprof_port_state state)
+{
+    arcprof_port_unlock(state);
+}
+
+ARCPROF_INLINE uint32_t arcprof_port_home(const struct arcprof_arc_table *table, uintptr_t caller,
+                                          uintptr_t callee)
+{
+    (void)table;
+    uint32_t hash = (uint32_t)(caller + (callee << 7)) * arcprof_state.multiplier;
+#ifdef ARCPROF_THUMB2_HOOK
+    return (uint32_t)((uint64_t)hash * arcprof_state.homes >> 32);
+#else
+    return arcprof_slot_of_hash(hash, arcprof_state.homes);
+#endif
+}
+
+ARCPROF_INLINE bool arcprof_port_claim(arcprof_count *count)
+{
+    *count = 1;
+    return true;
+}
+
+ARCPROF_INLINE void arcprof_port_increment(arcprof_count *count)
+{
+    ++*count;
+}
+
+struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
+                                                 uintptr_t callee);
+
+/* A table that drains stays sparse: searches are short, and there is room meanwhile for the calls
+ * of whatever interrupts the drain. */
+ARCPROF_INLINE uint32_t arcprof_draining_limit(uint32_t capacity)
+{
+    return capacity - capacity / 4;
+}
+
+/* Frees a slot by clearing its callee alone, which it returns. Needs the lock. */
+ARCPROF_INLINE uintptr_t arcprof_arcs_remove(struct arcprof_arc_table *table,
+                                             struct arcprof_arc *slot)
+{
+    uintptr_t callee = slot->callee;
+    table->head.used -= callee != 0;
+    slot->callee = 0;
+    return callee;
+}
+
+#endif

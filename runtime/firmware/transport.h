@@ -1,0 +1,23 @@
+/* A transport takes the pieces that gmon/console_format.h describes, whether or not as text. */
+#ifndef RUNTIME_FIRMWARE_TRANSPORT_H
+#define RUNTIME_FIRMWARE_TRANSPORT_H
+
+#include "arcprof/firmware.h"
+#include "gmon/console_format.h"
+
+#include <stdbool.h>
+
+struct arcprof_transport {
+    /* `first` starts the piece's channel afresh. A RECALL comes without a payload. What is returned
+     * for the END counts: whether the whole dump went out. */
+    bool (*send)(enum gmon_console_kind kind, bool first, const uint8_t *payload, size_t size);
+    bool drains;
+    bool locked; /* a drain sends under the lock */
+};
+
+static inline bool arcprof_transport_drains(const struct arcprof_transport *transport)
+{
+    return transport && transport->drains;
+}
+
+#endif

@@ -1,0 +1,28 @@
+# Test firmware, built as a user's project would be: with a toolchain file and arcprof_profile().
+cmake_minimum_required(VERSION 3.21)
+project(test_firmware C ASM)
+
+set(root ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
+add_subdirectory(${root} arcprof)
+
+# -Dcode, -Dram and -Dram_size describe the board.
+configure_file(boards/board.ld board.ld @ONLY)
+string(REGEX REPLACE "^arm$" cortex_m family ${CMAKE_SYSTEM_PROCESSOR})
+string(REGEX REPLACE "(32|64)$" "" family ${family})
+file(GLOB board_sources boards/common.c boards/${family}*)
+
+add_library(board OBJECT ${board_sources})
+target_include_directories(board PUBLIC . ${root} ${root}/include)
+target_compile_options(board PUBLIC -ffreestanding -g -Wall -Wextra -Werror)
+target_link_options(board INTERFACE -T ${CMAKE_BINARY_DIR}/board.ld -Wl,--build-id,--gc-sections)
+
+function(add_firmware name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN} boards/start_up.c)
+  target_link_libraries(${name} board -nostdlib)
+  arcprof_profile(${name})
+endfunction()
+
+set(scenarios scenarios.c leaves.c preemption.c workload.c)
+add_firmware(scenarios ${scenarios})
+add_firmware(scenarios_lto ${scenarios})
+set_target_properties(scenarios_lto PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)

@@ -1,0 +1,44 @@
+/* What each emulated board gives a test program. */
+#ifndef TEST_PROGRAMS_FIRMWARE_BOARD_H
+#define TEST_PROGRAMS_FIRMWARE_BOARD_H
+
+#include <arcprof/firmware.h>
+#include <stdbool.h>
+
+#define NOT_INLINED __attribute__((noinline))
+
+enum way_out { SEMIHOSTING, CONSOLE, CONSOLE_LOCKED, CONSOLE_UNDRAINED, DEBUGGER };
+
+/* The test stores these before the board starts. */
+extern const struct board_options {
+    uint32_t way_out, buffer_size, scenario;
+} board_options;
+
+extern char board_stack_bottom[], board_stack_top[];
+
+/* Calls arcprof_init() as the options say. */
+void board_start_profile(uint32_t rate);
+/* Dumps, unless a debugger is to read the buffer. */
+int board_dump(void);
+
+/* Samples every `microseconds`. One instruction takes 32 ns. */
+void board_start_timer(uint32_t microseconds);
+void board_stop_timer(void);
+
+/* If set, each tick runs the first, then the second with interrupts on, unless that is what the
+ * tick interrupted. The third then takes the interrupted task's stack and returns the next one. */
+extern void (*board_on_tick)(void);
+extern void (*board_after_tick)(void);
+extern void *(*board_next_task)(void *sp);
+/* NULL if the board cannot switch tasks. */
+void *board_new_task(void *stack_top, void (*entry)(void));
+
+int board_put(int character);
+void board_print(const char *name, uint32_t value);
+_Noreturn void board_exit(int status);
+
+/* The start-up code calls this, and it calls main(). */
+_Noreturn void board_boot(void);
+int main(void);
+
+#endif

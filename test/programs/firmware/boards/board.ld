@@ -1,0 +1,23 @@
+/* CMake fills in the addresses. QEMU loads every section in place, so nothing is copied. */
+ENTRY(board_entry)
+board_entry = @code@;
+
+SECTIONS
+{
+  .text @code@ : { KEEP(*(.vectors)) *(.literal .literal.* .text .text.*) }
+  .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
+  .ARM.exidx : { *(.ARM.exidx*) }
+  .note.gnu.build-id : { arcprof_build_id = .; KEEP(*(.note.gnu.build-id)) }
+
+  /* Code in RAM, far from the rest. */
+  .ram_code @ram@ : { *(.ram_code.literal .ram_code) }
+  .data : { *(.data .data.* .sdata .sdata.*) }
+  .bss : { board_bss_start = .; *(.bss .bss.* .sbss .sbss.* COMMON) board_bss_end = .; }
+  board_buffer = ALIGN(8);
+
+  board_options = @ram@ + @ram_size@ - 16;
+  board_handler_stack_top = board_options;
+  board_stack_top = board_handler_stack_top - 1024;
+  board_stack_bottom = board_stack_top - 2048;
+  /DISCARD/ : { *(.eh_frame) }
+}

@@ -1,0 +1,127 @@
+"""Builds the firmware of test/programs/firmware and boots it under QEMU."""
+
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Sequence
+
+from support.commands import ROOT, Word, run
+
+PROGRAMS = ROOT / "test" / "programs" / "firmware"
+TOOLCHAINS = ROOT / "cmake" / "toolchains"
+INSTRUCTION_SECONDS = 32e-9
+EXACT_TIME = ("-icount", "shift=5,sleep=off")
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    qemu: str
+    code: int
+    ram: int
+    ram_size: int
+
+    @property
+    def is_xtensa(self) -> bool:
+        return self.name.startswith("xtensa")
+
+
+BOARDS = {board.name: board for board in (
+    Board("cortex-m0", "qemu-system-arm -M microbit", 0, 0x20000000, 16 << 10),
+    Board("cortex-m3", "qemu-system-arm -M mps2-an385", 0, 0x20000000, 4 << 20),
+    Board("cortex-m4f", "qemu-system-arm -M mps2-an386", 0, 0x20000000, 4 << 20),
+    Board("rv32", "qemu-system-riscv32 -M virt -bios none", 0x80000000, 0x87000000, 64 << 10),
+    Board("rv64", "qemu-system-riscv64 -M virt -bios none", 0x80000000, 0x87000000, 64 << 10),
+    Board("xtensa-call0", "qemu-system-xtensa -M sim -cpu lx106", 0x40100000, 0x401F0000, 64 << 10),
+    Board("xtensa-windowed", "qemu-system-xtensa -M sim -cpu de212", 0x60000000, 0x67000000,
+          64 << 10),
+)}
+
+# These two follow the enums of board.h and scenarios.c.
+WayOut = IntEnum("WayOut", "SEMIHOSTING CONSOLE CONSOLE_LOCKED CONSOLE_UNDRAINED DEBUGGER", start=0)
+Scenario = IntEnum("Scenario", "SMALL WIDE PREEMPTION THREE_DUMPS CONTROL HUGE_COUNTS PROFIL",
+                   start=0)
+
+
+def printed_values(console: str) -> dict[str, int]:
+    return {name: int(value, 16)
+            for name, value in re.findall(r"(?m)^(\w+)=([0-9a-f]{8})$", console)}
+
+
+@dataclass
+class Outcome:
+    profile: Path
+    values: dict[str, int]
+
+
+@dataclass
+class Firmware:
+    board: Board
+    elf: Path
+
+    def symbols(self) -> dict[str, range]:
+        rows = re.findall(r"(?m)^(\w+) (?:(\w\w+) )?\w (\S+)$", run("nm", "-S", self.elf).stdout)
+        return {name: range(int(start, 16), int(start, 16) + int(size or "0", 16))
+                for start, size, name in rows}
+
+    def command(self, way_out: WayOut, buffer_size: int, scenario: int = 0,
+                machine: Sequence[Word] = EXACT_TIME, serial: str = "stdio") -> list[str]:
+        words = [*self.board.qemu.split(), "-display", "none", "-monitor", "none", "-serial", serial,
+                 "-semihosting-config", "enable=on,target=native", *map(str, machine)]
+        if self.board.is_xtensa:
+            words += ["-device", f"loader,file={self.elf},cpu-num=0"]
+        else:
+            words += ["-kernel", str(self.elf)]
+        options = self.board.ram + self.board.ram_size - 16
+        for i, value in enumerate((way_out, buffer_size, scenario)):
+            if value:  # the loader takes no zero
+                words += ["-device", f"loader,addr={options + 4 * i:#x},data={value:d},data-len=4"]
+        return words
+
+    def run(self, way_out: WayOut, buffer_size: int, scenario: int = 0,
+            machine: Sequence[Word] = EXACT_TIME) -> Outcome:
+        """Leaves the console in console.log. A debugger leaves ram.bin and buffer.bin."""
+        command = self.command(way_out, buffer_size, scenario, machine, serial="file:console.log")
+        if way_out == WayOut.DEBUGGER:
+            self._run_in_debugger(command, buffer_size)
+        else:
+            run(*command)
+        profile = {WayOut.SEMIHOSTING: "gmon.out", WayOut.DEBUGGER: "ram.bin"}
+        return Outcome(Path(profile.get(way_out, "console.log")),
+                       printed_values(Path("console.log").read_text()))
+
+    def _run_in_debugger(self, command: list[str], buffer_size: int) -> None:
+        socket = Path("gdb.socket")
+        socket.unlink(missing_ok=True)
+        symbols = self.symbols()
+        buffer, ram = symbols["board_buffer"].start, self.board.ram
+        script = [f"target remote {socket}", f"break *{symbols['board_exit'].start & ~1:#x}",
+                  "continue", f"dump binary memory buffer.bin {buffer} {buffer + buffer_size}",
+                  f"dump binary memory ram.bin {ram} {ram + min(self.board.ram_size, 64 << 10)}"]
+        stub = ["-S", "-gdb", f"unix:{socket},server=on,wait=off"]
+        with subprocess.Popen(command + stub, stdin=subprocess.DEVNULL) as qemu:
+            try:
+                while not socket.exists() and qemu.poll() is None:
+                    time.sleep(0.01)
+                run("gdb-multiarch", "-nx", "-batch", "-ex", "set remotetimeout 60", self.elf,
+                    *(word for line in script + ["disconnect"] for word in ("-ex", line)))
+            finally:
+                qemu.kill()
+
+
+class Project:
+    """A build directory for one board."""
+
+    def __init__(self, board: Board, directory: Path, *settings: str) -> None:
+        self.board, self.directory = board, directory
+        run("cmake", "-G", "Ninja", "-S", PROGRAMS, "-B", directory, "-DARCPROF_WERROR=ON",
+            f"--toolchain={TOOLCHAINS / board.name}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel",
+            f"-Dcode={board.code:#x}", f"-Dram={board.ram:#x}", f"-Dram_size={board.ram_size}",
+            *settings)
+
+    def build(self, name: str) -> Firmware:
+        run("ninja", "-j2", "-C", self.directory, name)
+        return Firmware(self.board, self.directory / name)
