@@ -23,8 +23,9 @@ static size_t count_size(const struct mon_reading *reading)
 static bool reject(struct mon_reading *reading, const struct gmon_cursor *cursor, const char *why)
 {
     reading->fit = MON_NO_FIT;
-    return gmon_fail(&reading->problem, GMON_ERROR_INPUT, "%s: %s; it is damaged or no mon.out",
-                     cursor->path, why);
+    gmon_fail(&reading->problem, GMON_ERROR_INPUT, "%s: %s; it is damaged or no mon.out",
+              cursor->path, why);
+    return false;
 }
 
 static bool read_unix_header(struct mon_reading *reading, struct gmon_cursor *cursor,
@@ -90,12 +91,12 @@ static bool read_calls(struct mon_reading *reading, struct gmon_cursor *cursor, 
 /* What each system's monitor() passed to profil(). V7 and System V stop at two bytes a bin. */
 static uint64_t unix_scale(enum mon_variant variant, uint64_t bin_count, uint64_t code_bytes)
 {
-    if (variant == MON_V9)
+    if (variant == MON_V9 && code_bytes > 0)
         return gmon_mon_scale(bin_count, code_bytes);
     uint64_t words = code_bytes / 2 + (variant == MON_SYSV ? code_bytes % 2 : 0);
     if (bin_count >= words)
         return GMON_MON_FULL_SCALE;
-    uint64_t scale = gmon_mon_scale(bin_count, 2 * words);
+    uint64_t scale = bin_count * GMON_MON_FULL_SCALE / words;
     return variant == MON_V7 ? scale & ~(uint64_t)1 : scale;
 }
 

@@ -14,15 +14,20 @@ struct arcprof_region {
     bool wide;      /* bins are 32 bits, not 16 */
 };
 
-/* (pc - offset) / bin size * scale / 65536, or `bin_count` if that is no bin of the region. */
+/* (pc - offset) / bin size * scale / 65536, or `bin_count` if that is no bin of the region.
+ * The product is taken in 16-bit parts: it needs more than a word, and small processors have no
+ * wider multiplication. */
 static inline size_t arcprof_region_bin(const struct arcprof_region *region, uintptr_t pc)
 {
-    uint64_t steps = (pc - region->offset) >> (region->wide ? 2 : 1);
-    uint64_t product;
-    if (pc < region->offset || __builtin_mul_overflow(steps, region->scale, &product) ||
-        product >> 16 >= region->bin_count)
+    uintptr_t steps = (pc - region->offset) >> (region->wide ? 2 : 1);
+    uintptr_t high = steps >> 16, low = steps & 0xffff;
+    uintptr_t whole = region->scale >> 16, fraction = region->scale & 0xffff;
+    uintptr_t index = high * fraction + (low * fraction >> 16);
+    if (pc < region->offset || high * whole > UINTPTR_MAX >> 16 ||
+        __builtin_add_overflow(index, high * whole << 16, &index) ||
+        __builtin_add_overflow(index, low * whole, &index) || index >= region->bin_count)
         return region->bin_count;
-    return (size_t)(product >> 16);
+    return index;
 }
 
 static inline uint32_t arcprof_add_up_to(uint32_t most, uint32_t count, unsigned ticks)
