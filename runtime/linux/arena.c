@@ -109,7 +109,8 @@ static bool begin_in_file(const char *output)
 {
     if (!arcprof_live_create(output))
         return false;
-    if (map_file_segment(0) && arcprof_live_reserve(arena.mappings[0].base, sizeof *arena.directory))
+    if (map_file_segment(0) &&
+        arcprof_live_reserve(arena.mappings[0].base, sizeof *arena.directory))
         return true;
     arcprof_live_remove();
     return false;

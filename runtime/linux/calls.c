@@ -40,7 +40,8 @@ static bool is_in_every_process(uintptr_t address)
 
 /* A table's limit is raised for one arc at a time. So the core comes to us with each new arc, and
  * its modules are recorded before it is. */
-static struct arcprof_arc_table *admit_one_arc(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
+static struct arcprof_arc_table *admit_one_arc(struct arcprof_arc_table *table, uintptr_t caller,
+                                               uintptr_t callee)
 {
     if (!is_in_every_process(caller) || !is_in_every_process(callee))
         arcprof_thread.ledger->has_library_arcs = true;
@@ -118,7 +119,8 @@ void arcprof_calls_visit(arcprof_call_visitor *visit, void *context)
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
     const struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         struct arcprof_arc_pass pass = {.ledger = ledger};
         const struct arcprof_arc *arc;
         while (ledger->last_process == arcprof_process && (arc = arcprof_ledger_next_arc(&pass)))

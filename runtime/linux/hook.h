@@ -14,7 +14,8 @@
  *
  * Everything after the gate is optional: mcount_internal() does the same. A hook may also look
  * at the following slots, until it meets a callee of 0; an empty slot lies past the last one.
- * mcount_internal() is an ordinary C function that keeps errno and may change any vector register. */
+ * mcount_internal() is an ordinary C function that keeps errno and may change any vector register.
+ */
 #ifndef RUNTIME_LINUX_HOOK_H
 #define RUNTIME_LINUX_HOOK_H
 

@@ -96,7 +96,8 @@ struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uin
                                         .process = arcprof_process,
                                         .start = start};
     struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         if (is_of_kind(ledger, &kind) && take_over(ledger, &kind))
             return ledger;
     }

@@ -38,8 +38,8 @@ const struct arcprof_libc *arcprof_libc(void)
     if (__pthread_create)
         libc = (struct arcprof_libc){__pthread_create, __sigaction, bsd_signal, __dlclose};
     else
-        libc =
-            (struct arcprof_libc){NEXT(pthread_create), NEXT(sigaction), NEXT(signal), NEXT(dlclose)};
+        libc = (struct arcprof_libc){NEXT(pthread_create), NEXT(sigaction), NEXT(signal),
+                                     NEXT(dlclose)};
     found = true;
     return &libc;
 }

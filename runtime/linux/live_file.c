@@ -46,14 +46,15 @@ static bool overwrites_in_place(int fd)
 /* Puts a link to a file in memory in the place of the file. */
 static int move_to_memory(int old_fd)
 {
-    close(old_fd);
+    arcprof_close(old_fd);
     struct arcprof_text name = ARCPROF_TEXT(live.elsewhere);
     arcprof_text_add(&name, MEMORY_DIRECTORY "arcprof");
     int fd = arcprof_path_create(&name, ".live", 0600);
     if (fd < 0) {
         live.elsewhere[0] = '\0';
-    } else if (unlink(live.path) != 0 || symlink(live.elsewhere, live.path) != 0) {
-        close(fd);
+    } else if (unlinkat(AT_FDCWD, live.path, 0) != 0 ||
+               symlinkat(live.elsewhere, AT_FDCWD, live.path) != 0) {
+        arcprof_close(fd);
         fd = -1;
     }
     return fd;
@@ -69,7 +70,7 @@ static void drop_membership(void)
 static bool adopt(int fd)
 {
     struct stat status;
-    if (fstat(fd, &status) != 0 || flock(fd, LOCK_SH | LOCK_NB) != 0)
+    if (fstat(fd, &status) != 0 || syscall(SYS_flock, fd, LOCK_SH | LOCK_NB) != 0)
         return false;
     live.device = status.st_dev;
     live.inode = status.st_ino;
@@ -95,7 +96,7 @@ bool arcprof_live_create(const char *output)
         fd = move_to_memory(fd);
     bool adopted = fd >= 0 && adopt(fd);
     if (fd >= 0)
-        close(fd);
+        arcprof_close(fd);
     if (!adopted)
         arcprof_live_remove();
     return adopted;
@@ -110,11 +111,11 @@ const char *arcprof_live_path(void)
 static int reopen(void)
 {
     struct stat status;
-    int fd = open(real_path(), O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    int fd = openat(AT_FDCWD, real_path(), O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0 ||
         (fstat(fd, &status) == 0 && status.st_dev == live.device && status.st_ino == live.inode))
         return fd;
-    close(fd);
+    arcprof_close(fd);
     return -1;
 }
 
@@ -134,7 +135,7 @@ void *arcprof_live_map(uint64_t offset, size_t size)
     void *memory = NULL;
     if (extend(fd, (off_t)offset, (off_t)size))
         memory = arcprof_map(size, MAP_SHARED, fd, offset);
-    close(fd);
+    arcprof_close(fd);
     if (memory) /* or the first fault reads the whole hole into the page cache */
         syscall(SYS_madvise, memory, size, MADV_RANDOM);
     return memory;
@@ -153,16 +154,16 @@ enum arcprof_departure arcprof_live_leave(void)
     int fd = reopen();
     if (fd < 0)
         return ARCPROF_FILE_UNREACHABLE;
-    bool alone = flock(fd, LOCK_EX | LOCK_NB) == 0;
-    close(fd);
+    bool alone = syscall(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0;
+    arcprof_close(fd);
     return alone ? ARCPROF_LAST_OUT : ARCPROF_OTHERS_REMAIN;
 }
 
 void arcprof_live_remove(void)
 {
     drop_membership();
-    unlink(live.path);
+    unlinkat(AT_FDCWD, live.path, 0);
     if (live.elsewhere[0])
-        unlink(live.elsewhere);
+        unlinkat(AT_FDCWD, live.elsewhere, 0);
     live.path[0] = live.elsewhere[0] = '\0';
 }

@@ -6,6 +6,7 @@
 #include "runtime/linux/loader.h"
 #include "runtime/linux/paths.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -79,7 +80,7 @@ static bool find_executable_path(struct arcprof_text *text)
 /* A relative name was relative to the directory of that moment: most likely this or the first. */
 static bool find_path_from_here(struct arcprof_text *text, const char *name)
 {
-    if (access(name, F_OK) != 0 || !getcwd(path, sizeof path))
+    if (faccessat(AT_FDCWD, name, F_OK, 0) != 0 || !getcwd(path, sizeof path))
         return false;
     text->length = strlen(path);
     arcprof_text_add(text, "/");
@@ -179,7 +180,8 @@ static bool is_record_of(const struct arcprof_module_block *record,
         return false;
     if (image->build_id)
         return memcmp(record + 1, image->build_id, image->build_id_size) == 0;
-    return record->path_size == find_path(image) && memcmp(record + 1, path, record->path_size) == 0;
+    return record->path_size == find_path(image) &&
+           memcmp(record + 1, path, record->path_size) == 0;
 }
 
 enum fit { VACANT, PRESENT, OCCUPIED };

@@ -16,7 +16,7 @@ struct arcprof_output *arcprof_output_open(const char *path)
     output->path = path;
     output->in_place = arcprof_path_is_special(path);
     if (output->in_place) {
-        output->fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+        output->fd = openat(AT_FDCWD, path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
     } else {
         struct arcprof_text name = ARCPROF_TEXT(output->temporary);
         arcprof_text_add(&name, path);
@@ -54,20 +54,20 @@ int arcprof_output_close(struct arcprof_output *output, arcprof_output_installer
 {
     flush(output);
     int error = output->error;
-    if (close(output->fd) != 0 && !error)
+    if (arcprof_close(output->fd) != 0 && !error)
         error = errno;
     if (!output->in_place) {
         if (!error && install(output->temporary, output->path) != 0)
             error = errno;
         if (error)
-            unlink(output->temporary);
+            unlinkat(AT_FDCWD, output->temporary, 0);
     }
     arcprof_unmap(output, sizeof *output);
     return error;
 }
 
 /* strerror() may translate, and so allocate. musl's does not, and musl lacks this. */
-__attribute__((weak)) const char *strerrordesc_np(int error);
+__attribute__((weak)) const char *strerrordesc_np(int);
 
 void arcprof_output_complain(const char *path, int error)
 {

@@ -21,7 +21,7 @@ struct arcprof_output {
 struct arcprof_output *arcprof_output_open(const char *path);
 
 /* Takes a struct arcprof_output, as a sink of gmon/writer.h does. */
-void arcprof_output_write(void *output, const void *bytes, size_t size);
+void arcprof_output_write(void *context, const void *bytes, size_t size);
 
 /* Moves a finished temporary file to `path`, as rename() does. */
 typedef int arcprof_output_installer(const char *temporary, const char *path);

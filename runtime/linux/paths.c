@@ -115,13 +115,13 @@ const char *arcprof_paths_output(void)
 bool arcprof_path_is_special(const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+    if (fstatat(AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(status.st_mode))
         return false;
     /* A link is followed to a device, or from /dev/stdout and its like. Others are replaced, since
      * anybody may have left one in a shared directory. */
     if (!S_ISLNK(status.st_mode) || !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8))
         return true;
-    return stat(path, &status) == 0 && S_ISCHR(status.st_mode);
+    return fstatat(AT_FDCWD, path, &status, 0) == 0 && S_ISCHR(status.st_mode);
 }
 
 bool arcprof_path_claim(struct arcprof_text *name, uint64_t pid, const char *suffix,
@@ -154,7 +154,7 @@ struct creation {
 static bool create(const char *path, void *context)
 {
     struct creation *creation = context;
-    creation->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, creation->mode);
+    creation->fd = openat(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, creation->mode);
     return creation->fd >= 0;
 }
 

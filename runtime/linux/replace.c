@@ -18,7 +18,7 @@ enum { NO_REPLACE = 1, EXCHANGE = 2 }; /* flags of renameat2() */
 struct arcprof_file_version arcprof_file_version(const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) != 0)
+    if (fstatat(AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return (struct arcprof_file_version){0};
     uint64_t seconds = (uint64_t)status.st_mtim.tv_sec;
     return (struct arcprof_file_version){status.st_ino, seconds * ARCPROF_NS_PER_SECOND +
@@ -44,9 +44,9 @@ static bool move_to(const char *to, void *from)
         return true;
     if (errno == EEXIST)
         return false;
-    if (link(from, to) == 0)
-        return unlink(from) == 0;
-    return errno != EEXIST && access(to, F_OK) != 0 && rename(from, to) == 0;
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0)
+        return unlinkat(AT_FDCWD, from, 0) == 0;
+    return errno != EEXIST && faccessat(AT_FDCWD, to, F_OK, 0) != 0 && rename(from, to) == 0;
 }
 
 static bool move_aside(const char *from, const char *path)
@@ -64,7 +64,7 @@ static bool install(const char *temporary, const char *path)
 {
     if (rename_with(temporary, path, EXCHANGE)) {
         if (is_replaceable(temporary))
-            unlink(temporary);
+            unlinkat(AT_FDCWD, temporary, 0);
         else
             move_aside(temporary, path);
         return true;

@@ -55,7 +55,9 @@ bool arcprof_run_begin(void)
     if (arcprof_run)
         return true;
     arcprof_lock(&arcprof_gate.run_lock);
-    if (!arcprof_run && !finished && !(arcprof_run = create_run())) {
+    if (!arcprof_run && !finished)
+        arcprof_run = create_run();
+    if (!arcprof_run && !finished) {
         arcprof_gate.open = false;
         finished = true;
         arcprof_warn("no memory for a profile", NULL);
@@ -137,7 +139,8 @@ static void tally_private_memory(void)
     struct arcprof_ledger *ledger;
     struct arcprof_tally *tally;
     arcprof_arena_clear_tallies();
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         struct arcprof_arc_pass pass = {.ledger = ledger};
         for (const struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
             if ((tally = arcprof_arena_tally(arc)))
@@ -207,7 +210,8 @@ void arcprof_run_reset(void)
     bool was_open = atomic_exchange(&arcprof_gate.open, false);
     arcprof_pause();
     struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         if (arcprof_process == 0 || ledger->thread.pid == (uint32_t)getpid())
             clear_ledger(ledger);
     }

@@ -34,8 +34,8 @@ static _Atomic uint64_t process_accounted_ns;
 int arcprof_sampler_listen(arcprof_sample_listener *new_listener)
 {
     listener = new_listener;
-    if (!new_listener || (arcprof_set_up() && arcprof_thread.workspace &&
-                          arcprof_thread.workspace->timers.running))
+    if (!new_listener ||
+        (arcprof_set_up() && arcprof_thread.workspace && arcprof_thread.workspace->timers.running))
         return 0;
     listener = NULL;
     errno = EAGAIN;
@@ -243,7 +243,8 @@ void arcprof_sampler_settle_process(void)
     if (!others)
         return;
     uint32_t odd_ns = 0;
-    add_time(others, find_or_add_frame(others, 0, ARCPROF_MARK_UNSAMPLED), (uint64_t)unseen, &odd_ns);
+    add_time(others, find_or_add_frame(others, 0, ARCPROF_MARK_UNSAMPLED), (uint64_t)unseen,
+             &odd_ns);
     others->thread.cpu_ns += (uint64_t)unseen;
     arcprof_ledger_release(others);
 }

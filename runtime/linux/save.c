@@ -47,7 +47,8 @@ static size_t collect_samples(struct arcprof_sample *samples, size_t capacity)
     const struct arcprof_image *executable = arcprof_loader_executable();
     const struct arcprof_ledger *ledger;
     size_t count = 0;
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         for (uint32_t number = ledger->frame_count; number > 0 && count < capacity; number--) {
             const struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
             if (!frame || !frame->weight ||
@@ -167,7 +168,8 @@ void arcprof_save(struct arcprof_output *output, bool is_final)
     arcprof_stream_begin(&writer, GMON_STREAM_WHOLE);
     write_run(&writer, is_final);
     const struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger) {
+    ARCPROF_EACH_LEDGER(ledger)
+    {
         write_ledger(&writer, ledger);
     }
     /* Last, so that they cover every address above. */

@@ -31,7 +31,7 @@ static void leave_pending(const siginfo_t *info, ucontext_t *context)
     if (info->si_code == SI_TKILL)
         syscall(SYS_tkill, syscall(SYS_gettid), (long)ARCPROF_SIGNAL);
     else if (syscall(SYS_rt_sigqueueinfo, (long)getpid(), (long)ARCPROF_SIGNAL, info) != 0)
-        kill(getpid(), ARCPROF_SIGNAL);
+        syscall(SYS_kill, getpid(), ARCPROF_SIGNAL);
 }
 
 /* Runs the program's handler as the kernel would have. */

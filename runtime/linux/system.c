@@ -101,6 +101,11 @@ bool arcprof_reserve(uintptr_t start, size_t size)
     return (uintptr_t)address == start;
 }
 
+int arcprof_close(int fd)
+{
+    return (int)syscall(SYS_close, fd);
+}
+
 size_t arcprof_page_size(void)
 {
     return getauxval(AT_PAGESZ);
@@ -160,7 +165,7 @@ static void discard_signal(int number)
 bool arcprof_write_all(int fd, const void *bytes, size_t size)
 {
     for (const char *next = bytes, *end = next + size; next < end;) {
-        ssize_t written = write(fd, next, (size_t)(end - next));
+        ssize_t written = syscall(SYS_write, fd, next, (size_t)(end - next));
         if (written < 0 && (errno == EPIPE || errno == EFBIG))
             discard_signal(errno == EPIPE ? SIGPIPE : SIGXFSZ);
         if (written <= 0)

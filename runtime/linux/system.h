@@ -1,5 +1,8 @@
 /* What the runtime needs from the kernel, in forms that are safe inside someone else's program:
- * none of these allocates, and all may be called from a signal handler. They may change errno. */
+ * none of these allocates, and all may be called from a signal handler. They may change errno.
+ *
+ * ISO C lets a program give its own meaning to names such as open, write and link, so the runtime
+ * calls none of those: it has these, syscall(), and the likes of openat(). */
 #ifndef RUNTIME_LINUX_SYSTEM_H
 #define RUNTIME_LINUX_SYSTEM_H
 
@@ -50,6 +53,8 @@ void arcprof_unmap(void *memory, size_t size);
 
 /* Keeps anything else from being mapped in a free range of addresses. */
 bool arcprof_reserve(uintptr_t start, size_t size);
+
+int arcprof_close(int fd);
 
 size_t arcprof_page_size(void);
 

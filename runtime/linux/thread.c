@@ -33,7 +33,8 @@ static void offer_signal_stack(struct arcprof_workspace *workspace)
 {
     stack_t stack;
     if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
-        stack = (stack_t){.ss_sp = workspace->signal_stack, .ss_size = sizeof workspace->signal_stack};
+        stack =
+            (stack_t){.ss_sp = workspace->signal_stack, .ss_size = sizeof workspace->signal_stack};
         sigaltstack(&stack, NULL);
     }
 }
@@ -116,7 +117,8 @@ struct arcprof_ledger *arcprof_thread_ledger(void)
         arcprof_ledger_release(old);
     if (thread->workspace)
         thread->workspace->account.last_frame = 0;
-    thread->ledger = arcprof_ledger_acquire(thread->start, thread->is_main, arcprof_modules_space());
+    thread->ledger =
+        arcprof_ledger_acquire(thread->start, thread->is_main, arcprof_modules_space());
     if (thread->ledger && !old)
         thread->ledger->thread.threads++;
     return thread->ledger;

@@ -57,14 +57,14 @@ static void *start_perf_event(pid_t thread)
     if (fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, ARCPROF_SIGNAL) == 0 &&
         fcntl(fd, F_SETFL, O_ASYNC) == 0)
         page = arcprof_map(arcprof_page_size(), MAP_SHARED, fd, 0);
-    close(fd);
+    arcprof_close(fd);
     return page;
 }
 
 static bool perf_events_work(void)
 {
     int fd = open_perf_event(0);
-    return fd >= 0 && close(fd) == 0;
+    return fd >= 0 && arcprof_close(fd) == 0;
 }
 
 /* 0 for the default. */

@@ -1,5 +1,6 @@
-/* What interrupts a thread for a sample: a timer on its CPU clock, which fires at most once a kernel
- * tick, and for higher rates a perf event as well. Neither holds a descriptor, or outlives exec. */
+/* What interrupts a thread for a sample: a timer on its CPU clock, which fires at most once a
+ * kernel tick, and for higher rates a perf event as well. Neither holds a descriptor, or outlives
+ * exec. */
 #ifndef RUNTIME_LINUX_TIMERS_H
 #define RUNTIME_LINUX_TIMERS_H
 

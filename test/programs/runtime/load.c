@@ -1,0 +1,70 @@
+/* Loads of one kind, in any amount. Usage: load KIND COUNT */
+#include "spin.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { USUAL_DEPTH = 40 };
+
+KEEP void job(void)
+{
+    NO_TAIL_CALL();
+}
+
+KEEP void *worker(void *unused)
+{
+    job();
+    return unused;
+}
+
+/* A fixed amount of work, about 1 ms of it, at the bottom of a stack. */
+KEEP void descend(int depth)
+{
+    unsigned state = 1;
+    if (depth > 0)
+        descend(depth - 1);
+    for (int i = 0; depth == 0 && i < 1000000; i++) {
+        state = state * 1664525U + 1013904223U;
+        __asm__ volatile("" : "+r"(state));
+    }
+}
+
+static int run_thread(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, worker, NULL) || pthread_join(thread, NULL);
+}
+
+static int run_child(void (*end)(int), char *program)
+{
+    int status;
+    pid_t child = fork();
+    if (child == 0) {
+        if (program)
+            execl(program, program, "work", "0", (char *)NULL);
+        job();
+        end(program != NULL);
+    }
+    return waitpid(child, &status, 0) != child || status != 0;
+}
+
+int main(int argc, char **argv)
+{
+    int failed = argc < 3;
+    for (long left = failed ? 0 : strtol(argv[2], NULL, 10); left > 0; left--) {
+        if (strcmp(argv[1], "threads") == 0)
+            failed |= run_thread();
+        else if (strcmp(argv[1], "children") == 0)
+            failed |= run_child(exit, NULL);
+        else if (strcmp(argv[1], "sudden_children") == 0)
+            failed |= run_child(_exit, NULL);
+        else if (strcmp(argv[1], "programs") == 0)
+            failed |= run_child(_exit, argv[3]);
+        else
+            descend(USUAL_DEPTH);
+    }
+    return failed;
+}
