@@ -25,10 +25,11 @@ int arcprof_dump(void);
 void mcount_internal(uintptr_t frompc, uintptr_t selfpc);
 
 /* Adds each tick of CPU time, in any thread, to buffer[(pc - offset) / 2 * scale / 65536], if that
- * lies within `size` bytes. A null buffer or a scale of 0 stops it. Returns 0, or -1 with errno
+ * lies within `bytes`. A null buffer or a scale of 0 stops it. Returns 0, or -1 with errno
  * set. */
 #if !defined(__GLIBC__) || !defined(__cplusplus) /* <unistd.h> has it, as noexcept */
-int profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale);
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int profil(unsigned short *buffer, size_t bytes, size_t offset, unsigned scale);
 #endif
 
 #ifdef __linux__

@@ -119,8 +119,7 @@ void arcprof_calls_visit(arcprof_call_visitor *visit, void *context)
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
     const struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         struct arcprof_arc_pass pass = {.ledger = ledger};
         const struct arcprof_arc *arc;
         while (ledger->last_process == arcprof_process && (arc = arcprof_ledger_next_arc(&pass)))

@@ -16,6 +16,13 @@ enum {
     SPARSE_CAPACITY = 8192,
 };
 
+static atomic_uint distinct_processes = DISTINCT_PROCESSES;
+
+void arcprof_ledgers_keep_processes_apart(void)
+{
+    distinct_processes = UINT32_MAX;
+}
+
 void *arcprof_series_at(const struct arcprof_series *series, uint32_t index)
 {
     return index < series->count ? arcprof_arena_at(series->tables[index]) : NULL;
@@ -40,7 +47,7 @@ static bool is_of_kind(const struct arcprof_ledger *ledger, const struct arcprof
     const struct arcprof_thread_block *thread = &ledger->thread;
     return thread->start == kind->start && thread->block.flags == kind->block.flags &&
            thread->space == kind->space &&
-           (thread->process == kind->process || thread->process >= DISTINCT_PROCESSES);
+           (ledger->last_process == kind->process || thread->process >= distinct_processes);
 }
 
 /* The hook counts a known pair of addresses without asking whose they are. So another process's
@@ -96,8 +103,7 @@ struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uin
                                         .process = arcprof_process,
                                         .start = start};
     struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         if (is_of_kind(ledger, &kind) && take_over(ledger, &kind))
             return ledger;
     }

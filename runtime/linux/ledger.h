@@ -31,9 +31,11 @@ struct arcprof_ledger {
 struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uint32_t space);
 void arcprof_ledger_release(struct arcprof_ledger *ledger);
 
-#define ARCPROF_EACH_LEDGER(ledger)                                                                \
-    for (struct arcprof_records ledgers = {.type = ARCPROF_BLOCK_THREAD};                          \
-         ((ledger) = arcprof_arena_next(&ledgers));)
+/* From now on no ledger passes from one process to another, here or in later children. */
+void arcprof_ledgers_keep_processes_apart(void);
+
+/* Starts a pass over all ledgers. */
+#define ARCPROF_LEDGERS ((struct arcprof_records){.type = ARCPROF_BLOCK_THREAD})
 
 /* NULL for a table that is out of reach, or past the end. */
 void *arcprof_series_at(const struct arcprof_series *series, uint32_t index);

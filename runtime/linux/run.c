@@ -139,8 +139,7 @@ static void tally_private_memory(void)
     struct arcprof_ledger *ledger;
     struct arcprof_tally *tally;
     arcprof_arena_clear_tallies();
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         struct arcprof_arc_pass pass = {.ledger = ledger};
         for (const struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
             if ((tally = arcprof_arena_tally(arc)))
@@ -210,8 +209,7 @@ void arcprof_run_reset(void)
     bool was_open = atomic_exchange(&arcprof_gate.open, false);
     arcprof_pause();
     struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         if (arcprof_process == 0 || ledger->thread.pid == (uint32_t)getpid())
             clear_ledger(ledger);
     }

@@ -47,8 +47,7 @@ static size_t collect_samples(struct arcprof_sample *samples, size_t capacity)
     const struct arcprof_image *executable = arcprof_loader_executable();
     const struct arcprof_ledger *ledger;
     size_t count = 0;
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         for (uint32_t number = ledger->frame_count; number > 0 && count < capacity; number--) {
             const struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
             if (!frame || !frame->weight ||
@@ -168,8 +167,7 @@ void arcprof_save(struct arcprof_output *output, bool is_final)
     arcprof_stream_begin(&writer, GMON_STREAM_WHOLE);
     write_run(&writer, is_final);
     const struct arcprof_ledger *ledger;
-    ARCPROF_EACH_LEDGER(ledger)
-    {
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
         write_ledger(&writer, ledger);
     }
     /* Last, so that they cover every address above. */
