@@ -1,8 +1,161 @@
-/* PLACEHOLDER */
+/* `arcprof report`: read, build the graph, write. */
+#include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/report_request.h"
+#include "analyzer/report/summary.h"
+#include "gmon/file.h"
+#include "gmon/save.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define SUM_PATH "gmon.sum"
+
+struct job {
+    struct report_request *request;
+    struct graph *graph; /* NULL if no report needs one */
+};
+
+static bool is_text(const struct report_request *request)
+{
+    return request->format == report_formats;
+}
+
+static bool save_sum(const struct report_request *request, GError **error)
+{
+    const struct inputs *inputs = &request->inputs;
+    if (inputs->profile->partial)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         SUM_PATH " was not written, since a profile is cut short");
+    if (request->graph.filters[FILTER_ARCS].exclude)
+        gmon_notice(inputs->notices, SUM_PATH " keeps all calls; -k applies to reports alone");
+    enum gmon_read_format format = inputs->read_options.format;
+    enum gmon_layout layout = format == GMON_READ_BSD     ? GMON_LAYOUT_BSD
+                              : format == GMON_READ_BSD44 ? GMON_LAYOUT_BSD44
+                                                          : GMON_LAYOUT_WHOLE;
+    cli_progress("writing " SUM_PATH);
+    return gmon_save(inputs->profile, layout, SUM_PATH, error);
+}
+
+/* Without a report switched on: those that there is data for, less any that was switched off. */
+static bool choose_parts(struct report_request *request, const struct graph *graph, GError **error)
+{
+    unsigned parts = request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
+    if (!request->wanted) {
+        parts = (graph->has_samples ? REPORT_FLAT : 0U) | (graph->has_arcs ? REPORT_GRAPH : 0U);
+        parts = (parts ? parts : REPORT_COUNTS) & ~request->mentioned;
+    }
+    request->report.parts = parts;
+    if (!is_text(request))
+        return true;
+    const char *path = g_array_index(request->inputs.files, struct input_file, 0).path;
+    if (parts & REPORT_FLAT && !graph->has_samples)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s is missing histogram data, so there is no flat profile; try -q or -C",
+                         path);
+    if (parts & REPORT_GRAPH && !graph->has_arcs)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s is missing call-graph data, so there is no call graph; try -p", path);
+    return true;
+}
+
+static bool build_graph(struct job *job, GError **error)
+{
+    struct report_request *request = job->request;
+    struct inputs *inputs = &request->inputs;
+    if (!advice_on_inputs(inputs, error))
+        return false;
+    if (inputs->profile->basic_blocks->len && !request->graph.by_line)
+        gmon_notice(inputs->notices, "basic-block counts are shown only under -l");
+    cli_progress("building the call graph");
+    job->graph =
+        graph_build(inputs->profile, inputs->program, &request->graph, inputs->notices, error);
+    return job->graph && choose_parts(request, job->graph, error);
+}
+
+static void print_records(FILE *out, uint64_t count, const char *kind)
+{
+    fprintf(out, "\t%" PRIu64 " %s record%s\n", count, kind, count == 1 ? "" : "s");
+}
+
+static void print_file_info(FILE *out, GArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const struct input_file *file = &g_array_index(files, struct input_file, i);
+        fprintf(out, "File `%s' (version %" PRIu32 ") contains:\n", file->path,
+                file->source.version);
+        print_records(out, file->source.histogram_records, "histogram");
+        print_records(out, file->source.arc_records, "call-graph");
+        print_records(out, file->source.basic_block_records, "basic-block count");
+    }
+}
+
+static bool write_output(FILE *out, void *context, GError **error)
+{
+    struct job *job = context;
+    struct report_request *request = job->request;
+    bool to_terminal = isatty(fileno(out));
+    if (request->format->binary && to_terminal)
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "the %s format is binary and not for a terminal; use --output=FILE",
+                         request->format->name);
+    cli_progress(to_terminal ? NULL : "writing the report");
+    if (request->wanted & REQUEST_FILE_INFO && is_text(request)) {
+        print_file_info(out, request->inputs.files);
+        request->report.follows_output = true;
+    }
+    return !job->graph || request->format->write(job->graph, &request->report, out, error);
+}
+
+static bool run(struct job *job, GError **error)
+{
+    struct report_request *request = job->request;
+    if (!inputs_load(&request->inputs, request->executable, request->profiles,
+                     request->profile_count, error) ||
+        !inputs_spared(&request->inputs, request->output, error))
+        return false;
+    if (request->wanted & REQUEST_SUM && !save_sum(request, error))
+        return false;
+    bool needs_graph = !is_text(request) || !request->wanted ||
+                       request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
+    if (needs_graph && !build_graph(job, error))
+        return false;
+    if (!gmon_file_save(request->output, write_output, job, error))
+        return false;
+    if (job->graph && request->inputs.profile->run.recorded)
+        report_summary(job->graph, request->inputs.notices);
+    return true;
+}
+
+static int report(struct report_request *request)
+{
+    GError *error = NULL;
+    struct job job = {.request = request};
+    bool done = run(&job, &error);
+    /* After the report, where a reader at a terminal sees them. */
+    fflush(stdout);
+    cli_say_notices(request->inputs.notices);
+    if (job.graph)
+        graph_free(job.graph);
+    if (!done)
+        return cli_fail(error);
+    return request->inputs.profile->partial ? CLI_BAD_INPUT : CLI_DONE;
+}
 
 int command_report(int argc, char **argv)
 {
-    (void)argc;
-    return cli_bad_usage(argv[0], "not built yet");
+    struct report_request request;
+    g_autoptr(GError) error = NULL;
+    int status = CLI_DONE;
+    if (!report_request_parse(&request, argc, argv, &error))
+        status =
+            error ? cli_bad_usage("report", "%s", error->message) : cli_bad_usage("report", NULL);
+    else if (request.help)
+        report_print_help();
+    else if (request.version)
+        puts("arcprof " ARCPROF_VERSION);
+    else
+        status = report(&request);
+    report_request_clear(&request);
+    return status;
 }

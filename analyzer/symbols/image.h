@@ -14,7 +14,8 @@ struct image_options {
     const char *debug_directory, *sysroot;
 };
 
-/* One per address, ascending, never overlapping. Code between two symbols is nobody's. */
+/* One per address, ascending, never overlapping. Code between two symbols is nobody's. A few are
+ * empty, such as `etext` and `data_start`: gprof gives them index numbers. */
 struct symbol {
     const char *name; /* raw, with any clone suffix */
     uint64_t address, end;
@@ -24,6 +25,7 @@ struct symbol {
     uint32_t base_length; /* of the name without clone suffixes */
     bool is_static, is_function;
     bool is_fragment; /* a .cold piece, which its function jumps to */
+    bool is_thumb;
 };
 
 struct source_position {
@@ -62,9 +64,17 @@ struct image {
     struct image_private *private;
 };
 
+/* Borrows the strings of `options`, and `notices`, for the life of the image. A file that is no
+ * executable gives a GMON_ERROR_FORMAT. */
 struct image *image_open(const char *path, const struct image_options *options, GPtrArray *notices,
                          GError **error);
 void image_close(struct image *image);
+
+/* The code range that holds `address`, or NULL. */
+const struct code_range *image_code_at(const struct image *image, uint64_t address);
+
+/* Whether the file defines or imports a code symbol of this name. Takes linear time. */
+bool image_mentions(const struct image *image, const char *name);
 
 /* The index of the symbol that holds `address`, or GMON_NONE. */
 uint32_t image_symbol_at(const struct image *image, uint64_t address);
@@ -72,13 +82,16 @@ uint32_t image_symbol_at(const struct image *image, uint64_t address);
 uint32_t image_symbol_from(const struct image *image, uint64_t address);
 
 struct source_position image_position(struct image *image, uint64_t address);
+/* The first address after `address` that may have another position. */
+uint64_t image_position_end(struct image *image, uint64_t address);
 
 /* Each appends to an array of the type that it names. */
 /* struct line_entry: they tile the symbol, or there are none. */
 void image_line_entries(struct image *image, uint32_t symbol, GArray *entries);
 /* struct inline_frame: the functions inlined at `address`, outermost first. */
 void image_inline_chain(struct image *image, uint64_t address, GArray *frames);
-/* struct direct_call: for `-c`. False if this machine's code cannot be scanned. */
+/* struct direct_call: for `-c`, those to the start of a symbol. False if this machine's code
+ * cannot be scanned. */
 bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *calls);
 /* uint32_t: the symbols that jumped, in order, between the call that returns to `return_address`
  * and the symbol `callee`. Appends nothing unless DWARF call sites leave only one way. */

@@ -17,6 +17,7 @@ struct object_symbol {
     uint64_t address;
     uint64_t size; /* 0 if not stated: it then runs to the next symbol */
     bool is_static, is_function;
+    bool is_thumb;
 };
 
 /* The caller makes the arrays and the string chunk; a reader fills them. Names and code bytes
@@ -25,9 +26,11 @@ struct object {
     enum gmon_executable_kind kind;
     struct gmon_target target;
     uint16_t machine; /* as ELF numbers them */
+    bool underscores; /* the compiler put a _ before each name */
     GArray *symbols;  /* struct object_symbol */
     GArray *code;     /* struct code_range */
     GStringChunk *strings;
+    GBytes *dwarf_elf; /* NULL, or the DWARF of another format in an ELF wrapper; caller unrefs */
 };
 
 /* Plain COFF, COFF behind a DJGPP stub, and PE. */

@@ -6,10 +6,9 @@
 
 struct program;
 
-/* Takes over `executable`, and borrows the rest. Fails if the profile is of another build. */
+/* Takes over `executable`, which may be any module of the profile, or NULL; borrows the rest. */
 struct program *program_new(struct image *executable, const struct gmon_profile *profile,
-                            const struct image_options *options, GPtrArray *notices,
-                            GError **error);
+                            const struct image_options *options, GPtrArray *notices);
 void program_free(struct program *program);
 
 /* Opens a module's image on first use. NULL, with a notice, if the file is gone or was rebuilt;

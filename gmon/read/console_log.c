@@ -16,8 +16,8 @@ struct log_lines {
 
 static struct log_lines lines_of(const uint8_t *data, size_t size, GString *text)
 {
-    return (struct log_lines){data, data + size, memchr(data, '\n', size) ? '\n' : '\r', 1, text,
-                              false};
+    return (struct log_lines){data, data + size, memchr(data, '\n', size) ? '\n' : '\r',
+                              1,    text,        false};
 }
 
 /* Returns the position after the sequence whose ESC stands before `byte`. It never passes the end
@@ -51,7 +51,8 @@ static bool next_line(struct log_lines *lines)
         if (character == ESCAPE)
             byte = skip_escape(byte, end);
         else if (character >= ' ' || character == '\t')
-            g_string_append_c(lines->text, (char)(character | (g_ascii_isupper(character) ? 32 : 0)));
+            g_string_append_c(lines->text,
+                              (char)(character | (g_ascii_isupper(character) ? 32 : 0)));
     }
     lines->ended = byte < end;
     lines->number += lines->ended && *byte == lines->newline;
@@ -139,8 +140,8 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
                          path, MAX_LOG_SIZE >> 30);
     g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, MAX_DUMPS);
     if (dumps->len > MAX_DUMPS)
-        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log may hold %d dumps at most; cut it down",
-                         path, MAX_DUMPS);
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s: a log may hold %d dumps at most; cut it down", path, MAX_DUMPS);
     guint number = input->options->dump ? input->options->dump : choose_dump(dumps, input);
     if (number == 0 || number > dumps->len)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: has no dump %u, only %u; lower --dump", path,
@@ -155,8 +156,7 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
 static bool is_prompt(const GString *text)
 {
     /* Not any "> ", which also ends the time stamps of some terminals. */
-    return g_str_has_suffix(text->str, "sh> ") &&
-           !log_is_nuttx_row(text->str);
+    return g_str_has_suffix(text->str, "sh> ") && !log_is_nuttx_row(text->str);
 }
 
 bool gmon_console_log_is_complete(const uint8_t *data, size_t size, size_t fresh)

@@ -37,7 +37,8 @@ bool gmon_read_espressif(struct gmon_profile *profile, struct gmon_input *input,
                                 length, left);
     struct gmon_read_options options = *input->options;
     options.format = GMON_READ_TAGGED;
-    g_autofree char *name = g_strdup_printf("%s, after its %d-byte prefix", cursor->path, PREFIX_SIZE);
+    g_autofree char *name =
+        g_strdup_printf("%s, after its %d-byte prefix", cursor->path, PREFIX_SIZE);
     bool read = gmon_read_bytes(profile, name, cursor->data + PREFIX_SIZE, length, &options,
                                 input->notices, error);
     profile->source.format = "Espressif partition";

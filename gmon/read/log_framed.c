@@ -151,7 +151,8 @@ static void finish(struct log_scan *scan)
 {
     struct framed_scanner *framed = &scan->framed;
     cut_dump(framed);
-    const struct log_dump *last = scan->dumps->len ? scan->dumps->pdata[scan->dumps->len - 1] : NULL;
+    const struct log_dump *last =
+        scan->dumps->len ? scan->dumps->pdata[scan->dumps->len - 1] : NULL;
     if (framed->drained && (!last || last->last_line < framed->drained->last_line))
         log_dump_fail(log_dump_open(scan, format_name), framed->drained->last_line,
                       "arcs were drained up to here, but no arcprof_dump() followed");

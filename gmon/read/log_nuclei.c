@@ -81,7 +81,8 @@ static void take_line(struct log_scan *scan, const char *text)
             nuclei->prefix_letters = word.prefix_letters;
         }
         for (size_t i = 0; i < digits; i += 2)
-            g_byte_array_append(dump->bytes, &(uint8_t){(uint8_t)log_hex_value(word.text + i, 2)}, 1);
+            g_byte_array_append(dump->bytes, &(uint8_t){(uint8_t)log_hex_value(word.text + i, 2)},
+                                1);
         dump->last_line = scan->line;
     } else if ((ours && looks_like_data(&word)) || has_long_hex_run(text)) {
         log_dump_fail(dump, scan->line,

@@ -48,7 +48,7 @@ static void flush(void)
 /* Starts and ends under the lock, and opens it once in between. A locked transport is free by
  * then, so that whatever interrupts us can drain too. */
 static void arcprof_drain_arc(uintptr_t caller, uintptr_t callee, arcprof_count count,
- uintptr_t lock)
+                              uintptr_t lock)
 {
     struct arcprof_block *run = &arcprof_state.run->block;
     if (callee && !(run->flags & ARCPROF_RUN_DRAINED)) {

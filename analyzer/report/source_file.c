@@ -1,0 +1,72 @@
+#include "analyzer/report/source_file.h"
+
+#include <string.h>
+
+#define SEPARATORS "/\\"
+
+const char *source_base_name(const char *path)
+{
+    for (const char *separator; (separator = strpbrk(path, SEPARATORS));)
+        path = separator + 1;
+    return path;
+}
+
+static GMappedFile *map(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+}
+
+static GMappedFile *find(const char *path, GPtrArray *directories)
+{
+    GMappedFile *mapping = map(path);
+    g_autofree char *portable = g_strdelimit(g_strdup(path), SEPARATORS, '/');
+    for (const char *tail = portable; tail && !mapping; tail = strchr(tail + 1, '/')) {
+        for (guint i = 0; directories && i < directories->len && !mapping; i++) {
+            g_autofree char *candidate = g_build_filename(directories->pdata[i], tail, NULL);
+            mapping = map(candidate);
+        }
+    }
+    return mapping ? mapping : map(source_base_name(path));
+}
+
+struct source_file *source_file_open(const char *path, GPtrArray *directories)
+{
+    GMappedFile *mapping = *path ? find(path, directories) : NULL;
+    if (!mapping)
+        return NULL;
+    size_t size = g_mapped_file_get_length(mapping);
+    const char *next = size ? g_mapped_file_get_contents(mapping) : "", *end = next + size;
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof next);
+    g_array_append_val(starts, next);
+    while (next < end) {
+        const char *newline = memchr(next, '\n', (size_t)(end - next));
+        next = newline ? newline + 1 : end;
+        g_array_append_val(starts, next);
+    }
+    struct source_file *file = g_new(struct source_file, 1);
+    file->line_count = starts->len - 1;
+    file->starts = (const char **)(void *)g_array_free(starts, FALSE);
+    file->mapping = mapping;
+    return file;
+}
+
+void source_file_close(struct source_file *file)
+{
+    if (!file)
+        return;
+    g_mapped_file_unref(file->mapping);
+    g_free(file->starts);
+    g_free(file);
+}
+
+const char *source_file_line(const struct source_file *file, uint32_t number, size_t *length)
+{
+    *length = 0;
+    if (number == 0 || number > file->line_count)
+        return "";
+    const char *start = file->starts[number - 1], *end = file->starts[number];
+    while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
+        end--;
+    *length = (size_t)(end - start);
+    return start;
+}

@@ -1,0 +1,28 @@
+/* The text of the source files that debug information names. */
+#ifndef ANALYZER_REPORT_SOURCE_FILE_H
+#define ANALYZER_REPORT_SOURCE_FILE_H
+
+#include <glib.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct source_file {
+    uint32_t line_count;
+    const char **starts; /* of each line, and of what would come after the last */
+    GMappedFile *mapping;
+};
+
+/* Tries `path`, then its tails, from the longest down to the base name, in each of `directories`
+ * (which may be NULL), then the base name in the current directory. NULL if it is nowhere. */
+struct source_file *source_file_open(const char *path, GPtrArray *directories);
+void source_file_close(struct source_file *file);
+typedef struct source_file SourceFile; /* for g_autoptr */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_file_close)
+
+/* Line `number`, from 1, without its line ending and not NUL-terminated. Empty past the end. */
+const char *source_file_line(const struct source_file *file, uint32_t number, size_t *length);
+
+/* The last part of a path, also of one from Windows. */
+const char *source_base_name(const char *path);
+
+#endif
