@@ -24,7 +24,7 @@ static void track_calls(uintptr_t pc, uintptr_t sp)
     while (depth > 0 && calls[depth - 1].slot < sp)
         depth--;
     uintptr_t top = *(uintptr_t *)sp;
-    if (sp == last_sp - sizeof sp && top - last_pc < 8 && top != pc)
+    if (sp == last_sp - sizeof sp && top - last_pc - 2 < 6 && top != pc)
         calls[depth++] = (struct call){sp, top};
     last_pc = pc;
     last_sp = sp;

@@ -1,0 +1,127 @@
+/* The -pg hooks for i386 (see runtime/linux/hook.h). Any register may hold an argument, and the
+ * stack is aligned to 4 bytes only. */
+#ifdef __i386__
+#include "runtime/linux/hook.h"
+
+#define VECTOR_STATE 0x47    /* x87 (for MMX), SSE, AVX, and the upper halves of zmm0-7 */
+#define VECTOR_AREA 1664     /* the end of the last of those in XSAVE's standard layout */
+#define XSAVE_HEADER 512
+
+.macro save register
+    push \register
+    .cfi_adjust_cfa_offset 4
+    .cfi_rel_offset \register, 0
+.endm
+
+.macro restore register
+    pop \register
+    .cfi_adjust_cfa_offset -4
+    .cfi_restore \register
+.endm
+
+    .text
+    .hidden arcprof_gate
+    .p2align 4
+
+    .globl __fentry__
+    .type __fentry__, @function
+__fentry__:
+    .cfi_startproc
+    save %eax
+    mov 8(%esp), %eax
+    jmp .Lhave_caller
+    .cfi_endproc
+    .size __fentry__, . - __fentry__
+
+    .globl mcount, _mcount
+    .type mcount, @function
+    .type _mcount, @function
+mcount:
+_mcount:
+    .cfi_startproc
+    save %eax
+    mov 4(%ebp), %eax
+.Lhave_caller:
+    save %ecx
+    save %edx
+    save %ebx
+    call .Lreturn_address
+    add $_GLOBAL_OFFSET_TABLE_, %ebx
+    cmpb $0, arcprof_gate@GOTOFF(%ebx)
+    je .Ldone
+
+    mov arcprof_table@gotntpoff(%ebx), %ebx
+    mov %gs:(%ebx), %ebx
+    mov 16(%esp), %edx                  /* the callee */
+    imul $ARCPROF_HASH_FACTOR, %eax, %ecx
+    add %edx, %ecx
+    imul $ARCPROF_HASH_FACTOR, %ecx, %ecx
+    shr $ARCPROF_HASH_SHIFT, %ecx
+.Lprobe:
+    and ARCPROF_TABLE_MASK(%ebx), %ecx
+    cmp %edx, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE(%ebx, %ecx)
+    jne .Lnext
+    cmp %eax, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLER(%ebx, %ecx)
+    jne .Lnext
+    /* A handler that runs between these two adds its own carry, and gives ours back. */
+    addl $1, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_COUNT(%ebx, %ecx)
+    adcl $0, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_COUNT + 4(%ebx, %ecx)
+.Ldone:
+    .cfi_remember_state
+    restore %ebx
+    restore %edx
+    restore %ecx
+    restore %eax
+    ret
+    .cfi_restore_state
+
+.Lnext:
+    add $ARCPROF_SLOT_SIZE, %ecx
+    cmpl $0, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE - ARCPROF_SLOT_SIZE(%ebx, %ecx)
+    jne .Lprobe
+
+    save %ebp
+    mov %esp, %ebp
+    .cfi_def_cfa_register %ebp
+    sub $VECTOR_AREA, %esp
+    and $-64, %esp
+    sub $8, %esp
+    push %edx
+    push %eax
+    call .Lreturn_address
+    add $_GLOBAL_OFFSET_TABLE_, %ebx
+    cmpb $0, arcprof_gate@GOTOFF + ARCPROF_GATE_HAS_XSAVE(%ebx)
+    je .Lwithout_xsave
+
+    mov $16, %ecx                       /* XRSTOR checks the parts of the header that XSAVE skips */
+1:  movl $0, 16 + XSAVE_HEADER - 4(%esp, %ecx, 4)
+    loop 1b
+    mov $VECTOR_STATE, %eax
+    xor %edx, %edx
+    xsave 16(%esp)
+    call mcount_internal@PLT
+    mov $VECTOR_STATE, %eax
+    xor %edx, %edx
+    xrstor 16(%esp)
+    jmp .Lcounted
+.Lwithout_xsave:
+    fxsave 16(%esp)
+    call mcount_internal@PLT
+    fxrstor 16(%esp)
+.Lcounted:
+    leave
+    .cfi_def_cfa %esp, 20
+    .cfi_restore %ebp
+    jmp .Ldone
+    .cfi_endproc
+
+.Lreturn_address:
+    .cfi_startproc
+    mov (%esp), %ebx
+    ret
+    .cfi_endproc
+    .size mcount, . - mcount
+    .size _mcount, . - _mcount
+#endif
+
+    .section .note.GNU-stack, "", %progbits

@@ -1,0 +1,65 @@
+/* Every kind of argument must survive the hook, on an arc's first call and on later ones. Small
+ * enough for an emulator. */
+#include "test/cases/spin.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#ifdef __i386__
+#define IN_REGISTERS __attribute__((regparm(3)))
+typedef float vector __attribute__((vector_size(32)));
+#else
+#define IN_REGISTERS
+typedef float vector __attribute__((vector_size(16)));
+#endif
+#define LAST (sizeof(vector) / sizeof(float) - 1)
+
+KEEP IN_REGISTERS long integers(long a, long b, long c, long d, long e, long f, long g, long h)
+{
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
+}
+
+KEEP double floats(double a, double b, double c, double d, double e, double f, double g, double h)
+{
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
+}
+
+KEEP float vectors(vector a, vector b)
+{
+    return a[0] * b[LAST] + a[LAST] * b[0];
+}
+
+KEEP double variadic(int count, ...)
+{
+    va_list rest;
+    double sum = 0;
+    va_start(rest, count);
+    for (int i = 1; i <= count; i++)
+        sum += i * va_arg(rest, double);
+    va_end(rest);
+    return sum;
+}
+
+KEEP int check(void)
+{
+    vector a = {2};
+    vector b = {3};
+    a[LAST] = 5;
+    b[LAST] = 7;
+    *(volatile int *)&errno = EDOM;
+    int wrong = integers(1, 2, 3, 4, 5, 6, 7, 8) != 204;
+    wrong += floats(1, 2, 3, 4, 5, 6, 7, 8) != 204;
+    wrong += vectors(a, b) != 29;
+    wrong += variadic(4, 1.0, 2.0, 3.0, 4.0) != 30;
+    return wrong + (*(volatile int *)&errno != EDOM);
+}
+
+int main(void)
+{
+    int wrong = 0;
+    for (int i = 0; i < 600; i++)
+        wrong += check();
+    printf("%d wrong\n", wrong);
+    return wrong != 0;
+}

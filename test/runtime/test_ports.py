@@ -1,0 +1,118 @@
+"""The runtime on other processors, under QEMU, and on musl. Profiles are analysed on the host."""
+
+import functools
+from pathlib import Path
+from typing import Callable
+
+import pytest
+
+from support.commands import CASES, ROOT, arcprof, run
+from support.machines import AARCH64, ARM, I386, RISCV64, Machine
+from support.report_text import call_counts, call_graph, flat_profile
+
+PROGRAMS = ROOT / "test" / "programs" / "ports"
+MACHINES = pytest.mark.parametrize("machine", [AARCH64, ARM, I386, RISCV64],
+                                   ids=lambda machine: str(machine.name))
+Runtimes = Callable[[str], Path]
+
+
+@pytest.fixture(scope="module", name="runtime")
+def runtime_fixture(tmp_path_factory: pytest.TempPathFactory) -> Runtimes:
+    """Gives the folder of the libraries that a toolchain file builds."""
+    @functools.cache
+    def build(name: str) -> Path:
+        folder = tmp_path_factory.mktemp(name)
+        run("cmake", "-S", ROOT, "-B", folder, "-DARCPROF_WERROR=ON",
+            "--toolchain", ROOT / "cmake" / "toolchains" / f"linux-{name}.cmake")
+        run("cmake", "--build", folder)
+        return folder
+    return build
+
+
+def build(compiler: str, source: Path, linker: str, *link_flags: object) -> None:
+    run(*compiler.split(), "-O2", "-g", "-pg", f"-I{ROOT}", "-c", source, "-o", "prog.o")
+    run(linker, "prog.o", "-pthread", *map(str, link_flags), "-o", "prog")
+
+
+def profile(machine: Machine, runtime: Runtimes, source: Path, compiler: str = "",
+            *link_flags: str) -> tuple[str, str]:
+    """The program's output, and its report."""
+    build(compiler or machine.gcc, source, machine.gcc, "-pg", *link_flags,
+          runtime(machine.name) / "libarcprof.a")
+    output = run(*machine.emulator, "./prog").stdout
+    return output, arcprof("-b", "prog").stdout
+
+
+def check_control(report: str) -> None:
+    rows = flat_profile(report)
+    assert [rows[name].calls for name in ("major", "minor", "tick")] == [3, 2, 100000]
+    # An emulator's clock_gettime() is slow, and shares in the C library differ with it.
+    assert 100 * rows["major"].seconds / (rows["major"].seconds + rows["minor"].seconds) == (
+        pytest.approx(75, abs=7))
+    assert rows["major"].percent + rows["minor"].percent > 70
+
+
+@pytest.mark.parametrize("machine, compiler", [
+    (AARCH64, "aarch64-linux-gnu-gcc -mbranch-protection=standard"),
+    (AARCH64, "clang --target=aarch64-linux-gnu -mbranch-protection=standard"),
+    (ARM, "arm-linux-gnueabihf-gcc -mthumb"),
+    (ARM, "arm-linux-gnueabihf-gcc -marm"),
+    (ARM, "clang --target=arm-linux-gnueabihf -mthumb"),
+    (ARM, "clang --target=arm-linux-gnueabihf -marm"),
+    (ARM, "clang --target=arm-linux-gnueabihf -meabi gnu"),
+    (I386, "i686-linux-gnu-gcc -mavx"),
+    (I386, "i686-linux-gnu-gcc -mavx -mfentry -fno-pic"),
+    (I386, "clang --target=i686-linux-gnu -mavx"),
+    (RISCV64, "riscv64-linux-gnu-gcc"),
+    (RISCV64, "clang --target=riscv64-linux-gnu"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str,
+                                                 runtime: Runtimes) -> None:
+    link_flags = ["-no-pie"] if "-fno-pic" in compiler else []
+    output, report = profile(machine, runtime, PROGRAMS / "arguments.c", compiler, *link_flags)
+    assert output == "0 wrong\n"
+    graph = call_graph(report)
+    for name in ("integers", "floats", "vectors", "variadic"):
+        assert {caller: arc.calls for caller, arc in graph[name].callers.items()} == {"check": 600}
+
+
+@MACHINES
+def test_time_through_the_shared_library(machine: Machine, runtime: Runtimes) -> None:
+    folder = runtime(machine.name)
+    build(f"{machine.gcc} -fasynchronous-unwind-tables", CASES / "control.c", machine.gcc, "-pg",
+          f"-L{folder}", f"-Wl,-rpath,{folder}", "-larcprof")
+    run(*machine.emulator, "./prog")
+    report = arcprof("-b", "prog").stdout
+    check_control(report)
+    assert call_graph(report)["main"].percent > 70
+
+
+@MACHINES
+def test_threads_lose_no_call_in_a_static_program(machine: Machine, runtime: Runtimes) -> None:
+    _, report = profile(machine, runtime, CASES / "thread_calls.c", "", "-static")
+    counts = call_counts(report)
+    assert (counts["leaf"], counts["worker"]) == (10_000_000, 4)
+
+
+@MACHINES
+def test_signal_handlers_lose_no_call(machine: Machine, runtime: Runtimes) -> None:
+    output, report = profile(machine, runtime, PROGRAMS / "handler_calls.c")
+    assert call_counts(report)["leaf"] == int(output)
+
+
+@pytest.mark.parametrize("link", ["-l:libarcprof.a", "-larcprof", "-static -larcprof"])
+def test_musl(link: str, runtime: Runtimes) -> None:
+    folder = runtime("musl")
+    build("musl-gcc", CASES / "control.c", "musl-gcc", "-pg", f"-L{folder}",
+          f"-Wl,-rpath,{folder}", *link.split())
+    run("./prog")
+    report = arcprof("-b", "prog").stdout
+    check_control(report)
+    assert call_graph(report)["main"].percent > 90
+
+
+def test_time_in_musl_goes_to_the_caller(runtime: Runtimes) -> None:
+    build("musl-gcc", CASES / "libc_time.c", "musl-gcc", "-static", "-pg",
+          runtime("musl") / "libarcprof.a")
+    run("./prog")
+    assert call_graph(arcprof("-b", "prog").stdout)["scan"].percent == pytest.approx(80, abs=5)

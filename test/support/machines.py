@@ -1,0 +1,25 @@
+"""The other Linux machines that the runtime supports, and how to build and run for them here."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    triple: str
+
+    @property
+    def gcc(self) -> str:
+        return f"{self.triple}-gcc"
+
+    @property
+    def emulator(self) -> list[str]:
+        # The best AArch64 core signs return addresses; its own cipher is the quick one.
+        core = ["-cpu", "max,pauth-impdef=on"] if self.name == "aarch64" else []
+        return [f"qemu-{self.name}", *core, "-L", f"/usr/{self.triple}"]
+
+
+AARCH64 = Machine("aarch64", "aarch64-linux-gnu")
+ARM = Machine("arm", "arm-linux-gnueabihf")
+I386 = Machine("i386", "i686-linux-gnu")
+RISCV64 = Machine("riscv64", "riscv64-linux-gnu")
