@@ -21,9 +21,12 @@ endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_subdirectory(runtime)
+  add_library(arcprof::shared ALIAS arcprof_shared)
 else()
   add_subdirectory(runtime/firmware)
 endif()
+add_library(arcprof::static ALIAS arcprof_static)
+include(cmake/ArcprofProfile.cmake)
 
 if(ARCPROF_ANALYZER)
   include(cmake/Dependencies.cmake)
