@@ -19,7 +19,7 @@ void join_sites_into_arcs(struct builder *builder)
     guint kept = 0;
     for (guint i = 0; i < builder->sites->len; i++) {
         struct arc_ends ends = g_array_index(builder->site_ends, struct arc_ends, i);
-        if (!arc_passes(builder, ends.caller, ends.callee))
+        if (i < builder->recorded_sites && !arc_passes(builder, ends.caller, ends.callee))
             continue;
         struct graph_site site = *SITE(builder, i);
         site.arc = arc_between(builder, ends.caller, ends.callee);

@@ -59,7 +59,8 @@ struct builder {
     GArray *inlined;      /* what tells inlined rows apart; see inlined_rows.c */
     GArray *inline_chain; /* scratch */
 
-    GArray *site_ends; /* struct arc_ends, beside the sites until they get their arcs */
+    GArray *site_ends;       /* struct arc_ends, beside the sites until they get their arcs */
+    uint32_t recorded_sites; /* those after them were found by -c, and no filter drops them */
     /* double, beside the spots that have no stack, which come first: the samples of the bin that a
      * spot opens, or 0 if it shares the bin of the spot before. */
     GArray *bin_samples;

@@ -144,6 +144,7 @@ void collect_calls(struct builder *builder)
             read_call(&reader, arc);
     }
     row_index_clear(&reader.whole_calls);
+    builder->recorded_sites = builder->sites->len;
 }
 
 /* gprof looks only at the code that was sampled. Our runtimes sample all of it. */

@@ -3,6 +3,8 @@
 #include "analyzer/graph/rows.h"
 #include "gmon/histogram.h"
 
+#include <elf.h>
+
 /* Compilers pad a function to at most this alignment, so a gap that starts off it and stays below
  * the next multiple is taken for padding. */
 #define FUNCTION_ALIGNMENT 16
@@ -87,6 +89,17 @@ static void share_bin(struct builder *builder, struct place place, const GArray 
     }
 }
 
+/* profil() may put an edge inside an instruction. Where all have one size, the edge can move to the
+ * next that starts, and no function then gets a share for the second half of its last one. */
+static uint64_t bin_edge(const struct image *image, const struct gmon_histogram *histogram,
+                         uint64_t index)
+{
+    uint64_t edge = gmon_histogram_edge(histogram, index);
+    bool four_bytes = image->machine == EM_AARCH64 || image->machine == EM_PPC ||
+                      image->machine == EM_PPC64 || image->machine == EM_SPARCV9;
+    return four_bytes && histogram->granule == 2 ? gmon_saturating_add(edge, -edge % 4) : edge;
+}
+
 void collect_histograms(struct builder *builder)
 {
     if (!is_selected(builder, GMON_NONE, GMON_EXECUTABLE))
@@ -99,8 +112,8 @@ void collect_histograms(struct builder *builder)
         for (guint b = 0; b < histogram->bins->len; b++) {
             const struct gmon_bin *bin = GMON_BIN(histogram, b);
             /* With more bins than bytes, some start and end at one address. */
-            uint64_t start = MIN(gmon_histogram_edge(histogram, bin->index), UINT64_MAX - 1);
-            uint64_t end = MAX(gmon_histogram_edge(histogram, bin->index + 1), start + 1);
+            uint64_t start = MIN(bin_edge(executable.image, histogram, bin->index), UINT64_MAX - 1);
+            uint64_t end = MAX(bin_edge(executable.image, histogram, bin->index + 1), start + 1);
             uint64_t bytes = cut_bin(executable.image, start, end, pieces);
             share_bin(builder, executable, pieces, bytes, (double)bin->count * scale);
         }

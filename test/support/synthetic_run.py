@@ -51,7 +51,7 @@ def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
     head = X86_64.pack("IIIIQQQQI12x16s", number, 0, thread.process, 5000 + thread.process,
                        addresses[thread.start] + 4 if thread.start else 0, 1,
                        samples * 10**9 // thread.rate, samples, thread.rate, thread.name.encode())
-    arcs = [X86_64.pack("QQQ", addresses[caller] + 8, addresses[callee] + 4, count)
+    arcs = [X86_64.pack("QQQ", addresses[caller] + 8, addresses[callee], count)
             for (caller, callee), count in zip(map(str.split, thread.calls), thread.calls.values())]
     return b"".join([_block(THREAD, 0 if thread.start else MAIN_THREAD_FLAG, head),
                      _table(ARCS, number, arcs),

@@ -1,0 +1,88 @@
+"""The text report beside GNU gprof's, on made-up graphs and on real programs."""
+
+from pathlib import Path
+from typing import Optional, Sequence
+
+from bench.timing import Cost, measure, print_table
+from support.commands import ARCPROF, Word, run
+from support.synthetic import Program, random_program, tile
+from support.workloads import DUKTAPE_O2, JSON_O0, Workload
+
+GOOGLETEST = Path("/usr/src/googletest")
+GMOCK_TESTS = Workload("g++", [GOOGLETEST / source for source in (
+    "googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc", "googlemock/src/gmock_main.cc",
+    "googlemock/test/gmock-actions_test.cc")], "-O0")
+GMOCK_INCLUDES = [f"-I{GOOGLETEST / part / folder}" for part in ("googletest", "googlemock")
+                  for folder in ("", "include")]
+SLOW_SECONDS = 1
+
+
+def milliseconds(cost: Cost) -> str:
+    return f"{cost.cpu_seconds * 1000:,.1f} ms"
+
+
+def compare(work: str, arguments: Sequence[Word], target: Optional[int] = None) -> list[str]:
+    """A slow run of gprof is made only once."""
+    ours, theirs = [ARCPROF, *arguments], ["gprof", *arguments]
+    peer = measure(theirs, repeats=1)[0]
+    if peer.cpu_seconds < SLOW_SECONDS:
+        own, peer = measure(ours, theirs)
+    else:
+        own = measure(ours)[0]
+    return [work, milliseconds(own), milliseconds(peer),
+            f"{peer.cpu_seconds / own.cpu_seconds:,.1f}x", f"{target}x" if target else ""]
+
+
+def made_up_graphs() -> list[list[str]]:
+    rows = []
+    for functions, target in ((30_000, 100), (10_000, 20)):
+        random_program(functions, 4 * functions).write()
+        rows.insert(0, compare(f"{functions:,} functions, {4 * functions:,} random arcs", [], target))
+    return rows + [compare("`-s` over 100 files of 10,000 functions",
+                           ["-s", "a.out", *["gmon.out"] * 100], 5)]
+
+
+def real_programs() -> list[list[str]]:
+    rows = []
+    run(*DUKTAPE_O2.command(DUKTAPE_O2.build("a.out", "-pg", runtime=()), 200))
+    rows += [compare("duktape `-O2 -g`", [], 2), compare("the same, `-l`", ["-l"], 50)]
+    run(*DUKTAPE_O2.command(DUKTAPE_O2.build("a.out", "-pg"), 200))
+    rows.append(compare("duktape, with arcprof's runtime: stacks and libraries too", []))
+    run(*JSON_O0.command(JSON_O0.build("a.out", "-pg", runtime=()), 50))
+    rows.append(compare("nlohmann/json `-O0 -g`", [], 2))
+    run(GMOCK_TESTS.build("a.out", "-pg", *GMOCK_INCLUDES, runtime=()), "--gtest_repeat=20")
+    functions = run("nm", "--defined-only", "a.out").stdout.upper()
+    count = functions.count(" T ") + functions.count(" W ")
+    return rows + [compare(f"GoogleMock's action tests `-O0 -g`, {count:,} functions", [], 10)]
+
+
+def shaped_program(functions: int, shape: str) -> Program:
+    if shape == "random":
+        return random_program(functions, 4 * functions)
+    program = Program(tile([f"f{i}" for i in range(functions)], size=16))
+    starts = [symbol.address for symbol in program.symbols]
+    callees = starts[1:] if shape == "chain" else [starts[-1]] * (functions - 1)
+    program.arcs = [(caller + 8, callee + 4, 1) for caller, callee in zip(starts, callees)]
+    program.samples = {start: 1 + start % 97 for start in starts[::-3]}
+    return program
+
+
+def growth(work: str, functions: int, shape: str) -> list[str]:
+    shaped_program(functions // 10, shape).write("small", "small.out")
+    shaped_program(functions, shape).write("large", "large.out")
+    small, large = measure([ARCPROF, "small", "small.out"], [ARCPROF, "large", "large.out"],
+                           repeats=3)
+    return [work, milliseconds(large), milliseconds(small),
+            f"{large.cpu_seconds / small.cpu_seconds:.1f}x",
+            f"{large.peak_kib * 1024 // functions}"]
+
+
+def main() -> None:
+    print_table("Reports, in CPU time", ["Work", "arcprof", "GNU gprof", "Faster", "Target"],
+                made_up_graphs() + real_programs())
+    print_table("Growth of a report (targets: at most 15x, and under 1,024 bytes)",
+                ["Work", "arcprof", "A tenth the size", "Ratio", "Peak bytes a function"],
+                [growth("100,000 functions, 400,000 random arcs", 100_000, "random"),
+                 growth("1,000,000 functions, 4,000,000 random arcs", 1_000_000, "random"),
+                 growth("One function with 100,000 callers", 100_001, "fan"),
+                 growth("A chain 300,000 deep", 300_000, "chain")])
