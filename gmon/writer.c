@@ -2,17 +2,17 @@
 
 enum { ADLER_MODULUS = 65521, MAX_ARC_RECORD = 21 };
 
-uint8_t *arcprof_store_uint(uint8_t *out, uint64_t value, size_t size, bool big_endian)
+uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size, bool big_endian)
 {
     for (size_t i = 0; i < size; i++, value >>= 8)
         out[big_endian ? size - 1 - i : i] = (uint8_t)value;
     return out + size;
 }
 
-void arcprof_write_uint(struct arcprof_writer *writer, uint64_t value, size_t size)
+void arcprof_write_uint(struct arcprof_writer *writer, arcprof_value value, size_t size)
 {
-    uint8_t bytes[sizeof value];
-    arcprof_store_uint(bytes, value, size, writer->target.big_endian);
+    uint8_t bytes[sizeof(uint64_t)];
+    arcprof_store_uint(bytes, value, size, ARCPROF_WRITER_TARGET(writer).big_endian);
     writer->sink(writer->context, bytes, size);
 }
 
@@ -24,22 +24,23 @@ void arcprof_write_header(struct arcprof_writer *writer)
         arcprof_write_uint(writer, 0, 4);
 }
 
-static uint8_t *start_arc(const struct arcprof_writer *writer, uint8_t *record, uint64_t caller)
+static uint8_t *start_arc(struct gmon_target target, uint8_t *record, arcprof_value caller)
 {
     *record = GMON_TAG_ARC;
-    return arcprof_store_uint(record + 1, caller, writer->target.word_size,
-                              writer->target.big_endian);
+    return arcprof_store_uint(record + 1, caller, target.word_size, target.big_endian);
 }
 
-void arcprof_write_arc(struct arcprof_writer *writer, uint64_t caller, uint64_t callee,
-                       uint64_t count)
+void arcprof_write_arc(struct arcprof_writer *writer, arcprof_value caller, arcprof_value callee,
+                       arcprof_value count)
 {
-    struct gmon_target target = writer->target;
+    struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
     uint8_t record[MAX_ARC_RECORD];
-    uint8_t *field = start_arc(writer, record, caller - (caller == gmon_carrier_caller(target)));
+    uint8_t *field = start_arc(target, record, caller - (caller == gmon_carrier_caller(target)));
     field = arcprof_store_uint(field, callee, target.word_size, target.big_endian);
-    if (count > ARCPROF_MAX_ARC_COUNT)
-        count = ARCPROF_MAX_ARC_COUNT;
+    const arcprof_value most =
+        sizeof count == 8 ? (arcprof_value)ARCPROF_MAX_ARC_COUNT : UINT32_MAX;
+    if (count > most)
+        count = most;
     do {
         /* Eclipse reads a count as signed. */
         uint32_t part = count > INT32_MAX ? INT32_MAX : (uint32_t)count;
@@ -49,12 +50,13 @@ void arcprof_write_arc(struct arcprof_writer *writer, uint64_t caller, uint64_t 
     } while (count > 0);
 }
 
-void arcprof_write_histogram_head(struct arcprof_writer *writer, uint64_t low, uint64_t high,
-                                  uint32_t bin_count, uint32_t rate, const char *unit)
+void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value low,
+                                  arcprof_value high, uint32_t bin_count, uint32_t rate,
+                                  const char *unit)
 {
     arcprof_write_uint(writer, GMON_TAG_HISTOGRAM, 1);
-    arcprof_write_uint(writer, low, writer->target.word_size);
-    arcprof_write_uint(writer, high, writer->target.word_size);
+    arcprof_write_uint(writer, low, ARCPROF_WRITER_TARGET(writer).word_size);
+    arcprof_write_uint(writer, high, ARCPROF_WRITER_TARGET(writer).word_size);
     arcprof_write_uint(writer, bin_count, 4);
     arcprof_write_uint(writer, rate, 4);
     writer->sink(writer->context, unit ? unit : "seconds\0\0\0\0\0\0\0\0s", GMON_UNIT_SIZE + 1);
@@ -62,9 +64,9 @@ void arcprof_write_histogram_head(struct arcprof_writer *writer, uint64_t low, u
 
 static void write_carrier(struct arcprof_writer *writer)
 {
-    struct gmon_target target = writer->target;
+    struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
     uint8_t record[MAX_ARC_RECORD];
-    uint8_t *field = start_arc(writer, record, gmon_carrier_caller(target));
+    uint8_t *field = start_arc(target, record, (arcprof_value)gmon_carrier_caller(target));
     const uint8_t *payload = writer->pending;
     for (unsigned i = 0; i < target.word_size + 4u; i++)
         *field++ = gmon_carrier_skips(target, i) ? 0 : *payload++;
@@ -81,7 +83,7 @@ static uint32_t adler_add(uint32_t sum, uint32_t term)
 
 void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size)
 {
-    unsigned payload_size = gmon_carrier_payload_size(writer->target);
+    unsigned payload_size = gmon_carrier_payload_size(ARCPROF_WRITER_TARGET(writer));
     for (const uint8_t *byte = bytes; size > 0; size--, byte++) {
         writer->adler_low = adler_add(writer->adler_low, *byte);
         writer->adler_high = adler_add(writer->adler_high, writer->adler_low);
@@ -91,10 +93,10 @@ void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size
     }
 }
 
-void arcprof_stream_uint(struct arcprof_writer *writer, uint64_t value, size_t size)
+void arcprof_stream_uint(struct arcprof_writer *writer, arcprof_value value, size_t size)
 {
-    uint8_t bytes[sizeof value];
-    arcprof_store_uint(bytes, value, size, writer->target.big_endian);
+    uint8_t bytes[sizeof(uint64_t)];
+    arcprof_store_uint(bytes, value, size, ARCPROF_WRITER_TARGET(writer).big_endian);
     arcprof_stream_bytes(writer, bytes, size);
 }
 

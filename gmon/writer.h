@@ -8,6 +8,17 @@
 
 #include <stddef.h>
 
+/* Firmware writes for its own processor alone, and saves flash by knowing so: its values are words,
+ * and it leaves `target` unset. */
+#ifdef __linux__
+typedef uint64_t arcprof_value;
+#define ARCPROF_WRITER_TARGET(writer) ((writer)->target)
+#else
+typedef uintptr_t arcprof_value;
+#define ARCPROF_WRITER_TARGET(writer)                                                              \
+    ((struct gmon_target){sizeof(uintptr_t), __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__})
+#endif
+
 /* Set the first three fields and zero the rest. The sink gets one record or less at a time. */
 struct arcprof_writer {
     void (*sink)(void *context, const void *bytes, size_t size);
@@ -24,23 +35,24 @@ struct arcprof_writer {
 #define ARCPROF_MAX_BIN_COUNT ((uint64_t)UINT16_MAX * ARCPROF_MAX_REPEATS)
 
 /* Stores the low `size` bytes of `value` and returns the position after them. */
-uint8_t *arcprof_store_uint(uint8_t *out, uint64_t value, size_t size, bool big_endian);
+uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size, bool big_endian);
 
-void arcprof_write_uint(struct arcprof_writer *writer, uint64_t value, size_t size);
+void arcprof_write_uint(struct arcprof_writer *writer, arcprof_value value, size_t size);
 void arcprof_write_header(struct arcprof_writer *writer);
-void arcprof_write_arc(struct arcprof_writer *writer, uint64_t caller, uint64_t callee,
-                       uint64_t count);
+void arcprof_write_arc(struct arcprof_writer *writer, arcprof_value caller, arcprof_value callee,
+                       arcprof_value count);
 
 /* `unit` is the unit's name and abbreviation as they stand in the record, or NULL for seconds.
  * The caller then writes `bin_count` integers of 2 bytes. */
-void arcprof_write_histogram_head(struct arcprof_writer *writer, uint64_t low, uint64_t high,
-                                  uint32_t bin_count, uint32_t rate, const char *unit);
+void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value low,
+                                  arcprof_value high, uint32_t bin_count, uint32_t rate,
+                                  const char *unit);
 
 /* A file has at most one carrier stream. Standard records may be written while it is open: open it
  * before the arcs and close it last, and a reader can tell a file that was cut between records. */
 void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags);
 void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size);
-void arcprof_stream_uint(struct arcprof_writer *writer, uint64_t value, size_t size);
+void arcprof_stream_uint(struct arcprof_writer *writer, arcprof_value value, size_t size);
 void arcprof_stream_end(struct arcprof_writer *writer);
 
 struct arcprof_sample {

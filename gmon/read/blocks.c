@@ -56,8 +56,8 @@ static bool find_blocks(struct decoder *decoder, GError **error)
         const uint8_t *bytes = gmon_cursor_take(cursor, 1, place.size, "a block", error);
         if (!bytes)
             return false;
-        place.type =
-            gmon_load_uint(bytes + offsetof(struct arcprof_block, type), 2, cursor->big_endian);
+        place.type = (uint16_t)gmon_load_uint(bytes + offsetof(struct arcprof_block, type), 2,
+                                              cursor->big_endian);
         if (place.type > ARCPROF_BLOCK_PRIVATE && place.type < ARCPROF_BLOCK_END)
             g_array_append_val(decoder->places, place);
     }
