@@ -35,9 +35,10 @@ def compare(work: str, arguments: Sequence[Word], target: Optional[int] = None) 
 
 def made_up_graphs() -> list[list[str]]:
     rows = []
-    for functions, target in ((30_000, 100), (10_000, 20)):
-        random_program(functions, 4 * functions).write()
-        rows.insert(0, compare(f"{functions:,} functions, {4 * functions:,} random arcs", [], target))
+    for count, target in ((10_000, 20), (30_000, 100)):
+        random_program(count, 4 * count).write()
+        rows.append(compare(f"{count:,} functions, {4 * count:,} random arcs", [], target))
+    random_program(10_000, 40_000).write()
     return rows + [compare("`-s` over 100 files of 10,000 functions",
                            ["-s", "a.out", *["gmon.out"] * 100], 5)]
 
@@ -50,7 +51,7 @@ def real_programs() -> list[list[str]]:
     rows.append(compare("duktape, with arcprof's runtime: stacks and libraries too", []))
     run(*JSON_O0.command(JSON_O0.build("a.out", "-pg", runtime=()), 50))
     rows.append(compare("nlohmann/json `-O0 -g`", [], 2))
-    run(GMOCK_TESTS.build("a.out", "-pg", *GMOCK_INCLUDES, runtime=()), "--gtest_repeat=20")
+    run(GMOCK_TESTS.build("a.out", "-pg", *GMOCK_INCLUDES, runtime=()), "--gtest_filter=-*Death*")
     functions = run("nm", "--defined-only", "a.out").stdout.upper()
     count = functions.count(" T ") + functions.count(" W ")
     return rows + [compare(f"GoogleMock's action tests `-O0 -g`, {count:,} functions", [], 10)]
