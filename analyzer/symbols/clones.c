@@ -84,7 +84,7 @@ static bool is_clone_of_global(struct image *image, const struct family *family,
         return true;
     if (g_str_has_prefix(clone->name + family->key_length, ".isra"))
         return false;
-    return debug_unit_at(image, clone->address) ==
+    return image->is_system_library || debug_unit_at(image, clone->address) ==
            debug_unit_at(image, image->symbols[global].address);
 }
 

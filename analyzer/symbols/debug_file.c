@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
-
 static void add_build_id_path(GPtrArray *paths, const char *root, const char *build_id)
 {
     if (root && build_id)

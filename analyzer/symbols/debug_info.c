@@ -1,6 +1,7 @@
 #include "analyzer/symbols/debug_info.h"
 
 #include "analyzer/symbols/address_order.h"
+#include "analyzer/symbols/debug_functions.h"
 #include "analyzer/symbols/image_private.h"
 
 #include <dwarf.h>
@@ -21,7 +22,7 @@ static void free_unit(void *data)
 {
     struct debug_unit *unit = data;
     line_table_free(unit->lines);
-    unit_scopes_free(unit->scopes);
+    unit_functions_free(unit->functions);
     g_free(unit);
 }
 
@@ -182,13 +183,12 @@ struct source_position debug_die_position(struct image *image, struct debug_unit
                                     (uint32_t)line};
 }
 
-const char *debug_die_name(Dwarf_Die *die, bool *is_linkage_name)
+const char *debug_die_name(Dwarf_Die *die)
 {
     static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         Dwarf_Attribute attribute;
         const char *name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
-        *is_linkage_name = names[i] != DW_AT_name;
         if (name)
             return name;
     }

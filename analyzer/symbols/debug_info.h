@@ -6,35 +6,11 @@
 
 #include <elfutils/libdw.h>
 
-/* A function, or one copy of a function inlined into another. */
-struct scope {
-    Dwarf_Die die;
-    uint32_t parent;  /* what it is inlined into, or GMON_NONE */
-    const char *name; /* NULL until asked for */
-};
-
-/* The innermost scope from `address` up to the next span. */
-struct scope_span {
-    uint64_t address;
-    uint32_t scope; /* GMON_NONE between functions */
-};
-
-struct call_site {
-    Dwarf_Die die;
-    uint32_t function; /* a scope that is not inlined */
-};
-
-struct unit_scopes {
-    GArray *scopes;     /* struct scope */
-    GArray *spans;      /* struct scope_span, ascending */
-    GArray *call_sites; /* struct call_site */
-};
-
 struct debug_unit {
     Dwarf_Die die;     /* with split DWARF, the skeleton */
     Dwarf_Die entries; /* see debug_unit_entries() */
     struct line_table *lines;
-    struct unit_scopes *scopes;
+    struct unit_functions *functions;
 };
 
 struct debug_info;
@@ -46,15 +22,13 @@ struct debug_unit *debug_unit_at(struct image *image, uint64_t address);
 /* The root of the unit's entries, which split DWARF keeps in another file. */
 Dwarf_Die *debug_unit_entries(struct image *image, struct debug_unit *unit);
 struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit);
-struct unit_scopes *debug_unit_scopes(struct image *image, struct debug_unit *unit);
-void unit_scopes_free(struct unit_scopes *scopes);
 
 /* The place named by a file and a line attribute of `die`, or of its origin, seen from `unit`. */
 struct source_position debug_die_position(struct image *image, struct debug_unit *unit,
                                           Dwarf_Die *die, unsigned file_attribute,
                                           unsigned line_attribute);
 /* The name that the linker would know a function by, else its plain name, else NULL. */
-const char *debug_die_name(Dwarf_Die *die, bool *is_linkage_name);
+const char *debug_die_name(Dwarf_Die *die);
 
 /* False for the ranges of functions that the linker dropped, which it leaves at address 0. */
 bool debug_range_is_live(const struct image *image, uint64_t start, uint64_t end);

@@ -50,6 +50,8 @@ const char *elf_symbols_get(const struct elf_symbols *table, size_t index, GElf_
 bool elf_read_code_symbols(const struct elf_file *file, uint32_t type,
                            const struct elf_file *program, struct object *object);
 
+#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+
 /* The separate debug file of `file`, by build id or debug link, or NULL. */
 struct elf_file *debug_file_find(const struct elf_file *file, const char *debug_directory,
                                  const char *sysroot, GPtrArray *notices);

@@ -13,6 +13,8 @@ static void read_elf_symbols(struct image *image)
     if (!elf_file_section(file, ".debug_info", &header))
     private->debug_file = debug_file_find(file, private->options.debug_directory,
                                           private->options.sysroot, private->notices);
+    image->is_system_library = private->options.is_library && private->debug_file &&
+                               strstr(private->debug_file->path, SYSTEM_DEBUG_DIRECTORY);
     /* The debug file comes first: `strip -x` leaves a table with the globals alone. */
     if (private->debug_file &&
         elf_read_code_symbols(private->debug_file, SHT_SYMTAB, file, &private->object))

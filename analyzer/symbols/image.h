@@ -12,6 +12,7 @@ struct image_options {
     bool functions_only;        /* -D */
     const char *symbol_listing; /* -S, for the executable alone */
     const char *debug_directory, *sysroot;
+    bool is_library;
 };
 
 /* One per address, ascending, never overlapping. Code between two symbols is nobody's. A few are
@@ -57,6 +58,9 @@ struct image {
     struct gmon_target target;
     uint16_t machine;
     bool stripped; /* no full symbol table was found, here or in a debug file */
+    /* A library whose DWARF is the distribution's. Unpacking that takes longer than a whole
+     * report, so it serves only for source lines and inlined code that were asked for. */
+    bool is_system_library;
     const struct symbol *symbols;
     uint32_t symbol_count;
     const struct code_range *code; /* ascending */
