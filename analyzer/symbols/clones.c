@@ -85,7 +85,7 @@ static bool is_clone_of_global(struct image *image, const struct family *family,
     if (g_str_has_prefix(clone->name + family->key_length, ".isra"))
         return false;
     return image->is_system_library || debug_unit_at(image, clone->address) ==
-           debug_unit_at(image, image->symbols[global].address);
+                                           debug_unit_at(image, image->symbols[global].address);
 }
 
 static uint32_t choose_parent(struct image *image, struct families *families, struct family *family)

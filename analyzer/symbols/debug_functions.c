@@ -123,7 +123,8 @@ static void flatten(GArray *ranges, GArray *spans)
     guint depth = 0;
     uint64_t position = 0;
     for (guint i = 0; i <= ranges->len; i++) {
-        uint64_t start = i < ranges->len ? g_array_index(ranges, struct range, i).start : UINT64_MAX;
+        uint64_t start =
+            i < ranges->len ? g_array_index(ranges, struct range, i).start : UINT64_MAX;
         while (depth && open[depth - 1].end <= start) {
             depth--;
             position = MAX(position, open[depth].end);
@@ -159,7 +160,8 @@ static void free_function(void *data)
 static struct debug_function *find(const struct unit_functions *functions, uint64_t address)
 {
     uint32_t rank = address_rank(functions->ranges, address);
-    const struct range *range = rank ? &g_array_index(functions->ranges, struct range, rank - 1) : NULL;
+    const struct range *range =
+        rank ? &g_array_index(functions->ranges, struct range, rank - 1) : NULL;
     return range && address < range->end ? functions->all->pdata[range->number] : NULL;
 }
 

@@ -150,6 +150,12 @@ Dwarf_Die *debug_unit_entries(struct image *image, struct debug_unit *unit)
     return &unit->entries;
 }
 
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
 struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit)
 {
     if (unit->lines)
@@ -158,7 +164,7 @@ struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit
     Dwarf_Word offset;
     if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
         offset = UINT64_MAX;
-    const char *directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    const char *directory = string_attribute(&unit->die, DW_AT_comp_dir);
     unit->lines = line_table_read(image, &image->private->debug_info->sections, offset, directory);
     return unit->lines;
 }
@@ -183,14 +189,14 @@ struct source_position debug_die_position(struct image *image, struct debug_unit
                                     (uint32_t)line};
 }
 
+const char *debug_die_linkage_name(Dwarf_Die *die)
+{
+    const char *name = string_attribute(die, DW_AT_linkage_name);
+    return name ? name : string_attribute(die, DW_AT_MIPS_linkage_name);
+}
+
 const char *debug_die_name(Dwarf_Die *die)
 {
-    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        Dwarf_Attribute attribute;
-        const char *name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
-        if (name)
-            return name;
-    }
-    return NULL;
+    const char *name = debug_die_linkage_name(die);
+    return name ? name : string_attribute(die, DW_AT_name);
 }

@@ -27,7 +27,9 @@ struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit
 struct source_position debug_die_position(struct image *image, struct debug_unit *unit,
                                           Dwarf_Die *die, unsigned file_attribute,
                                           unsigned line_attribute);
-/* The name that the linker would know a function by, else its plain name, else NULL. */
+/* A function's mangled name, or NULL. */
+const char *debug_die_linkage_name(Dwarf_Die *die);
+/* That, else its plain name, else NULL. */
 const char *debug_die_name(Dwarf_Die *die);
 
 /* False for the ranges of functions that the linker dropped, which it leaves at address 0. */

@@ -24,6 +24,7 @@ struct fit fit_prepare(const struct image *image)
     struct fit fit = {.image = image, .etext = address_of(image, "etext")};
     fit.maps_header = image->code_count && elf_file_base(image->private->file, &fit.base) &&
                       fit.base < image->code[0].start;
+    fit.has_glibc_start = fit.etext && image_find_symbol(image, "__gmon_start__");
     if (image->kind == GMON_EXECUTABLE_PE)
         fit.eprol = address_of(image, "__eprol");
     return fit;
@@ -105,6 +106,21 @@ static bool is_by_glibc(const struct fit *fit, const struct gmon_profile *profil
             histogram->high - histogram->low == 4 * histogram->bin_count);
 }
 
+/* Both glibc's and MinGW's start-up code profile up to there. */
+static bool ends_at_etext(const struct fit *fit, const struct gmon_profile *profile)
+{
+    if (!fit->etext || profile->histograms->len != 1)
+        return false;
+    if (fit->eprol)
+        return !profile->run.recorded && profile->source.version == 0;
+    return fit->has_glibc_start && is_by_glibc(fit, profile);
+}
+
+static bool is_mon_out(const struct gmon_profile *profile)
+{
+    return profile->source.format && g_str_has_prefix(profile->source.format, "mon.out");
+}
+
 static bool holds(const struct image *image, uint64_t address)
 {
     return image_code_at(image, address) || image_symbol_at(image, address) != GMON_NONE;
@@ -130,7 +146,8 @@ static struct evidence gather(const struct fit *fit, const struct gmon_profile *
 {
     const struct image *image = fit->image;
     struct evidence found = {0};
-    bool by_hook = is_by_glibc(fit, profile);
+    bool by_hook =
+        is_by_glibc(fit, profile) || (is_mon_out(profile) && image->kind == GMON_EXECUTABLE_ELF);
     for (guint i = 0; i < profile->arcs->len; i += profile->arcs->len / ARCS_TO_JUDGE_BY + 1) {
         const struct gmon_arc *arc = GMON_ARC(profile, i);
         if (arc->callee_module != GMON_EXECUTABLE)
@@ -154,8 +171,7 @@ static char *find_misfit(const struct fit *fit, const struct gmon_profile *profi
 {
     const struct gmon_histogram *first =
         profile->histograms->len ? GMON_HISTOGRAM(profile, 0) : NULL;
-    if (first && is_by_glibc(fit, profile) && fit->etext &&
-        first->high != round_up_to_4(fit->etext) && image_find_symbol(fit->image, "__gmon_start__"))
+    if (first && ends_at_etext(fit, profile) && first->high != round_up_to_4(fit->etext))
         return g_strdup_printf("the profiled code ended at 0x%" PRIx64 ", not at 0x%" PRIx64,
                                first->high, round_up_to_4(fit->etext));
     if (first && !found.covers_code && found.outside == found.arcs && !profile->run.recorded)
@@ -193,16 +209,16 @@ bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char
             recorded->path ? recorded->path : "a program", recorded->build_id, image->build_id);
         return refuse(fit, path, reason, error);
     }
-    /* The reader of a mon.out has compared it with the code already. */
-    if (recorded != GMON_MODULE(profile, GMON_EXECUTABLE) ||
-        g_str_has_prefix(profile->source.format ? profile->source.format : "", "mon.out"))
+    if (recorded != GMON_MODULE(profile, GMON_EXECUTABLE))
         return true;
 
-    uint64_t slide = find_slide(fit, profile);
+    /* The reader of a mon.out has compared its range with the code already. */
+    bool judged = is_mon_out(profile);
+    uint64_t slide = judged ? 0 : find_slide(fit, profile);
     if (slide)
         gmon_profile_rebase(profile, -slide);
     struct evidence found = gather(fit, profile);
-    g_autofree char *reason = find_misfit(fit, profile, found);
+    g_autofree char *reason = judged ? NULL : find_misfit(fit, profile, found);
     if (reason)
         return refuse(fit, path, reason, error);
     if (found.misplaced)

@@ -8,6 +8,7 @@
 struct fit {
     const struct image *image;
     bool maps_header; /* as a Linux program does; `base` is then that address */
+    bool has_glibc_start;
     uint64_t base, etext;
     uint64_t eprol; /* where MinGW's histogram starts */
 };

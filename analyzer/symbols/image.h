@@ -98,7 +98,8 @@ void image_inline_chain(struct image *image, uint64_t address, GArray *frames);
  * cannot be scanned. */
 bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *calls);
 /* uint32_t: the symbols that jumped, in order, between the call that returns to `return_address`
- * and the symbol `callee`. Appends nothing unless DWARF call sites leave only one way. */
+ * and the symbol `callee`, which is GMON_NONE for any code in another module. Appends nothing
+ * unless DWARF call sites leave only one way. */
 void image_tail_call_path(struct image *image, uint64_t return_address, uint32_t callee,
                           GArray *symbols);
 

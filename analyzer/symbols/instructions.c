@@ -215,6 +215,46 @@ enum call_kind instructions_call_before(const struct image *image, uint64_t addr
                                         : CALL_UNKNOWN;
 }
 
+/* The length of the NOP or trap that ends these bytes, without any prefixes; or 0. */
+static size_t x86_filler_before(const uint8_t *end, uint64_t size)
+{
+    static const struct {
+        uint8_t length, bytes[8];
+    } fillers[] = {
+        {1, {0x90}},
+        {1, {0xcc}},
+        {3, {0x0f, 0x1f}},
+        {4, {0x0f, 0x1f, 0x40}},
+        {5, {0x0f, 0x1f, 0x44}},
+        {7, {0x0f, 0x1f, 0x80}},
+        {8, {0x0f, 0x1f, 0x84}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(fillers); i++) {
+        size_t length = fillers[i].length;
+        if (length < size && memcmp(end - length, fillers[i].bytes, length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+uint64_t instructions_end_before_padding(const struct image *image, uint64_t start, uint64_t end)
+{
+    enum { MAX_PADDING = 63 };
+    const uint8_t *bytes = image_code_bytes(image, start, end - start);
+    if (!bytes || (image->machine != EM_X86_64 && image->machine != EM_386))
+        return end;
+    uint64_t size = end - start;
+    for (size_t length; (length = x86_filler_before(bytes + size, size));) {
+        size -= length;
+        while (size > 1 && (bytes[size - 1] == 0x66 || bytes[size - 1] == 0x2e))
+            size--;
+        if (end - start - size > MAX_PADDING)
+            return end;
+    }
+    /* A function made of nothing but NOPs is a delay, not padding. */
+    return size > 1 || bytes[0] != 0x90 ? start + size : end;
+}
+
 /* LEA from %rip */
 static void x86_64_addresses_taken(struct code code, GArray *addresses)
 {

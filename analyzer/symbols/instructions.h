@@ -15,6 +15,9 @@ enum call_kind {
 enum call_kind instructions_call_before(const struct image *image, uint64_t address,
                                         uint64_t *target);
 
+/* Where the code from `start` to `end` ends, less the padding that aligns what follows. */
+uint64_t instructions_end_before_padding(const struct image *image, uint64_t start, uint64_t end);
+
 /* Appends the addresses (uint64_t) that this code computes from its own position. */
 void instructions_addresses_taken(const struct image *image, uint64_t start, uint64_t size,
                                   GArray *addresses);

@@ -114,8 +114,7 @@ static struct image *open_file(struct program *program, const struct gmon_module
     options.is_library = strstr(base_name(module->path), ".so") != NULL;
     const char *problem = "cannot be read";
     for (guint i = 0; i < paths->len; i++) {
-        struct image *image =
-            image_open(paths->pdata[i], &options, program->notices, NULL);
+        struct image *image = image_open(paths->pdata[i], &options, program->notices, NULL);
         if (image && is_build_of(image, module))
             return image;
         problem = image ? "has been rebuilt since the run" : problem;

@@ -19,7 +19,8 @@ static struct source_position position_before(struct line_table *table, uint32_t
 
 static struct inlined_copy *copy_numbered(struct debug_function *function, uint32_t number)
 {
-    return number == GMON_NONE ? NULL : &g_array_index(function->copies, struct inlined_copy, number);
+    return number == GMON_NONE ? NULL
+                               : &g_array_index(function->copies, struct inlined_copy, number);
 }
 
 static struct inlined_copy *copy_before(struct debug_function *function, uint32_t rank)
@@ -53,13 +54,25 @@ static const char *inlined_name(struct inlined_copy *copy)
     return copy->name ? copy->name : "<inlined>";
 }
 
+/* Of a constructor's several symbols, gprof takes the one that DWARF names. */
+static const char *name_of_own_code(struct image *image, const struct symbol *symbol,
+                                    struct debug_function *function)
+{
+    const char *name = function ? debug_die_linkage_name(&function->die) : NULL;
+    if (name && strlen(name) == symbol->base_length)
+        return name;
+    if (!symbol->name[symbol->base_length])
+        return symbol->name;
+    return g_string_chunk_insert_len(image->private->object.strings, symbol->name,
+                                     symbol->base_length);
+}
+
 /* Code without a line stays with the line before. */
 static bool continues(const struct line_entry *last, const struct line_entry *entry)
 {
-    return !entry->position.file ||
-           (entry->position.line == last->position.line &&
-            entry->position.file == last->position.file &&
-            strcmp(entry->function, last->function) == 0);
+    return !entry->position.file || (entry->position.line == last->position.line &&
+                                     entry->position.file == last->position.file &&
+                                     strcmp(entry->function, last->function) == 0);
 }
 
 void image_line_entries(struct image *image, uint32_t index, GArray *entries)
@@ -70,10 +83,7 @@ void image_line_entries(struct image *image, uint32_t index, GArray *entries)
         return;
     struct line_table *table = debug_unit_lines(image, unit);
     struct debug_function *function = debug_function_at(image, symbol->address);
-    const char *own_name = symbol->name;
-    if (own_name[symbol->base_length])
-        own_name = g_string_chunk_insert_len(image->private->object.strings, own_name,
-                                             symbol->base_length);
+    const char *own_name = name_of_own_code(image, symbol, function);
 
     uint32_t row = address_rank(table->rows, symbol->address);
     uint32_t span = function ? address_rank(function->spans, symbol->address) : 0;

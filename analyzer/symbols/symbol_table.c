@@ -1,6 +1,7 @@
 /* From the symbols as a file lists them to one for each address, with its extent. */
 #include "analyzer/symbols/address_order.h"
 #include "analyzer/symbols/image_private.h"
+#include "analyzer/symbols/instructions.h"
 
 struct candidate {
     uint64_t address;
@@ -61,6 +62,14 @@ static uint64_t furthest_end(const struct image *image, const struct object_symb
     return image->private->options.symbol_listing ? UINT64_MAX : symbol->address;
 }
 
+/* `next` is the address of the following symbol. */
+static void cut_at(const struct image *image, struct symbol *symbol, bool sized, uint64_t next)
+{
+    if (symbol->end < next)
+        return;
+    symbol->end = sized ? next : instructions_end_before_padding(image, symbol->address, next);
+}
+
 static void fill_table(struct image *image, GPtrArray *units)
 {
     GArray *table = image->private->symbols;
@@ -68,6 +77,7 @@ static void fill_table(struct image *image, GPtrArray *units)
     g_array_set_size(table, candidates->len);
     struct symbol *symbols = &g_array_index(table, struct symbol, 0);
     guint count = 0;
+    bool last_sized = false;
     uint64_t function_end = 0; /* of the last function that stated its size */
     for (guint next = 0; next < candidates->len;) {
         struct object_symbol taken = take_aliases(candidates, &next);
@@ -79,7 +89,8 @@ static void fill_table(struct image *image, GPtrArray *units)
         if (inside || (taken.is_function && taken.size))
             end = function_end = MAX(end, function_end);
         if (count)
-            symbols[count - 1].end = MIN(symbols[count - 1].end, taken.address);
+            cut_at(image, &symbols[count - 1], last_sized, taken.address);
+        last_sized = inside || taken.size;
         symbols[count++] = (struct symbol){
             .name = taken.name,
             .address = taken.address,

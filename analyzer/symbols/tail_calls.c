@@ -117,7 +117,8 @@ static uint32_t target_of(const struct image *image, Dwarf_Die *site)
     if (symbol != GMON_NONE)
         return symbol;
     const char *name = debug_die_name(&origin);
-    const struct object_symbol *global = name ? g_hash_table_lookup(tail_calls->globals, name) : NULL;
+    const struct object_symbol *global =
+        name ? g_hash_table_lookup(tail_calls->globals, name) : NULL;
     return global ? image_symbol_at(image, global->address) : TARGET_ELSEWHERE;
 }
 
@@ -157,7 +158,7 @@ static const struct exits *exits_at(struct image *image, uint64_t address)
 }
 
 /* The code answers faster than DWARF does, and most calls turn out to need no more. */
-static uint32_t first_target(struct image *image, uint64_t return_address)
+static uint32_t first_target(struct image *image, uint64_t return_address, uint32_t callee)
 {
     uint64_t target;
     enum call_kind kind = instructions_call_before(image, return_address, &target);
@@ -166,6 +167,8 @@ static uint32_t first_target(struct image *image, uint64_t return_address)
     uint32_t symbol = kind == CALL_DIRECT ? image_symbol_at(image, target) : GMON_NONE;
     if (symbol != GMON_NONE && !strchr(image->symbols[symbol].name, '@'))
         return symbol;
+    if (kind == CALL_DIRECT && callee == TARGET_ELSEWHERE)
+        return TARGET_ELSEWHERE;
     const struct exits *exits = exits_at(image, return_address - 1);
     uint32_t rank = exits ? address_rank(exits->calls, return_address) : 0;
     const struct call *call = rank ? &g_array_index(exits->calls, struct call, rank - 1) : NULL;
@@ -185,7 +188,7 @@ static bool follow_jumps(struct image *image, struct search *search, unsigned fr
     const struct exits *exits = exits_at(image, image->symbols[search->symbols[from]].address);
     for (guint i = 0; exits && i < exits->jumps->len; i++) {
         uint32_t target = g_array_index(exits->jumps, uint32_t, i);
-        if (target == TARGET_ELSEWHERE)
+        if (target == TARGET_ELSEWHERE && search->symbols[0] != TARGET_ELSEWHERE)
             continue;
         unsigned to = 0;
         while (to < search->count && search->symbols[to] != target)
@@ -216,10 +219,10 @@ void image_tail_call_path(struct image *image, uint64_t return_address, uint32_t
 {
     if (image->is_system_library)
         return;
-    uint32_t first = first_target(image, return_address);
+    uint32_t first = first_target(image, return_address, callee);
     if (first >= image->symbol_count || first == callee)
         return;
-    if (image->symbols[callee].is_fragment)
+    if (callee != TARGET_ELSEWHERE && image->symbols[callee].is_fragment)
         callee = image->symbols[callee].parent;
     if (image->symbols[first].parent == callee)
         return;
