@@ -1,4 +1,5 @@
 /* Symbols of COFF: plain (Coherent 386, System V), behind DJGPP's DOS stub, and PE (MinGW). */
+#include "analyzer/symbols/dwarf_wrapper.h"
 #include "analyzer/symbols/object.h"
 
 #include <elf.h>
@@ -18,6 +19,7 @@ enum {
     COFF_TYPE_FUNCTION = 0x20,
     PE_MAGIC_64 = 0x20b,
     PE_IMAGE_BASE_END = 32, /* in the optional header */
+    MAX_DWARF_SECTIONS = 32,
 };
 
 enum storage_class { CLASS_GLOBAL = 2, CLASS_STATIC = 3, CLASS_LABEL = 6, CLASS_FILE = 103 };
@@ -184,6 +186,31 @@ static void add_code(const struct coff *coff)
     }
 }
 
+/* The names of DWARF's sections are too long for their field, which holds "/OFFSET". */
+static const char *long_section_name(const struct coff *coff, size_t index)
+{
+    char field[COFF_NAME_SIZE + 1] = {0};
+    memcpy(field, coff->sections + index * COFF_SECTION_SIZE, COFF_NAME_SIZE);
+    uint64_t offset = g_ascii_strtoull(field + 1, NULL, 10);
+    return field[0] == '/' && offset < coff->strings_size ? coff->strings + offset : "";
+}
+
+static void add_dwarf(const struct coff *coff)
+{
+    struct dwarf_section found[MAX_DWARF_SECTIONS];
+    size_t count = 0, room = coff->file->size; /* sections of a sound file do not overlap */
+    for (size_t i = 0; i < coff->section_count && count < MAX_DWARF_SECTIONS; i++) {
+        struct section section = section_at(coff, i);
+        found[count] = (struct dwarf_section){long_section_name(coff, i),
+                                              section_bytes(coff, &section), section.size};
+        if (strncmp(found[count].name, ".debug_", 7) == 0 && found[count].bytes &&
+            section.size <= room)
+            room -= found[count++].size;
+    }
+    if (count > 0)
+        coff->object->dwarf_elf = dwarf_wrap(found, count, coff->object->machine);
+}
+
 /* A name lies in its field or, if the first word of the field is 0, in the string table. */
 static const char *name_in(const struct coff *coff, const uint8_t *field, size_t size,
                            GError **error)
@@ -244,11 +271,30 @@ static bool add_symbols(const struct coff *coff, GError **error)
     return true;
 }
 
+/* DJGPP and 32-bit Windows put _ before each name; Coherent does not. Without its stub, a DJGPP
+ * file differs from Coherent's in nothing but the names. */
+static bool has_underscores(const struct coff *coff)
+{
+    const struct object *object = coff->object;
+    if (coff->is_pe || coff->origin > 0)
+        return object->machine == EM_386;
+    bool found = false;
+    for (guint i = 0; i < object->symbols->len; i++) {
+        const char *name = g_array_index(object->symbols, struct object_symbol, i).name;
+        if (strcmp(name, "main") == 0)
+            return false;
+        found |= strcmp(name, "_main") == 0;
+    }
+    return found;
+}
+
 bool object_read_coff(struct object *object, struct gmon_cursor *file, GError **error)
 {
     struct coff coff = {.object = object, .file = file};
     if (!skip_dos_program(&coff, error) || !read_tables(&coff, error) || !add_symbols(&coff, error))
         return false;
     add_code(&coff);
+    add_dwarf(&coff);
+    object->underscores = has_underscores(&coff);
     return true;
 }
