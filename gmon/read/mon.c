@@ -59,14 +59,14 @@ static bool is_native(const struct mon_reading *reading, const struct gmon_read_
 }
 
 /* Coherent's header gives the size of the file, so an exact fit is proof. For the other variants
- * it shows only that nothing is amiss. And on a foreign executable a Coherent reading needs that
- * proof, since any header with a scale reads as one that is cut short or has bytes to spare. */
+ * it shows only that nothing is amiss, and their call records are the better evidence. With a
+ * foreign executable a Coherent reading needs its proof, since any header with a scale reads as one that is cut short or has bytes to spare. */
 static unsigned rank(const struct mon_reading *reading, const struct gmon_read_options *options)
 {
     if (!mon_is_coherent(reading->variant))
-        return 2 * reading->fit;
+        return 3 * reading->fit + reading->has_calls_in_range;
     bool trusted = reading->fit == MON_EXACT || options->mon_variant || is_native(reading, options);
-    return trusted ? 2 * reading->fit + 1 : 0;
+    return trusted ? 3 * reading->fit + 2 : 0;
 }
 
 static void readings_try(struct readings *readings, const struct gmon_input *input)
@@ -78,10 +78,7 @@ static void readings_try(struct readings *readings, const struct gmon_input *inp
         struct mon_reading *reading = &readings->all[readings->count++];
         *reading = layouts[i];
         mon_reading_try(reading, input);
-        /* A native file that is cut short often makes sense as another program's. */
-        if (!readings->best || rank(reading, options) > rank(readings->best, options) ||
-            (is_native(reading, options) && reading->fit == MON_CUT &&
-             readings->best->fit == MON_OTHER_PROGRAM))
+        if (!readings->best || rank(reading, options) > rank(readings->best, options))
             readings->best = reading;
     }
 }
@@ -173,17 +170,15 @@ static bool check_variant_name(const char *name, GError **error)
 bool gmon_is_mon(const struct gmon_input *input)
 {
     const struct gmon_read_options *options = input->options;
-    if (options->mon_variant || options->executable == GMON_EXECUTABLE_LOUT)
+    g_autofree char *name = g_path_get_basename(input->cursor.path);
+    if (options->mon_variant || options->executable == GMON_EXECUTABLE_LOUT ||
+        g_ascii_strncasecmp(name, "mon.", 4) == 0)
         return true;
     struct readings readings = {0};
     readings_try(&readings, input);
     const struct mon_reading *best = readings.best;
     /* Any few bytes read as the start of a cut file, so that takes more evidence. */
-    g_autofree char *name = g_path_get_basename(input->cursor.path);
-    enum mon_fit least = g_ascii_strncasecmp(name, "mon", 3) == 0 ? MON_NO_FIT
-                         : options->code_end                      ? MON_CUT
-                                                                  : MON_EXACT;
-    bool fits = best && best->fit >= least;
+    bool fits = best && best->fit != MON_NO_FIT && (best->fit != MON_CUT || best->has_calls_in_range);
     readings_clear(&readings);
     return fits;
 }

@@ -132,49 +132,53 @@ static bool read_bins(struct mon_reading *reading, struct gmon_cursor *cursor,
     return false;
 }
 
-static bool overlaps_code(const struct gmon_read_options *options, uint64_t start, uint64_t end)
+struct range {
+    uint64_t start, end;
+};
+
+static bool overlap(struct range a, struct range b)
 {
-    return options->code_end == 0 || (start < options->code_end && end > options->code_start);
+    return a.start < b.end && b.start < a.end;
 }
 
-static bool most_ticks_are_in_code(const struct gmon_histogram *histogram,
-                                   const struct gmon_read_options *options)
+static bool most_ticks_are_in(const struct gmon_profile *profile, struct range range)
 {
+    if (profile->histograms->len == 0)
+        return true;
+    const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
     uint64_t inside = 0, outside = 0;
     for (guint i = 0; i < histogram->bins->len; i++) {
         const struct gmon_bin *bin = GMON_BIN(histogram, i);
-        bool in_code = overlaps_code(options, gmon_histogram_edge(histogram, bin->index),
-                                     gmon_histogram_edge(histogram, bin->index + 1));
-        *(in_code ? &inside : &outside) += bin->count;
+        struct range bytes = {gmon_histogram_edge(histogram, bin->index),
+                              gmon_histogram_edge(histogram, bin->index + 1)};
+        *(overlap(bytes, range) ? &inside : &outside) += bin->count;
     }
     return inside >= outside;
 }
 
-static bool suits_executable(const struct mon_reading *reading, struct header range,
-                             const struct gmon_read_options *options)
+static bool calls_are_in(const struct gmon_profile *profile, struct range one, struct range other)
 {
-    const struct gmon_profile *profile = reading->profile;
-    bool code_known = options->code_end != 0;
-    if (profile->histograms->len) {
-        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
-        if (!most_ticks_are_in_code(histogram, options))
-            return false;
-        if (mon_is_coherent(reading->variant))
-            range.high = histogram->high;
-    }
-    if (range.high > range.low && !overlaps_code(options, range.low, range.high))
-        return false;
-    /* Almost any six bytes make a V7 header, so it has to pass a stricter test. */
-    if (reading->variant == MON_V7 && code_known && range.high > options->code_end + END_ROUNDING)
-        return false;
     for (guint i = 0; i < profile->arcs->len; i++) {
-        uint64_t callee = GMON_ARC(profile, i)->callee;
-        bool in_range = callee >= range.low && callee < range.high;
-        if (!in_range && (code_known || reading->variant == MON_V7) &&
-            !(code_known && overlaps_code(options, callee, callee + 1)))
+        struct range callee = {GMON_ARC(profile, i)->callee, GMON_ARC(profile, i)->callee + 1};
+        if (!overlap(callee, one) && !overlap(callee, other))
             return false;
     }
     return true;
+}
+
+/* A profile may cover part of the code, or more than the code; and calls are counted outside it. */
+static bool suits_code(const struct mon_reading *reading, struct range stated, struct range code)
+{
+    /* Almost any six bytes make a V7 header, so it has to pass a stricter test. */
+    bool is_v7 = reading->variant == MON_V7;
+    if (code.end == 0 && !is_v7)
+        return true;
+    if (code.end == 0)
+        code = stated;
+    if (is_v7 && stated.end > code.end + END_ROUNDING)
+        return false;
+    return (stated.start >= stated.end || overlap(stated, code)) &&
+           most_ticks_are_in(reading->profile, code) && calls_are_in(reading->profile, stated, code);
 }
 
 void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input)
@@ -195,7 +199,12 @@ void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input
     if (reading->fit == MON_NO_FIT)
         return;
 
-    if (!suits_executable(reading, header, options)) {
+    struct range stated = {header.low, header.high};
+    if (mon_is_coherent(reading->variant) && reading->profile->histograms->len > 0)
+        stated.end = GMON_HISTOGRAM(reading->profile, 0)->high;
+    reading->has_calls_in_range =
+        reading->profile->arcs->len > 0 && calls_are_in(reading->profile, stated, stated);
+    if (!suits_code(reading, stated, (struct range){options->code_start, options->code_end})) {
         reading->fit = whole && options->code_end ? MON_OTHER_PROGRAM : MON_NO_FIT;
         g_clear_error(&reading->problem);
         gmon_fail(&reading->problem, GMON_ERROR_INPUT,

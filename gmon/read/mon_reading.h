@@ -9,8 +9,8 @@ enum mon_variant { MON_V7, MON_V9, MON_SYSV, MON_COHERENT286, MON_COHERENT386, M
 /* From worst to best. */
 enum mon_fit {
     MON_NO_FIT,
-    MON_CUT,
     MON_OTHER_PROGRAM, /* well formed, but its addresses are not the executable's */
+    MON_CUT,
     MON_SPARE_BYTES,   /* something follows the last bin */
     MON_EXACT,
 };
@@ -20,6 +20,7 @@ struct mon_reading {
     struct gmon_target target; /* the word is that of the file's fields */
 
     enum mon_fit fit;
+    bool has_calls_in_range;      /* it has call records, and all lie in the range of its header */
     GError *problem;              /* set if the fit is worse than MON_SPARE_BYTES */
     struct gmon_profile *profile; /* as much as was read */
     size_t spare_bytes;

@@ -5,6 +5,7 @@
 #include "runtime/classic/call_counts.h"
 #include "runtime/classic/region.h"
 #include "runtime/classic/ticks.h"
+#include "runtime/linux/ledger.h"
 #include "runtime/linux/loader.h"
 #include "runtime/linux/output.h"
 #include "runtime/linux/paths.h"
@@ -192,6 +193,7 @@ static int start_monitoring(uintptr_t low, uintptr_t high, void *buffer, size_t 
     int error = plan_monitoring(&plan, low, high, bytes, nfunc);
     if (error)
         return error;
+    arcprof_ledgers_keep_processes_apart();
     if (!arcprof_call_counts_take(&plan.calls_before))
         return refuse_monitoring(ENOMEM, "out of memory");
 

@@ -51,8 +51,8 @@ def nm(kind: str, executable: Path) -> dict[str, tuple[int, str]]:
 
 
 def write_calls_to(addresses: list[int], word_size: int) -> None:
-    Path("mon.out").write_bytes(unix_mon(addresses[0], addresses[-1] + 1,
-                                         [(address, 1) for address in addresses], [], word_size))
+    calls = [(address, 1) for address in addresses]
+    Path("mon.out").write_bytes(unix_mon(addresses[0], addresses[-1], calls, [0], word_size))
 
 
 @pytest.mark.parametrize("kind", [*MINGW, "coff-go32", "coff-go32-exe"])
@@ -117,7 +117,7 @@ def test_mingws_source_lines_are_found(tools: str, built: dict[str, Path]) -> No
 def test_another_mingw_programs_profile_is_refused(built: dict[str, Path]) -> None:
     write_mingw_profile(MINGW[1], built[MINGW[1]], 0x10000)
     assert arcprof(built[MINGW[0]], "gmon.out", status=1).stdout == ""
-    run(f"{MINGW[1]}-gcc", "-pg", SOURCE, "-Wl,-u,__mingw_printf", "-o", "other.exe")
+    run(f"{MINGW[1]}-gcc", "-pg", SOURCE, "-Wl,-u,__mingw_strtod", "-o", "other.exe")
     assert arcprof("other.exe", "gmon.out", status=1).stdout == ""
 
 
