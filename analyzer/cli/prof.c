@@ -26,11 +26,15 @@ static bool load(struct inputs *inputs, char *const *operands, size_t count, GEr
     const char *executable = count > 0 ? operands[0] : "a.out";
     if (count == 0 && !exists("a.out") && exists("l.out"))
         executable = "l.out";
-    if (count > 1)
-        return inputs_load(inputs, executable, operands + 1, count - 1, error);
-    char *mon_out = (char[]){"mon.out"};
-    bool latest_run = !exists(mon_out) && exists("gmon.out");
-    return inputs_load(inputs, executable, &mon_out, latest_run ? 0 : 1, error);
+    char mon_out[] = "mon.out";
+    char *profile = count > 1 ? operands[1] : mon_out;
+    bool latest_run = count < 2 && !exists(mon_out) && exists("gmon.out");
+    if (!inputs_load(inputs, executable, &profile, latest_run ? 0 : 1, error))
+        return false;
+    const struct image *image = inputs->executable;
+    return (image && image->symbol_count > 0 && !image->stripped) ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s has no symbols; name an executable that is not stripped", executable);
 }
 
 static int print_report(struct inputs *inputs, const struct prof_options *options,

@@ -117,7 +117,7 @@ def test_mingws_source_lines_are_found(tools: str, built: dict[str, Path]) -> No
 def test_another_mingw_programs_profile_is_refused(built: dict[str, Path]) -> None:
     write_mingw_profile(MINGW[1], built[MINGW[1]], 0x10000)
     assert arcprof(built[MINGW[0]], "gmon.out", status=1).stdout == ""
-    run(f"{MINGW[1]}-gcc", "-pg", SOURCE, "-Wl,-u,__mingw_strtod", "-o", "other.exe")
+    run(f"{MINGW[1]}-gcc", "-O1", "-pg", SOURCE, "-Wl,-u,__mingw_strtod", "-o", "other.exe")
     assert arcprof("other.exe", "gmon.out", status=1).stdout == ""
 
 
