@@ -46,7 +46,8 @@ static int print_report(struct inputs *inputs, const struct prof_options *option
     bool loaded = load(inputs, operands, count, &error);
     cli_progress(NULL);
     if (loaded)
-        report_write_prof(inputs->profile, inputs->program, options, notices, stdout);
+        report_write_prof(inputs->profile, inputs->program, inputs->executable, options, notices,
+                          stdout);
     cli_say_notices(notices);
     int status = !loaded ? cli_fail(error) : inputs->profile->partial ? CLI_BAD_INPUT : CLI_DONE;
     inputs_clear(inputs);

@@ -1,6 +1,8 @@
 #include "analyzer/graph/prof_tally.h"
 
 #include "analyzer/graph/pieces.h"
+#include "analyzer/graph/sort.h"
+#include "analyzer/symbols/fit.h"
 #include "gmon/histogram.h"
 #include "gmon/mon_format.h"
 #include "gmon/row_index.h"
@@ -27,8 +29,9 @@ uint64_t prof_scale(uint64_t value, uint64_t times, uint64_t over)
 }
 
 /* A compiler's clone is local even when its function is not, and goes with that function. */
-static void choose_symbols(struct prof_tally *tally, const struct image *image, bool local_symbols)
+static void choose_symbols(struct prof_tally *tally, bool local_symbols)
 {
+    const struct image *image = tally->image;
     for (uint32_t i = 0; i < image->symbol_count; i++) {
         struct symbol symbol = image->symbols[i];
         if (!local_symbols && symbol.is_static && image->symbols[symbol.parent].is_static)
@@ -87,10 +90,8 @@ static int compare_prof_bins(const void *left, const void *right)
 {
     const struct prof_bin *a = left, *b = right;
     if (a->module != b->module)
-        return a->module < b->module ? -1 : 1;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return (a->end > b->end) - (a->end < b->end);
+        return COMPARE(a->module, b->module);
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->end, b->end);
 }
 
 static void sort_and_join_bins(struct prof_tally *tally)
@@ -161,7 +162,8 @@ static void collect_calls(struct prof_tally *tally, const struct gmon_profile *p
 static struct prof_row *outside_row(const struct prof_tally *tally, struct sums *sums,
                                     uint32_t module, uint64_t address)
 {
-    char *name = g_string_chunk_insert_const(tally->names, prof_outside_name(tally, module, address));
+    char *name =
+        g_string_chunk_insert_const(tally->names, prof_outside_name(tally, module, address));
     struct prof_row *row = g_hash_table_lookup(sums->by_name, name);
     if (!row) {
         row = g_new0(struct prof_row, 1);
@@ -180,7 +182,7 @@ static void credit_share(struct prof_row *row, const struct prof_bin *bin, uint6
 static void credit_bin(const struct prof_tally *tally, struct sums *sums,
                        const struct prof_bin *bin)
 {
-    if (bin->module != GMON_EXECUTABLE) {
+    if (bin->module != tally->module) {
         credit_share(outside_row(tally, sums, bin->module, bin->start), bin, bin->end - bin->start);
         return;
     }
@@ -202,7 +204,7 @@ static void credit_call(const struct prof_tally *tally, struct sums *sums,
                         const struct prof_call *call)
 {
     struct prof_row *row;
-    if (call->module == GMON_EXECUTABLE) {
+    if (call->module == tally->module) {
         const struct symbol *symbol = prof_symbol_at(tally, call->address);
         if (!symbol)
             return;
@@ -213,8 +215,9 @@ static void credit_call(const struct prof_tally *tally, struct sums *sums,
     row->calls = gmon_saturating_add(row->calls, call->count);
 }
 
-static void make_rows(struct prof_tally *tally, const struct image *image)
+static void make_rows(struct prof_tally *tally)
 {
+    const struct image *image = tally->image;
     struct sums sums = {g_new0(struct prof_row, image->symbol_count),
                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (guint i = 0; i < tally->bins->len; i++)
@@ -238,12 +241,15 @@ static void make_rows(struct prof_tally *tally, const struct image *image)
     g_hash_table_unref(sums.by_name);
 }
 
-struct prof_tally *prof_tally_new(const struct gmon_profile *profile, struct program *program,
-                                  bool local_symbols)
+struct prof_tally *prof_tally_new(const struct gmon_profile *profile, const struct program *program,
+                                  const struct image *executable, bool local_symbols)
 {
+    uint32_t module = fit_module(executable, profile);
     struct prof_tally *tally = g_new(struct prof_tally, 1);
     *tally = (struct prof_tally){
         .program = program,
+        .image = executable,
+        .module = module == GMON_NONE ? GMON_EXECUTABLE : module,
         .rate = highest_rate(profile),
         .symbols = g_array_new(false, false, sizeof(struct symbol)),
         .bins = g_array_new(false, false, sizeof(struct prof_bin)),
@@ -251,11 +257,10 @@ struct prof_tally *prof_tally_new(const struct gmon_profile *profile, struct pro
         .rows = g_array_new(false, false, sizeof(struct prof_row)),
         .names = g_string_chunk_new(1 << 16),
     };
-    const struct image *image = program_image(program, GMON_EXECUTABLE);
-    choose_symbols(tally, image, local_symbols);
+    choose_symbols(tally, local_symbols);
     collect_bins(tally, profile);
     collect_calls(tally, profile);
-    make_rows(tally, image);
+    make_rows(tally);
     return tally;
 }
 

@@ -24,7 +24,9 @@ struct prof_row {
 };
 
 struct prof_tally {
-    struct program *program;
+    const struct program *program;
+    const struct image *image; /* the executable */
+    uint32_t module;           /* its index in the profile */
     uint32_t rate;
     uint64_t ticks;
     GArray *symbols; /* struct symbol: the chosen ones, each ending where the next starts */
@@ -34,9 +36,9 @@ struct prof_tally {
     GStringChunk *names;
 };
 
-/* Borrows `program`. */
-struct prof_tally *prof_tally_new(const struct gmon_profile *profile, struct program *program,
-                                  bool local_symbols);
+/* Borrows `program` and `executable`, which is one of its images. */
+struct prof_tally *prof_tally_new(const struct gmon_profile *profile, const struct program *program,
+                                  const struct image *executable, bool local_symbols);
 void prof_tally_free(struct prof_tally *tally);
 
 /* The chosen symbol that holds an address of the executable; NULL below the first. */

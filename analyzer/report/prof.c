@@ -32,7 +32,7 @@ static void write_hundredths(struct text_writer *out, uint64_t hundredths, int w
 
 static bool is_below_symbols(const struct prof_tally *tally, uint32_t module, uint64_t address)
 {
-    return module == GMON_EXECUTABLE && !prof_symbol_at(tally, address);
+    return module == tally->module && !prof_symbol_at(tally, address);
 }
 
 static void write_bare_address(struct text_writer *out, uint64_t address)
@@ -46,7 +46,7 @@ static void write_place(const struct prof_page *page, uint32_t module, uint64_t 
 {
     const char *name;
     uint64_t base = module == GMON_MODULE_MARK ? address : 0;
-    if (module == GMON_EXECUTABLE) {
+    if (module == page->tally->module) {
         const struct symbol *symbol = prof_symbol_at(page->tally, address);
         if (!symbol)
             symbol = &g_array_index(page->tally->symbols, struct symbol, 0);
@@ -129,36 +129,37 @@ static void write_stack(const struct prof_page *page, const struct gmon_profile 
         gmon_notice(notices, "-s: this profile does not record the depth of the stack");
 }
 
-static bool is_in_local_symbol(const struct image *image, uint32_t module, uint64_t address)
+static bool is_in_local_symbol(const struct prof_tally *tally, uint32_t module, uint64_t address)
 {
-    uint32_t symbol = module == GMON_EXECUTABLE ? image_symbol_at(image, address) : GMON_NONE;
+    const struct image *image = tally->image;
+    uint32_t symbol = module == tally->module ? image_symbol_at(image, address) : GMON_NONE;
     return symbol != GMON_NONE && image->symbols[image->symbols[symbol].parent].is_static;
 }
 
 /* Coherent's users expect local symbols to go unlisted. Others would be misled. */
 static void mention_local_symbols(const struct prof_tally *tally, GPtrArray *notices)
 {
-    const struct image *image = program_image(tally->program, GMON_EXECUTABLE);
-    if (image->kind == GMON_EXECUTABLE_LOUT || image->kind == GMON_EXECUTABLE_COFF)
+    if (tally->image->kind == GMON_EXECUTABLE_LOUT || tally->image->kind == GMON_EXECUTABLE_COFF)
         return;
     bool found = false;
     for (guint i = 0; !found && i < tally->bins->len; i++) {
         const struct prof_bin *bin = &g_array_index(tally->bins, struct prof_bin, i);
-        found = is_in_local_symbol(image, bin->module, bin->start);
+        found = is_in_local_symbol(tally, bin->module, bin->start);
     }
     for (guint i = 0; !found && i < tally->calls->len; i++) {
         const struct prof_call *call = &g_array_index(tally->calls, struct prof_call, i);
-        found = is_in_local_symbol(image, call->module, call->address);
+        found = is_in_local_symbol(tally, call->module, call->address);
     }
     if (found)
         gmon_notice(notices, "static functions count as the global function before them; "
                              "-a lists them by name");
 }
 
-void report_write_prof(const struct gmon_profile *profile, struct program *program,
-                       const struct prof_options *options, GPtrArray *notices, FILE *stream)
+void report_write_prof(const struct gmon_profile *profile, const struct program *program,
+                       const struct image *executable, const struct prof_options *options,
+                       GPtrArray *notices, FILE *stream)
 {
-    struct prof_tally *tally = prof_tally_new(profile, program, options->local_symbols);
+    struct prof_tally *tally = prof_tally_new(profile, program, executable, options->local_symbols);
     g_autoptr(TextWriter) out = text_writer_new(stream);
     struct prof_page page = {tally, out, name_width(tally)};
     if (options->calls)

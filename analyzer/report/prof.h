@@ -13,8 +13,10 @@ struct prof_options {
     bool stack;         /* -s */
 };
 
-/* Errors of the stream are left for the caller to find. */
-void report_write_prof(const struct gmon_profile *profile, struct program *program,
-                       const struct prof_options *options, GPtrArray *notices, FILE *stream);
+/* `executable` is the image of `program` whose symbols are listed.
+ * Errors of the stream are left for the caller to find. */
+void report_write_prof(const struct gmon_profile *profile, const struct program *program,
+                       const struct image *executable, const struct prof_options *options,
+                       GPtrArray *notices, FILE *stream);
 
 #endif

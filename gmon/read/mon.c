@@ -60,7 +60,8 @@ static bool is_native(const struct mon_reading *reading, const struct gmon_read_
 
 /* Coherent's header gives the size of the file, so an exact fit is proof. For the other variants
  * it shows only that nothing is amiss, and their call records are the better evidence. With a
- * foreign executable a Coherent reading needs its proof, since any header with a scale reads as one that is cut short or has bytes to spare. */
+ * foreign executable a Coherent reading needs its proof, since any header with a scale reads as one
+ * that is cut short or has bytes to spare. */
 static unsigned rank(const struct mon_reading *reading, const struct gmon_read_options *options)
 {
     if (!mon_is_coherent(reading->variant))
@@ -178,7 +179,8 @@ bool gmon_is_mon(const struct gmon_input *input)
     readings_try(&readings, input);
     const struct mon_reading *best = readings.best;
     /* Any few bytes read as the start of a cut file, so that takes more evidence. */
-    bool fits = best && best->fit != MON_NO_FIT && (best->fit != MON_CUT || best->has_calls_in_range);
+    bool fits =
+        best && best->fit != MON_NO_FIT && (best->fit != MON_CUT || best->has_calls_in_range);
     readings_clear(&readings);
     return fits;
 }

@@ -178,7 +178,8 @@ static bool suits_code(const struct mon_reading *reading, struct range stated, s
     if (is_v7 && stated.end > code.end + END_ROUNDING)
         return false;
     return (stated.start >= stated.end || overlap(stated, code)) &&
-           most_ticks_are_in(reading->profile, code) && calls_are_in(reading->profile, stated, code);
+           most_ticks_are_in(reading->profile, code) &&
+           calls_are_in(reading->profile, stated, code);
 }
 
 void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input)

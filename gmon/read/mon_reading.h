@@ -11,7 +11,7 @@ enum mon_fit {
     MON_NO_FIT,
     MON_OTHER_PROGRAM, /* well formed, but its addresses are not the executable's */
     MON_CUT,
-    MON_SPARE_BYTES,   /* something follows the last bin */
+    MON_SPARE_BYTES, /* something follows the last bin */
     MON_EXACT,
 };
 

@@ -7,6 +7,7 @@ from typing import Sequence
 import pytest
 
 from support.commands import ARCHIVE, CASES, ROOT, SHARED, Word, arcprof, build_case, run
+from support.machines import I386
 from support.report_text import call_counts
 
 PROGRAMS = ROOT / "test" / "programs" / "classic"
@@ -50,7 +51,7 @@ def test_profil_without_pg_fills_the_buffer_and_writes_no_file(runtime: list[str
 
 def test_profil_fills_the_bins_that_glibc_fills() -> None:
     shares = []
-    for runtime in (ARCHIVE, []):
+    for runtime in (tuple(ARCHIVE), ()):
         build(PROFIL_USER, runtime=runtime)
         ticks = figures("./prog", "shares", "0x6000")
         assert ticks["major"] + ticks["minor"] == ticks["all"] > 20
@@ -61,7 +62,8 @@ def test_profil_fills_the_bins_that_glibc_fills() -> None:
 def test_profil_works_beside_pg_in_all_threads() -> None:
     build(PROFIL_USER, "-pg")
     check_ticks(figures("./prog", "threads"))
-    assert summary("prog", "gmon.out")["major"] == (pytest.approx(75, abs=10), 2)
+    percent, count = summary("prog", "gmon.out")["major"]
+    assert percent == pytest.approx(75, abs=10) and count == 2
 
 
 def test_profil_saturates_and_leaves_the_program_alone() -> None:
@@ -97,7 +99,8 @@ def test_monitor_counts_calls_and_time(linking: list[str]) -> None:
 def test_monitor_without_pg_has_time_alone() -> None:
     build(MONITOR_USER, runtime=SHARED)
     run("./prog", "stop", "4000", "10")
-    assert summary("prog")["major"] == (pytest.approx(75, abs=12), 0)
+    percent, count = summary("prog")["major"]
+    assert percent == pytest.approx(75, abs=12) and count == 0
     assert not Path("gmon.out").exists()
 
 
@@ -124,6 +127,22 @@ def test_a_buffer_that_is_too_small_is_refused_untouched() -> None:
         result = run("./prog", "exit", str(size), str(slots))
         assert "No buffer space" in result.stdout and "too small" in result.stderr
         assert not Path("mon.out").exists()
+
+
+def test_profil_and_monitor_on_32_bits() -> None:
+    run("cmake", "-S", ROOT, "-B", "i386", "--toolchain",
+        ROOT / "cmake" / "toolchains" / "linux-i386.cmake")
+    run("cmake", "--build", "i386")
+    flags = ["-O2", "-pthread", f"-I{CASES}", f"-I{ROOT / 'include'}", "i386/libarcprof.a", "-oprog"]
+    run(I386.gcc, PROFIL_USER, *flags)
+    ticks = figures(*I386.emulator, "./prog", "shares")
+    assert ticks["all"] > 35 and ticks["major"] / ticks["all"] == pytest.approx(0.75, abs=0.12)
+    # With this many bins, V9's own monitor() would have left two readings.
+    run(I386.gcc, MONITOR_USER, "-pg", *flags)
+    run(*I386.emulator, "./prog", "stop", "1000000", "10")
+    assert calls("prog") == MONITORED_CALLS
+    rows = summary("prog")
+    assert rows["major"][0] > 2 * rows["minor"][0] > 0
 
 
 def test_a_program_may_have_a_monitor_of_its_own() -> None:
