@@ -62,7 +62,10 @@ struct arcprof_run_block {
     uint64_t lost_calls;
     uint32_t lost_samples;
     uint32_t stack_bytes; /* from a stack's top down to the lowest stack pointer sampled */
-    uint64_t start_ns;    /* since 1970; 0 if unknown */
+    /* What pooling samples in a full firmware table has added to the variance of the counts, in
+     * samples squared. */
+    uint64_t bin_variance;
+    uint64_t start_ns; /* since 1970; 0 if unknown */
     uint64_t elapsed_ns;
 };
 

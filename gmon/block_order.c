@@ -6,7 +6,7 @@
 #define BLOCK "422"
 #define TABLE BLOCK "111144444"
 static const char *const integer_sizes[] = {
-    [ARCPROF_BLOCK_RUN] = BLOCK "84488",
+    [ARCPROF_BLOCK_RUN] = BLOCK "844888",
     [ARCPROF_BLOCK_MODULE] = BLOCK "224888",
     [ARCPROF_BLOCK_THREAD] = BLOCK "444488884444",
     [ARCPROF_BLOCK_ARCS] = TABLE,

@@ -42,6 +42,7 @@ static void write_run(struct arcprof_writer *writer, const struct gmon_run *run)
         .lost_calls = run->lost_calls,
         .lost_samples = (uint32_t)MIN(run->lost_samples, UINT32_MAX),
         .stack_bytes = (uint32_t)MIN(run->stack_bytes, UINT32_MAX),
+        .bin_variance = run->bin_variance,
         .start_ns = run->start_ns,
         .elapsed_ns = run->elapsed_ns,
     };

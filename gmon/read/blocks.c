@@ -74,6 +74,7 @@ static bool read_run(struct decoder *decoder, const struct block_place *place, G
         .lost_calls = block.lost_calls,
         .lost_samples = block.lost_samples,
         .stack_bytes = block.stack_bytes,
+        .bin_variance = block.bin_variance,
         .start_ns = block.start_ns,
         .elapsed_ns = block.elapsed_ns,
         .recorded = !(block.block.flags & ARCPROF_RUN_FOREIGN),

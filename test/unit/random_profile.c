@@ -34,9 +34,9 @@ static void add_histogram(GRand *random, struct gmon_profile *profile, uint32_t 
 
 static void add_run(GRand *random, struct gmon_profile *profile)
 {
-    profile->run =
-        (struct gmon_run){below(random, 9), below(random, 9), 4096,           UINT64_C(1) << 60,
-                          123456789012,     .recorded = true, .drained = true};
+    profile->run = (struct gmon_run){below(random, 9),  below(random, 9), 4096,
+                                     UINT64_C(1) << 60, 123456789012,     .bin_variance = 5,
+                                     .recorded = true,  .drained = true};
     g_array_set_size(profile->modules, 1 + LIBRARIES);
     for (unsigned i = 0; i <= LIBRARIES; i++)
         *GMON_MODULE(profile, i) = (struct gmon_module){g_strdup_printf("/a b/é%u", i * i * 50),
