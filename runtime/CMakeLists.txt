@@ -47,7 +47,8 @@ add_custom_command(
 add_custom_target(arcprof_object DEPENDS ${object})
 
 add_library(arcprof_static STATIC ${object})
-add_library(arcprof_shared SHARED ${object})
+add_library(arcprof_shared SHARED ${object} linux/shared/atfork.c)
+arcprof_target_defaults(arcprof_shared)
 foreach(library arcprof_static arcprof_shared)
   add_dependencies(${library} arcprof_object)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${arcprof_SOURCE_DIR}/include>)
@@ -56,6 +57,6 @@ foreach(library arcprof_static arcprof_shared)
                         ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR}
                         LIBRARY_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR})
 endforeach()
-set_target_properties(arcprof_shared PROPERTIES
+set_target_properties(arcprof_shared PROPERTIES C_VISIBILITY_PRESET hidden
                       VERSION ${arcprof_VERSION} SOVERSION ${arcprof_VERSION_MAJOR})
 target_link_options(arcprof_shared PRIVATE LINKER:-z,nodelete,-z,now)

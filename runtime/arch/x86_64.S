@@ -10,16 +10,14 @@
 #define CALLEE (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE)
 #define COUNT (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_COUNT)
 
-/* Two words of the red zone. */
-#define SAVED_RAX -8(%rsp)
-#define SAVED_RCX -16(%rsp)
-
-/* The XSAVE components that hold arguments (xmm, ymm and zmm 0-15), and where the last one ends. */
-#define VECTOR_COMPONENTS 0x46
-#define VECTOR_AREA_SIZE 1664
+/* XSAVE's components: xmm0-15, and their upper parts as ymm and as zmm. */
+#define NARROW_VECTORS 0x02
+#define WIDE_VECTORS 0x44
 #define XSAVE_HEADER 512
+#define XSAVE_SIZE 1664
 
-/* Counts an arc that sits in its first slot. The callee is our return address. */
+/* Counts an arc that sits in its first slot, in one cache line of code. The callee is our return
+ * address; `caller` is where that is once rax has been pushed. */
 .macro hook name, caller
     .globl \name
     .type \name, @function
@@ -27,110 +25,113 @@
 \name:
     .cfi_startproc
     _CET_ENDBR
-    cmpb $0, arcprof_gate(%rip)
-    je 1f
-    mov %rax, SAVED_RAX
-    mov arcprof_table@gottpoff(%rip), %rax
-    imul $ARCPROF_HASH_FACTOR, \caller, %r11
-    mov %fs:(%rax), %rax
-    add (%rsp), %r11
-    imul $ARCPROF_HASH_FACTOR, %r11, %r11
-    shr $ARCPROF_HASH_SHIFT, %r11
-    and ARCPROF_TABLE_MASK(%rax), %r11d
+    push %rax
+    .cfi_adjust_cfa_offset 8
+    mov arcprof_gate(%rip), %rax
+    test %eax, %eax
+    jz 2f
+    mov %fs:(%rax), %r11
+    imul $ARCPROF_HASH_SHORT_FACTOR, \caller, %eax
+    add 8(%rsp), %eax
+    lea (%rax, %rax, 8), %eax
+    and ARCPROF_TABLE_MASK(%r11), %eax
     add %rax, %r11
     mov \caller, %rax
     cmp %rax, CALLER(%r11)
-    jne 2f
-    mov (%rsp), %rax
+    jne 1f
+    mov 8(%rsp), %rax
     cmp %rax, CALLEE(%r11)
-    jne 2f
+    jne 1f
     incq COUNT(%r11)
-    mov SAVED_RAX, %rax
-1:  ret
-2:  mov \caller, %rax
-    jmp arcprof_probe
+2:  pop %rax
+    .cfi_adjust_cfa_offset -8
+    ret
+
+    /* Tries the following slots, up to an empty one. */
+    .cfi_adjust_cfa_offset 8
+1:  mov \caller, %rax
+3:  cmpq $0, CALLEE(%r11)
+    je arcprof_miss
+    add $ARCPROF_SLOT_SIZE, %r11
+    cmp %rax, CALLER(%r11)
+    jne 3b
+    mov 8(%rsp), %rax
+    cmp %rax, CALLEE(%r11)
+    jne 1b
+    incq COUNT(%r11)
+    pop %rax
+    .cfi_adjust_cfa_offset -8
+    ret
     .cfi_endproc
     .size \name, . - \name
 .endm
 
     .text
     hook mcount, 8(%rbp)
-    hook __fentry__, 8(%rsp)
+    hook __fentry__, 16(%rsp)
     .globl _mcount
     .set _mcount, mcount
 
-/* Tries the slots after the one at r11, up to an empty one or the end. The caller is in rax. */
-    .type arcprof_probe, @function
-    .p2align 4
-arcprof_probe:
-    .cfi_startproc
-    mov %rcx, SAVED_RCX
-1:  cmpq $0, CALLEE(%r11)
-    je arcprof_miss
-    add $ARCPROF_SLOT_SIZE, %r11
-    cmp %rax, CALLER(%r11)
-    jne 1b
-    mov (%rsp), %rcx
-    cmp %rcx, CALLEE(%r11)
-    jne 1b
-    incq COUNT(%r11)
-    mov SAVED_RCX, %rcx
-    mov SAVED_RAX, %rax
-    ret
-    .cfi_endproc
-    .size arcprof_probe, . - arcprof_probe
-
-/* Saves every argument register around mcount_internal(). */
+/* Saves every argument register around mcount_internal(). The caller is in rax, whose own value is
+ * on the stack. XSAVE needs much stack, so it is used only if a wide register is in use. */
     .type arcprof_miss, @function
 arcprof_miss:
     .cfi_startproc
-    lea -16(%rsp), %rsp /* over the saved rax and rcx */
-    .cfi_adjust_cfa_offset 16
+    .cfi_adjust_cfa_offset 8
     push %rbp
     .cfi_adjust_cfa_offset 8
     .cfi_rel_offset %rbp, 0
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
-    push %rdi
-    push %rsi
-    push %rdx
-    push %r8
-    push %r9
-    push %r10
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, r10
+    push %\register
+    .endr
     mov %rax, %rdi
-    mov 24(%rbp), %rsi
-    sub $VECTOR_AREA_SIZE, %rsp
-    and $-64, %rsp
+    mov 16(%rbp), %rsi
 
     cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XSAVE(%rip)
-    je 1f
+    je .Lnarrow
+    cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XINUSE(%rip)
+    je .Lwide
+    mov $1, %ecx
+    xgetbv
+    test $WIDE_VECTORS, %al
+    jnz .Lwide
+
+.Lnarrow:
+    sub $16 * 16, %rsp
+    and $-16, %rsp
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps %xmm\n, 16 * \n(%rsp)
+    .endr
+    call *mcount_internal@GOTPCREL(%rip)
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps 16 * \n(%rsp), %xmm\n
+    .endr
+    jmp .Lreturn
+
+.Lwide:
+    sub $XSAVE_SIZE, %rsp
+    and $-64, %rsp
     xor %edx, %edx
     .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
     mov %rdx, XSAVE_HEADER + \offset(%rsp)
     .endr
-    mov $VECTOR_COMPONENTS, %eax
+    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
     xsave (%rsp)
     call *mcount_internal@GOTPCREL(%rip)
     xor %edx, %edx
-    mov $VECTOR_COMPONENTS, %eax
+    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
     xrstor (%rsp)
-    jmp 2f
-1:  fxsave (%rsp)
-    call *mcount_internal@GOTPCREL(%rip)
-    fxrstor (%rsp)
 
-2:  lea -48(%rbp), %rsp
-    pop %r10
-    pop %r9
-    pop %r8
-    pop %rdx
-    pop %rsi
-    pop %rdi
+.Lreturn:
+    lea -7 * 8(%rbp), %rsp
+    .irp register, r10, r9, r8, rcx, rdx, rsi, rdi
+    pop %\register
+    .endr
     pop %rbp
-    .cfi_def_cfa %rsp, 24
+    .cfi_def_cfa %rsp, 16
     .cfi_restore %rbp
-    pop %rcx
-    .cfi_adjust_cfa_offset -8
     pop %rax
     .cfi_adjust_cfa_offset -8
     ret

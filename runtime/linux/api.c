@@ -34,7 +34,7 @@ static bool start(void)
 static bool stop(void)
 {
     arcprof_sampler_settle_thread();
-    arcprof_gate.open = false;
+    arcprof_gate_close();
     return true;
 }
 

@@ -14,7 +14,6 @@ _Static_assert(offsetof(struct arcprof_arc_table, slots) == ARCPROF_TABLE_SLOTS,
 _Static_assert(offsetof(struct arcprof_arc, callee) == ARCPROF_SLOT_CALLEE, "hook.h");
 _Static_assert(offsetof(struct arcprof_arc, count) == (size_t)ARCPROF_SLOT_COUNT, "hook.h");
 _Static_assert(sizeof(struct arcprof_arc) == (size_t)ARCPROF_SLOT_SIZE, "hook.h");
-_Static_assert(offsetof(struct arcprof_gate, has_xsave) == ARCPROF_GATE_HAS_XSAVE, "hook.h");
 
 /* With no memory left, a thread loses this many calls before it asks the kernel again. */
 enum { LOSSES_BETWEEN_TRIES = 4096 };

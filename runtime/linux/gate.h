@@ -13,12 +13,22 @@
 #endif
 
 struct arcprof_gate {
-    _Alignas(ARCPROF_LARGEST_PAGE) atomic_bool open; /* calls are counted and samples kept */
-    bool has_xsave;
+    /* Not 0 while calls are counted and samples kept. It is then 1, or on x86-64 the offset of
+     * arcprof_table in TLS, which saves the hook a load. */
+    _Alignas(ARCPROF_LARGEST_PAGE) atomic_intptr_t open;
+    bool has_xsave, has_xinuse;
     bool active; /* the runtime has been set up in this process */
     atomic_int run_lock, modules_lock, arena_lock;
 };
 
 extern __attribute__((visibility("hidden"))) struct arcprof_gate arcprof_gate;
+
+void arcprof_gate_open(void);
+
+/* Returns whether it was open. */
+bool arcprof_gate_close(void);
+
+/* Sets the gate up in a new process. It stays closed. */
+void arcprof_gate_init(void);
 
 #endif

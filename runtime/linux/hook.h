@@ -2,7 +2,7 @@
  *
  * A hook does this, in word-sized arithmetic:
  *
- *     if (the first byte of arcprof_gate is 0)
+ *     if (the first word of arcprof_gate is 0)
  *         return;                       before it touches TLS, which may not exist yet
  *     table = arcprof_table;            initial-exec TLS; never NULL
  *     offset = ((caller * FACTOR + callee) * FACTOR >> SHIFT) & the u32 at table + TABLE_MASK;
@@ -22,6 +22,10 @@
 #define ARCPROF_HASH_FACTOR 0x2D5A9E37
 #define ARCPROF_HASH_SHIFT 7
 
+/* On x86-64 the offset is (caller * SHORT_FACTOR + callee) * 9 & mask, so that the hook fits in one
+ * cache line. For each size of table, this factor spreads evenly spaced callers evenly. */
+#define ARCPROF_HASH_SHORT_FACTOR 0x58A52
+
 #define ARCPROF_TABLE_MASK 16
 #define ARCPROF_TABLE_SLOTS 32
 
@@ -30,7 +34,9 @@
 #define ARCPROF_SLOT_COUNT (2 * __SIZEOF_POINTER__)
 #define ARCPROF_SLOT_SIZE (4 * __SIZEOF_POINTER__)
 
-/* The offset in arcprof_gate of a byte that is 1 if an x86 processor has XSAVE enabled. */
-#define ARCPROF_GATE_HAS_XSAVE 1
+/* Offsets in arcprof_gate of bytes that are 1 if an x86 processor has XSAVE enabled, and if it can
+ * tell which vector registers are in use. */
+#define ARCPROF_GATE_HAS_XSAVE __SIZEOF_POINTER__
+#define ARCPROF_GATE_HAS_XINUSE (__SIZEOF_POINTER__ + 1)
 
 #endif

@@ -33,8 +33,13 @@ static inline void arcprof_port_leave(arcprof_port_state state)
 static inline uint32_t arcprof_port_home(const struct arcprof_arc_table *table, uintptr_t caller,
                                          uintptr_t callee)
 {
-    uintptr_t hash = (caller * ARCPROF_HASH_FACTOR + callee) * ARCPROF_HASH_FACTOR;
-    return (uint32_t)((hash >> ARCPROF_HASH_SHIFT & table->head.first) / sizeof table->slots[0]);
+#ifdef __x86_64__
+    uintptr_t hash = (caller * ARCPROF_HASH_SHORT_FACTOR + callee) * 9;
+#else
+    uintptr_t hash =
+        (caller * ARCPROF_HASH_FACTOR + callee) * ARCPROF_HASH_FACTOR >> ARCPROF_HASH_SHIFT;
+#endif
+    return (uint32_t)((hash & table->head.first) / sizeof table->slots[0]);
 }
 
 static inline bool arcprof_port_claim(arcprof_count *count)

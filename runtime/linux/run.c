@@ -58,7 +58,7 @@ bool arcprof_run_begin(void)
     if (!arcprof_run && !finished)
         arcprof_run = create_run();
     if (!arcprof_run && !finished) {
-        arcprof_gate.open = false;
+        arcprof_gate_close();
         finished = true;
         arcprof_warn("no memory for a profile", NULL);
     }
@@ -157,7 +157,7 @@ void arcprof_run_finish(void)
     if (!arcprof_run || atomic_exchange(&finished, true))
         return;
     arcprof_sampler_settle_process();
-    arcprof_gate.open = false;
+    arcprof_gate_close();
     arcprof_run_update_elapsed();
     if (arcprof_arena_has_private_data())
         tally_private_memory();
@@ -186,7 +186,7 @@ void arcprof_run_resume(void)
 {
     arcprof_sampler_settle_thread();
     finished = false;
-    arcprof_gate.open = true;
+    arcprof_gate_open();
 }
 
 static void clear_ledger(struct arcprof_ledger *ledger)
@@ -206,7 +206,7 @@ void arcprof_run_reset(void)
 {
     arcprof_sampler_settle_thread();
     /* An increment that is under way would put its old count back. */
-    bool was_open = atomic_exchange(&arcprof_gate.open, false);
+    bool was_open = arcprof_gate_close();
     arcprof_pause();
     struct arcprof_ledger *ledger;
     for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
@@ -219,5 +219,6 @@ void arcprof_run_reset(void)
         arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     }
     arcprof_sampler_restart_account();
-    arcprof_gate.open = was_open;
+    if (was_open)
+        arcprof_gate_open();
 }

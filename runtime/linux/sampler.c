@@ -37,7 +37,7 @@ int arcprof_sampler_listen(arcprof_sample_listener *new_listener)
     if (!new_listener ||
         (arcprof_set_up() && arcprof_thread.workspace && arcprof_thread.workspace->timers.running))
         return 0;
-    listener = NULL;
+    listener = (arcprof_sample_listener *)0;
     errno = EAGAIN;
     return -1;
 }

@@ -8,20 +8,12 @@
 #include "runtime/linux/signals.h"
 #include "runtime/linux/thread.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-#if defined __x86_64__ || defined __i386__
-#include <cpuid.h>
-#endif
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 __attribute__((weak)) const char *gnu_get_libc_version(void);
 
-struct arcprof_gate arcprof_gate;
-
-static bool has_xsave, is_exiting;
+static bool is_exiting;
 static pid_t own_pid; /* tells us from a vfork() child, which shares the gate */
 
 /* The gate as the thread that calls fork() saw it. */
@@ -39,13 +31,12 @@ static void before_fork(void)
     }
 }
 
-static void fill_gate(bool open)
+static void claim_process(bool open)
 {
     own_pid = getpid();
-    arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;
-    arcprof_gate.has_xsave = has_xsave;
-    arcprof_gate.active = true;
-    arcprof_gate.open = open;
+    arcprof_gate_init();
+    if (open)
+        arcprof_gate_open();
 }
 
 static void in_child(void)
@@ -54,20 +45,11 @@ static void in_child(void)
         return;
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    fill_gate(was_open);
+    claim_process(was_open);
     arcprof_thread_follow_fork();
     arcprof_run_follow_fork();
     arcprof_thread_ledger();
     arcprof_guard_leave(&guard);
-}
-
-static void detect_xsave(void)
-{
-#if defined __x86_64__ || defined __i386__
-    unsigned eax, ebx, ecx, edx;
-    __cpuid(1, eax, ebx, ecx, edx);
-    has_xsave = ecx & bit_OSXSAVE;
-#endif
 }
 
 /* A program can have two copies: the archive, and the shared library preloaded. The one whose
@@ -86,11 +68,9 @@ static void activate(void)
     arcprof_rates_init();
     arcprof_signals_init();
     arcprof_threads_init();
-    detect_xsave();
-    madvise(&arcprof_gate, sizeof arcprof_gate, MADV_WIPEONFORK);
     pthread_atfork(before_fork, NULL, in_child);
     arcprof_thread_join(0, arcprof_workspace_new());
-    fill_gate(true);
+    claim_process(true);
     if (arcprof_setting("ARCPROF_OUT") && arcprof_run_begin())
         arcprof_thread_ledger();
 }

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -113,9 +112,9 @@ size_t arcprof_page_size(void)
 
 uint64_t arcprof_limit(int resource)
 {
-    struct rlimit limit;
-    bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return limited ? limit.rlim_cur : UINT64_MAX;
+    uint64_t soft_and_hard[2];
+    return syscall(SYS_prlimit64, 0, resource, NULL, soft_and_hard) == 0 ? soft_and_hard[0]
+                                                                         : UINT64_MAX;
 }
 
 uint64_t arcprof_clock_ns(clockid_t clock)
