@@ -28,7 +28,7 @@ def time_profil() -> None:
 
 def write_pe(functions: int) -> None:
     """app.exe, and a profile of it that was not relocated, so that GNU gprof reads it too."""
-    run(f"{MINGW}-as", "-o", "app.o", stdin="__eprol:\n" + "".join(
+    run(f"{MINGW}-as", "-o", "app.o", stdin="__eprol: .quad etext, 0, 0, 0\n" + "".join(
         f".globl fn_{i}\n.def fn_{i}; .scl 2; .type 32; .endef\nfn_{i}: .fill 32, 1, 0x90\n"
         for i in range(functions)))
     run(f"{MINGW}-ld", "-e", "fn_0", "app.o", "-o", "app.exe")
@@ -36,7 +36,7 @@ def write_pe(functions: int) -> None:
           map(str.split, run(f"{MINGW}-nm", "--defined-only", "app.exe").stdout.splitlines())}
     low, high, rng = at["__eprol"], at["etext"], random.Random(1)
     bins = [rng.randrange(200) * (i % 16 == 3) for i in range((high - low) // 4)]
-    starts = range(low, low + 32 * functions, 32)
+    starts = range(at["fn_0"], at["fn_0"] + 32 * functions, 32)
     Path("app.gmon").write_bytes(b"".join([
         struct.pack(f"<2Q3I12x{len(bins)}H", low, high, 40 + 2 * len(bins), 0x51879, 100, *bins),
         *(struct.pack("<3Q", rng.choice(starts) + 16, start + 4, 7) for start in starts)]))

@@ -7,7 +7,7 @@ from typing import Sequence
 import pytest
 
 from support.commands import ARCHIVE, CASES, ROOT, SHARED, Word, arcprof, build_case, run
-from support.machines import I386
+from support.machines import ARM
 from support.report_text import call_counts
 
 PROGRAMS = ROOT / "test" / "programs" / "classic"
@@ -130,16 +130,16 @@ def test_a_buffer_that_is_too_small_is_refused_untouched() -> None:
 
 
 def test_profil_and_monitor_on_32_bits() -> None:
-    run("cmake", "-S", ROOT, "-B", "i386", "--toolchain",
-        ROOT / "cmake" / "toolchains" / "linux-i386.cmake")
-    run("cmake", "--build", "i386")
-    flags = ["-O2", "-pthread", f"-I{CASES}", f"-I{ROOT / 'include'}", "i386/libarcprof.a", "-oprog"]
-    run(I386.gcc, PROFIL_USER, *flags)
-    ticks = figures(*I386.emulator, "./prog", "shares")
+    run("cmake", "-S", ROOT, "-B", "arm", "--toolchain",
+        ROOT / "cmake" / "toolchains" / "linux-arm.cmake")
+    run("cmake", "--build", "arm")
+    flags = ["-O2", "-pthread", f"-I{CASES}", f"-I{ROOT / 'include'}", "arm/libarcprof.a", "-oprog"]
+    run(ARM.gcc, PROFIL_USER, *flags)
+    ticks = figures(*ARM.emulator, "./prog", "shares")
     assert ticks["all"] > 35 and ticks["major"] / ticks["all"] == pytest.approx(0.75, abs=0.12)
     # With this many bins, V9's own monitor() would have left two readings.
-    run(I386.gcc, MONITOR_USER, "-pg", *flags)
-    run(*I386.emulator, "./prog", "stop", "1000000", "10")
+    run(ARM.gcc, MONITOR_USER, "-pg", *flags)
+    run(*ARM.emulator, "./prog", "stop", "1000000", "10")
     assert calls("prog") == MONITORED_CALLS
     rows = summary("prog")
     assert rows["major"][0] > 2 * rows["minor"][0] > 0
