@@ -1,18 +1,51 @@
-/* PLACEHOLDER */
 #include "analyzer/report/formats.h"
 
 const struct report_format report_formats[] = {
-    {"text", "gprof's flat profile and call graph", false, report_write_text},
+    {"text", "gprof's flat profile and call graph", false, report_write_text,
+     comparison_write_text},
+    {"html", "one page with a flame graph, tables and source", false, report_write_html,
+     comparison_write_html},
+    {"json", "everything, for scripts", false, report_write_json, comparison_write_json},
+    {"pprof", "gzipped profile.proto", true, report_write_pprof, NULL},
+    {"callgrind", "for KCachegrind", false, report_write_callgrind, NULL},
+    {"speedscope", "for speedscope", false, report_write_speedscope, NULL},
+    {"folded", "one stack a line, for flamegraph.pl", false, report_write_folded,
+     comparison_write_folded},
+    {"dot", "the main functions, for Graphviz", false, report_write_dot, NULL},
     {0},
+};
+
+/* The first that matches counts. A format's own name is an extension too. */
+static const struct {
+    const char *pattern, *format;
+} file_names[] = {
+    {"*.speedscope.json", "speedscope"},
+    {"*.htm", "html"},
+    {"*.pb.gz", "pprof"},
+    {"*.pb", "pprof"},
+    {"*.pprof.gz", "pprof"},
+    {"*.collapsed", "folded"},
+    {"*.gv", "dot"},
+    {"callgrind.out", "callgrind"},
+    {"callgrind.out.*", "callgrind"},
 };
 
 const struct report_format *report_format_named(const char *name)
 {
-    return strcmp(name, "text") == 0 ? report_formats : NULL;
+    for (const struct report_format *format = report_formats; format->name; format++)
+        if (strcmp(format->name, name) == 0)
+            return format;
+    return NULL;
 }
 
 const struct report_format *report_format_for_path(const char *path)
 {
-    (void)path;
-    return report_formats;
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *name = g_ascii_strdown(base, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(file_names); i++)
+        if (g_pattern_match_simple(file_names[i].pattern, name))
+            return report_format_named(file_names[i].format);
+    const char *dot = strrchr(name, '.');
+    const struct report_format *format = dot ? report_format_named(dot + 1) : NULL;
+    return format ? format : report_formats;
 }

@@ -2,12 +2,13 @@
 #ifndef ANALYZER_REPORT_FORMATS_H
 #define ANALYZER_REPORT_FORMATS_H
 
-#include "analyzer/report/report.h"
+#include "analyzer/report/exports.h"
 
 struct report_format {
     const char *name, *summary;
     bool binary; /* never written to a terminal */
     report_writer *write;
+    comparison_writer *write_comparison; /* NULL if the format cannot show one */
 };
 
 /* "text" is first, and a row without a name is last. */

@@ -1,0 +1,109 @@
+// The source lines of the chosen function, coloured by their time.
+import { byId, element, formatTime } from "./format.js";
+import { NONE } from "./model.js";
+
+/** @typedef {{self: number, total: number}} Heat */
+
+const CONTEXT_LINES = 5; // as in html.c
+const LINES_PER_FILE = 2 ** 32;
+
+/** One number, which sorts by file and then line. @param {number} file @param {number} line */
+function placeOf(file, line) {
+  return file * LINES_PER_FILE + line;
+}
+
+export class SourceView {
+  /** @param {import("./model.js").Model} model */
+  constructor(model) {
+    this.model = model;
+    this.view = byId("source");
+    this.view.hidden = model.profile.files.length === 0;
+    /** @type {Map<number, string>} */
+    this.texts = new Map();
+    for (const [file, line, text] of model.profile.source) {
+      this.texts.set(placeOf(file, line), text);
+    }
+  }
+
+  /** By place. A line's total includes what it calls. @param {number} fn */
+  heatOf(fn) {
+    const { model } = this;
+    /** @param {number} node */
+    const placeOfNode = (node) => {
+      if (model.tree.fn[node] !== fn || model.now.total[node] === 0) {
+        return NONE;
+      }
+      const [, , , , file, line] = model.path(node);
+      return file === null || line === null ? NONE : placeOf(file, line);
+    };
+    /** @type {Map<number, Heat>} */
+    const heat = new Map();
+    for (const [place, time] of model.totalsBy(placeOfNode)) {
+      heat.set(place, { self: 0, total: time.now });
+    }
+    for (let node = 0; node < model.tree.size; node++) {
+      const line = heat.get(placeOfNode(node));
+      if (line) {
+        line.self += model.now.self[node];
+      }
+    }
+    return heat;
+  }
+
+  /** The places, and the lines around them that the page holds. @param {number[]} places */
+  withContext(places) {
+    const shown = new Set(places);
+    for (const place of places) {
+      for (let near = place - CONTEXT_LINES; near <= place + CONTEXT_LINES; near++) {
+        if (this.texts.has(near)) {
+          shown.add(near);
+        }
+      }
+    }
+    return [...shown].sort((a, b) => a - b);
+  }
+
+  /** Estimated paths do not know the lines of calls, so they have no total column.
+   * @param {string} tag @param {string[]} texts Total, self, line number and source. */
+  makeLine(tag, texts) {
+    const cells = texts.map((text, i) => element(tag, i === 2 ? "faint" : "", text));
+    return element("tr", "", ...cells.slice(this.model.profile.estimated ? 1 : 0));
+  }
+
+  /** @param {number} fn */
+  show(fn) {
+    const { unit, files } = this.model.profile;
+    const { file, line } = this.model.functions[fn];
+    const heat = this.heatOf(fn);
+    const start = file === null || line === null ? [] : [placeOf(file, line)];
+    const places = this.withContext([...heat.keys(), ...start]);
+    if (places.length === 0 || (heat.size === 0 && !this.texts.has(places[0]))) {
+      this.view.replaceChildren(element("h3", "", "Source"), element("p", "note",
+        places.length ? "No sample fell on its lines." : "No line information."));
+      return;
+    }
+
+    const most = [...heat.values()].reduce((max, { total }) => Math.max(max, total), 0);
+    const table = element("table", "");
+    let hottest = table;
+    places.forEach((place, i) => {
+      const inFile = Math.floor(place / LINES_PER_FILE);
+      if (inFile !== Math.floor(places[i - 1] / LINES_PER_FILE)) {
+        const name = files[inFile].replace(/.*\//, "") + (this.texts.has(place) ? "" : " (not found)");
+        table.append(this.makeLine("th", ["Total", "Self", "", name]));
+      } else if (place !== places[i - 1] + 1) {
+        table.append(this.makeLine("td", ["", "", "⋮", ""]));
+      }
+      const { self, total } = heat.get(place) ?? { self: 0, total: 0 };
+      const row = this.makeLine("td", [...[total, self].map((time) => (time ? formatTime(time, unit) : "")),
+        String(place % LINES_PER_FILE), this.texts.get(place) ?? ""]);
+      if (total > 0) {
+        row.style.setProperty("--warmth", String(0.08 + 0.45 * total / most));
+        hottest = total === most ? row : hottest;
+      }
+      table.append(row);
+    });
+    this.view.replaceChildren(table);
+    this.view.scrollTo(0, hottest.offsetTop - this.view.clientHeight / 2);
+  }
+}

@@ -1,0 +1,150 @@
+"""arcprof diff, on made-up profiles whose changes are known and on two real builds."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from support.commands import Word, arcprof, build_case, run
+from support.export_inputs import (HOSTILE_NAMES, Inputs, as_line, as_unicode, documented_fields,
+                                   hostile_inputs, made_up, written_fields)
+from support.export_readers import flame_graph, from_stacks, json_stacks
+from support.synthetic import histogram_record, write_profile
+
+REGRESSION = 3
+
+
+def leaves(stem: str, rate: int = 100, **functions: tuple[int, int]) -> Inputs:
+    """Functions that main calls, each with its samples and its calls."""
+    return made_up(stem, {name: samples for name, (samples, _) in functions.items()},
+                   [("main", name, calls) for name, (_, calls) in functions.items()], rate)
+
+
+def compare(*arguments: Word) -> Any:
+    return json.loads(arcprof("diff", "--format=json", *arguments).stdout)
+
+
+def by_name(document: Any) -> dict[str, Any]:
+    return {function["name"]: function for function in document["functions"]}
+
+
+@pytest.fixture
+def builds() -> list[Path]:
+    """The functions come in another order, so their addresses differ."""
+    return [*leaves("old", slower=(100, 5), faster=(300, 8), noisy=(10000, 1), gone=(50, 2),
+                    same=(70, 3), busier=(0, 10)),
+            *leaves("new", busier=(0, 1010), same=(70, 3), fresh=(30, 4), noisy=(10250, 1),
+                    faster=(200, 6), slower=(300, 5))]
+
+
+def test_text_lists_certain_changes_first_and_marks_the_rest(builds: list[Path]) -> None:
+    table = arcprof("diff", *builds).stdout.split("name\n")[1]
+    assert [" ".join(line.split()) for line in table.splitlines()] == [
+        "105.200 108.500 +3.300 105.200 108.500 +3.300 29 1029 +1000 <all>",
+        "1.000 3.000 +2.000 1.000 3.000 +2.000 5 5 0 slower",
+        "3.000 2.000 -1.000 3.000 2.000 -1.000 8 6 -2 faster",
+        "0.500 0.000 -0.500 0.500 0.000 -0.500 2 0 -2 gone (removed)",
+        "0.000 0.300 +0.300 0.000 0.300 +0.300 0 4 +4 fresh (added)",
+        "0.000 0.000 0 105.200 108.500 +3.300 0 0 0 main",
+        "0.000 0.000 0 0.000 0.000 0 10 1010 +1000 busier",
+        "100.000 102.500 +2.500~ 100.000 102.500 +2.500~ 1 1 0 noisy"]
+
+
+def test_json_is_as_documented_and_its_paths_add_up(builds: list[Path]) -> None:
+    document = compare(*builds)
+    documented = documented_fields("diff.md")
+    assert len(documented) == 4 and written_fields(document, list(documented)) == documented
+    assert not by_name(document)["noisy"]["self_significant"]
+    assert by_name(document)["slower"]["self_significant"]
+    for side in "old", "new":
+        paths = from_stacks(json_stacks(document, f"{side}_self"))
+        for name, function in by_name(document).items():
+            assert paths.total[name] == pytest.approx(function[f"{side}_total"])
+
+
+def test_flamegraph_pl_draws_the_difference(builds: list[Path]) -> None:
+    arcprof("diff", "-o", "changes.folded", *builds)
+    picture = flame_graph(Path("changes.folded"))
+    assert re.search(r"<title>slower \(3,000,000 samples, [\d.]+%; \+1.84%\)", picture)
+    assert re.search(r"<title>faster \(2,000,000 samples, [\d.]+%; -0.92%\)", picture)
+
+
+def test_rates_may_differ_and_set_the_error() -> None:
+    old = leaves("old", 100, f=(100, 1))
+    assert not by_name(compare(*old, *leaves("new", 1000, f=(1150, 1))))["f"]["self_significant"]
+    finer = by_name(compare(*leaves("fine", 1000, f=(1000, 1)), "new", "new.out"))["f"]
+    assert finer["self_significant"] and (finer["old_self"], finer["new_self"]) == (1, 1.15)
+
+
+@pytest.mark.parametrize("new, options, culprit", [
+    (dict(f=(1000, 100), g=(1000, 1000)), "0", None),
+    (dict(f=(1000, 110), g=(1000, 1000)), "10", None),
+    (dict(f=(1000, 111), g=(1000, 1000)), "10", "f"),
+    (dict(f=(1000, 101), g=(1000, 900)), "0.5% --fail-on=calls", "f"),
+    (dict(f=(1000, 111), g=(1000, 1000)), "10 --fail-on=time", None),
+    (dict(f=(1000, 100), renamed=(0, 1000)), "0 --fail-on=calls", None),
+    (dict(f=(1000, 100), g=(1000, 1000), fresh=(0, 200)), "10", "<all>"),
+    (dict(f=(1300, 100), g=(700, 1000)), "10", "f"),
+    (dict(f=(1300, 100), g=(700, 1000)), "20", None),
+    (dict(f=(1150, 100), g=(1150, 1000)), "10", "<all>"),
+    (dict(f=(1300, 100), g=(1000, 1000)), "10 --fail-on=calls", None),
+    (dict(f=(1050, 100), g=(1000, 1000)), "1", None),  # within sampling error
+    (dict(f=(10, 1), g=(10, 1)), "0", None)])
+def test_fail_above(new: Any, options: str, culprit: str) -> None:
+    result = arcprof("diff", "--fail-above", *options.split(),
+                     *leaves("old", f=(1000, 100), g=(1000, 1000)), *leaves("new", **new),
+                     status=REGRESSION if culprit else 0)
+    assert "<all>" in result.stdout
+    assert re.findall(r"regression: (\S+):", result.stderr) == ([culprit] if culprit else [])
+
+
+def test_a_gate_without_data_is_refused() -> None:
+    timed, counted = made_up("timed", {"f": 5}), made_up("counted", {}, [("main", "f", 1)])
+    for gate, inputs in ("calls", timed), ("time", counted):
+        refusal = arcprof("diff", "--fail-above=1", f"--fail-on={gate}", *inputs, *inputs, status=1)
+        assert inputs[1].name in refusal.stderr and refusal.stdout == ""
+        arcprof("diff", "--fail-above=1", *inputs, *inputs)
+    arcprof("diff", "--fail-above=1", *timed, *counted, status=1)
+
+
+@pytest.mark.parametrize("option", ["--fail-above=x", "--fail-above=-1", "--fail-above=nan",
+                                    "--fail-above=", "--fail-on=calls", "--format=pprof",
+                                    "-op.dot", "--nonsense", "fifth"])
+def test_bad_usage(option: str, builds: list[Path]) -> None:
+    result = arcprof("diff", option, *builds, status=2)
+    assert result.stderr and not result.stdout
+
+
+def test_bad_input_leaves_the_output_alone(builds: list[Path]) -> None:
+    Path("kept.json").write_text("kept")
+    assert "absent" in arcprof("diff", "-o", "kept.json", *builds[:3], "absent", status=1).stderr
+    write_profile("misses.out", histogram_record(0x10000, 0x10040, [1] * 16, unit="misses"))
+    assert "misses" in arcprof("diff", "-o", "kept.json", *builds[:3], "misses.out",
+                               status=1).stderr
+    assert Path("kept.json").read_text() == "kept"
+
+
+def test_hostile_names_stay_text() -> None:
+    inputs = [*hostile_inputs("old"), *hostile_inputs("new", factor=2)]
+    assert by_name(compare(*inputs)).keys() == {"main", *map(as_unicode, HOSTILE_NAMES)}
+    result = arcprof("diff", "--fail-above=1", *inputs, status=REGRESSION)
+    assert all(f"  {as_line(name)}\n" in result.stdout for name in HOSTILE_NAMES)
+    assert "\x1b" not in result.stderr
+
+
+def test_selection_applies_to_both_sides(builds: list[Path]) -> None:
+    assert by_name(compare("-f", "slower", *builds)).keys() == {"slower"}
+
+
+def test_two_real_builds() -> None:
+    """The edit moves the functions. One profile has stacks, and the other is plain."""
+    run(build_case("rebuilt.c", output="old"), env={"ARCPROF_OUT": "old.out"})
+    run(build_case("rebuilt.c", "-DEDITED", output="new", runtime=()))
+    document = compare("old", "old.out", "new", "gmon.out")
+    assert (document["old"]["estimated"], document["new"]["estimated"]) == (False, True)
+    heavy = by_name(document)["heavy"]
+    assert (heavy["old_calls"], heavy["new_calls"]) == (3, 3)
+    assert heavy["old_self"] == pytest.approx(0.9, abs=0.15)
+    assert "old.out" in arcprof("diff", "new", "old.out", "new", "gmon.out", status=1).stderr
