@@ -64,7 +64,7 @@ def check_control(report: str) -> None:
     (I386, "i686-linux-gnu-gcc -mavx -mfentry -fno-pic"),
     (I386, "clang --target=i686-linux-gnu -mavx"),
     (RISCV64, "riscv64-linux-gnu-gcc"),
-    (RISCV64, "clang --target=riscv64-linux-gnu"),
+    (RISCV64, "clang --target=riscv64-linux-gnu -isystem /usr/riscv64-linux-gnu/include"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str,
                                                  runtime: Runtimes) -> None:
@@ -87,16 +87,17 @@ def test_time_through_the_shared_library(machine: Machine, runtime: Runtimes) ->
     assert call_graph(report)["main"].percent > 70
 
 
-@MACHINES
-def test_threads_lose_no_call_in_a_static_program(machine: Machine, runtime: Runtimes) -> None:
-    _, report = profile(machine, runtime, CASES / "thread_calls.c", "", "-static")
+# After a signal, QEMU 7.2 gives an i386 thread the thread-local storage of the newest thread.
+@pytest.mark.parametrize("machine", [AARCH64, ARM, RISCV64], ids=lambda machine: str(machine.name))
+def test_threads_lose_no_call(machine: Machine, runtime: Runtimes) -> None:
+    _, report = profile(machine, runtime, CASES / "thread_calls.c")
     counts = call_counts(report)
     assert (counts["leaf"], counts["worker"]) == (10_000_000, 4)
 
 
 @MACHINES
-def test_signal_handlers_lose_no_call(machine: Machine, runtime: Runtimes) -> None:
-    output, report = profile(machine, runtime, PROGRAMS / "handler_calls.c")
+def test_static_programs_lose_no_call_to_a_signal(machine: Machine, runtime: Runtimes) -> None:
+    output, report = profile(machine, runtime, PROGRAMS / "handler_calls.c", "", "-static")
     assert call_counts(report)["leaf"] == int(output)
 
 

@@ -27,7 +27,9 @@ class Stress:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         sources = [SOURCES / name for name in ("main.c", "stacks.c", "system.c", "exceptions.cpp")]
-        for name, flags, runtime in (("plain", [], []), ("counted", ["-pg"], ARCHIVE)):
+        builds: dict[str, tuple[list[str], list[str]]] = {"plain": ([], []),
+                                                          "counted": (["-pg"], ARCHIVE)}
+        for name, (flags, runtime) in builds.items():
             common = ["gcc", "-O1", "-D_GNU_SOURCE", "-Wl,-z,now", *flags]
             run(*common, *sources, *runtime, "-lstdc++", "-o", folder / name)
             run(*common, "-fPIC", "-shared", SOURCES / "plugin.c", "-o", folder / f"{name}.so")

@@ -32,7 +32,7 @@ static inline bool arcprof_memory_readable(struct arcprof_memory *memory, uintpt
 __attribute__((no_sanitize("address"))) static inline bool
 arcprof_memory_word(struct arcprof_memory *memory, uintptr_t address, uintptr_t *word)
 {
-    if (address % sizeof *word != 0 || !arcprof_memory_readable(memory, address))
+    if (address == 0 || address % sizeof *word != 0 || !arcprof_memory_readable(memory, address))
         return false;
     *word = *(const volatile uintptr_t *)address;
     return true;
