@@ -9,7 +9,7 @@ from support.report_text import flat_rows
 from support.workloads import DUKTAPE_O2, JSON_O2, Workload
 
 RECORD: list[Word] = [ARCPROF, "record", "--"]
-PERF = ["perf", "record", "-q", "-N", "-e", "cpu-clock:u"]
+PERF = ["perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock:u"]
 # All at 250 Hz and with stacks. perf has to copy the stack where there are no frame pointers.
 SAMPLERS: dict[str, Sequence[Word]] = {
     "arcprof record": ["env", "ARCPROF_HZ=250", *RECORD],
@@ -59,7 +59,8 @@ def counting_costs() -> None:
 def perf_shares() -> dict[str, float]:
     """By function. A compiler's clones count as their function, as they do in our reports."""
     shares: dict[str, float] = {}
-    report = run("perf", "report", "--stdio", "--no-demangle", "--sort", "symbol").stdout
+    report = run("perf", "report", "-i", "perf.data", "--stdio", "--no-demangle",
+                 "--sort", "symbol").stdout
     for percent, name in re.findall(r"^ *([\d.]+)% +\[\.\] ([^.\s]+)", report, re.MULTILINE):
         shares[name] = shares.get(name, 0) + float(percent)
     return shares
