@@ -61,23 +61,39 @@ def perf_shares() -> dict[str, float]:
     shares: dict[str, float] = {}
     report = run("perf", "report", "-i", "perf.data", "--stdio", "--no-demangle",
                  "--sort", "symbol").stdout
-    for percent, name in re.findall(r"^ *([\d.]+)% +\[\.\] ([^.\s]+)", report, re.MULTILINE):
+    for percent, name in re.findall(r"^ *([\d.]+)% +\[\.\] ([^.@\s]+)", report, re.MULTILINE):
         shares[name] = shares.get(name, 0) + float(percent)
     return shares
 
 
-def agreement_row(title: str, workload: Workload) -> list[str]:
+def aliases() -> dict[str, set[str]]:
+    """The names at each name's address, in the profile's modules. perf may choose another."""
+    names: dict[str, set[str]] = {}
+    for build_id, path in re.findall(r'build_id="(\w+)" path="(/.*)"',
+                                     arcprof("dump", "gmon.out").stdout):
+        debug_file = f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
+        listing = run("nm", path, debug_file, status=None).stdout + run("nm", "-D", path).stdout
+        at_address: dict[str, set[str]] = {}
+        for address, name in re.findall(r"^(\w+) [TtWi] ([^@\s]+)", listing, re.MULTILINE):
+            names[name] = at_address.setdefault(address, set())
+            names[name].add(name)
+    return names
+
+
+def agreement_row(title: str, workload: Workload, rounds: int) -> list[str]:
     program = workload.build("program", runtime=())
-    command = workload.command(program, 400)
+    command = workload.command(program, rounds)
     run(*PERF, "-F", "2000", "--", *command)
     run(*RECORD, *command, env={"ARCPROF_HZ": "2000"})
-    ours = {row.name: row.percent
-            for row in flat_rows(arcprof("-bp", "--no-demangle", program).stdout)}
+    rows = flat_rows(arcprof("-bp", "--no-demangle", program).stdout)
+    names = aliases()
     # perf shows a bare address where a stripped library has no name for it.
     named = [(share, name) for name, share in perf_shares().items() if not name.startswith("0x")]
-    gap, share, name = max((abs(share - ours.get(name, 0)), share, name)
-                           for share, name in sorted(named, reverse=True)[:10])
-    return [title, f"{gap:.1f}", f"`{name[:40]}`", f"{share:.1f}%", f"{ours.get(name, 0):.1f}%"]
+    top = sorted(named, reverse=True)[:10]
+    ours = {name: sum(row.percent for row in rows if row.name in names.get(name, {name}))
+            for _, name in top}
+    gap, share, name = max((abs(share - ours[name]), share, name) for share, name in top)
+    return [title, f"{gap:.1f}", f"`{name[:40]}`", f"{share:.1f}%", f"{ours[name]:.1f}%"]
 
 
 def main() -> None:
@@ -85,5 +101,5 @@ def main() -> None:
     counting_costs()
     print_table("The largest difference from perf among its ten top functions, without -pg",
                 ["Program", "Points", "Function", "perf", "arcprof"],
-                [agreement_row("Duktape -O2", DUKTAPE_O2),
-                 agreement_row("nlohmann/json -O2", JSON_O2)])
+                [agreement_row("Duktape -O2", DUKTAPE_O2, 400),
+                 agreement_row("nlohmann/json -O2", JSON_O2, 5000)])

@@ -16,7 +16,9 @@ class Machine:
     def emulator(self) -> list[str]:
         # The best AArch64 core signs return addresses; its own cipher is the quick one.
         core = ["-cpu", "max,pauth-impdef=on"] if self.name == "aarch64" else []
-        return [f"qemu-{self.name}", *core, "-L", f"/usr/{self.triple}"]
+        # The loader would otherwise prefer a 32-bit C library of the host's.
+        return [f"qemu-{self.name}", *core, "-L", f"/usr/{self.triple}",
+                "-E", f"LD_LIBRARY_PATH=/usr/{self.triple}/lib"]
 
 
 AARCH64 = Machine("aarch64", "aarch64-linux-gnu")
