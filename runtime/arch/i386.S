@@ -3,9 +3,20 @@
 #ifdef __i386__
 #include "runtime/linux/hook.h"
 
-#define VECTOR_STATE 0x47    /* x87 (for MMX), SSE, AVX, and the upper halves of zmm0-7 */
-#define VECTOR_AREA 1664     /* the end of the last of those in XSAVE's standard layout */
-#define XSAVE_HEADER 512
+/* XSAVE's components that hold arguments, and where the last of them ends. */
+#define NARROW_VECTORS 0x03 /* MMX and SSE */
+#define WIDE_VECTORS 0x44   /* the upper parts of ymm and zmm 0-7 */
+#define XSAVE_SIZE 1664
+#define FXSAVE_SIZE 512
+
+/* Leaves an aligned area at 16(%esp), above the two arguments of mcount_internal(). */
+.macro make_room size
+    sub $\size, %esp
+    and $-64, %esp
+    sub $8, %esp
+    push -4(%ebp)
+    push -8(%ebp)
+.endm
 
 .macro save register
     push \register
@@ -83,31 +94,39 @@ _mcount:
     save %ebp
     mov %esp, %ebp
     .cfi_def_cfa_register %ebp
-    sub $VECTOR_AREA, %esp
-    and $-64, %esp
-    sub $8, %esp
     push %edx
     push %eax
     call .Lreturn_address
     add $_GLOBAL_OFFSET_TABLE_, %ebx
     cmpb $0, arcprof_gate@GOTOFF + ARCPROF_GATE_HAS_XSAVE(%ebx)
-    je .Lwithout_xsave
+    je .Lnarrow
+    /* XSAVE needs much stack, so it is used only if a wide register may be in use. */
+    cmpb $0, arcprof_gate@GOTOFF + ARCPROF_GATE_HAS_XINUSE(%ebx)
+    je .Lwide
+    mov $1, %ecx
+    xgetbv
+    test $WIDE_VECTORS, %al
+    jnz .Lwide
 
-    mov $16, %ecx                       /* XRSTOR checks the parts of the header that XSAVE skips */
-1:  movl $0, 16 + XSAVE_HEADER - 4(%esp, %ecx, 4)
-    loop 1b
-    mov $VECTOR_STATE, %eax
-    xor %edx, %edx
-    xsave 16(%esp)
-    call mcount_internal@PLT
-    mov $VECTOR_STATE, %eax
-    xor %edx, %edx
-    xrstor 16(%esp)
-    jmp .Lcounted
-.Lwithout_xsave:
+.Lnarrow:
+    make_room FXSAVE_SIZE
     fxsave 16(%esp)
     call mcount_internal@PLT
     fxrstor 16(%esp)
+    jmp .Lcounted
+
+.Lwide:
+    make_room XSAVE_SIZE
+    mov $16, %ecx                       /* XRSTOR checks the parts of the header that XSAVE skips */
+1:  movl $0, 16 + FXSAVE_SIZE - 4(%esp, %ecx, 4)
+    loop 1b
+    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    xor %edx, %edx
+    xsave 16(%esp)
+    call mcount_internal@PLT
+    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    xor %edx, %edx
+    xrstor 16(%esp)
 .Lcounted:
     leave
     .cfi_def_cfa %esp, 20
