@@ -105,7 +105,8 @@ static void say_how_to_report(const struct gmon_profile *sum, const char *path)
 static void write_profile(struct recording *recording, gint64 elapsed_us)
 {
     g_autoptr(GPtrArray) notices = gmon_notices_new();
-    g_autoptr(GmonProfile) sum = record_parts_sum(&recording->parts, notices);
+    g_autoptr(GmonProfile) sum =
+        record_parts_sum(&recording->parts, recording->job.cpu_ns, notices);
     cli_say_notices(notices);
     if (!sum) {
         cli_say("no process loaded the profiler, so %s was not written", recording->output);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,6 +117,11 @@ static void wait_for_all(struct record_job *job)
     }
 }
 
+static uint64_t nanoseconds(struct timeval time)
+{
+    return ((uint64_t)time.tv_sec * G_USEC_PER_SEC + (uint64_t)time.tv_usec) * 1000;
+}
+
 bool record_job_run(struct record_job *job, char **command, char **environment, GError **error)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -130,6 +136,9 @@ bool record_job_run(struct record_job *job, char **command, char **environment, 
     }
     setsid();
     wait_for_all(job);
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    job->cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     return true;
 }
 

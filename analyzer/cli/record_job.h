@@ -13,6 +13,7 @@
 struct record_job {
     pid_t relay, command;
     int wait_status;
+    uint64_t cpu_ns;    /* of the processes that have ended */
     bool still_running; /* the wait for background processes was given up */
     /* What the command inherits. */
     sigset_t mask;

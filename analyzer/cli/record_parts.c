@@ -9,6 +9,7 @@
 
 #define PRELOAD_SEPARATORS " :"
 #define LIVE_SUFFIX ".live"
+#define NS_PER_SECOND 1e9
 
 static const struct gmon_merge_options merge_options = {.processes_apart = true,
                                                         .any_program = true};
@@ -161,22 +162,52 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum, uint
     return added ? g_steal_pointer(&reordered) : NULL;
 }
 
-struct gmon_profile *record_parts_sum(struct record_parts *parts, GPtrArray *notices)
+/* A program's start, its end and its last fraction of a tick escape its samples. Over thousands of
+ * short programs that adds up. A larger gap is a pause that the program asked for. */
+static void add_unsampled_time(struct gmon_profile *sum, uint64_t cpu_ns, unsigned programs)
+{
+    const double most_per_program = 0.02;
+    const double least_worth_a_row = 0.05;
+    double unsampled = (double)cpu_ns / NS_PER_SECOND;
+    for (guint i = 0; i < sum->frames->len; i++) {
+        const struct gmon_frame *frame = GMON_FRAME(sum, i);
+        unsampled -= (double)frame->weight / GMON_THREAD(sum, frame->thread)->rate;
+    }
+    unsampled = MIN(unsampled, most_per_program * programs);
+    if (unsampled < least_worth_a_row || sum->threads->len == 0)
+        return;
+
+    for (guint i = 0; i < sum->threads->len; i++)
+        cpu_ns -= MIN(cpu_ns, GMON_THREAD(sum, i)->cpu_ns);
+    struct gmon_thread rest = {.rate = GMON_THREAD(sum, 0)->rate,
+                               .cpu_ns = MIN(cpu_ns, (uint64_t)(unsampled * NS_PER_SECOND))};
+    struct gmon_frame frame = {.address = ARCPROF_MARK_UNSAMPLED,
+                               .weight = (uint64_t)(unsampled * rest.rate),
+                               .module = GMON_MODULE_MARK,
+                               .parent = GMON_NONE,
+                               .thread = sum->threads->len};
+    g_array_append_val(sum->threads, rest);
+    g_array_append_val(sum->frames, frame);
+}
+
+struct gmon_profile *record_parts_sum(struct record_parts *parts, uint64_t cpu_ns,
+                                      GPtrArray *notices)
 {
     g_autoptr(GPtrArray) paths = list_folder(parts->folder);
     g_autoptr(GHashTable) superseded = superseded_by_live_files(paths);
     struct gmon_merge *merge = gmon_merge_new(merge_options);
-    bool any = false;
+    unsigned added = 0;
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         if (!g_str_has_suffix(path, ".tmp") && !g_hash_table_contains(superseded, path) &&
             g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            any |= add_part(merge, path, parts, notices);
+            added += add_part(merge, path, parts, notices);
     }
     g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, notices);
-    if (!any)
+    if (added == 0)
         return NULL;
     uint32_t program = most_wanted_program(sum);
+    add_unsampled_time(sum, cpu_ns, added);
     struct gmon_profile *reordered =
         program == GMON_EXECUTABLE ? NULL : with_executable(sum, program);
     return reordered ? reordered : g_steal_pointer(&sum);

@@ -17,7 +17,9 @@ void record_parts_clear(struct record_parts *parts);
 
 /* The sum, whose executable is the program that the user most likely wants to see: one built with
  * -pg if there is any, and among equals the one that took the most CPU time. NULL if no process
- * left a profile. A file that cannot be added gives a notice and sets `keep`. */
-struct gmon_profile *record_parts_sum(struct record_parts *parts, GPtrArray *notices);
+ * left a profile. `cpu_ns` is what all the processes used, by the kernel's account. A file that
+ * cannot be added gives a notice and sets `keep`. */
+struct gmon_profile *record_parts_sum(struct record_parts *parts, uint64_t cpu_ns,
+                                      GPtrArray *notices);
 
 #endif

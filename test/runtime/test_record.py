@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shlex
 import shutil
 import signal
@@ -14,7 +15,7 @@ import pytest
 
 from support.commands import (ARCHIVE, ARCPROF, BUILD, CASES, ROOT, Result, Word, arcprof,
                               build_case, run)
-from support.report_text import call_counts, call_graph, flat_profile
+from support.report_text import call_counts, call_graph, flat_profile, flat_rows
 
 SIGNALS = ROOT / "test" / "programs" / "record" / "signals.c"
 
@@ -83,6 +84,20 @@ def test_the_busiest_program_is_the_executable() -> None:
     messages = record("sh", "-c", "true; perl -e '$x++ for 1..3e6'; /bin/true").stderr
     assert "/perl" in messages
     assert any(name.startswith("Perl_") for name in flat_profile(suggested_report(messages)))
+
+
+def test_the_time_of_many_short_programs_is_all_shown() -> None:
+    result = record("bash", "-c", "for i in {1..400}; do /bin/true; done; times")
+    used = sum(float(seconds) for seconds in re.findall(r"m([\d.]+)s", result.stdout))
+    rows = flat_rows(suggested_report(result.stderr))
+    largest = max(rows, key=lambda row: row.percent)
+    assert largest.seconds * 100 / largest.percent > 0.8 * used - 0.06
+
+
+@pytest.mark.parametrize("compiler", ["musl-gcc", "gcc -fsanitize=address"])
+def test_other_c_libraries_and_sanitizers_start(compiler: str) -> None:
+    run(*compiler.split(), CASES / "short_run.c", "-o", "prog")
+    assert "/prog gmon.out" in record("./prog").stderr
 
 
 def test_a_child_that_outlives_the_command_is_waited_for() -> None:

@@ -17,6 +17,7 @@ __attribute__((noinline)) static void step(volatile uint64_t *finished)
 }
 
 /* Each of these calls is a new arc, so the table is still growing at many of the kills. */
+// NOLINTNEXTLINE(readability-function-size)
 static void *work(void *finished)
 {
     for (;;) {

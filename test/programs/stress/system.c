@@ -21,8 +21,8 @@ static void *live_briefly(void *argument)
     void *result = (void *)(uintptr_t)compute(seed);
     if (seed % 3 == 0)
         pthread_exit(result);
-    while (seed % 3 == 1)
-        pause();
+    if (seed % 3 == 1)
+        pause(); /* until it is cancelled */
     return result;
 }
 
