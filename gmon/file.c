@@ -1,9 +1,10 @@
 #include "gmon/file.h"
 
+#include "gmon/arena_format.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
@@ -11,6 +12,8 @@
 
 enum {
     CHUNK_SIZE = 1 << 16,
+    /* Below this, copying a file is quicker than mapping it. */
+    SMALL_FILE_SIZE = 1 << 17,
     /* A saved log that is piped in may hold later dumps, so reading lingers after a complete one:
      * while bytes keep coming, but not for long. */
     LINGER_SILENCE_MS = 100,
@@ -24,17 +27,29 @@ static GBytes *refuse_size(const char *path, uint64_t limit, GError **error)
     return NULL;
 }
 
-/* Mapped, not copied: the reader of a live file must be able to look at a word twice. */
-static GBytes *map_file(int fd, const char *path, uint64_t size, GError **error)
+static GBytes *map_file(int fd, const char *path, GError **error)
 {
-    if (size > GMON_MAX_FILE_SIZE)
-        return refuse_size(path, GMON_MAX_FILE_SIZE, error);
     g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, NULL);
     if (!mapped) {
         gmon_fail_errno(error, path, "cannot read");
         return NULL;
     }
     return g_mapped_file_get_bytes(mapped);
+}
+
+/* A live file is always mapped: its reader must be able to look at a word twice. */
+static GBytes *load_regular_file(int fd, const char *path, uint64_t size, GError **error)
+{
+    if (size > GMON_MAX_FILE_SIZE)
+        return refuse_size(path, GMON_MAX_FILE_SIZE, error);
+    if (size > SMALL_FILE_SIZE)
+        return map_file(fd, path, error);
+    g_autofree char *data = g_malloc(size);
+    size_t magic_size = strlen(ARCPROF_ARENA_MAGIC);
+    if (read(fd, data, size) != (ssize_t)size ||
+        (size >= magic_size && memcmp(data, ARCPROF_ARENA_MAGIC, magic_size) == 0))
+        return map_file(fd, path, error);
+    return g_bytes_new_take(g_steal_pointer(&data), size);
 }
 
 static bool worth_lingering(int fd, gint64 completed_at)
@@ -81,11 +96,10 @@ static GBytes *read_serial(int fd, struct termios settings, const char *path,
     return bytes;
 }
 
-GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error)
+static GBytes *open_and_load(int folder, const char *name, const char *path,
+                             gmon_stream_is_complete *is_complete, GError **error)
 {
-    if (strcmp(path, "-") == 0)
-        return read_stream(STDIN_FILENO, path, is_complete, error);
-    int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    int fd = openat(folder, name, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0) {
         gmon_fail_errno(error, path, "cannot open");
         return NULL;
@@ -94,7 +108,7 @@ GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, G
     struct termios settings;
     GBytes *bytes;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
-        bytes = map_file(fd, path, (uint64_t)status.st_size, error);
+        bytes = load_regular_file(fd, path, (uint64_t)status.st_size, error);
     else if (tcgetattr(fd, &settings) == 0 && tcgetsid(fd) < 0) /* not the user's own terminal */
         bytes = read_serial(fd, settings, path, is_complete, error);
     else
@@ -103,60 +117,14 @@ GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, G
     return bytes;
 }
 
-static bool fill_and_flush(FILE *out, const char *path, gmon_file_filler *fill, void *context,
-                           GError **error)
-{
-    if (!fill(out, context, error))
-        return false;
-    return (fflush(out) == 0 && !ferror(out)) || gmon_fail_errno(error, path, "cannot write");
-}
-
-static bool fill_and_close(FILE *out, const char *path, gmon_file_filler *fill, void *context,
-                           GError **error)
-{
-    if (!out)
-        return gmon_fail_errno(error, path, "cannot write");
-    bool filled = fill_and_flush(out, path, fill, context, error);
-    return (fclose(out) == 0 && filled) || (filled && gmon_fail_errno(error, path, "cannot write"));
-}
-
-static bool replace_file(const char *path, const struct stat *old, gmon_file_filler *fill,
-                         void *context, GError **error)
-{
-    /* A symbolic link stays one. */
-    g_autofree char *resolved = old ? realpath(path, NULL) : NULL;
-    const char *target = resolved ? resolved : path;
-    g_autofree char *folder = g_path_get_dirname(target);
-    g_autofree char *temporary = g_build_filename(folder, ".arcprof-XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return gmon_fail_errno(error, path, "cannot create");
-    if (old)
-        fchmod(fd, old->st_mode & 0777);
-    bool saved = fill_and_close(fdopen(fd, "wb"), path, fill, context, error) &&
-                 (rename(temporary, target) == 0 || gmon_fail_errno(error, path, "cannot replace"));
-    if (!saved)
-        unlink(temporary);
-    return saved;
-}
-
-bool gmon_file_save(const char *path, gmon_file_filler *fill, void *context, GError **error)
+GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error)
 {
     if (strcmp(path, "-") == 0)
-        return fill_and_flush(stdout, "standard output", fill, context, error);
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return fill_and_close(fopen(path, "wb"), path, fill, context, error);
+        return read_stream(STDIN_FILENO, path, is_complete, error);
+    return open_and_load(AT_FDCWD, path, path, is_complete, error);
+}
 
-    /* An interrupt waits until the temporary file is gone, one way or the other. */
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
-    sigset_t held, before;
-    sigemptyset(&held);
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
-        sigaddset(&held, fatal[i]);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    bool saved = replace_file(path, exists ? &old : NULL, fill, context, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return saved;
+GBytes *gmon_file_load_at(int folder, const char *name, const char *path, GError **error)
+{
+    return open_and_load(folder, name, path, NULL, error);
 }

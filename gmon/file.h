@@ -8,6 +8,7 @@
 
 #define GMON_MAX_FILE_SIZE ((uint64_t)16 << 30)
 #define GMON_MAX_STREAM_SIZE ((size_t)512 << 20) /* a pipe or a device, which cannot be mapped */
+#define GMON_TEMPORARY_PREFIX ".arcprof-" /* of the name of a file or folder being written */
 
 /* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
 typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);
@@ -15,6 +16,8 @@ typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fr
 /* The bytes of a file, pipe or device; "-" is standard input. Reading from a pipe or device stops
  * at its end, or when `is_complete` (which may be NULL) says so. */
 GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error);
+/* The same for `name` in an open folder, which is quicker for many files. Errors say `path`. */
+GBytes *gmon_file_load_at(int folder, const char *name, const char *path, GError **error);
 
 typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
 
@@ -22,5 +25,15 @@ typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
  * or an interrupt the old file is as it was. "-" is standard output; a device or a pipe is written
  * in place. Errors of the stream are found here, so `fill` need not check its writes. */
 bool gmon_file_save(const char *path, gmon_file_filler *fill, void *context, GError **error);
+
+struct gmon_file_job {
+    const char *name; /* its path from the folder */
+    void *context;
+};
+
+/* Writes all of the files or none, making the folders that they need and leaving every other file
+ * alone. With no `folder` the names are paths. An interrupt waits until that is settled. */
+bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, size_t count,
+                        gmon_file_filler *fill, GError **error);
 
 #endif

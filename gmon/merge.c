@@ -1,24 +1,39 @@
 #include "gmon/merge.h"
 
 #include "gmon/catalog.h"
-#include "gmon/histogram.h"
+#include "gmon/compatible.h"
+#include "gmon/order.h"
+#include "gmon/totals.h"
 
+/* Until the merge is finished, the counts in `sum` are numbers of totals: see totals.h. */
 struct gmon_merge {
     struct gmon_merge_options options;
     struct gmon_profile *sum;
+    GArray *totals; /* gmon_wide */
     struct gmon_catalog catalog;
     struct row_index arcs, frames, basic_blocks;
-    bool saturated;
+    GArray *bin_indexes; /* struct row_index, one for each histogram */
     /* While a profile is added: its weight, and where its rows went in the sum. */
     uint64_t weight;
     uint32_t *modules, *threads;
 };
+
+#define TOTAL(merge, number) (&g_array_index((merge)->totals, gmon_wide, number))
+
+static void clear_bin_index(void *index)
+{
+    row_index_clear(index);
+}
 
 struct gmon_merge *gmon_merge_new(struct gmon_merge_options options)
 {
     struct gmon_merge *merge = g_new0(struct gmon_merge, 1);
     merge->options = options;
     merge->sum = merge->catalog.profile = gmon_profile_new();
+    merge->totals = g_array_new(false, true, sizeof(gmon_wide));
+    g_array_set_size(merge->totals, GMON_RUN_TOTALS);
+    merge->bin_indexes = g_array_new(false, true, sizeof(struct row_index));
+    g_array_set_clear_func(merge->bin_indexes, clear_bin_index);
     merge->catalog.processes_apart = options.processes_apart;
     return merge;
 }
@@ -26,29 +41,28 @@ struct gmon_merge *gmon_merge_new(struct gmon_merge_options options)
 struct gmon_profile *gmon_merge_finish(struct gmon_merge *merge, GPtrArray *notices)
 {
     struct gmon_profile *sum = merge->sum;
-    if (merge->saturated)
-        gmon_notice(notices, "some sums passed 2^64 - 1 and stopped there");
     gmon_catalog_clear(&merge->catalog);
     row_index_clear(&merge->arcs);
     row_index_clear(&merge->frames);
     row_index_clear(&merge->basic_blocks);
+    g_array_unref(merge->bin_indexes);
+    if (merge->options.sorted)
+        gmon_sort_profile(sum);
+    gmon_settle_totals(sum, TOTAL(merge, 0), MAX(merge->options.denominator, 1), notices);
+    g_array_unref(merge->totals);
     g_free(merge);
     return sum;
 }
 
-static uint64_t weighted(struct gmon_merge *merge, uint64_t count)
+static uint64_t new_total(struct gmon_merge *merge)
 {
-    if (!__builtin_mul_overflow(count, merge->weight, &count))
-        return count;
-    merge->saturated = true;
-    return UINT64_MAX;
+    gmon_wide zero = 0;
+    return g_array_append_val(merge->totals, zero)->len - 1;
 }
 
-static void accumulate(struct gmon_merge *merge, uint64_t *sum, uint64_t count)
+static void accumulate(const struct gmon_merge *merge, gmon_wide *total, uint64_t count)
 {
-    count = weighted(merge, count);
-    merge->saturated |= *sum > UINT64_MAX - count;
-    *sum = gmon_saturating_add(*sum, count);
+    *total = gmon_wide_add(*total, (gmon_wide)count * merge->weight);
 }
 
 static uint32_t module_in_sum(const struct gmon_merge *merge, uint32_t module)
@@ -61,6 +75,15 @@ static bool is_nameless(const struct gmon_module *module)
     return !module->path && !module->build_id;
 }
 
+/* One build may have run from several paths. The first in the alphabet stands for them. */
+static void keep_first_path(struct gmon_module *kept, const struct gmon_module *module)
+{
+    if (module->build_id && module->path && (!kept->path || strcmp(module->path, kept->path) < 0)) {
+        g_free(kept->path);
+        kept->path = g_strdup(module->path);
+    }
+}
+
 static void add_modules(struct gmon_merge *merge, const struct gmon_profile *profile)
 {
     const struct gmon_module *executable = GMON_MODULE(profile, GMON_EXECUTABLE);
@@ -71,6 +94,8 @@ static void add_modules(struct gmon_merge *merge, const struct gmon_profile *pro
         own_module ? gmon_catalog_module(&merge->catalog, executable) : GMON_EXECUTABLE;
     for (guint i = 1; i < profile->modules->len; i++)
         merge->modules[i] = gmon_catalog_module(&merge->catalog, GMON_MODULE(profile, i));
+    for (guint i = 0; merge->options.sorted && i < profile->modules->len; i++)
+        keep_first_path(GMON_MODULE(merge->sum, merge->modules[i]), GMON_MODULE(profile, i));
 }
 
 static void add_threads(struct gmon_merge *merge, const struct gmon_profile *profile)
@@ -79,8 +104,13 @@ static void add_threads(struct gmon_merge *merge, const struct gmon_profile *pro
         struct gmon_thread thread = *GMON_THREAD(profile, i);
         thread.program = module_in_sum(merge, thread.program);
         thread.start_module = module_in_sum(merge, thread.start_module);
-        thread.cpu_ns = weighted(merge, thread.cpu_ns);
+        thread.cpu_ns = 0;
+        guint known = merge->sum->threads->len;
         merge->threads[i] = gmon_catalog_thread(&merge->catalog, &thread);
+        struct gmon_thread *group = GMON_THREAD(merge->sum, merge->threads[i]);
+        if (merge->threads[i] == known)
+            group->cpu_ns = new_total(merge);
+        accumulate(merge, TOTAL(merge, group->cpu_ns), GMON_THREAD(profile, i)->cpu_ns);
     }
 }
 
@@ -90,7 +120,7 @@ static bool same_arc(const struct gmon_arc *a, const struct gmon_arc *b)
            a->caller_module == b->caller_module && a->callee_module == b->callee_module;
 }
 
-static uint32_t find_or_add_arc(struct gmon_merge *merge, const struct gmon_arc *arc)
+static uint32_t find_or_add_arc(struct gmon_merge *merge, struct gmon_arc *arc)
 {
     struct gmon_profile *sum = merge->sum;
     uint64_t hash = row_hash(arc->caller ^ (uint64_t)arc->thread << 32,
@@ -100,6 +130,7 @@ static uint32_t find_or_add_arc(struct gmon_merge *merge, const struct gmon_arc 
         if (same_arc(GMON_ARC(sum, probe.row), arc))
             return probe.row;
     row_index_insert(&merge->arcs, &probe, sum->arcs->len);
+    arc->count = new_total(merge);
     g_array_append_val(sum->arcs, *arc);
     return sum->arcs->len - 1;
 }
@@ -114,15 +145,14 @@ static void add_arcs(struct gmon_merge *merge, const struct gmon_profile *profil
         arc.caller_module = module_in_sum(merge, arc.caller_module);
         arc.callee_module = module_in_sum(merge, arc.callee_module);
         arc.thread = arc.thread == GMON_NONE ? GMON_NONE : merge->threads[arc.thread];
-        arc.count = 0;
         /* Runs of one program tend to list their arcs in one order. */
         if (row >= sum->arcs->len || !same_arc(GMON_ARC(sum, row), &arc))
             row = find_or_add_arc(merge, &arc);
-        accumulate(merge, &GMON_ARC(sum, row)->count, GMON_ARC(profile, i)->count);
+        accumulate(merge, TOTAL(merge, GMON_ARC(sum, row)->count), GMON_ARC(profile, i)->count);
     }
 }
 
-static uint32_t find_or_add_frame(struct gmon_merge *merge, const struct gmon_frame *frame)
+static uint32_t find_or_add_frame(struct gmon_merge *merge, struct gmon_frame *frame)
 {
     struct gmon_profile *sum = merge->sum;
     uint64_t hash = row_hash(frame->address, (uint64_t)frame->thread << 32 | frame->parent);
@@ -134,6 +164,7 @@ static uint32_t find_or_add_frame(struct gmon_merge *merge, const struct gmon_fr
             return probe.row;
     }
     row_index_insert(&merge->frames, &probe, sum->frames->len);
+    frame->weight = new_total(merge);
     g_array_append_val(sum->frames, *frame);
     return sum->frames->len - 1;
 }
@@ -146,22 +177,34 @@ static void add_frames(struct gmon_merge *merge, const struct gmon_profile *prof
         frame.module = module_in_sum(merge, frame.module);
         frame.thread = merge->threads[frame.thread];
         frame.parent = frame.parent == GMON_NONE ? GMON_NONE : rows[frame.parent];
-        frame.weight = 0;
         rows[i] = find_or_add_frame(merge, &frame);
-        accumulate(merge, &GMON_FRAME(merge->sum, rows[i])->weight, GMON_FRAME(profile, i)->weight);
+        accumulate(merge, TOTAL(merge, GMON_FRAME(merge->sum, rows[i])->weight), GMON_FRAME(profile, i)->weight);
     }
 }
 
-static void add_histograms(struct gmon_merge *merge, const struct gmon_profile *profile)
+static uint32_t find_or_add_bin(struct gmon_merge *merge, struct gmon_histogram *sum,
+                                struct row_index *rows, uint64_t index)
 {
-    for (guint i = 0; i < profile->histograms->len; i++) {
-        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        guint count = histogram->bins->len;
-        g_autofree struct gmon_bin *bins = g_memdup2(histogram->bins->data, count * sizeof *bins);
-        for (guint bin = 0; bin < count; bin++)
-            bins[bin].count = weighted(merge, bins[bin].count);
-        struct gmon_histogram *sum = gmon_catalog_histogram(&merge->catalog, histogram);
-        merge->saturated |= !gmon_histogram_add(sum, bins, count);
+    struct row_probe probe = row_index_probe(rows, row_hash(index, 0));
+    while (row_index_next(rows, &probe))
+        if (GMON_BIN(sum, probe.row)->index == index)
+            return probe.row;
+    row_index_insert(rows, &probe, sum->bins->len);
+    struct gmon_bin bin = {index, new_total(merge)};
+    g_array_append_val(sum->bins, bin);
+    return sum->bins->len - 1;
+}
+
+static void add_histogram(struct gmon_merge *merge, const struct gmon_histogram *histogram)
+{
+    struct gmon_histogram *sum = gmon_catalog_histogram(&merge->catalog, histogram);
+    g_array_set_size(merge->bin_indexes, merge->sum->histograms->len);
+    struct row_index *rows =
+        &g_array_index(merge->bin_indexes, struct row_index, sum - GMON_HISTOGRAM(merge->sum, 0));
+    row_index_reserve(rows, histogram->bins->len);
+    for (guint i = 0; i < histogram->bins->len; i++) {
+        uint32_t row = find_or_add_bin(merge, sum, rows, GMON_BIN(histogram, i)->index);
+        accumulate(merge, TOTAL(merge, GMON_BIN(sum, row)->count), GMON_BIN(histogram, i)->count);
     }
 }
 
@@ -173,7 +216,7 @@ static struct gmon_basic_block *find_or_add_basic_block(struct gmon_merge *merge
         if (g_array_index(blocks, struct gmon_basic_block, probe.row).address == address)
             return &g_array_index(blocks, struct gmon_basic_block, probe.row);
     row_index_insert(&merge->basic_blocks, &probe, blocks->len);
-    struct gmon_basic_block block = {address, 0};
+    struct gmon_basic_block block = {address, new_total(merge)};
     g_array_append_val(blocks, block);
     return &g_array_index(blocks, struct gmon_basic_block, blocks->len - 1);
 }
@@ -183,11 +226,12 @@ static void add_basic_blocks(struct gmon_merge *merge, const struct gmon_profile
     for (guint i = 0; i < profile->basic_blocks->len; i++) {
         struct gmon_basic_block block =
             g_array_index(profile->basic_blocks, struct gmon_basic_block, i);
-        accumulate(merge, &find_or_add_basic_block(merge, block.address)->count, block.count);
+        uint64_t total = find_or_add_basic_block(merge, block.address)->count;
+        accumulate(merge, TOTAL(merge, total), block.count);
     }
 }
 
-static void add_totals(struct gmon_merge *merge, const struct gmon_profile *profile)
+static void add_run(struct gmon_merge *merge, const struct gmon_profile *profile)
 {
     struct gmon_profile *sum = merge->sum;
     if (!sum->source.format) {
@@ -200,55 +244,18 @@ static void add_totals(struct gmon_merge *merge, const struct gmon_profile *prof
     if (profile->target.word_size != 0)
         sum->target = profile->target;
     sum->partial |= profile->partial;
-    struct gmon_run run = profile->run;
-    run.lost_calls = weighted(merge, run.lost_calls);
-    run.lost_samples = weighted(merge, run.lost_samples);
-    run.elapsed_ns = weighted(merge, run.elapsed_ns);
-    gmon_run_add(&sum->run, &run);
-}
-
-static const char *unit_of(const struct gmon_profile *profile)
-{
-    if (profile->histograms->len > 0)
-        return GMON_HISTOGRAM(profile, 0)->unit;
-    return profile->frames->len > 0 ? "seconds" : NULL;
-}
-
-static bool check_compatible(const struct gmon_merge *merge, const struct gmon_profile *profile,
-                             const char *path, GError **error)
-{
-    const struct gmon_profile *sum = merge->sum;
-    const char *unit = unit_of(profile), *earlier_unit = unit_of(sum);
-    if (unit && earlier_unit && strcmp(unit, earlier_unit) != 0)
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "%s: counts %s, but the profiles before it count %s; keep them apart",
-                         path, unit, earlier_unit);
-    if (merge->options.any_program)
-        return true;
-    if (sum->target.word_size && profile->target.word_size &&
-        (sum->target.word_size != profile->target.word_size ||
-         sum->target.big_endian != profile->target.big_endian))
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "%s: has another word size or byte order than the profiles before it; "
-                         "add up runs of one build",
-                         path);
-    const char *id = GMON_MODULE(profile, GMON_EXECUTABLE)->build_id;
-    const char *earlier_id = GMON_MODULE(sum, GMON_EXECUTABLE)->build_id;
-    if (id && earlier_id && strcmp(id, earlier_id) != 0)
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "%s: is of another build (build id %s) than the profiles before it (%s); "
-                         "add up runs of one build, or compare two with 'arcprof diff'",
-                         path, id, earlier_id);
-    return true;
+    gmon_run_add(&sum->run, &profile->run);
+    accumulate(merge, TOTAL(merge, GMON_TOTAL_LOST_CALLS), profile->run.lost_calls);
+    accumulate(merge, TOTAL(merge, GMON_TOTAL_LOST_SAMPLES), profile->run.lost_samples);
+    accumulate(merge, TOTAL(merge, GMON_TOTAL_ELAPSED_NS), profile->run.elapsed_ns);
 }
 
 bool gmon_merge_add(struct gmon_merge *merge, const struct gmon_profile *profile, uint64_t weight,
                     const char *path, GError **error)
 {
-    if (!check_compatible(merge, profile, path, error))
+    if (!gmon_check_same_unit(merge->sum, profile, path, error) ||
+        (!merge->options.any_program && !gmon_check_same_build(merge->sum, profile, path, error)))
         return false;
-    if (weight == 0)
-        return true;
     merge->weight = weight;
     merge->modules = g_new(uint32_t, profile->modules->len);
     merge->threads = g_new(uint32_t, profile->threads->len);
@@ -256,9 +263,10 @@ bool gmon_merge_add(struct gmon_merge *merge, const struct gmon_profile *profile
     add_threads(merge, profile);
     add_arcs(merge, profile);
     add_frames(merge, profile);
-    add_histograms(merge, profile);
+    for (guint i = 0; i < profile->histograms->len; i++)
+        add_histogram(merge, GMON_HISTOGRAM(profile, i));
     add_basic_blocks(merge, profile);
-    add_totals(merge, profile);
+    add_run(merge, profile);
     g_clear_pointer(&merge->modules, g_free);
     g_clear_pointer(&merge->threads, g_free);
     return true;

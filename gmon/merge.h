@@ -9,6 +9,10 @@ struct gmon_merge_options {
     bool processes_apart;
     /* Take profiles of different executables, as of a pipeline. The first stays module 0. */
     bool any_program;
+    /* Sort the sum, so that it is the same whatever the order of the profiles. Otherwise arcs and
+     * histograms keep the order in which they were first seen. */
+    bool sorted;
+    uint64_t denominator; /* of every weight, at most INT64_MAX; 0 stands for 1 */
 };
 
 struct gmon_merge;
@@ -17,9 +21,9 @@ struct gmon_merge *gmon_merge_new(struct gmon_merge_options options);
 /* Frees the merge and returns the sum, which the caller owns. */
 struct gmon_profile *gmon_merge_finish(struct gmon_merge *merge, GPtrArray *notices);
 
-/* Adds `profile` `weight` times; `path` names it in errors. Arcs and histograms keep the order in
- * which they were first seen. Refuses another build, word size or unit, leaving the sum as it was.
- */
+/* Adds `profile` `weight` times, at most INT64_MAX; `path` names it in errors. The numbers of
+ * threads and of samples taken are facts about the runs, and are added without the weight. Refuses
+ * another build, word size or unit, leaving the sum as it was. */
 bool gmon_merge_add(struct gmon_merge *merge, const struct gmon_profile *profile, uint64_t weight,
                     const char *path, GError **error);
 

@@ -1,8 +1,208 @@
-/* PLACEHOLDER */
+/* arcprof overlap: how alike two workloads are. */
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/counts.h"
+#include "analyzer/report/overlap_text.h"
+#include "analyzer/symbols/program.h"
+#include "gmon/compatible.h"
+#include "gmon/gcda/overlap.h"
+#include "gmon/profile_overlap.h"
+
+static const char help[] =
+    "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"
+    "Tell how alike two profiles, folders of .gcda files or single .gcda files are, from 0 to\n"
+    "100%. Profiles are compared by calls and by time; EXE is needed for their functions only\n"
+    "if they do not record where it is.\n"
+    "\n"
+    "  -f, --function       list each function, with its share of A and of B\n"
+    "  -o, --object         list each .gcda file or module, with its share of A and of B\n"
+    "  -F, --fullname       print whole paths\n"
+    "  -h, --hotonly        list hot functions and files alone\n"
+    "  -t, --hot_threshold=X  hot: some counter has this share of the total (0.005)\n"
+    "  -v, --verbose        name each file as it is read\n"
+    "  --help               print this help\n"
+    "\n"
+    "For profiles:\n" READ_OPTIONS_HELP;
+
+static const struct option long_options[] = {
+    {"function", no_argument, NULL, 'f'},
+    {"object", no_argument, NULL, 'o'},
+    {"fullname", no_argument, NULL, 'F'},
+    {"hotonly", no_argument, NULL, 'h'},
+    {"hot_threshold", required_argument, NULL, 't'},
+    {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, OPTION_HELP},
+    READ_LONG_OPTIONS,
+    {0},
+};
+
+struct comparison {
+    struct counts_job job;
+    struct overlap_layout layout;
+    double hot_threshold;
+    const char *executable;
+};
+
+static void print_main_result(const struct gmon_overlap *overlap,
+                              const struct overlap_layout *layout)
+{
+    overlap_write_statistics(overlap, layout, stdout);
+    printf("Program level overlap result is %.2f%%\n", 100 * gmon_overlap_result(overlap));
+}
+
+static bool compare_trees(const struct comparison *comparison, GError **error)
+{
+    const struct counts_job *job = &comparison->job;
+    g_autoptr(GcdaTree) first = counts_new_tree(job);
+    g_autoptr(GcdaTree) second = counts_new_tree(job);
+    if (!counts_add_to_tree(job, first, job->inputs[0], 1, error) ||
+        !counts_add_to_tree(job, second, job->inputs[1], 1, error) ||
+        !counts_check_tree(first, error) || !counts_check_tree(second, error))
+        return false;
+    g_autoptr(GmonOverlap) overlap = gcda_overlap(first, second, comparison->hot_threshold, error);
+    if (!overlap)
+        return false;
+    cli_progress(NULL);
+    overlap_write_details(overlap, &comparison->layout, stdout);
+    print_main_result(overlap, &comparison->layout);
+    return true;
+}
+
+static const char *find_function(void *program, uint32_t module, uint64_t *address)
+{
+    struct image *image = program_image(program, module);
+    uint32_t index = image ? image_symbol_at(image, *address) : GMON_NONE;
+    if (index == GMON_NONE)
+        return NULL;
+    const struct symbol *function = &image->symbols[image->symbols[index].parent];
+    *address = function->address;
+    return image_demangle(image, function->name, function->address, NULL);
+}
+
+static bool open_programs(struct gmon_overlap_input inputs[2], const char *executable,
+                          GPtrArray *notices, GError **error)
+{
+    static const struct image_options defaults;
+    for (int side = 0; side < 2; side++) {
+        struct image *image = image_open(executable, &defaults, notices, error);
+        inputs[side].context =
+            image ? program_new(image, inputs[side].profile, &defaults, notices, error) : NULL;
+        if (!inputs[side].context)
+            return false;
+    }
+    inputs[0].find_function = inputs[1].find_function = find_function;
+    return true;
+}
+
+/* An executable that the user names must fit; one that a profile names may be gone or rebuilt. */
+static bool find_symbols(const struct comparison *comparison, struct gmon_overlap_input inputs[2],
+                         GError **error)
+{
+    GPtrArray *notices = comparison->job.notices;
+    if (comparison->executable)
+        return open_programs(inputs, comparison->executable, notices, error);
+    const char *first = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE)->path;
+    const char *recorded = first ? first : GMON_MODULE(inputs[1].profile, GMON_EXECUTABLE)->path;
+    if (recorded)
+        open_programs(inputs, recorded, notices, NULL);
+    return true;
+}
+
+static bool has_counts(const struct gmon_overlap *overlap)
+{
+    return overlap->functions->len > 0;
+}
+
+/* Calls give the main result, as arcs do for .gcda files, unless there are only samples. */
+static void print_profile_overlap(const struct comparison *comparison,
+                                  const struct gmon_overlap_input inputs[2])
+{
+    g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, comparison->hot_threshold);
+    g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, comparison->hot_threshold);
+    struct overlap_layout layout = comparison->layout;
+    layout.of_modules = true;
+    cli_progress(NULL);
+    if (has_counts(time)) {
+        overlap_write_details(time, &layout, stdout);
+        printf("Time overlap, by %s, is %.2f%%\n", inputs[0].find_function ? "function" : "address",
+               100 * gmon_overlap_result(time));
+    }
+    if (has_counts(calls)) {
+        overlap_write_details(calls, &layout, stdout);
+        printf("Call overlap, by call site, is %.2f%%\n", 100 * gmon_overlap_result(calls));
+    }
+    print_main_result(has_counts(calls) ? calls : time, &layout);
+}
+
+static bool compare_profiles(const struct comparison *comparison, GError **error)
+{
+    const struct counts_job *job = &comparison->job;
+    g_autoptr(GmonProfile) first = counts_read_profile(job, job->inputs[0], error);
+    g_autoptr(GmonProfile) second = first ? counts_read_profile(job, job->inputs[1], error) : NULL;
+    struct gmon_overlap_input inputs[2] = {{.profile = first}, {.profile = second}};
+    bool comparable = second && gmon_check_same_unit(first, second, job->inputs[1], error) &&
+                      gmon_check_same_build(first, second, job->inputs[1], error) &&
+                      find_symbols(comparison, inputs, error);
+    if (comparable)
+        print_profile_overlap(comparison, inputs);
+    g_clear_pointer(&inputs[0].context, program_free);
+    g_clear_pointer(&inputs[1].context, program_free);
+    return comparable;
+}
+
+static bool set_threshold(struct comparison *comparison, GError **error)
+{
+    struct gmon_fraction share;
+    if (!gmon_fraction_parse("the share of -t", optarg, &share, error))
+        return false;
+    comparison->hot_threshold = (double)share.numerator / (double)share.denominator;
+    return true;
+}
+
+static bool set_option(struct comparison *comparison, int option, GError **error)
+{
+    struct overlap_layout *layout = &comparison->layout;
+    if (option == 't')
+        return set_threshold(comparison, error);
+    if (option == 'f')
+        layout->functions = true;
+    else if (option == 'o')
+        layout->files = true;
+    else if (option == 'F')
+        layout->full_names = true;
+    else if (option == 'h')
+        layout->hot_only = true;
+    else
+        return counts_set_option(&comparison->job, option, error);
+    return true;
+}
 
 int command_overlap(int argc, char **argv)
 {
-    (void)argc;
-    return cli_bad_usage(argv[0], "not built yet");
+    g_autoptr(GPtrArray) notices = gmon_notices_new();
+    struct comparison comparison = {.job.notices = notices, .hot_threshold = 0.005};
+    GError *error = NULL;
+    for (int option; (option = getopt_long(argc, argv, "foFht:v", long_options, NULL)) != -1;) {
+        if (option == OPTION_HELP) {
+            fputs(help, stdout);
+            return CLI_DONE;
+        }
+        if (option == '?')
+            return cli_bad_usage("overlap", NULL);
+        if (!set_option(&comparison, option, &error))
+            return cli_fail(error);
+    }
+    if (argc - optind == 3)
+        comparison.executable = argv[optind++];
+    if (argc - optind != 2)
+        return cli_bad_usage("overlap", "name the two profiles or folders to compare");
+    if (!counts_set_inputs(&comparison.job, argv + optind, 2, &error))
+        return cli_fail(error);
+    if (comparison.executable && comparison.job.kind != COUNTS_PROFILES)
+        return cli_bad_usage("overlap", "name just two inputs: EXE goes only with profiles");
+    cli_progress("comparing");
+    if (comparison.job.kind == COUNTS_PROFILES)
+        compare_profiles(&comparison, &error);
+    else
+        compare_trees(&comparison, &error);
+    return counts_finish(&comparison.job, error);
 }

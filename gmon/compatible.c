@@ -1,0 +1,69 @@
+#include "gmon/compatible.h"
+
+#include "gmon/histogram.h"
+
+#include <inttypes.h>
+
+#define ADVICE "use runs of one build, or compare two builds with 'arcprof diff'"
+
+static const char *unit_of(const struct gmon_profile *profile)
+{
+    if (profile->histograms->len > 0)
+        return GMON_HISTOGRAM(profile, 0)->unit;
+    return profile->frames->len > 0 ? "seconds" : NULL;
+}
+
+bool gmon_check_same_unit(const struct gmon_profile *earlier, const struct gmon_profile *profile,
+                          const char *path, GError **error)
+{
+    const char *unit = unit_of(profile), *earlier_unit = unit_of(earlier);
+    return !unit || !earlier_unit || strcmp(unit, earlier_unit) == 0 ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s: counts %s, but the profiles before it count %s; keep them apart", path,
+                     unit, earlier_unit);
+}
+
+/* A C library's histogram spans all the code. One cut down to its samples starts with a sample. */
+static const struct gmon_histogram *histogram_of_all_code(const struct gmon_profile *profile)
+{
+    if (profile->run.recorded || profile->histograms->len == 0)
+        return NULL;
+    const struct gmon_histogram *first = GMON_HISTOGRAM(profile, 0);
+    return first->bins->len == 0 || GMON_BIN(first, 0)->index > 0 ? first : NULL;
+}
+
+static bool check_extent(const struct gmon_profile *earlier, const struct gmon_profile *profile,
+                         const char *path, GError **error)
+{
+    const struct gmon_histogram *old = histogram_of_all_code(earlier);
+    const struct gmon_histogram *new = histogram_of_all_code(profile);
+    if (!old || !new || old->low != new->low || old->high == new->high)
+        return true;
+    /* Bins of different widths round the same end differently. */
+    uint64_t old_width = gmon_histogram_edge(old, 1) - old->low;
+    uint64_t new_width = gmon_histogram_edge(new, 1) - new->low;
+    return MAX(old->high, new->high) - MIN(old->high, new->high) < MAX(old_width, new_width) ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s: is of another build (its code ends at 0x%" PRIx64
+                     ") than the profiles before it (0x%" PRIx64 "); " ADVICE,
+                     path, new->high, old->high);
+}
+
+bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon_profile *profile,
+                           const char *path, GError **error)
+{
+    if (earlier->target.word_size && profile->target.word_size &&
+        (earlier->target.word_size != profile->target.word_size ||
+         earlier->target.big_endian != profile->target.big_endian))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s: has another word size or byte order than the profiles before it; " ADVICE,
+                         path);
+    const char *id = GMON_MODULE(profile, GMON_EXECUTABLE)->build_id;
+    const char *earlier_id = GMON_MODULE(earlier, GMON_EXECUTABLE)->build_id;
+    if (!id || !earlier_id)
+        return check_extent(earlier, profile, path, error);
+    return strcmp(id, earlier_id) == 0 ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s: is of another build (build id %s) than the profiles before it (%s); " ADVICE,
+                     path, id, earlier_id);
+}

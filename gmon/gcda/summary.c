@@ -1,0 +1,203 @@
+#include "gmon/gcda/summary.h"
+
+enum {
+    MAX_SUMMARIES = 4096,
+    MAX_FIELDS = 6,
+    /* GCC 4.8 to 8 add a histogram of the program's counters: a bit for each bucket in use, then
+     * those buckets. */
+    BUCKETS = 256,
+    BUCKET_FIELDS = 3,
+    BITMAP_WORDS = BUCKETS / 32,
+    BITMAP_SIZE = BUCKETS / 8,
+};
+
+enum rule { LARGEST, RUNS, WEIGHTED_SUM, WEIGHTED_LARGEST, WEIGHTED_SMALLEST };
+
+struct field {
+    uint8_t size;
+    enum rule rule;
+};
+
+struct layout {
+    const struct field *fields;
+    unsigned count;
+};
+
+/* runs, sum of each run's largest counter */
+static const struct field short_fields[] = {{4, RUNS}, {4, WEIGHTED_SUM}};
+/* The program's checksum, counters, runs, sum, largest counter, sum of each run's largest. Clang
+ * writes only the first few. */
+static const struct field long_fields[MAX_FIELDS] = {
+    {4, LARGEST}, {4, LARGEST}, {4, RUNS}, {8, WEIGHTED_SUM}, {8, WEIGHTED_LARGEST},
+    {8, WEIGHTED_SUM}};
+/* counters, the smallest, their sum */
+static const struct field bucket_fields[BUCKET_FIELDS] = {
+    {4, LARGEST}, {8, WEIGHTED_SMALLEST}, {8, WEIGHTED_SUM}};
+static const struct layout short_layout = {short_fields, G_N_ELEMENTS(short_fields)};
+static const struct layout bucket_layout = {bucket_fields, BUCKET_FIELDS};
+
+struct histogram {
+    uint32_t used[BITMAP_WORDS];
+    gmon_wide buckets[BUCKETS][BUCKET_FIELDS];
+};
+
+struct summary {
+    uint32_t tag, program;
+    struct layout layout;
+    gmon_wide values[MAX_FIELDS];
+    struct histogram *histogram;
+};
+
+static void clear_summary(void *summary)
+{
+    g_free(((struct summary *)summary)->histogram);
+}
+
+GArray *gcda_summaries_new(void)
+{
+    GArray *summaries = g_array_new(false, false, sizeof(struct summary));
+    g_array_set_clear_func(summaries, clear_summary);
+    return summaries;
+}
+
+static gmon_wide combine(enum rule rule, gmon_wide sum, gmon_wide value, uint64_t weight,
+                         bool is_first)
+{
+    if (rule != LARGEST && rule != RUNS)
+        value *= weight;
+    if (rule == RUNS || rule == WEIGHTED_SUM)
+        return gmon_wide_add(sum, value);
+    return is_first || (rule == WEIGHTED_SMALLEST) == (value < sum) ? value : sum;
+}
+
+static bool add_fields(gmon_wide *values, struct layout layout, struct gmon_cursor *payload,
+                       uint64_t weight, bool is_first)
+{
+    for (unsigned i = 0; i < layout.count; i++) {
+        struct field field = layout.fields[i];
+        const uint8_t *bytes = gmon_cursor_take(payload, 1, field.size, "", NULL);
+        if (!bytes)
+            return false;
+        int64_t value = field.size == GCDA_WORD ? gcda_load_word(bytes, payload->big_endian)
+                                                : gcda_load_counter(bytes, payload->big_endian);
+        values[i] = combine(field.rule, values[i], value, weight, is_first);
+    }
+    return true;
+}
+
+static bool is_used(const uint32_t *bitmap, unsigned bucket)
+{
+    return bitmap[bucket / 32] >> bucket % 32 & 1;
+}
+
+/* Bucket by bucket, which keeps their sums equal to the summary's, as GCC demands. */
+static bool add_histogram(struct summary *summary, struct gmon_cursor *payload, uint64_t weight)
+{
+    const uint8_t *bytes = gmon_cursor_take(payload, 1, BITMAP_SIZE, "", NULL);
+    if (!bytes)
+        return false;
+    uint32_t used[BITMAP_WORDS];
+    for (size_t i = 0; i < BITMAP_WORDS; i++)
+        used[i] = gcda_load_word(bytes + i * GCDA_WORD, payload->big_endian);
+    if (!summary->histogram)
+        summary->histogram = g_new0(struct histogram, 1);
+    struct histogram *sum = summary->histogram;
+    for (unsigned i = 0; i < BUCKETS; i++)
+        if (is_used(used, i) &&
+            !add_fields(sum->buckets[i], bucket_layout, payload, weight, !is_used(sum->used, i)))
+            return false;
+    for (size_t i = 0; i < BITMAP_WORDS; i++)
+        sum->used[i] |= used[i];
+    return true;
+}
+
+static struct summary empty_summary(const struct gcda_record *record, bool big_endian)
+{
+    if (record->size == (size_t)2 * GCDA_WORD)
+        return (struct summary){.tag = record->tag, .layout = short_layout};
+    struct summary summary = {.tag = record->tag, .layout = {long_fields, 0}};
+    for (size_t size = 0; size < record->size && summary.layout.count < MAX_FIELDS;)
+        size += long_fields[summary.layout.count++].size;
+    if (record->size)
+        summary.program = gcda_load_word(record->payload, big_endian);
+    return summary;
+}
+
+static guint find_summary(const GArray *summaries, const struct summary *wanted)
+{
+    guint i = 0;
+    for (; i < summaries->len; i++) {
+        const struct summary *summary = &g_array_index(summaries, struct summary, i);
+        if (summary->tag == wanted->tag && summary->program == wanted->program &&
+            summary->layout.count == wanted->layout.count)
+            break;
+    }
+    return i;
+}
+
+bool gcda_summaries_add(GArray *summaries, const struct gcda_reader *reader,
+                        const struct gcda_record *record, uint64_t weight, GError **error)
+{
+    struct gmon_cursor payload = {
+        .data = record->payload, .size = record->size, .big_endian = reader->header.big_endian};
+    struct summary empty = empty_summary(record, payload.big_endian);
+    guint index = find_summary(summaries, &empty);
+    if (index == MAX_SUMMARIES)
+        return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
+                                "summaries of more than %d programs", MAX_SUMMARIES);
+    bool is_first = index == summaries->len;
+    if (is_first)
+        g_array_append_val(summaries, empty);
+    struct summary *summary = &g_array_index(summaries, struct summary, index);
+    if (!add_fields(summary->values, summary->layout, &payload, weight, is_first) ||
+        (gmon_cursor_left(&payload) && !add_histogram(summary, &payload, weight)) ||
+        gmon_cursor_left(&payload))
+        return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
+                                "no compiler writes a summary of %zu bytes; the file is damaged",
+                                record->size);
+    return true;
+}
+
+void gcda_summaries_require(GArray *summaries)
+{
+    struct summary empty = {.tag = GCDA_TAG_OBJECT_SUMMARY, .layout = short_layout};
+    if (summaries->len == 0)
+        g_array_append_val(summaries, empty);
+}
+
+static void write_fields(const gmon_wide *values, struct layout layout, struct gcda_writer *writer)
+{
+    for (unsigned i = 0; i < layout.count; i++) {
+        struct field field = layout.fields[i];
+        /* Rounding a summary harms nothing, so only saturation is passed on. */
+        struct gmon_scaler scaler = {.factor = {1, 1}};
+        if (field.rule != LARGEST && field.rule != RUNS)
+            scaler.factor = writer->scaler->factor;
+        if (field.size == GCDA_WORD)
+            gcda_write_word(writer, (uint32_t)gmon_scale(&scaler, values[i], UINT32_MAX));
+        else
+            gcda_write_counter(writer, (int64_t)gmon_scale(&scaler, values[i], INT64_MAX));
+        writer->scaler->saturated += scaler.saturated;
+    }
+}
+
+static void write_histogram(const struct histogram *histogram, struct gcda_writer *writer)
+{
+    for (size_t i = 0; i < BITMAP_WORDS; i++)
+        gcda_write_word(writer, histogram->used[i]);
+    for (unsigned i = 0; i < BUCKETS; i++)
+        if (is_used(histogram->used, i))
+            write_fields(histogram->buckets[i], bucket_layout, writer);
+}
+
+void gcda_summaries_write(const GArray *summaries, struct gcda_writer *writer)
+{
+    for (guint i = 0; i < summaries->len; i++) {
+        const struct summary *summary = &g_array_index(summaries, struct summary, i);
+        gcda_begin_record(writer, summary->tag);
+        write_fields(summary->values, summary->layout, writer);
+        if (summary->histogram)
+            write_histogram(summary->histogram, writer);
+        gcda_end_record(writer);
+    }
+}

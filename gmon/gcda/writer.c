@@ -1,0 +1,74 @@
+#include "gmon/gcda/writer.h"
+
+static uint8_t *extend(struct gcda_writer *writer, size_t size)
+{
+    writer->size += size;
+    if (writer->size > writer->capacity) {
+        writer->capacity = MAX(2 * writer->size, 4096);
+        writer->data = g_realloc(writer->data, writer->capacity);
+    }
+    return writer->data + writer->size - size;
+}
+
+static void store_word(const struct gcda_writer *writer, uint8_t *place, uint32_t word)
+{
+    word = writer->header.big_endian ? GUINT32_TO_BE(word) : GUINT32_TO_LE(word);
+    memcpy(place, &word, sizeof word);
+}
+
+void gcda_write_bytes(struct gcda_writer *writer, const uint8_t *bytes, size_t size)
+{
+    memcpy(extend(writer, size), bytes, size);
+}
+
+void gcda_write_word(struct gcda_writer *writer, uint32_t word)
+{
+    store_word(writer, extend(writer, GCDA_WORD), word);
+}
+
+void gcda_write_counter(struct gcda_writer *writer, int64_t counter)
+{
+    gcda_write_word(writer, (uint32_t)counter);
+    gcda_write_word(writer, (uint32_t)((uint64_t)counter >> 32));
+}
+
+void gcda_writer_start(struct gcda_writer *writer, const struct gcda_header *header,
+                       struct gmon_scaler *scaler)
+{
+    *writer = (struct gcda_writer){.header = *header, .scaler = scaler};
+    gcda_write_word(writer, GCDA_MAGIC);
+    gcda_write_word(writer, header->version);
+    gcda_write_word(writer, header->stamp);
+    if (gcda_is_modern(header))
+        gcda_write_word(writer, header->checksum);
+}
+
+GBytes *gcda_writer_finish(struct gcda_writer *writer, size_t end_size)
+{
+    memset(extend(writer, end_size), 0, end_size);
+    return g_bytes_new_take(g_realloc(writer->data, writer->size), writer->size);
+}
+
+static uint32_t length_of(const struct gcda_writer *writer, size_t size)
+{
+    return (uint32_t)(gcda_is_modern(&writer->header) ? size : size / GCDA_WORD);
+}
+
+void gcda_begin_record(struct gcda_writer *writer, uint32_t tag)
+{
+    gcda_write_word(writer, tag);
+    extend(writer, GCDA_WORD);
+    writer->payload = writer->size;
+}
+
+void gcda_end_record(struct gcda_writer *writer)
+{
+    store_word(writer, writer->data + writer->payload - GCDA_WORD,
+               length_of(writer, writer->size - writer->payload));
+}
+
+void gcda_write_zeros(struct gcda_writer *writer, uint32_t tag, size_t count)
+{
+    gcda_write_word(writer, tag);
+    gcda_write_word(writer, -length_of(writer, count * GCDA_COUNTER));
+}

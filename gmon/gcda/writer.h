@@ -1,0 +1,37 @@
+/* Builds a .gcda file in memory, in the version and byte order of a header. */
+#ifndef GMON_GCDA_WRITER_H
+#define GMON_GCDA_WRITER_H
+
+#include "gmon/fraction.h"
+#include "gmon/gcda/format.h"
+
+struct gcda_writer {
+    struct gcda_header header;
+    struct gmon_scaler *scaler;
+    uint8_t *data;
+    size_t size, capacity;
+    size_t payload; /* where that of the open record starts */
+};
+
+/* Writes the header. The writer borrows `scaler`. */
+void gcda_writer_start(struct gcda_writer *writer, const struct gcda_header *header,
+                       struct gmon_scaler *scaler);
+/* Adds `end_size` zero bytes and hands over the file. */
+GBytes *gcda_writer_finish(struct gcda_writer *writer, size_t end_size);
+
+void gcda_begin_record(struct gcda_writer *writer, uint32_t tag);
+void gcda_end_record(struct gcda_writer *writer);
+/* A whole record of `count` zero counters, by its negative length. */
+void gcda_write_zeros(struct gcda_writer *writer, uint32_t tag, size_t count);
+
+void gcda_write_bytes(struct gcda_writer *writer, const uint8_t *bytes, size_t size);
+void gcda_write_word(struct gcda_writer *writer, uint32_t word);
+void gcda_write_counter(struct gcda_writer *writer, int64_t counter);
+
+/* The counter for a weighted sum. */
+static inline int64_t gcda_scale(const struct gcda_writer *writer, gmon_wide sum)
+{
+    return (int64_t)gmon_scale(writer->scaler, sum, INT64_MAX);
+}
+
+#endif
