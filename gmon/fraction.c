@@ -33,6 +33,7 @@ static bool shift_left(gmon_wide *digits, int64_t places)
 static bool parse_decimal(char *text, struct decimal *number)
 {
     *number = (struct decimal){0};
+    text += *text == '+';
     char *mark = strpbrk(text, "eE");
     if (mark) {
         *mark = '\0';
