@@ -54,12 +54,15 @@ static bool stage(struct staged_file *file, const char *path, gmon_file_filler *
                   GError **error)
 {
     struct stat old;
-    file->replaces = stat(path, &old) == 0;
+    file->replaces = lstat(path, &old) == 0;
+    /* A symbolic link stays one, unless it leads nowhere. */
+    g_autofree char *resolved = NULL;
+    if (file->replaces && S_ISLNK(old.st_mode)) {
+        resolved = realpath(path, NULL);
+        file->replaces = stat(path, &old) == 0;
+    }
     if (file->replaces && !S_ISREG(old.st_mode))
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: cannot replace: not a regular file", path);
-    /* A symbolic link stays one. */
-    bool is_link = file->replaces && g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-    g_autofree char *resolved = is_link ? realpath(path, NULL) : NULL;
     file->target = g_strdup(resolved ? resolved : path);
 
     g_autofree char *temporary = temporary_beside(file->target);

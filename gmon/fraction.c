@@ -108,8 +108,11 @@ bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count)
     return true;
 }
 
-static gmon_wide divide_and_round(struct gmon_scaler *scaler, gmon_wide product)
+gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum)
 {
+    gmon_wide product;
+    if (__builtin_mul_overflow(sum, (gmon_wide)scaler->factor.numerator, &product))
+        product = sum < 0 ? -GMON_WIDE_MAX : GMON_WIDE_MAX;
     gmon_wide denominator = scaler->factor.denominator;
     gmon_wide quotient = product / denominator;
     gmon_wide rest = product - quotient * denominator;
@@ -118,17 +121,4 @@ static gmon_wide divide_and_round(struct gmon_scaler *scaler, gmon_wide product)
     scaler->rounded += rest != 0;
     scaler->vanished += rest != 0 && quotient == 0;
     return quotient;
-}
-
-gmon_wide gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most)
-{
-    gmon_wide value = sum;
-    if (scaler->factor.numerator != 1 &&
-        __builtin_mul_overflow(sum, (gmon_wide)scaler->factor.numerator, &value))
-        value = sum < 0 ? -GMON_WIDE_MAX : GMON_WIDE_MAX;
-    if (scaler->factor.denominator != 1)
-        value = divide_and_round(scaler, value);
-    gmon_wide held = CLAMP(value, -(gmon_wide)most - 1, (gmon_wide)most);
-    scaler->saturated += held != value;
-    return held;
 }

@@ -39,7 +39,18 @@ struct gmon_scaler {
     uint64_t saturated;
 };
 
-/* `sum` times the factor, rounded half away from 0, and held between -most - 1 and `most`. */
-gmon_wide gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most);
+/* `sum` times the factor, rounded half away from 0. */
+gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum);
+
+/* The same, held between -most - 1 and `most`. */
+static inline gmon_wide gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most)
+{
+    if (scaler->factor.numerator != scaler->factor.denominator)
+        sum = gmon_apply_factor(scaler, sum);
+    if (G_LIKELY(sum >= -(gmon_wide)most - 1 && sum <= most))
+        return sum;
+    scaler->saturated++;
+    return sum < 0 ? -(gmon_wide)most - 1 : most;
+}
 
 #endif

@@ -51,7 +51,7 @@ static bool rewrite_tree(const struct counts_job *job, struct scaling scaling, G
     if (!counts_add_to_tree(job, tree, job->inputs[0], 1, error))
         return false;
     if (scaling.normalize_to)
-        scaling.factor = normalizing_factor(job, scaling.normalize_to, gcda_tree_largest_arc(tree));
+        scaling.factor = normalizing_factor(job, scaling.normalize_to, (uint64_t)gcda_tree_arc_totals(tree).largest);
     return counts_save_tree(job, tree, scaling.factor, error);
 }
 

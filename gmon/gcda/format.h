@@ -93,4 +93,11 @@ static inline int64_t gcda_load_counter(const uint8_t *bytes, bool big_endian)
     return (int64_t)(big_endian ? words << 32 | words >> 32 : words);
 }
 
+static inline void gcda_store_counter(uint8_t *bytes, int64_t counter, bool big_endian)
+{
+    uint64_t words = (uint64_t)counter;
+    words = big_endian ? GUINT64_TO_BE(words << 32 | words >> 32) : GUINT64_TO_LE(words);
+    memcpy(bytes, &words, sizeof words);
+}
+
 #endif

@@ -1,57 +1,30 @@
 #include "gmon/gcda/overlap.h"
 
 /* No runtime writes a negative arc counter; one that another tool let wrap counts as 0. */
-static double counter_at(const gmon_wide *arcs, uint32_t count, uint32_t index)
+static double counter_at(const struct gcda_group *arcs, uint32_t index)
 {
-    return index < count && arcs[index] > 0 ? (double)(int64_t)arcs[index] : 0;
+    return arcs && index < arcs->count ? (double)MAX((int64_t)arcs->counters[index], 0) : 0;
 }
 
-static double total_of(const struct gcda_tree *tree, const GPtrArray *paths)
+static bool same_functions(const struct gcda_function *a, const struct gcda_function *b)
 {
-    double total = 0;
-    for (guint file = 0; file < paths->len; file++) {
-        const struct gcda_sum *sum = g_hash_table_lookup(tree->sums, paths->pdata[file]);
-        for (guint i = 0; i < sum->functions->len; i++) {
-            uint32_t count;
-            const gmon_wide *arcs = gcda_function_arcs(sum, GCDA_FUNCTION(sum, i), &count);
-            for (uint32_t arc = 0; arc < count; arc++)
-                total += counter_at(arcs, count, arc);
-        }
-    }
-    return total;
-}
-
-static bool same_functions(const struct gcda_sum *a, const struct gcda_sum *b)
-{
-    if (a->functions->len != b->functions->len)
-        return false;
-    for (guint i = 0; i < a->functions->len; i++) {
-        const struct gcda_function *other = GCDA_FUNCTION(b, i);
-        if (GCDA_FUNCTION(a, i)->identity_size && other->identity_size &&
-            !gcda_function_is(a, GCDA_FUNCTION(a, i), b->identities->data + other->identity,
-                              other->identity_size))
+    for (; a && b; a = a->next, b = b->next)
+        if (a->identity && b->identity && !gcda_function_is(a, b->identity, b->identity_size))
             return false;
-    }
-    return true;
+    return !a && !b;
 }
 
-static void add_function(struct gmon_overlap *overlap, const struct gcda_sum *const sums[2],
-                         guint index)
+static void add_function(struct gmon_overlap *overlap, const struct gcda_sum *sum,
+                         const struct gcda_function *a, const struct gcda_function *b)
 {
-    const gmon_wide *arcs[2] = {NULL, NULL};
-    uint32_t counts[2] = {0, 0};
-    for (int side = 0; side < 2; side++)
-        if (sums[side])
-            arcs[side] =
-                gcda_function_arcs(sums[side], GCDA_FUNCTION(sums[side], index), &counts[side]);
-    if (!arcs[0] && !arcs[1])
+    const struct gcda_group *first = a ? gcda_function_arcs(a) : NULL;
+    const struct gcda_group *second = b ? gcda_function_arcs(b) : NULL;
+    if (!first && !second)
         return;
-    const struct gcda_sum *named = sums[arcs[0] ? 0 : 1];
-    gmon_overlap_begin_function(overlap, gcda_function_ident(named, GCDA_FUNCTION(named, index)),
-                                NULL);
-    for (uint32_t i = 0; i < MAX(counts[0], counts[1]); i++)
-        gmon_overlap_add(overlap, (double[]){counter_at(arcs[0], counts[0], i),
-                                             counter_at(arcs[1], counts[1], i)});
+    gmon_overlap_begin_function(overlap, gcda_function_ident(sum, first ? a : b), NULL);
+    uint32_t count = MAX(first ? first->count : 0, second ? second->count : 0);
+    for (uint32_t i = 0; i < count; i++)
+        gmon_overlap_add(overlap, (double[]){counter_at(first, i), counter_at(second, i)});
 }
 
 /* One of the sums may be NULL. */
@@ -60,8 +33,10 @@ static void add_file(struct gmon_overlap *overlap, const char *path, const struc
 {
     const struct gcda_sum *either = first ? first : second;
     gmon_overlap_begin_file(overlap, *path ? path : either->first_path, first, second);
-    for (guint i = 0; i < either->functions->len; i++)
-        add_function(overlap, (const struct gcda_sum *[]){first, second}, i);
+    const struct gcda_function *a = first ? first->functions : NULL;
+    const struct gcda_function *b = second ? second->functions : NULL;
+    for (; a || b; a = a ? a->next : NULL, b = b ? b->next : NULL)
+        add_function(overlap, either, a, b);
 }
 
 struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,
@@ -69,13 +44,13 @@ struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gc
 {
     g_autoptr(GPtrArray) first_paths = gcda_tree_paths(first);
     g_autoptr(GPtrArray) second_paths = gcda_tree_paths(second);
-    double totals[2] = {total_of(first, first_paths), total_of(second, second_paths)};
+    double totals[2] = {(double)gcda_tree_arc_totals(first).sum, (double)gcda_tree_arc_totals(second).sum};
     g_autoptr(GmonOverlap) overlap = gmon_overlap_new(totals, hot_threshold);
     for (guint i = 0; i < first_paths->len; i++) {
         const char *path = first_paths->pdata[i];
         const struct gcda_sum *a = g_hash_table_lookup(first->sums, path);
         const struct gcda_sum *b = g_hash_table_lookup(second->sums, path);
-        if (b && !same_functions(a, b)) {
+        if (b && !same_functions(a->functions, b->functions)) {
             gmon_fail(error, GMON_ERROR_INPUT, "%s: has other functions than %s: " GCDA_MISMATCH,
                       b->first_path, a->first_path);
             return NULL;

@@ -11,56 +11,22 @@ struct addition {
     struct gcda_reader reader;
     uint64_t weight;
     bool is_first, in_stream, has_summary;
-    uint32_t functions_read;
+    struct gcda_function **next_function;
     struct gcda_function *function; /* whose counters come next; NULL after a placeholder */
     bool is_new_function;
-    uint32_t groups_read;
+    struct gcda_group **next_group;
+    unsigned kinds, first_kinds; /* a bit for each, of this function and of the file's first */
 };
 
-struct gcda_sum *gcda_sum_new(void)
+struct gcda_sum *gcda_sum_new(struct gcda_pool *pool)
 {
-    struct gcda_sum *sum = g_new0(struct gcda_sum, 1);
-    sum->functions = g_array_new(false, true, sizeof(struct gcda_function));
-    sum->identities = g_byte_array_new();
-    sum->groups = g_array_new(false, false, sizeof(struct gcda_group));
-    sum->counters = g_array_new(false, true, sizeof(gmon_wide));
-    sum->sites = gcda_sites_new();
-    sum->summaries = gcda_summaries_new();
-    return sum;
+    struct gcda_sum empty = {.pool = pool};
+    return gcda_pool_copy(pool, &empty, sizeof empty);
 }
 
-void gcda_sum_free(struct gcda_sum *sum)
+void gcda_sum_clear(struct gcda_sum *sum)
 {
-    g_free(sum->first_path);
-    g_array_unref(sum->functions);
-    g_byte_array_unref(sum->identities);
-    g_array_unref(sum->groups);
-    g_array_unref(sum->counters);
-    gcda_sites_free(sum->sites);
-    g_array_unref(sum->summaries);
-    g_free(sum);
-}
-
-uint32_t gcda_function_ident(const struct gcda_sum *sum, const struct gcda_function *function)
-{
-    return gcda_load_word(sum->identities->data + function->identity, sum->header.big_endian);
-}
-
-bool gcda_function_is(const struct gcda_sum *sum, const struct gcda_function *function,
-                      const uint8_t *identity, size_t size)
-{
-    return size == function->identity_size &&
-           memcmp(identity, sum->identities->data + function->identity, size) == 0;
-}
-
-const gmon_wide *gcda_function_arcs(const struct gcda_sum *sum,
-                                    const struct gcda_function *function, uint32_t *count)
-{
-    const struct gcda_group *group =
-        function->group_count ? GCDA_GROUP(sum, function->first_group) : NULL;
-    bool stored = group && group->kind == GCDA_ARCS && group->first != GCDA_ALL_ZERO;
-    *count = stored ? group->count : 0;
-    return stored ? &g_array_index(sum->counters, gmon_wide, group->first) : NULL;
+    g_clear_pointer(&sum->sites, gcda_sites_free);
 }
 
 static bool damaged(const struct addition *addition, const struct gcda_record *record,
@@ -86,70 +52,63 @@ static bool function_mismatch(const struct addition *addition, const struct gcda
     return mismatch(addition, record, text, error);
 }
 
-static bool finish_function(const struct addition *addition, const struct gcda_record *record,
+static bool finish_function(struct addition *addition, const struct gcda_record *record,
                             GError **error)
 {
-    return !addition->function || addition->groups_read == addition->function->group_count ||
+    if (!addition->first_kinds)
+        addition->first_kinds = addition->kinds;
+    return !addition->function || !*addition->next_group ||
            function_mismatch(addition, record, "fewer kinds of counters", error);
 }
 
 static bool start_function(struct addition *addition, const struct gcda_record *record,
                            GError **error)
 {
-    struct gcda_sum *sum = addition->sum;
+    struct gcda_pool *pool = addition->sum->pool;
     if (!finish_function(addition, record, error))
         return false;
     if (addition->is_first)
-        g_array_set_size(sum->functions, addition->functions_read + 1);
-    else if (addition->functions_read == sum->functions->len)
+        *addition->next_function =
+            gcda_pool_take(pool, sizeof(struct gcda_function));
+    struct gcda_function *function = *addition->next_function;
+    if (!function)
         return mismatch(addition, record, "more functions", error);
-    struct gcda_function *function = GCDA_FUNCTION(sum, addition->functions_read++);
+    addition->next_function = &function->next;
     addition->function = record->size ? function : NULL;
-    addition->groups_read = 0;
     addition->is_new_function = function->identity_size == 0;
+    addition->next_group = &function->groups;
+    addition->kinds = 0;
     if (record->size == 0)
         return true;
     if (addition->is_new_function) {
-        *function = (struct gcda_function){.identity = sum->identities->len,
-                                           .identity_size = (uint32_t)record->size,
-                                           .first_group = sum->groups->len};
-        g_byte_array_append(sum->identities, record->payload, function->identity_size);
-        return true;
+        function->identity = gcda_pool_copy(pool, record->payload, record->size);
+        function->identity_size = record->size;
     }
-    return gcda_function_is(sum, function, record->payload, record->size) ||
+    return gcda_function_is(function, record->payload, record->size) ||
            function_mismatch(addition, record, "another ident or checksum", error);
 }
 
-/* The group that a record of `count` counters or sites adds to, or NULL. */
-static struct gcda_group *next_group(struct addition *addition, const struct gcda_record *record,
-                                     uint32_t count, GError **error)
+static struct gcda_group *new_group(struct gcda_sum *sum, enum gcda_kind kind, uint32_t count)
 {
-    struct gcda_sum *sum = addition->sum;
-    struct gcda_function *function = addition->function;
-    uint32_t index = function->first_group + addition->groups_read++;
-    if (addition->is_new_function) {
-        if (function->group_count && GCDA_GROUP(sum, index - 1)->kind >= record->kind) {
-            damaged(addition, record, "counters are out of order", error);
-            return NULL;
-        }
-        struct gcda_group group = {.kind = record->kind, .count = count, .first = GCDA_ALL_ZERO};
-        g_array_append_val(sum->groups, group);
-        function->group_count++;
-    } else if (addition->groups_read > function->group_count ||
-               GCDA_GROUP(sum, index)->kind != record->kind ||
-               GCDA_GROUP(sum, index)->count != count) {
-        function_mismatch(addition, record, "other counters", error);
-        return NULL;
+    struct gcda_group group = {.kind = kind, .count = count};
+    if (gcda_rule_of(kind) == GCDA_RULE_SITES && count) {
+        sum->sites = sum->sites ? sum->sites : gcda_sites_new();
+        group.first_site = gcda_sites_append(sum->sites, count);
     }
-    return GCDA_GROUP(sum, index);
+    return gcda_pool_copy(sum->pool, &group, sizeof group);
 }
 
-static void combine_counters(gmon_wide *sums, const struct gcda_record *record, bool big_endian,
-                             uint64_t weight)
+static void combine_counters(const struct gcda_sum *sum, struct gcda_group *group,
+                             const uint8_t *payload, uint64_t weight)
 {
-    enum gcda_rule rule = gcda_rule_of(record->kind);
-    for (size_t i = 0; i < record->size / GCDA_COUNTER; i++) {
-        gmon_wide value = gcda_load_counter(record->payload + i * GCDA_COUNTER, big_endian);
+    size_t count = group->count;
+    if (!group->counters)
+        group->counters = gcda_pool_take(sum->pool, count * sizeof(gmon_wide));
+    gmon_wide *sums = group->counters;
+    enum gcda_rule rule = gcda_rule_of(group->kind);
+    bool big_endian = sum->header.big_endian;
+    for (size_t i = 0; i < count; i++) {
+        gmon_wide value = gcda_load_counter(payload + i * GCDA_COUNTER, big_endian);
         if (rule == GCDA_RULE_ADD)
             sums[i] = gmon_wide_add(sums[i], value * (int64_t)weight);
         else if (rule == GCDA_RULE_OR)
@@ -165,49 +124,49 @@ static bool add_counters(struct addition *addition, const struct gcda_record *re
     struct gcda_sum *sum = addition->sum;
     if (!addition->function)
         return damaged(addition, record, "counters belong to no function", error);
+    if (addition->kinds >> record->kind)
+        return damaged(addition, record, "counters are out of order", error);
     bool has_sites = gcda_rule_of(record->kind) == GCDA_RULE_SITES;
     uint32_t count = (uint32_t)(record->size / GCDA_COUNTER);
     if (has_sites && !gcda_count_sites(&addition->reader, record, &count, error))
         return false;
-    struct gcda_group *group = next_group(addition, record, count, error);
-    if (!group)
-        return false;
-    sum->omits_zeros |= !record->payload;
-    if (!record->payload || count == 0)
-        return true;
+    if (addition->is_new_function)
+        *addition->next_group = new_group(sum, record->kind, count);
+    struct gcda_group *group = *addition->next_group;
+    if (!group || group->kind != record->kind || group->count != count)
+        return function_mismatch(addition, record, "other counters", error);
+    addition->next_group = &group->next;
+    addition->kinds |= 1U << record->kind;
 
-    if (has_sites) {
-        if (group->first == GCDA_ALL_ZERO)
-            group->first = gcda_sites_append(sum->sites, count);
-        gcda_sites_add(sum->sites, group->first, record, sum->header.big_endian, addition->weight);
-        return true;
-    }
-    if (group->first == GCDA_ALL_ZERO) {
-        group->first = sum->counters->len;
-        g_array_set_size(sum->counters, group->first + count);
-    }
-    combine_counters(&g_array_index(sum->counters, gmon_wide, group->first), record,
-                     sum->header.big_endian, addition->weight);
+    if (!record->payload)
+        sum->omits_zeros = true;
+    else if (count && has_sites)
+        gcda_sites_add(sum->sites, group->first_site, record, sum->header.big_endian,
+                       addition->weight);
+    else if (count)
+        combine_counters(sum, group, record->payload, addition->weight);
     return true;
+}
+
+static bool has_functions(const struct addition *addition)
+{
+    return addition->next_function != &addition->sum->functions;
 }
 
 static bool add_summary(struct addition *addition, const struct gcda_record *record, GError **error)
 {
+    struct gcda_sum *sum = addition->sum;
     addition->has_summary = true;
-    addition->sum->summaries_last |= addition->functions_read > 0;
-    return gcda_summaries_add(addition->sum->summaries, &addition->reader, record, addition->weight,
-                              error);
+    sum->summaries_last |= has_functions(addition);
+    return gcda_summaries_add(&sum->summaries, sum->pool, &addition->reader, record,
+                              addition->weight, error);
 }
 
 /* For a file without an end mark: every function of a whole file has the same kinds of counters. */
 static bool stops_between_functions(const struct addition *addition)
 {
-    if (!addition->function)
-        return addition->functions_read > 0;
-    const struct gcda_function *first = GCDA_FUNCTION(addition->sum, 0);
-    while (!first->identity_size)
-        first++;
-    return addition->groups_read > 0 && addition->groups_read >= first->group_count;
+    return addition->function ? addition->kinds && addition->kinds >= addition->first_kinds
+                              : has_functions(addition);
 }
 
 static bool finish_file(struct addition *addition, const struct gcda_record *end,
@@ -220,7 +179,7 @@ static bool finish_file(struct addition *addition, const struct gcda_record *end
                                 "counters should follow; the file is cut short");
     if (!finish_function(addition, end, error))
         return false;
-    if (addition->functions_read < sum->functions->len)
+    if (*addition->next_function)
         return mismatch(addition, end, "fewer functions", error);
     /* The Linux kernel writes neither a summary nor an end mark; a compiler's runtime writes both.
      */
@@ -243,7 +202,7 @@ static bool add_header(struct addition *addition, GError **error)
     const struct gcda_header *header = &addition->reader.header;
     const char *path = addition->reader.cursor->path;
     if (addition->is_first) {
-        sum->first_path = g_strdup(path);
+        sum->first_path = gcda_pool_copy(sum->pool, path, strlen(path) + 1);
         sum->header = *header;
         sum->omits_zeros = gcda_is_modern(header);
     }
@@ -260,7 +219,7 @@ static bool add_header(struct addition *addition, GError **error)
 bool gcda_sum_add(struct gcda_sum *sum, struct gmon_cursor *cursor, uint64_t weight,
                   GPtrArray *notices, GError **error)
 {
-    struct addition addition = {.sum = sum, .weight = weight, .is_first = !sum->first_path, .in_stream = cursor->pos > 0};
+    struct addition addition = {.sum = sum, .weight = weight, .is_first = !sum->first_path, .in_stream = cursor->pos > 0, .next_function = &sum->functions};
     bool ok = gcda_reader_start(&addition.reader, cursor, error) && add_header(&addition, error);
     struct gcda_record record;
     while (ok && gcda_reader_next(&addition.reader, &record, error)) {

@@ -41,24 +41,13 @@ struct histogram {
     gmon_wide buckets[BUCKETS][BUCKET_FIELDS];
 };
 
-struct summary {
+struct gcda_summary {
+    struct gcda_summary *next;
     uint32_t tag, program;
     struct layout layout;
     gmon_wide values[MAX_FIELDS];
     struct histogram *histogram;
 };
-
-static void clear_summary(void *summary)
-{
-    g_free(((struct summary *)summary)->histogram);
-}
-
-GArray *gcda_summaries_new(void)
-{
-    GArray *summaries = g_array_new(false, false, sizeof(struct summary));
-    g_array_set_clear_func(summaries, clear_summary);
-    return summaries;
-}
 
 static gmon_wide combine(enum rule rule, gmon_wide sum, gmon_wide value, uint64_t weight,
                          bool is_first)
@@ -91,7 +80,7 @@ static bool is_used(const uint32_t *bitmap, unsigned bucket)
 }
 
 /* Bucket by bucket, which keeps their sums equal to the summary's, as GCC demands. */
-static bool add_histogram(struct summary *summary, struct gmon_cursor *payload, uint64_t weight)
+static bool add_histogram(struct gcda_summary *summary, struct gcda_pool *pool, struct gmon_cursor *payload, uint64_t weight)
 {
     const uint8_t *bytes = gmon_cursor_take(payload, 1, BITMAP_SIZE, "", NULL);
     if (!bytes)
@@ -100,7 +89,7 @@ static bool add_histogram(struct summary *summary, struct gmon_cursor *payload, 
     for (size_t i = 0; i < BITMAP_WORDS; i++)
         used[i] = gcda_load_word(bytes + i * GCDA_WORD, payload->big_endian);
     if (!summary->histogram)
-        summary->histogram = g_new0(struct histogram, 1);
+        summary->histogram = gcda_pool_take(pool, sizeof(struct histogram));
     struct histogram *sum = summary->histogram;
     for (unsigned i = 0; i < BUCKETS; i++)
         if (is_used(used, i) &&
@@ -111,11 +100,11 @@ static bool add_histogram(struct summary *summary, struct gmon_cursor *payload, 
     return true;
 }
 
-static struct summary empty_summary(const struct gcda_record *record, bool big_endian)
+static struct gcda_summary empty_summary(const struct gcda_record *record, bool big_endian)
 {
     if (record->size == (size_t)2 * GCDA_WORD)
-        return (struct summary){.tag = record->tag, .layout = short_layout};
-    struct summary summary = {.tag = record->tag, .layout = {long_fields, 0}};
+        return (struct gcda_summary){.tag = record->tag, .layout = short_layout};
+    struct gcda_summary summary = {.tag = record->tag, .layout = {long_fields, 0}};
     for (size_t size = 0; size < record->size && summary.layout.count < MAX_FIELDS;)
         size += long_fields[summary.layout.count++].size;
     if (record->size)
@@ -123,34 +112,29 @@ static struct summary empty_summary(const struct gcda_record *record, bool big_e
     return summary;
 }
 
-static guint find_summary(const GArray *summaries, const struct summary *wanted)
+static bool same_program(const struct gcda_summary *a, const struct gcda_summary *b)
 {
-    guint i = 0;
-    for (; i < summaries->len; i++) {
-        const struct summary *summary = &g_array_index(summaries, struct summary, i);
-        if (summary->tag == wanted->tag && summary->program == wanted->program &&
-            summary->layout.count == wanted->layout.count)
-            break;
-    }
-    return i;
+    return a->tag == b->tag && a->program == b->program && a->layout.fields == b->layout.fields &&
+           a->layout.count == b->layout.count;
 }
 
-bool gcda_summaries_add(GArray *summaries, const struct gcda_reader *reader,
-                        const struct gcda_record *record, uint64_t weight, GError **error)
+bool gcda_summaries_add(struct gcda_summary **list, struct gcda_pool *pool,
+                        const struct gcda_reader *reader, const struct gcda_record *record,
+                        uint64_t weight, GError **error)
 {
     struct gmon_cursor payload = {
         .data = record->payload, .size = record->size, .big_endian = reader->header.big_endian};
-    struct summary empty = empty_summary(record, payload.big_endian);
-    guint index = find_summary(summaries, &empty);
-    if (index == MAX_SUMMARIES)
-        return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
-                                "summaries of more than %d programs", MAX_SUMMARIES);
-    bool is_first = index == summaries->len;
+    struct gcda_summary empty = empty_summary(record, payload.big_endian);
+    for (unsigned passed = 1; *list && !same_program(*list, &empty); list = &(*list)->next)
+        if (passed++ == MAX_SUMMARIES)
+            return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
+                                    "summaries of more than %d programs", MAX_SUMMARIES);
+    bool is_first = !*list;
     if (is_first)
-        g_array_append_val(summaries, empty);
-    struct summary *summary = &g_array_index(summaries, struct summary, index);
+        *list = gcda_pool_copy(pool, &empty, sizeof empty);
+    struct gcda_summary *summary = *list;
     if (!add_fields(summary->values, summary->layout, &payload, weight, is_first) ||
-        (gmon_cursor_left(&payload) && !add_histogram(summary, &payload, weight)) ||
+        (gmon_cursor_left(&payload) && !add_histogram(summary, pool, &payload, weight)) ||
         gmon_cursor_left(&payload))
         return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
                                 "no compiler writes a summary of %zu bytes; the file is damaged",
@@ -158,11 +142,11 @@ bool gcda_summaries_add(GArray *summaries, const struct gcda_reader *reader,
     return true;
 }
 
-void gcda_summaries_require(GArray *summaries)
+void gcda_summaries_require(struct gcda_summary **list, struct gcda_pool *pool)
 {
-    struct summary empty = {.tag = GCDA_TAG_OBJECT_SUMMARY, .layout = short_layout};
-    if (summaries->len == 0)
-        g_array_append_val(summaries, empty);
+    struct gcda_summary empty = {.tag = GCDA_TAG_OBJECT_SUMMARY, .layout = short_layout};
+    if (!*list)
+        *list = gcda_pool_copy(pool, &empty, sizeof empty);
 }
 
 static void write_fields(const gmon_wide *values, struct layout layout, struct gcda_writer *writer)
@@ -190,10 +174,9 @@ static void write_histogram(const struct histogram *histogram, struct gcda_write
             write_fields(histogram->buckets[i], bucket_layout, writer);
 }
 
-void gcda_summaries_write(const GArray *summaries, struct gcda_writer *writer)
+void gcda_summaries_write(const struct gcda_summary *list, struct gcda_writer *writer)
 {
-    for (guint i = 0; i < summaries->len; i++) {
-        const struct summary *summary = &g_array_index(summaries, struct summary, i);
+    for (const struct gcda_summary *summary = list; summary; summary = summary->next) {
         gcda_begin_record(writer, summary->tag);
         write_fields(summary->values, summary->layout, writer);
         if (summary->histogram)

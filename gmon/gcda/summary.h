@@ -5,15 +5,17 @@
 
 #include "gmon/gcda/reader.h"
 #include "gmon/gcda/writer.h"
+#include "gmon/gcda/pool.h"
 
-/* An empty list, to be freed with g_array_unref(). Up to GCC 8 a file has a summary for each
+/* A list, which is NULL while empty and lives in `pool`. Up to GCC 8 a file has a summary for each
  * program that its object was linked into. */
-GArray *gcda_summaries_new(void);
+struct gcda_summary;
 
-bool gcda_summaries_add(GArray *summaries, const struct gcda_reader *reader,
-                        const struct gcda_record *record, uint64_t weight, GError **error);
+bool gcda_summaries_add(struct gcda_summary **list, struct gcda_pool *pool,
+                        const struct gcda_reader *reader, const struct gcda_record *record,
+                        uint64_t weight, GError **error);
 /* Gives an empty list the summary of no runs. */
-void gcda_summaries_require(GArray *summaries);
-void gcda_summaries_write(const GArray *summaries, struct gcda_writer *writer);
+void gcda_summaries_require(struct gcda_summary **list, struct gcda_pool *pool);
+void gcda_summaries_write(const struct gcda_summary *list, struct gcda_writer *writer);
 
 #endif

@@ -8,15 +8,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-static void free_sum(void *sum)
+static void clear_sum(void *sum)
 {
-    gcda_sum_free(sum);
+    gcda_sum_clear(sum);
 }
 
 struct gcda_tree *gcda_tree_new(GPtrArray *notices)
 {
     struct gcda_tree *tree = g_new0(struct gcda_tree, 1);
-    tree->sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sum);
+    tree->sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clear_sum);
     tree->notices = notices;
     return tree;
 }
@@ -24,6 +24,7 @@ struct gcda_tree *gcda_tree_new(GPtrArray *notices)
 void gcda_tree_free(struct gcda_tree *tree)
 {
     g_hash_table_unref(tree->sums);
+    gcda_pool_clear(&tree->pool);
     g_free(tree);
 }
 
@@ -31,7 +32,7 @@ static struct gcda_sum *sum_at(struct gcda_tree *tree, const char *relative_path
 {
     struct gcda_sum *sum = g_hash_table_lookup(tree->sums, relative_path);
     if (!sum) {
-        sum = gcda_sum_new();
+        sum = gcda_sum_new(&tree->pool);
         g_hash_table_insert(tree->sums, g_strdup(relative_path), sum);
     }
     return sum;
@@ -84,24 +85,27 @@ bool gcda_tree_add_file(struct gcda_tree *tree, const char *path, uint64_t weigh
     return add_file_as(tree, path, "", weight, error);
 }
 
+static bool skip_streamed_file(struct gcda_tree *tree, struct gmon_cursor *stream, GError **error)
+{
+    struct gcda_sum *left_out = gcda_sum_new(&tree->pool);
+    bool read = gcda_sum_add(left_out, stream, 0, NULL, error);
+    gcda_sum_clear(left_out);
+    return read;
+}
+
 static bool add_streamed_file(struct gcda_tree *tree, struct gmon_cursor *stream, const char *path,
                               uint64_t existing_weight, uint64_t weight, GError **error)
 {
-    if (weight == 0) {
-        g_autoptr(GcdaSum) left_out = gcda_sum_new();
-        if (!gcda_sum_add(left_out, stream, 0, NULL, error))
-            return false;
-    }
     if (existing_weight && !g_hash_table_contains(tree->sums, path) &&
         g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !add_file_as(tree, path, path, existing_weight, error))
         return false;
     if (weight == 0)
-        return true;
+        return skip_streamed_file(tree, stream, error);
     struct gcda_sum *sum = sum_at(tree, path);
     if (!gcda_sum_add(sum, stream, weight, tree->notices, error))
         return false;
-    gcda_summaries_require(sum->summaries);
+    gcda_summaries_require(&sum->summaries, &tree->pool);
     return true;
 }
 
@@ -140,20 +144,24 @@ GPtrArray *gcda_tree_paths(const struct gcda_tree *tree)
     return paths;
 }
 
-uint64_t gcda_tree_largest_arc(const struct gcda_tree *tree)
+static void add_arcs(struct gcda_arc_totals *totals, const struct gcda_group *arcs)
 {
-    gmon_wide largest = 0;
+    for (uint32_t i = 0; arcs && i < arcs->count; i++) {
+        totals->sum = gmon_wide_add(totals->sum, MAX(arcs->counters[i], 0));
+        totals->largest = MAX(totals->largest, arcs->counters[i]);
+    }
+}
+
+struct gcda_arc_totals gcda_tree_arc_totals(const struct gcda_tree *tree)
+{
+    struct gcda_arc_totals totals = {0};
     GHashTableIter sums;
     g_hash_table_iter_init(&sums, tree->sums);
-    for (struct gcda_sum *sum; g_hash_table_iter_next(&sums, NULL, (void **)&sum);) {
-        for (guint i = 0; i < sum->functions->len; i++) {
-            uint32_t count;
-            const gmon_wide *arcs = gcda_function_arcs(sum, GCDA_FUNCTION(sum, i), &count);
-            for (uint32_t arc = 0; arc < count; arc++)
-                largest = MAX(largest, arcs[arc]);
-        }
-    }
-    return (uint64_t)largest;
+    for (void *sum; g_hash_table_iter_next(&sums, NULL, &sum);)
+        for (const struct gcda_function *function = ((struct gcda_sum *)sum)->functions; function;
+             function = function->next)
+            add_arcs(&totals, gcda_function_arcs(function));
+    return totals;
 }
 
 struct output {
@@ -165,8 +173,10 @@ static bool write_output(FILE *out, void *context, GError **error)
 {
     (void)error;
     struct output *output = context;
-    g_autoptr(GBytes) bytes = gcda_sum_write(output->sum, &output->scaler);
-    fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), out);
+    size_t size;
+    g_autofree uint8_t *bytes = gcda_sum_write(output->sum, &output->scaler, &size);
+    setvbuf(out, NULL, _IONBF, 0);
+    fwrite(bytes, 1, size, out);
     return true;
 }
 

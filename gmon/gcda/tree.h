@@ -6,6 +6,7 @@
 #include "gmon/gcda/sum.h"
 
 struct gcda_tree {
+    struct gcda_pool pool;
     GHashTable *sums; /* relative path -> struct gcda_sum; the path of a lone file is "" */
     GPtrArray *notices;
     void (*announce)(const char *path); /* if set, told of each file before it is read */
@@ -30,8 +31,12 @@ bool gcda_tree_add_stream(struct gcda_tree *tree, struct gmon_cursor *stream,
 /* The relative paths, sorted. The strings are the tree's. */
 GPtrArray *gcda_tree_paths(const struct gcda_tree *tree);
 
-/* At least 0; meant for a tree of one input with weight 1. */
-uint64_t gcda_tree_largest_arc(const struct gcda_tree *tree);
+struct gcda_arc_totals {
+    gmon_wide sum, largest;
+};
+
+/* Of the arc counters above 0. */
+struct gcda_arc_totals gcda_tree_arc_totals(const struct gcda_tree *tree);
 
 /* Writes every sum times `factor`, or nothing. Notices tell what rounding and saturation did. */
 bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,

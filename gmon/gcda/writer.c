@@ -1,35 +1,19 @@
 #include "gmon/gcda/writer.h"
 
-static uint8_t *extend(struct gcda_writer *writer, size_t size)
-{
-    writer->size += size;
-    if (writer->size > writer->capacity) {
-        writer->capacity = MAX(2 * writer->size, 4096);
-        writer->data = g_realloc(writer->data, writer->capacity);
-    }
-    return writer->data + writer->size - size;
-}
-
 static void store_word(const struct gcda_writer *writer, uint8_t *place, uint32_t word)
 {
     word = writer->header.big_endian ? GUINT32_TO_BE(word) : GUINT32_TO_LE(word);
     memcpy(place, &word, sizeof word);
 }
 
-void gcda_write_bytes(struct gcda_writer *writer, const uint8_t *bytes, size_t size)
-{
-    memcpy(extend(writer, size), bytes, size);
-}
-
 void gcda_write_word(struct gcda_writer *writer, uint32_t word)
 {
-    store_word(writer, extend(writer, GCDA_WORD), word);
+    store_word(writer, gcda_extend(writer, GCDA_WORD), word);
 }
 
 void gcda_write_counter(struct gcda_writer *writer, int64_t counter)
 {
-    gcda_write_word(writer, (uint32_t)counter);
-    gcda_write_word(writer, (uint32_t)((uint64_t)counter >> 32));
+    gcda_store_counter(gcda_extend(writer, GCDA_COUNTER), counter, writer->header.big_endian);
 }
 
 void gcda_writer_start(struct gcda_writer *writer, const struct gcda_header *header,
@@ -43,12 +27,6 @@ void gcda_writer_start(struct gcda_writer *writer, const struct gcda_header *hea
         gcda_write_word(writer, header->checksum);
 }
 
-GBytes *gcda_writer_finish(struct gcda_writer *writer, size_t end_size)
-{
-    memset(extend(writer, end_size), 0, end_size);
-    return g_bytes_new_take(g_realloc(writer->data, writer->size), writer->size);
-}
-
 static uint32_t length_of(const struct gcda_writer *writer, size_t size)
 {
     return (uint32_t)(gcda_is_modern(&writer->header) ? size : size / GCDA_WORD);
@@ -57,7 +35,7 @@ static uint32_t length_of(const struct gcda_writer *writer, size_t size)
 void gcda_begin_record(struct gcda_writer *writer, uint32_t tag)
 {
     gcda_write_word(writer, tag);
-    extend(writer, GCDA_WORD);
+    gcda_extend(writer, GCDA_WORD);
     writer->payload = writer->size;
 }
 

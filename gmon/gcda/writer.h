@@ -13,18 +13,25 @@ struct gcda_writer {
     size_t payload; /* where that of the open record starts */
 };
 
-/* Writes the header. The writer borrows `scaler`. */
+/* Writes the header. The writer borrows `scaler`; the caller frees its `data`. */
 void gcda_writer_start(struct gcda_writer *writer, const struct gcda_header *header,
                        struct gmon_scaler *scaler);
-/* Adds `end_size` zero bytes and hands over the file. */
-GBytes *gcda_writer_finish(struct gcda_writer *writer, size_t end_size);
+/* Adds `size` bytes to the file and returns where they are, for the caller to fill. */
+static inline uint8_t *gcda_extend(struct gcda_writer *writer, size_t size)
+{
+    writer->size += size;
+    if (writer->size > writer->capacity) {
+        writer->capacity = MAX(2 * writer->size, 1 << 14);
+        writer->data = g_realloc(writer->data, writer->capacity);
+    }
+    return writer->data + writer->size - size;
+}
 
 void gcda_begin_record(struct gcda_writer *writer, uint32_t tag);
 void gcda_end_record(struct gcda_writer *writer);
 /* A whole record of `count` zero counters, by its negative length. */
 void gcda_write_zeros(struct gcda_writer *writer, uint32_t tag, size_t count);
 
-void gcda_write_bytes(struct gcda_writer *writer, const uint8_t *bytes, size_t size);
 void gcda_write_word(struct gcda_writer *writer, uint32_t word);
 void gcda_write_counter(struct gcda_writer *writer, int64_t counter);
 

@@ -3,16 +3,18 @@
 import os
 import random
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Sequence
 
 from bench.timing import Cost, measure, print_table
-from support.commands import ARCHIVE, ARCPROF, CASES, DUKTAPE, Word, run
+from support.commands import ARCHIVE, ARCPROF, Word, build_case, run
 from support.gcda import ARCS, Function, Gcda, write_tree
+from support.workloads import DUKTAPE_O2
 
 TREES, FILES, PROFILES, DISTINCT_RUNS = 50, 500, 10_000, 10
 HEADING = ["Job", "Peer, ms", "arcprof, ms", "Times faster", "Peer, MiB", "arcprof, MiB"]
-CHAIN = 'gcov-tool merge -o chained "$1" "$2"; shift 2; for t; do gcov-tool merge -o chained chained "$t"; done'
+CHAIN = 'gcov-tool merge -o sum "$1" "$2"; shift 2; for t; do gcov-tool merge -o sum sum "$t"; done'
 
 
 def row(job: str, peer: Cost, ours: Cost) -> list[str]:
@@ -51,16 +53,13 @@ def beside_gcov_tool(job: str, *arguments: str) -> list[str]:
 def into_new_folder(job: str, *arguments: str) -> list[str]:
     rounds = []
     for _ in range(7):
-        rounds.append(measure(["gcov-tool", *arguments, "-o", "new/theirs"],
-                              [ARCPROF, *arguments, "-o", "new/ours"], repeats=1))
-        for name in ("theirs", "ours"):
-            os.rename(f"new/{name}", f"new/{name}{len(os.listdir('new'))}")
-        Path(f"new/{len(os.listdir('new'))}").touch()
+        parent = tempfile.mkdtemp(dir=".")
+        rounds.append(measure(["gcov-tool", *arguments, "-o", f"{parent}/theirs"],
+                              [ARCPROF, *arguments, "-o", f"{parent}/ours"], repeats=1))
     return row(job, *(min(costs, key=lambda cost: cost.cpu_seconds) for costs in zip(*rounds)))
 
 
 def bench_trees() -> None:
-    Path("new").mkdir()
     trees, large = make_trees("tree", TREES, FILES), make_trees("large", 2, 10 * FILES)
     rows = [row(f"merge {TREES} trees of {FILES} files (gcov-tool chained)",
                 *measure(["sh", "-ec", CHAIN, "sh", *trees], [ARCPROF, "merge", "-o", "all", *trees],
@@ -78,32 +77,30 @@ def bench_trees() -> None:
     print_table(".gcda trees, beside gcov-tool (CPU time)", HEADING, rows)
 
 
-def record_runs(name: str, *arguments: str) -> list[str]:
-    for number in range(DISTINCT_RUNS):
-        run(f"./{name}", *arguments)
-        os.rename("gmon.out", f"{name}.{number}")
-    for number in range(DISTINCT_RUNS, PROFILES):
-        os.link(f"{name}.{number % DISTINCT_RUNS}", f"{name}.{number}")
-    return [f"{name}.{number}" for number in range(PROFILES)]
+def record_runs(name: str, command: Sequence[Word]) -> list[str]:
+    """Some real runs, and hard links to them."""
+    files = [f"{name}.{number}" for number in range(PROFILES)]
+    for file in files[:DISTINCT_RUNS]:
+        run(*command)
+        os.rename("gmon.out", file)
+    for number, file in enumerate(files[DISTINCT_RUNS:]):
+        os.link(files[number % DISTINCT_RUNS], file)
+    return files
 
 
 def bench_profiles() -> None:
-    run("gcc", "-O2", "-pg", "-c", f"-I{CASES}", CASES / "short_run.c")
-    run("gcc", "-O1", "-pg", "-c", f"-I{DUKTAPE}", DUKTAPE / "duktape.c", DRIVER)
-    programs = [("small", ["short_run.o"], []), ("duktape", ["duktape.o", DRIVER_OBJECT], SCRIPT)]
     rows = []
-    for program, objects, arguments in programs:
-        for runtime, libraries in (("glibc", []), ("arcprof", ARCHIVE)):
-            name = f"{program}-{runtime}"
-            run("gcc", "-pg", *objects, *libraries, "-lm", "-o", name)
-            files = record_runs(name, *arguments)
-            for count in (PROFILES // 10, PROFILES):
-                rows.append(row(
-                    f"{count} runs of {program}, {runtime}'s runtime, "
-                    f"{os.path.getsize(files[0]) / 1024:.0f} KiB each",
-                    *measure(["gprof", "-s", name, *files[:count]],
-                             [ARCPROF, "merge", "-o", "sum", *files[:count]],
-                             repeats=3 if program == "small" else 1)))
+    for runtime, libraries in (("glibc", []), ("arcprof", ARCHIVE)):
+        small = build_case("short_run.c", output=f"small-{runtime}", runtime=libraries)
+        duktape = DUKTAPE_O2.build(f"duktape-{runtime}", "-pg", runtime=libraries)
+        for label, command, repeats in (("a small program", [small], 3),
+                                        ("Duktape", DUKTAPE_O2.command(duktape, 20), 1)):
+            files = record_runs(Path(command[0]).name, command)
+            size = f"{os.path.getsize(files[0]) / 1024:.0f} KiB"
+            rows += [row(f"{count} runs of {label}, {size} each from {runtime}'s runtime",
+                         *measure(["gprof", "-s", command[0], *files[:count]],
+                                  [ARCPROF, "merge", "-o", "sum", *files[:count]], repeats=repeats))
+                     for count in (PROFILES // 10, PROFILES)]
     print_table("Profiles, beside gprof -s (CPU time)", HEADING, rows)
 
 

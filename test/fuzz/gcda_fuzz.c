@@ -10,25 +10,33 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void write_and_add_again(struct gcda_sum *sum)
 {
     struct gmon_scaler scaler = {.factor = {7, 3}};
-    g_autoptr(GBytes) bytes = gcda_sum_write(sum, &scaler);
     struct gmon_cursor cursor = {.path = "written"};
-    cursor.data = g_bytes_get_data(bytes, &cursor.size);
+    g_autofree uint8_t *bytes = gcda_sum_write(sum, &scaler, &cursor.size);
+    cursor.data = bytes;
     if (!gcda_sum_add(sum, &cursor, INT64_MAX, NULL, NULL))
         abort();
-    g_bytes_unref(gcda_sum_write(sum, &scaler));
+    g_free(gcda_sum_write(sum, &scaler, &cursor.size));
+}
+
+static bool add_all(struct gcda_sum *sum, struct gmon_cursor *cursor)
+{
+    g_autoptr(GError) error = NULL;
+    if (!gcda_read_stream_path(cursor, NULL))
+        cursor->pos = 0;
+    do {
+        if (!gcda_sum_add(sum, cursor, 1, NULL, &error))
+            return false;
+    } while (gcda_read_stream_path(cursor, NULL));
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(GcdaSum) sum = gcda_sum_new();
-    g_autoptr(GError) error = NULL;
-    struct gmon_cursor cursor = {.path = "input", .data = data, .size = size};
-    if (!gcda_read_stream_path(&cursor, NULL))
-        cursor.pos = 0;
-    do {
-        if (!gcda_sum_add(sum, &cursor, 1, NULL, &error))
-            return 0;
-    } while (gcda_read_stream_path(&cursor, NULL));
-    write_and_add_again(sum);
+    struct gcda_pool pool = {0};
+    struct gcda_sum *sum = gcda_sum_new(&pool);
+    if (add_all(sum, &(struct gmon_cursor){.path = "input", .data = data, .size = size}))
+        write_and_add_again(sum);
+    gcda_sum_clear(sum);
+    gcda_pool_clear(&pool);
     return 0;
 }
