@@ -55,15 +55,16 @@ bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon
     if (earlier->target.word_size && profile->target.word_size &&
         (earlier->target.word_size != profile->target.word_size ||
          earlier->target.big_endian != profile->target.big_endian))
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "%s: has another word size or byte order than the profiles before it; " ADVICE,
-                         path);
+        return gmon_fail(
+            error, GMON_ERROR_INPUT,
+            "%s: has another word size or byte order than the profiles before it; " ADVICE, path);
     const char *id = GMON_MODULE(profile, GMON_EXECUTABLE)->build_id;
     const char *earlier_id = GMON_MODULE(earlier, GMON_EXECUTABLE)->build_id;
     if (!id || !earlier_id)
         return check_extent(earlier, profile, path, error);
     return strcmp(id, earlier_id) == 0 ||
-           gmon_fail(error, GMON_ERROR_INPUT,
-                     "%s: is of another build (build id %s) than the profiles before it (%s); " ADVICE,
-                     path, id, earlier_id);
+           gmon_fail(
+               error, GMON_ERROR_INPUT,
+               "%s: is of another build (build id %s) than the profiles before it (%s); " ADVICE,
+               path, id, earlier_id);
 }

@@ -8,7 +8,7 @@
 
 #define GMON_MAX_FILE_SIZE ((uint64_t)16 << 30)
 #define GMON_MAX_STREAM_SIZE ((size_t)512 << 20) /* a pipe or a device, which cannot be mapped */
-#define GMON_TEMPORARY_PREFIX ".arcprof-" /* of the name of a file or folder being written */
+#define GMON_TEMPORARY_PREFIX ".arcprof-"        /* of the name of a file or folder being written */
 
 /* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
 typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);

@@ -178,7 +178,8 @@ static void add_frames(struct gmon_merge *merge, const struct gmon_profile *prof
         frame.thread = merge->threads[frame.thread];
         frame.parent = frame.parent == GMON_NONE ? GMON_NONE : rows[frame.parent];
         rows[i] = find_or_add_frame(merge, &frame);
-        accumulate(merge, TOTAL(merge, GMON_FRAME(merge->sum, rows[i])->weight), GMON_FRAME(profile, i)->weight);
+        accumulate(merge, TOTAL(merge, GMON_FRAME(merge->sum, rows[i])->weight),
+                   GMON_FRAME(profile, i)->weight);
     }
 }
 

@@ -27,9 +27,9 @@ static struct table start_table(const struct gmon_overlap_input inputs[2])
                           .catalog.profile = gmon_profile_new(),
                           .entries = g_array_new(false, false, sizeof(struct entry))};
     const struct gmon_module *executable = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE);
-    gmon_catalog_name_executable(&table.catalog, executable->path
-                                                     ? executable
-                                                     : GMON_MODULE(inputs[1].profile, GMON_EXECUTABLE));
+    gmon_catalog_name_executable(
+        &table.catalog,
+        executable->path ? executable : GMON_MODULE(inputs[1].profile, GMON_EXECUTABLE));
     for (int side = 0; side < 2; side++) {
         const struct gmon_profile *profile = inputs[side].profile;
         table.modules[side] = g_new0(uint32_t, profile->modules->len);
@@ -78,9 +78,10 @@ static void begin_module(struct gmon_overlap *overlap, const struct table *table
         for (guint i = 0; i < table->inputs[side].profile->modules->len; i++)
             present[side] |= table->modules[side][i] == module;
     }
-    const char *path = module == GMON_MODULE_MARK      ? "<no code>"
-                       : module == GMON_MODULE_UNKNOWN ? NULL
-                                                       : GMON_MODULE(table->catalog.profile, module)->path;
+    const char *path = module == GMON_MODULE_MARK ? "<no code>"
+                       : module == GMON_MODULE_UNKNOWN
+                           ? NULL
+                           : GMON_MODULE(table->catalog.profile, module)->path;
     const char *unnamed = module == GMON_EXECUTABLE ? "<executable>" : "<unknown>";
     gmon_overlap_begin_file(overlap, path ? path : unnamed, present[0], present[1]);
 }

@@ -10,7 +10,8 @@ static uint64_t settle(struct gmon_scaler *scaler, gmon_wide total)
     return (uint64_t)gmon_scale(scaler, total, UINT64_MAX);
 }
 
-static void settle_calls(struct gmon_profile *sum, const gmon_wide *totals, struct gmon_scaler *scaler)
+static void settle_calls(struct gmon_profile *sum, const gmon_wide *totals,
+                         struct gmon_scaler *scaler)
 {
     for (guint i = 0; i < sum->arcs->len; i++)
         GMON_ARC(sum, i)->count = settle(scaler, totals[GMON_ARC(sum, i)->count]);
@@ -32,7 +33,8 @@ static uint64_t settle_samples(struct gmon_scaler *scaler, gmon_wide total, gmon
     return count;
 }
 
-static void settle_frames(struct gmon_profile *sum, const gmon_wide *totals, struct gmon_scaler *scaler)
+static void settle_frames(struct gmon_profile *sum, const gmon_wide *totals,
+                          struct gmon_scaler *scaler)
 {
     g_autofree gmon_wide *carries = g_new0(gmon_wide, sum->threads->len);
     for (guint i = 0; i < sum->frames->len; i++) {
@@ -58,7 +60,8 @@ static void settle_bins(struct gmon_histogram *histogram, const gmon_wide *total
     g_array_set_size(histogram->bins, kept);
 }
 
-void gmon_settle_totals(struct gmon_profile *sum, const gmon_wide *totals, uint64_t denominator, GPtrArray *notices)
+void gmon_settle_totals(struct gmon_profile *sum, const gmon_wide *totals, uint64_t denominator,
+                        GPtrArray *notices)
 {
     struct gmon_scaler scaler = {.factor = {1, denominator}};
     if (denominator > 1)

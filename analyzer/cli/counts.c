@@ -55,7 +55,8 @@ bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GErr
 bool counts_set_output(struct counts_job *job, const char *default_folder, GError **error)
 {
     if (job->plain && job->kind != COUNTS_PROFILES)
-        return gmon_fail(error, GMON_ERROR_USAGE, "--plain is for profiles, not " GCDA_SUFFIX " files");
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "--plain is for profiles, not " GCDA_SUFFIX " files");
     if (!job->output && job->kind == COUNTS_FOLDERS)
         job->output = default_folder;
     if (!job->output || !*job->output)

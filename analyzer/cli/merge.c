@@ -1,7 +1,7 @@
 /* arcprof merge: adds up profiles, or trees of .gcda files. */
+#include "gmon/merge.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
-#include "gmon/merge.h"
 
 #include <stdio.h>
 
@@ -17,7 +17,7 @@ static const char help[] =
     "\n"
     "For profiles:\n"
     "  --plain              write standard gmon.out records alone\n"
-    "  --keep-processes     keep each pid apart, for a report's --by-process\n" READ_OPTIONS_HELP;
+    "  --keep-processes     keep each pid apart, for a report's --by=process\n" READ_OPTIONS_HELP;
 
 enum { OPTION_KEEP_PROCESSES = OPTION_HELP + 1 };
 

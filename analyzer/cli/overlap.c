@@ -1,10 +1,10 @@
 /* arcprof overlap: how alike two workloads are. */
+#include "gmon/gcda/overlap.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
+#include "analyzer/cli/inputs.h"
 #include "analyzer/report/overlap_text.h"
-#include "analyzer/symbols/program.h"
 #include "gmon/compatible.h"
-#include "gmon/gcda/overlap.h"
 #include "gmon/profile_overlap.h"
 
 static const char help[] =
@@ -78,33 +78,25 @@ static const char *find_function(void *program, uint32_t module, uint64_t *addre
     return image_demangle(image, function->name, function->address, NULL);
 }
 
-static bool open_programs(struct gmon_overlap_input inputs[2], const char *executable,
-                          GPtrArray *notices, GError **error)
-{
-    static const struct image_options defaults;
-    for (int side = 0; side < 2; side++) {
-        struct image *image = image_open(executable, &defaults, notices, error);
-        inputs[side].context =
-            image ? program_new(image, inputs[side].profile, &defaults, notices, error) : NULL;
-        if (!inputs[side].context)
-            return false;
-    }
-    inputs[0].find_function = inputs[1].find_function = find_function;
-    return true;
-}
-
-/* An executable that the user names must fit; one that a profile names may be gone or rebuilt. */
-static bool find_symbols(const struct comparison *comparison, struct gmon_overlap_input inputs[2],
+static bool load_profile(const struct comparison *comparison, char **path, struct inputs *loaded,
                          GError **error)
 {
-    GPtrArray *notices = comparison->job.notices;
+    const struct counts_job *job = &comparison->job;
+    *loaded = (struct inputs){.read_options = job->read_options, .notices = job->notices};
     if (comparison->executable)
-        return open_programs(inputs, comparison->executable, notices, error);
-    const char *first = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE)->path;
-    const char *recorded = first ? first : GMON_MODULE(inputs[1].profile, GMON_EXECUTABLE)->path;
-    if (recorded)
-        open_programs(inputs, recorded, notices, NULL);
-    return true;
+        return inputs_load(loaded, comparison->executable, path, 1, error) &&
+               (!loaded->profile->partial ||
+                gmon_fail(error, GMON_ERROR_CUT, "%s: only whole profiles can be compared", *path));
+    loaded->profile = counts_read_profile(job, *path, error);
+    if (loaded->profile)
+        loaded->program = program_new(NULL, loaded->profile, &loaded->image_options, job->notices);
+    return loaded->profile != NULL;
+}
+
+static bool has_symbols(const struct inputs *loaded)
+{
+    return (loaded->executable || GMON_MODULE(loaded->profile, GMON_EXECUTABLE)->path) &&
+           program_image(loaded->program, GMON_EXECUTABLE);
 }
 
 static bool has_counts(const struct gmon_overlap *overlap)
@@ -114,8 +106,13 @@ static bool has_counts(const struct gmon_overlap *overlap)
 
 /* Calls give the main result, as arcs do for .gcda files, unless there are only samples. */
 static void print_profile_overlap(const struct comparison *comparison,
-                                  const struct gmon_overlap_input inputs[2])
+                                  const struct inputs loaded[2])
 {
+    bool by_function = has_symbols(&loaded[0]) && has_symbols(&loaded[1]);
+    struct gmon_overlap_input inputs[2];
+    for (int side = 0; side < 2; side++)
+        inputs[side] = (struct gmon_overlap_input){
+            loaded[side].profile, by_function ? find_function : NULL, loaded[side].program};
     g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, comparison->hot_threshold);
     g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, comparison->hot_threshold);
     struct overlap_layout layout = comparison->layout;
@@ -123,7 +120,7 @@ static void print_profile_overlap(const struct comparison *comparison,
     cli_progress(NULL);
     if (has_counts(time)) {
         overlap_write_details(time, &layout, stdout);
-        printf("Time overlap, by %s, is %.2f%%\n", inputs[0].find_function ? "function" : "address",
+        printf("Time overlap, by %s, is %.2f%%\n", by_function ? "function" : "address",
                100 * gmon_overlap_result(time));
     }
     if (has_counts(calls)) {
@@ -135,17 +132,16 @@ static void print_profile_overlap(const struct comparison *comparison,
 
 static bool compare_profiles(const struct comparison *comparison, GError **error)
 {
-    const struct counts_job *job = &comparison->job;
-    g_autoptr(GmonProfile) first = counts_read_profile(job, job->inputs[0], error);
-    g_autoptr(GmonProfile) second = first ? counts_read_profile(job, job->inputs[1], error) : NULL;
-    struct gmon_overlap_input inputs[2] = {{.profile = first}, {.profile = second}};
-    bool comparable = second && gmon_check_same_unit(first, second, job->inputs[1], error) &&
-                      gmon_check_same_build(first, second, job->inputs[1], error) &&
-                      find_symbols(comparison, inputs, error);
+    char **paths = comparison->job.inputs;
+    struct inputs loaded[2] = {0};
+    bool comparable = load_profile(comparison, &paths[0], &loaded[0], error) &&
+                      load_profile(comparison, &paths[1], &loaded[1], error) &&
+                      gmon_check_same_unit(loaded[0].profile, loaded[1].profile, paths[1], error) &&
+                      gmon_check_same_build(loaded[0].profile, loaded[1].profile, paths[1], error);
     if (comparable)
-        print_profile_overlap(comparison, inputs);
-    g_clear_pointer(&inputs[0].context, program_free);
-    g_clear_pointer(&inputs[1].context, program_free);
+        print_profile_overlap(comparison, loaded);
+    inputs_clear(&loaded[0]);
+    inputs_clear(&loaded[1]);
     return comparable;
 }
 

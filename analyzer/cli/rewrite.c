@@ -51,7 +51,8 @@ static bool rewrite_tree(const struct counts_job *job, struct scaling scaling, G
     if (!counts_add_to_tree(job, tree, job->inputs[0], 1, error))
         return false;
     if (scaling.normalize_to)
-        scaling.factor = normalizing_factor(job, scaling.normalize_to, (uint64_t)gcda_tree_arc_totals(tree).largest);
+        scaling.factor = normalizing_factor(job, scaling.normalize_to,
+                                            (uint64_t)gcda_tree_arc_totals(tree).largest);
     return counts_save_tree(job, tree, scaling.factor, error);
 }
 
@@ -125,7 +126,8 @@ int command_rewrite(int argc, char **argv)
             return cli_fail(error);
     }
     if (argc - optind != 1)
-        return cli_bad_usage("rewrite", "name one profile or folder; 'arcprof merge' takes several");
+        return cli_bad_usage("rewrite",
+                             "name one profile or folder; 'arcprof merge' takes several");
     if (has_scale && scaling.normalize_to) {
         gmon_notice(notices, "-n is ignored, since -s is given too");
         scaling.normalize_to = 0;

@@ -31,8 +31,9 @@ static void write_file(const struct gmon_overlap *overlap, const struct gmon_ove
                        const struct overlap_layout *layout, FILE *out)
 {
     g_autofree char *name =
-        layout->full_names ? g_strconcat(layout->of_modules || file->path[0] == '/' ? "" : "./", file->path, NULL)
-                           : g_path_get_basename(file->path);
+        layout->full_names
+            ? g_strconcat(layout->of_modules || file->path[0] == '/' ? "" : "./", file->path, NULL)
+            : g_path_get_basename(file->path);
     if (layout->functions)
         fprintf(out, "\n   processing %36s:\n", name);
     for (guint i = 0; layout->functions && i < file->function_count; i++) {
@@ -63,10 +64,10 @@ enum file_class { CLASS_ANY, CLASS_UNIQUE, CLASS_HOT, CLASS_COLD, CLASS_ZERO, CL
 static bool is_of_class(const struct gmon_overlap_file *file, int side, enum file_class wanted)
 {
     enum file_class heat = file->share.hot[side]      ? CLASS_HOT
-                      : file->share.of[side] > 0 ? CLASS_COLD
-                                                 : CLASS_ZERO;
-    return file->present[side] &&
-           (wanted == CLASS_ANY || wanted == heat || (wanted == CLASS_UNIQUE && !file->present[!side]));
+                           : file->share.of[side] > 0 ? CLASS_COLD
+                                                      : CLASS_ZERO;
+    return file->present[side] && (wanted == CLASS_ANY || wanted == heat ||
+                                   (wanted == CLASS_UNIQUE && !file->present[!side]));
 }
 
 void overlap_write_statistics(const struct gmon_overlap *overlap,

@@ -44,7 +44,8 @@ struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gc
 {
     g_autoptr(GPtrArray) first_paths = gcda_tree_paths(first);
     g_autoptr(GPtrArray) second_paths = gcda_tree_paths(second);
-    double totals[2] = {(double)gcda_tree_arc_totals(first).sum, (double)gcda_tree_arc_totals(second).sum};
+    double totals[2] = {(double)gcda_tree_arc_totals(first).sum,
+                        (double)gcda_tree_arc_totals(second).sum};
     g_autoptr(GmonOverlap) overlap = gmon_overlap_new(totals, hot_threshold);
     for (guint i = 0; i < first_paths->len; i++) {
         const char *path = first_paths->pdata[i];

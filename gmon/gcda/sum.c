@@ -40,15 +40,15 @@ static bool mismatch(const struct addition *addition, const struct gcda_record *
                      const char *what, GError **error)
 {
     return gmon_cursor_fail(addition->reader.cursor, record->offset, GMON_ERROR_INPUT, error,
-                            "%s than in %s: " GCDA_MISMATCH,
-                            what, addition->sum->first_path);
+                            "%s than in %s: " GCDA_MISMATCH, what, addition->sum->first_path);
 }
 
 static bool function_mismatch(const struct addition *addition, const struct gcda_record *record,
                               const char *what, GError **error)
 {
-    g_autofree char *text = g_strdup_printf(
-        "function %" PRIu32 " has %s", gcda_function_ident(addition->sum, addition->function), what);
+    g_autofree char *text =
+        g_strdup_printf("function %" PRIu32 " has %s",
+                        gcda_function_ident(addition->sum, addition->function), what);
     return mismatch(addition, record, text, error);
 }
 
@@ -68,8 +68,7 @@ static bool start_function(struct addition *addition, const struct gcda_record *
     if (!finish_function(addition, record, error))
         return false;
     if (addition->is_first)
-        *addition->next_function =
-            gcda_pool_take(pool, sizeof(struct gcda_function));
+        *addition->next_function = gcda_pool_take(pool, sizeof(struct gcda_function));
     struct gcda_function *function = *addition->next_function;
     if (!function)
         return mismatch(addition, record, "more functions", error);
@@ -219,7 +218,11 @@ static bool add_header(struct addition *addition, GError **error)
 bool gcda_sum_add(struct gcda_sum *sum, struct gmon_cursor *cursor, uint64_t weight,
                   GPtrArray *notices, GError **error)
 {
-    struct addition addition = {.sum = sum, .weight = weight, .is_first = !sum->first_path, .in_stream = cursor->pos > 0, .next_function = &sum->functions};
+    struct addition addition = {.sum = sum,
+                                .weight = weight,
+                                .is_first = !sum->first_path,
+                                .in_stream = cursor->pos > 0,
+                                .next_function = &sum->functions};
     bool ok = gcda_reader_start(&addition.reader, cursor, error) && add_header(&addition, error);
     struct gcda_record record;
     while (ok && gcda_reader_next(&addition.reader, &record, error)) {

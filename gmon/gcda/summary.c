@@ -28,8 +28,8 @@ static const struct field short_fields[] = {{4, RUNS}, {4, WEIGHTED_SUM}};
 /* The program's checksum, counters, runs, sum, largest counter, sum of each run's largest. Clang
  * writes only the first few. */
 static const struct field long_fields[MAX_FIELDS] = {
-    {4, LARGEST}, {4, LARGEST}, {4, RUNS}, {8, WEIGHTED_SUM}, {8, WEIGHTED_LARGEST},
-    {8, WEIGHTED_SUM}};
+    {4, LARGEST},      {4, LARGEST},          {4, RUNS},
+    {8, WEIGHTED_SUM}, {8, WEIGHTED_LARGEST}, {8, WEIGHTED_SUM}};
 /* counters, the smallest, their sum */
 static const struct field bucket_fields[BUCKET_FIELDS] = {
     {4, LARGEST}, {8, WEIGHTED_SMALLEST}, {8, WEIGHTED_SUM}};
@@ -80,7 +80,8 @@ static bool is_used(const uint32_t *bitmap, unsigned bucket)
 }
 
 /* Bucket by bucket, which keeps their sums equal to the summary's, as GCC demands. */
-static bool add_histogram(struct gcda_summary *summary, struct gcda_pool *pool, struct gmon_cursor *payload, uint64_t weight)
+static bool add_histogram(struct gcda_summary *summary, struct gcda_pool *pool,
+                          struct gmon_cursor *payload, uint64_t weight)
 {
     const uint8_t *bytes = gmon_cursor_take(payload, 1, BITMAP_SIZE, "", NULL);
     if (!bytes)

@@ -3,9 +3,9 @@
 #ifndef GMON_GCDA_SUMMARY_H
 #define GMON_GCDA_SUMMARY_H
 
+#include "gmon/gcda/pool.h"
 #include "gmon/gcda/reader.h"
 #include "gmon/gcda/writer.h"
-#include "gmon/gcda/pool.h"
 
 /* A list, which is NULL while empty and lives in `pool`. Up to GCC 8 a file has a summary for each
  * program that its object was linked into. */

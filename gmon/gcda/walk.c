@@ -56,8 +56,8 @@ static unsigned char type_behind_links(int folder, const struct dirent *entry)
 /* Skips ".", ".." and what a killed run left of its output. */
 static bool is_skipped(const char *name)
 {
-    return name[0] == '.' && (!name[1] || strcmp(name, "..") == 0 ||
-                              g_str_has_prefix(name, GMON_TEMPORARY_PREFIX));
+    return name[0] == '.' &&
+           (!name[1] || strcmp(name, "..") == 0 || g_str_has_prefix(name, GMON_TEMPORARY_PREFIX));
 }
 
 static bool visit_entry(struct walk *walk, const struct folder *folder, int fd,
@@ -67,7 +67,8 @@ static bool visit_entry(struct walk *walk, const struct folder *folder, int fd,
     if (is_skipped(entry->d_name) ||
         (type != DT_DIR && !g_str_has_suffix(entry->d_name, GCDA_SUFFIX)))
         return true;
-    const char *path = g_string_append(g_string_assign(walk->path, folder->path), entry->d_name)->str;
+    const char *path =
+        g_string_append(g_string_assign(walk->path, folder->path), entry->d_name)->str;
     if (type == DT_DIR) {
         add_folder(walk, path, folder);
         return true;

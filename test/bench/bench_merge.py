@@ -12,12 +12,14 @@ from support.commands import ARCHIVE, ARCPROF, Word, build_case, run
 from support.gcda import ARCS, Function, Gcda, write_tree
 from support.workloads import DUKTAPE_O2
 
-TREES, FILES, PROFILES, DISTINCT_RUNS = 50, 500, 10_000, 10
+Row = list[str]
+
+TREES, FILES, PROFILES = 50, 500, 10_000
 HEADING = ["Job", "Peer, ms", "arcprof, ms", "Times faster", "Peer, MiB", "arcprof, MiB"]
 CHAIN = 'gcov-tool merge -o sum "$1" "$2"; shift 2; for t; do gcov-tool merge -o sum sum "$t"; done'
 
 
-def row(job: str, peer: Cost, ours: Cost) -> list[str]:
+def row(job: str, peer: Cost, ours: Cost) -> Row:
     return [job, f"{1000 * peer.cpu_seconds:.1f}", f"{1000 * ours.cpu_seconds:.1f}",
             f"{peer.cpu_seconds / ours.cpu_seconds:.1f}", f"{peer.peak_kib / 1024:.1f}",
             f"{ours.peak_kib / 1024:.1f}"]
@@ -42,28 +44,32 @@ def make_trees(prefix: str, count: int, files: int) -> list[str]:
     return names
 
 
-def beside_gcov_tool(job: str, *arguments: str) -> list[str]:
+def beside_gcov_tool(job: str, *arguments: str) -> Row:
     """An argument's {} is each program's own name."""
-    commands: list[Sequence[Word]] = [
-        [program, *(argument.format(Path(program).name) for argument in arguments)]
-        for program in ("gcov-tool", ARCPROF)]
+    commands = [[program, *(argument.format(Path(program).name) for argument in arguments)]
+                for program in ("gcov-tool", str(ARCPROF))]
     return row(job, *measure(*commands, repeats=7))
 
 
-def into_new_folder(job: str, *arguments: str) -> list[str]:
+def cheapest(costs: Sequence[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.cpu_seconds)
+
+
+def into_new_folder(job: str, *arguments: str) -> Row:
     rounds = []
     for _ in range(7):
         parent = tempfile.mkdtemp(dir=".")
         rounds.append(measure(["gcov-tool", *arguments, "-o", f"{parent}/theirs"],
                               [ARCPROF, *arguments, "-o", f"{parent}/ours"], repeats=1))
-    return row(job, *(min(costs, key=lambda cost: cost.cpu_seconds) for costs in zip(*rounds)))
+    return row(job, cheapest([costs[0] for costs in rounds]),
+               cheapest([costs[1] for costs in rounds]))
 
 
 def bench_trees() -> None:
     trees, large = make_trees("tree", TREES, FILES), make_trees("large", 2, 10 * FILES)
     rows = [row(f"merge {TREES} trees of {FILES} files (gcov-tool chained)",
-                *measure(["sh", "-ec", CHAIN, "sh", *trees], [ARCPROF, "merge", "-o", "all", *trees],
-                         repeats=3))]
+                *measure(["sh", "-ec", CHAIN, "sh", *trees],
+                         [ARCPROF, "merge", "-o", "all", *trees], repeats=3))]
     for size, (first, second) in ((FILES, trees[:2]), (10 * FILES, large)):
         rows += [
             into_new_folder(f"merge 2 trees of {size} files", "merge", first, second),
@@ -77,30 +83,35 @@ def bench_trees() -> None:
     print_table(".gcda trees, beside gcov-tool (CPU time)", HEADING, rows)
 
 
-def record_runs(name: str, command: Sequence[Word]) -> list[str]:
+def record_runs(name: str, command: Sequence[Word], distinct: int) -> list[str]:
     """Some real runs, and hard links to them."""
     files = [f"{name}.{number}" for number in range(PROFILES)]
-    for file in files[:DISTINCT_RUNS]:
+    for file in files[:distinct]:
         run(*command)
         os.rename("gmon.out", file)
-    for number, file in enumerate(files[DISTINCT_RUNS:]):
-        os.link(files[number % DISTINCT_RUNS], file)
+    for number, file in enumerate(files[distinct:]):
+        os.link(files[number % distinct], file)
     return files
+
+
+def beside_gprof(label: str, command: Sequence[Word], distinct: int, repeats: int) -> list[Row]:
+    files = record_runs(Path(command[0]).name, command, distinct)
+    return [row(f"{count} runs of {label}, {os.path.getsize(files[0]) / 1024:.0f} KiB each",
+                *measure(["gprof", "-s", command[0], *files[:count]],
+                         [ARCPROF, "merge", "-o", "sum.out", *files[:count]], repeats=repeats))
+            for count in (PROFILES // 10, PROFILES)]
 
 
 def bench_profiles() -> None:
     rows = []
-    for runtime, libraries in (("glibc", []), ("arcprof", ARCHIVE)):
+    for runtime in ("glibc", "arcprof"):
+        # gprof refuses to add histograms whose ranges differ, as those of two of our runs may.
+        libraries, distinct = ([], 10) if runtime == "glibc" else (ARCHIVE, 1)
         small = build_case("short_run.c", output=f"small-{runtime}", runtime=libraries)
+        rows += beside_gprof(f"a small program under {runtime}", [small], distinct, 3)
         duktape = DUKTAPE_O2.build(f"duktape-{runtime}", "-pg", runtime=libraries)
-        for label, command, repeats in (("a small program", [small], 3),
-                                        ("Duktape", DUKTAPE_O2.command(duktape, 20), 1)):
-            files = record_runs(Path(command[0]).name, command)
-            size = f"{os.path.getsize(files[0]) / 1024:.0f} KiB"
-            rows += [row(f"{count} runs of {label}, {size} each from {runtime}'s runtime",
-                         *measure(["gprof", "-s", command[0], *files[:count]],
-                                  [ARCPROF, "merge", "-o", "sum", *files[:count]], repeats=repeats))
-                     for count in (PROFILES // 10, PROFILES)]
+        rows += beside_gprof(f"Duktape under {runtime}", DUKTAPE_O2.command(duktape, 20),
+                             distinct, 1)
     print_table("Profiles, beside gprof -s (CPU time)", HEADING, rows)
 
 

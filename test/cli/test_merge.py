@@ -126,7 +126,8 @@ def test_order_grouping_and_scaling_by_one_do_not_matter(seed: int) -> None:
     assert Path("flat").read_bytes() == Path("grouped").read_bytes() == Path("scaled").read_bytes()
     assert sum(counts("flat", "arc")) == sum(arc[2] for p in programs for arc in p.arcs)
     seconds = sum(Fraction(sum(p.samples.values()), p.rate) for p in programs)
-    assert sum(row.seconds for row in gprof_rows("flat").values()) == pytest.approx(seconds, abs=0.2)
+    rows = gprof_rows("flat").values()
+    assert sum(row.seconds for row in rows) == pytest.approx(seconds, abs=0.2)
 
 
 @pytest.mark.parametrize("name, cause", [

@@ -43,7 +43,7 @@ class Dialect:
         return self.words(tag, self.length(len(payload))) + payload
 
     def start(self, magic: bytes) -> bytes:
-        return self.words(int.from_bytes(magic, "big"), int.from_bytes(self.version.encode(), "big"))
+        return self.words(*struct.unpack(">II", magic + self.version.encode()))
 
 
 @dataclass
@@ -119,7 +119,7 @@ def random_run(layout_seed: int, rng: random.Random, dialect: Dialect = Dialect(
 
     def sites() -> list[Site]:
         return [(rng.choice([1, 1, -1]) * rng.randint(1, 9999),
-                 {value: rng.randint(1, 99) for value in rng.sample(range(-9, 9), rng.randint(0, 4))})
+                 {v: rng.randint(1, 99) for v in rng.sample(range(-9, 9), rng.randint(0, 4))})
                 for _ in range(layout.randint(0, 2))]
 
     functions: list[Optional[Function]] = [

@@ -133,7 +133,8 @@ START_TEST(a_weight_equal_to_the_denominator_changes_nothing)
 {
     g_autoptr(GPtrArray) runs = random_runs(_i);
     g_autoptr(GBytes) before = saved(sum_of(runs, "012", 1));
-    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){.denominator = INT64_MAX});
+    struct gmon_merge *merge =
+        gmon_merge_new((struct gmon_merge_options){.denominator = INT64_MAX});
     add_saved(merge, before, INT64_MAX);
     g_autoptr(GBytes) after = saved(gmon_merge_finish(merge, NULL));
     ck_assert(g_bytes_equal(before, after));
