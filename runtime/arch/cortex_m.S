@@ -7,6 +7,7 @@
 	.syntax unified
 	.thumb
 	.section .text.__gnu_mcount_nc, "ax", %progbits
+	.balign 4
 	.global __gnu_mcount_nc
 	.type __gnu_mcount_nc, %function
 

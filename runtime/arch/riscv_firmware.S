@@ -3,6 +3,7 @@
 #ifdef __riscv
 
 	.section .text._mcount, "ax", %progbits
+	.balign 4
 	.global _mcount
 	.type _mcount, %function
 _mcount:

@@ -1,5 +1,6 @@
 # The runtime for bare metal. Each file is a member of its own, so firmware links only what it uses,
 # and a project's own hook wins over ours. Files for other processors come out empty.
+enable_language(C ASM)
 option(ARCPROF_OWN_LOCK "Call the firmware's arcprof_lock(), as a second core needs" OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
@@ -8,9 +9,9 @@ add_library(arcprof_static STATIC ${sources}
   ../arch/cortex_m.S ../arch/riscv_firmware.S ../arch/xtensa.S)
 arcprof_target_defaults(arcprof_static)
 set_target_properties(arcprof_static PROPERTIES OUTPUT_NAME arcprof
-  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INTERPROCEDURAL_OPTIMIZATION OFF)
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../.. INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(arcprof_static INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/../../include>)
 target_compile_options(arcprof_static PRIVATE
   "$<$<COMPILE_LANGUAGE:C>:-ffreestanding;-fno-lto;-ffunction-sections;-fdata-sections>")
 if(ARCPROF_OWN_LOCK)

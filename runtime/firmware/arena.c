@@ -12,7 +12,6 @@ enum {
     FIXED_BYTES =
         sizeof(struct arcprof_arena_header) + RUN_SIZE + 2 * sizeof(struct arcprof_table_block),
     MAX_MODULE_BYTES = sizeof(struct arcprof_module_block) + MAX_BUILD_ID,
-    MAX_BUFFER = ARCPROF_MAX_SLOTS * (sizeof(struct arcprof_arc) + sizeof(struct arcprof_bin)),
 };
 
 _Static_assert(ALIGNMENT + FIXED_BYTES + MAX_MODULE_BYTES + MIN_BIN_BYTES + MIN_ARC_BYTES <=
@@ -30,6 +29,16 @@ extern const struct build_id_note arcprof_build_id __attribute__((weak));
 
 struct arcprof_state arcprof_state;
 
+/* Returns the value before. */
+static uint32_t set_recording(uint32_t recording)
+{
+    uintptr_t lock = arcprof_port_lock();
+    uint32_t before = arcprof_state.recording;
+    arcprof_state.recording = recording;
+    arcprof_port_unlock(lock);
+    return before;
+}
+
 /* Returns the end of the block, which is left out if there is no build id. */
 static uint8_t *add_module(uint8_t *start)
 {
@@ -39,23 +48,28 @@ static uint8_t *add_module(uint8_t *start)
     if (!note || note->name_size != sizeof note->name || note->id_size > MAX_BUILD_ID)
         return start;
     struct arcprof_module_block *module = (void *)start;
-    size_t size = (sizeof *module + note->id_size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t id_size = note->id_size;
+    size_t size = (sizeof *module + id_size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     arcprof_block_begin(&module->block, size);
     module->block.flags = ARCPROF_MODULE_EXECUTABLE;
-    module->build_id_size = (uint16_t)note->id_size;
-    for (size_t i = 0; i < note->id_size; i++)
-        start[sizeof *module + i] = note->id[i];
+    module->build_id_size = (uint16_t)id_size;
+    while (id_size-- > 0)
+        start[sizeof *module + id_size] = note->id[id_size];
     arcprof_block_publish(&module->block, ARCPROF_BLOCK_MODULE);
     return start + size;
 }
 
-/* Counts, since the smallest processors cannot divide. */
-static uint32_t slots_in(size_t bytes, size_t slot_size)
+static size_t at_most(size_t limit, size_t value)
 {
-    volatile uint32_t slots = 0;
-    for (; bytes >= slot_size && slots < ARCPROF_MAX_SLOTS; bytes -= slot_size)
-        slots++;
-    return slots;
+    return value < limit ? value : limit;
+}
+
+/* Divides by multiplying, as the smallest processors must. It may leave one slot unused. */
+static uint32_t arc_slots_in(size_t bytes)
+{
+    enum { WORDS = sizeof(struct arcprof_arc) / sizeof(uintptr_t) };
+    size_t words = at_most(WORDS * ARCPROF_MAX_SLOTS - 1, bytes / sizeof(uintptr_t));
+    return (uint32_t)(words + 1) * (0x10000 / WORDS) >> 16;
 }
 
 /* Returns the end of the tables. */
@@ -63,16 +77,17 @@ static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_byt
 {
     struct arcprof_state *state = &arcprof_state;
     size_t room = (size_t)(end - start) - 2 * sizeof(struct arcprof_table_block);
-    if (sample_bytes < MIN_BIN_BYTES)
-        sample_bytes = MIN_BIN_BYTES;
-    if (sample_bytes > room - MIN_ARC_BYTES)
-        sample_bytes = room - MIN_ARC_BYTES;
-    uint32_t arcs = slots_in(room - sample_bytes, sizeof(struct arcprof_arc));
-    uint32_t bins = slots_in(room - arcs * sizeof(struct arcprof_arc), sizeof(struct arcprof_bin));
+    uint32_t arcs = arc_slots_in(at_most(room - MIN_BIN_BYTES, room - at_most(room, sample_bytes)));
+    if (arcs < ARCPROF_HOOK_PROBES)
+        arcs = ARCPROF_HOOK_PROBES;
+    room -= arcs * sizeof(struct arcprof_arc);
+    uint32_t bins = (uint32_t)at_most(ARCPROF_MAX_SLOTS, room / sizeof(struct arcprof_bin));
 
+    /* A table that drains stays sparse: searches are short, and there is room meanwhile for the
+     * calls of whatever interrupts the drain. */
     bool drains = arcprof_transport_drains(state->transport);
     state->arcs = (void *)start;
-    arcprof_arcs_init(state->arcs, arcs, drains ? arcprof_draining_limit(arcs) : arcs, 0);
+    arcprof_arcs_init(state->arcs, arcs, drains ? arcs - arcs / 4 : arcs, 0);
     state->slots = state->arcs->slots;
     state->homes = arcs - (ARCPROF_HOOK_PROBES - 1);
     state->multiplier = ARCPROF_HASH_MULTIPLIER;
@@ -86,9 +101,7 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
 {
     if (size < ARCPROF_MIN_BUFFER || rate == 0)
         return -1;
-    arcprof_stop();
-    if (size > MAX_BUFFER)
-        size = MAX_BUFFER;
+    set_recording(0);
     uint8_t *start = (uint8_t *)buffer + (-(uintptr_t)buffer & (ALIGNMENT - 1));
     uint8_t *end = (uint8_t *)buffer + size;
     for (volatile uint8_t *byte = start; byte < end; byte++)
@@ -102,7 +115,7 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
     arcprof_state.transport = transport;
     end = add_tables(add_module((uint8_t *)run + RUN_SIZE), end, sample_bytes, rate);
     arcprof_arena_publish(header, (uint32_t)(end - start));
-    arcprof_start();
+    set_recording(ARCPROF_RECORDING);
     return 0;
 }
 
@@ -111,19 +124,8 @@ int arcprof_init(void *buffer, size_t size, uint32_t rate,
 {
     /* Too little room for samples only blurs them; too little for arcs that cannot drain loses
      * calls. */
-    size_t used = size < MAX_BUFFER ? size : MAX_BUFFER;
-    size_t sample_bytes = arcprof_transport_drains(transport) ? used / 2 : used / 4;
+    size_t sample_bytes = arcprof_transport_drains(transport) ? size / 2 : size / 4;
     return arcprof_init_split(buffer, size, sample_bytes, rate, transport);
-}
-
-/* Returns the value before. */
-static uint32_t set_recording(uint32_t recording)
-{
-    uintptr_t lock = arcprof_port_lock();
-    uint32_t before = arcprof_state.recording;
-    arcprof_state.recording = recording;
-    arcprof_port_unlock(lock);
-    return before;
 }
 
 void arcprof_start(void)
@@ -143,9 +145,9 @@ void arcprof_reset(void)
     if (!state->run)
         return;
     uint32_t recording = set_recording(0);
-    for (uint32_t i = 0; i < state->arcs->head.capacity; i++) {
+    for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end(); slot++) {
         uintptr_t lock = arcprof_port_lock();
-        arcprof_arcs_remove(state->arcs, &state->slots[i]);
+        arcprof_arcs_remove(state->arcs, slot);
         arcprof_port_unlock(lock);
     }
     arcprof_bins_clear(&state->bins);

@@ -12,7 +12,7 @@ static struct {
 } console;
 
 /* Bit by bit, since a table would cost a KiB of flash. */
-static uint32_t arcprof_crc32(uint32_t crc, uint8_t byte)
+__attribute__((noinline)) static uint32_t arcprof_crc32(uint32_t crc, uint8_t byte)
 {
     crc = ~crc ^ byte;
     for (int bit = 0; bit < 8; bit++)
@@ -31,8 +31,8 @@ static bool arcprof_send_line(enum gmon_console_kind kind, bool first, const uin
 {
     uint8_t recall[GMON_CONSOLE_RECALL_SIZE];
     if (kind == GMON_CONSOLE_RECALL) {
-        arcprof_store_uint(recall, (uint64_t)console.drained.lines << 32 | console.drained.check,
-                           sizeof recall, true);
+        uint8_t *check = arcprof_store_uint(recall, console.drained.lines, 4, true);
+        arcprof_store_uint(check, console.drained.check, 4, true);
         payload = recall;
         size = sizeof recall;
     }

@@ -36,4 +36,14 @@ ARCPROF_INLINE void arcprof_port_unlock(uintptr_t state)
 #endif
 }
 
+/* Opens the lock for as long as it takes to serve what is waiting. */
+ARCPROF_INLINE void arcprof_port_let_in(uintptr_t state)
+{
+    arcprof_port_unlock(state);
+#ifdef ARCPROF_CORTEX_M
+    __asm__ volatile("isb");
+#endif
+    arcprof_port_lock();
+}
+
 #endif

@@ -29,11 +29,9 @@ static void arcprof_append(void *context, const void *bytes, size_t size)
     }
 }
 
-static void arcprof_start_channel(enum gmon_console_kind kind)
+ARCPROF_INLINE void start_channel(enum gmon_console_kind kind)
 {
     output.writer.sink = arcprof_append;
-    output.writer.target.word_size = sizeof(uintptr_t);
-    output.writer.target.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
     output.kind = (uint8_t)kind;
     output.first = true;
     output.size = 0;
@@ -45,32 +43,31 @@ static void flush(void)
         arcprof_send(output.kind);
 }
 
-/* Starts and ends under the lock, and opens it once in between. A locked transport is free by
- * then, so that whatever interrupts us can drain too. */
+/* Starts and ends under the lock; `lock` is what opens it. */
 static void arcprof_drain_arc(uintptr_t caller, uintptr_t callee, arcprof_count count,
                               uintptr_t lock)
 {
     struct arcprof_block *run = &arcprof_state.run->block;
-    if (callee && !(run->flags & ARCPROF_RUN_DRAINED)) {
-        run->flags |= ARCPROF_RUN_DRAINED;
-        arcprof_start_channel(GMON_CONSOLE_DRAINED);
+    if (!(run->flags & ARCPROF_RUN_DRAINED)) {
+        run->flags = ARCPROF_RUN_DRAINED;
+        start_channel(GMON_CONSOLE_DRAINED);
     }
+    struct arcprof_table_block *head = &arcprof_state.arcs->head;
+    uint32_t limit = head->limit;
     bool locked = arcprof_state.transport->locked;
+    head->limit = head->capacity;
     output.busy = true;
     if (!locked)
         arcprof_port_unlock(lock);
-    if (callee)
-        arcprof_write_arc(&output.writer, caller, callee, count);
+    arcprof_write_arc(&output.writer, caller, callee, count);
     if (!locked)
         arcprof_port_lock();
     output.busy = false;
-    if (locked) {
-        arcprof_port_unlock(lock);
-        arcprof_port_lock();
-    }
+    head->limit = limit;
 }
 
-/* Drains the whole table, so that the arcs in use come back to their home slots. */
+/* Drains the whole table, so that the arcs in use come back to their home slots. Between any two
+ * arcs the transport is free, and whatever interrupts us there can drain or dump too. */
 struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
                                                  uintptr_t callee)
 {
@@ -80,16 +77,16 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
         return NULL;
     }
     uintptr_t lock = state->lock_state;
-    uint32_t capacity = table->head.capacity;
-    table->head.limit = capacity;
     state->drain_sp = (uintptr_t)__builtin_frame_address(0);
     arcprof_drain_arc(caller, callee, 1, lock);
-    for (uint32_t i = 0; i < capacity && !output.busy; i++) {
-        struct arcprof_arc *slot = &table->slots[i];
-        arcprof_drain_arc(slot->caller, arcprof_arcs_remove(table, slot), slot->count, lock);
+    for (struct arcprof_arc *slot = table->slots; slot < arcprof_slots_end(); slot++) {
+        arcprof_port_let_in(lock);
+        if (output.busy)
+            break;
+        if ((callee = arcprof_arcs_remove(table, slot)))
+            arcprof_drain_arc(slot->caller, callee, slot->count, lock);
     }
     state->drain_sp = 0;
-    table->head.limit = arcprof_draining_limit(capacity);
     return NULL;
 }
 
@@ -119,22 +116,20 @@ static void write_bins(void)
 
 static void write_arcs(void)
 {
-    const struct arcprof_arc_table *table = arcprof_state.arcs;
-    for (uint32_t i = 0; i < table->head.capacity; i++) {
-        const struct arcprof_arc *arc = &table->slots[i];
+    for (const struct arcprof_arc *arc = arcprof_state.slots; arc < arcprof_slots_end(); arc++)
         if (arc->callee)
             arcprof_write_arc(&output.writer, arc->caller, arc->callee, arc->count);
-    }
 }
 
 /* The RUN block goes without its flag, since a dump holds the drained arcs too. */
 static void write_blocks(void)
 {
-    const struct arcprof_run_block *run = arcprof_state.run;
-    const uint8_t *rest = (const uint8_t *)&run->lost_calls;
-    arcprof_stream_bytes(&output.writer, run, offsetof(struct arcprof_block, flags));
-    arcprof_stream_uint(&output.writer, 0, sizeof run->block.flags);
-    arcprof_stream_bytes(&output.writer, rest, (size_t)((uint8_t *)arcprof_state.arcs - rest));
+    struct arcprof_block *run = &arcprof_state.run->block;
+    uint16_t flags = run->flags;
+    run->flags = 0;
+    arcprof_stream_bytes(&output.writer, run,
+                         (size_t)((uint8_t *)arcprof_state.arcs - (uint8_t *)run));
+    run->flags = flags;
 }
 
 static bool write_profile(void)
@@ -142,7 +137,7 @@ static bool write_profile(void)
     bool drained = arcprof_state.run->block.flags & ARCPROF_RUN_DRAINED;
     if (drained)
         flush();
-    arcprof_start_channel(GMON_CONSOLE_DATA);
+    start_channel(GMON_CONSOLE_DATA);
     arcprof_write_header(&output.writer);
     write_bins();
     arcprof_stream_begin(&output.writer, 0);

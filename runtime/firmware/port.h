@@ -48,11 +48,9 @@ ARCPROF_INLINE void arcprof_port_increment(arcprof_count *count)
 struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
                                                  uintptr_t callee);
 
-/* A table that drains stays sparse: searches are short, and there is room meanwhile for the calls
- * of whatever interrupts the drain. */
-ARCPROF_INLINE uint32_t arcprof_draining_limit(uint32_t capacity)
+ARCPROF_INLINE struct arcprof_arc *arcprof_slots_end(void)
 {
-    return capacity - capacity / 4;
+    return (struct arcprof_arc *)arcprof_state.bins.table; /* the next block */
 }
 
 /* Frees a slot by clearing its callee alone, which it returns. Needs the lock. */

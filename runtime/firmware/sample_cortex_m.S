@@ -6,6 +6,7 @@
 	.syntax unified
 	.thumb
 	.section .text.arcprof_timer_interrupt, "ax", %progbits
+	.balign 2
 
 	.global arcprof_timer_interrupt
 	.type arcprof_timer_interrupt, %function

@@ -7,8 +7,8 @@
 
 struct host_file {
     uintptr_t handle;
-    size_t size;
-    bool open, failed;
+    size_t size; /* moved so far; 0 once the file is closed */
+    bool failed;
 };
 
 static struct {
@@ -16,20 +16,12 @@ static struct {
     struct host_file drained, dump;
 } host;
 
-static void arcprof_close(struct host_file *file)
-{
-    if (file->open && arcprof_host_call(HOST_CLOSE, file->handle, 0, 0) != 0)
-        file->failed = true;
-    file->open = false;
-}
-
 static void arcprof_open(struct host_file *file, const char *path, bool writing)
 {
     intptr_t handle = host_open(path, writing);
     file->handle = (uintptr_t)handle;
     file->size = 0;
     file->failed = handle < 0;
-    file->open = !file->failed;
 }
 
 /* After a failure nothing more is written, so a reader finds the file cut short. */
@@ -56,22 +48,24 @@ __attribute__((noinline)) static void copy_drained_arcs(void)
         host.dump.failed = source.failed;
         arcprof_move(&host.dump, HOST_WRITE, bytes, size);
     }
-    arcprof_close(&source);
+    host_close(source.handle);
 }
 
 static bool arcprof_send_to_host(enum gmon_console_kind kind, bool first, const uint8_t *payload,
                                  size_t size)
 {
     struct host_file *file = kind == GMON_CONSOLE_DRAINED ? &host.drained : &host.dump;
-    if (first) {
-        arcprof_close(file);
+    if (first && file->size > 0)
+        host_close(file->handle);
+    if (first)
         arcprof_open(file, kind == GMON_CONSOLE_DRAINED ? ARCPROF_DRAIN_FILE : host.path, true);
-    }
     arcprof_move(file, HOST_WRITE, payload, size);
     if (kind == GMON_CONSOLE_RECALL)
         copy_drained_arcs();
-    if (kind == GMON_CONSOLE_END)
-        arcprof_close(file);
+    if (kind == GMON_CONSOLE_END) {
+        host_close(file->handle);
+        file->size = 0;
+    }
     return !file->failed;
 }
 

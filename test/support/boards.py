@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Sequence
 
-from support.commands import ROOT, Word, run
+from support.commands import DUKTAPE, ROOT, Word, run
 
 PROGRAMS = ROOT / "test" / "programs" / "firmware"
 TOOLCHAINS = ROOT / "cmake" / "toolchains"
@@ -27,6 +27,10 @@ class Board:
     @property
     def is_xtensa(self) -> bool:
         return self.name.startswith("xtensa")
+
+    def tool(self, name: str) -> str:
+        prefixes = {"co": "arm-none-eabi", "rv": "riscv64-unknown-elf", "xt": "xtensa-lx106-elf"}
+        return f"{prefixes[self.name[:2]]}-{name}"
 
 
 BOARDS = {board.name: board for board in (
@@ -63,7 +67,8 @@ class Firmware:
     elf: Path
 
     def symbols(self) -> dict[str, range]:
-        rows = re.findall(r"(?m)^(\w+) (?:(\w\w+) )?\w (\S+)$", run("nm", "-S", self.elf).stdout)
+        table = run(self.board.tool("nm"), "-S", self.elf).stdout
+        rows = re.findall(r"(?m)^(\w+) (?:(\w\w+) )?\w (\S+)$", table)
         return {name: range(int(start, 16), int(start, 16) + int(size or "0", 16))
                 for start, size, name in rows}
 
@@ -88,7 +93,7 @@ class Firmware:
         if way_out == WayOut.DEBUGGER:
             self._run_in_debugger(command, buffer_size)
         else:
-            run(*command)
+            run(*command, timeout=120)
         profile = {WayOut.SEMIHOSTING: "gmon.out", WayOut.DEBUGGER: "ram.bin"}
         return Outcome(Path(profile.get(way_out, "console.log")),
                        printed_values(Path("console.log").read_text()))
@@ -120,7 +125,7 @@ class Project:
         run("cmake", "-G", "Ninja", "-S", PROGRAMS, "-B", directory, "-DARCPROF_WERROR=ON",
             f"--toolchain={TOOLCHAINS / board.name}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel",
             f"-Dcode={board.code:#x}", f"-Dram={board.ram:#x}", f"-Dram_size={board.ram_size}",
-            *settings)
+            f"-Dduktape={DUKTAPE}", *settings)
 
     def build(self, name: str) -> Firmware:
         run("ninja", "-j2", "-C", self.directory, name)

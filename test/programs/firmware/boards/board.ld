@@ -4,15 +4,24 @@ board_entry = @code@;
 
 SECTIONS
 {
-  .text @code@ : { KEEP(*(.vectors)) *(.literal .literal.* .text .text.*) }
+  .vectors @code@ : { KEEP(*(.vectors)) }
+  /* The runtime stands apart, to be measured. */
+  .runtime : {
+    board_runtime = .;
+    *libarcprof.a:*(.literal .literal.* .text .text.* .rodata .rodata.* .srodata .srodata.*)
+  }
+  .text : { *(.literal .literal.* .text .text.*) }
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
   .ARM.exidx : { *(.ARM.exidx*) }
   .note.gnu.build-id : { arcprof_build_id = .; KEEP(*(.note.gnu.build-id)) }
 
   /* Code in RAM, far from the rest. */
-  .ram_code @ram@ : { *(.ram_code.literal .ram_code) }
+  . = @ram@;
+  .ram_code : { *(.ram_code.literal .ram_code) }
+  .runtime_data : { *libarcprof.a:*(.data .data.* .sdata .sdata.*) }
   .data : { *(.data .data.* .sdata .sdata.*) }
-  .bss : { board_bss_start = .; *(.bss .bss.* .sbss .sbss.* COMMON) board_bss_end = .; }
+  .runtime_bss : { board_bss_start = .; *libarcprof.a:*(.bss .bss.* .sbss .sbss.*) }
+  .bss : { *(.bss .bss.* .sbss .sbss.* COMMON) board_bss_end = .; }
   board_buffer = ALIGN(8);
 
   board_options = @ram@ + @ram_size@ - 16;

@@ -1,0 +1,15 @@
+import pytest
+
+from support.boards import BOARDS, Project
+from support.firmware_checks import results_on_host
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory: pytest.TempPathFactory) -> dict[str, int]:
+    """What the workloads compute without the profiler."""
+    return results_on_host(tmp_path_factory.mktemp("host"))
+
+
+@pytest.fixture(scope="session")
+def cortex_m3(tmp_path_factory: pytest.TempPathFactory) -> Project:
+    return Project(BOARDS["cortex-m3"], tmp_path_factory.mktemp("cortex-m3"))

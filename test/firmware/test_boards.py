@@ -1,0 +1,124 @@
+"""Real firmware on every emulated board, through every way out."""
+
+from pathlib import Path
+
+import pytest
+
+from support.boards import BOARDS, Firmware, Project, Scenario, WayOut
+from support.commands import arcprof, run
+from support.firmware_checks import (LEAVES, SMALL_CALLS, WIDE_CALLS, check_report, check_shares,
+                                     check_wide_scenario, leaf_calls, lost_calls)
+from support.firmware_costs import static_ram_bytes
+from support.report_text import call_counts, flat_profile
+
+VARIANTS = [f"{board}.gcc" for board in BOARDS] + [
+    f"{board}.clang" for board in ("cortex-m0", "cortex-m4f", "rv32", "rv64")]
+ROOMY = 8192
+
+
+@pytest.fixture(scope="module", params=VARIANTS)
+def firmware(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Firmware:
+    board, compiler = request.param.split(".")
+    clang = "ON" if compiler == "clang" else "OFF"
+    project = Project(BOARDS[board], tmp_path_factory.mktemp("build"), f"-DARCPROF_CLANG={clang}")
+    return project.build("scenarios")
+
+
+def cramped(firmware: Firmware) -> int:
+    """Too small for the arcs of the wide scenario."""
+    return 1536 if firmware.board.name == "rv64" else 768
+
+
+@pytest.mark.parametrize("way_out", [WayOut.SEMIHOSTING, WayOut.CONSOLE_UNDRAINED, WayOut.DEBUGGER],
+                         ids=["semihosting", "console", "debugger"])
+def test_way_out(firmware: Firmware, results: dict[str, int], way_out: WayOut) -> None:
+    check_wide_scenario(firmware, firmware.run(way_out, ROOMY, Scenario.WIDE), results)
+    if way_out == WayOut.DEBUGGER:
+        check_report(firmware, "buffer.bin", WIDE_CALLS)
+
+
+def test_draining_to_a_file_loses_nothing(firmware: Firmware, results: dict[str, int]) -> None:
+    outcome = firmware.run(WayOut.SEMIHOSTING, cramped(firmware), Scenario.WIDE)
+    assert Path("arcprof.drained").stat().st_size > 10000
+    check_wide_scenario(firmware, outcome, results)
+
+
+def test_draining_to_the_console_loses_nothing(firmware: Firmware, results: dict[str, int]) -> None:
+    outcome = firmware.run(WayOut.CONSOLE, cramped(firmware), Scenario.WIDE)
+    assert outcome.profile.read_text().count("@arcprof a ") > 500
+    check_wide_scenario(firmware, outcome, results)
+
+
+def test_calls_without_room_are_counted(firmware: Firmware) -> None:
+    outcome = firmware.run(WayOut.CONSOLE_UNDRAINED, cramped(firmware), Scenario.WIDE)
+    result = arcprof("-b", firmware.elf, outcome.profile)
+    lost, recursive = lost_calls(result.stderr), 80
+    assert lost > 0
+    assert sum(call_counts(result.stdout).values()) + lost == sum(WIDE_CALLS.values()) + recursive
+    check_shares(result.stdout)
+
+
+def test_small_program_in_512_bytes(firmware: Firmware, results: dict[str, int]) -> None:
+    """On a 32-bit board, that is with all of the runtime's own variables."""
+    size = 512 if firmware.board.name == "rv64" else 512 - static_ram_bytes(firmware)
+    outcome = firmware.run(WayOut.CONSOLE, size, Scenario.SMALL)
+    assert outcome.values["small"] == results["small"]
+    check_report(firmware, outcome.profile, SMALL_CALLS)
+
+
+@pytest.mark.parametrize("way_out, drains", [
+    (WayOut.CONSOLE_UNDRAINED, False), (WayOut.SEMIHOSTING, True), (WayOut.CONSOLE_LOCKED, True),
+    (WayOut.CONSOLE, True)], ids=["roomy", "semihosting", "locked", "console"])
+def test_nested_handlers_and_task_switches(firmware: Firmware, way_out: WayOut,
+                                           drains: bool) -> None:
+    outcome = firmware.run(way_out, cramped(firmware) if drains else ROOMY, Scenario.PREEMPTION)
+    values = outcome.values
+    assert values["nested_ticks"] > 50
+    assert values["switches"] > 300 or firmware.board.name == "xtensa-windowed"
+    result = arcprof("-b", firmware.elf, outcome.profile)
+    counted, lost = sum(leaf_calls(result.stdout).values()), lost_calls(result.stderr)
+    if way_out == WayOut.CONSOLE:  # a task may fill the table while another is draining it
+        assert values["calls"] - lost <= counted <= values["calls"]
+    else:
+        assert (counted, lost) == (values["calls"], 0)
+        assert call_counts(result.stdout)["on_tick"] == values["ticks"]
+
+
+def test_each_dump_is_the_whole_profile_so_far(firmware: Firmware) -> None:
+    for way_out in (WayOut.SEMIHOSTING, WayOut.CONSOLE):
+        outcome = firmware.run(way_out, cramped(firmware), Scenario.THREE_DUMPS)
+        calls = leaf_calls(arcprof("-b", firmware.elf, outcome.profile).stdout)
+        assert list(calls.values()) == [3] * LEAVES
+    calls = leaf_calls(arcprof("-b", "--dump=2", firmware.elf, "console.log").stdout)
+    assert list(calls.values()) == [2] * LEAVES
+
+
+def test_stop_start_and_reset(firmware: Firmware) -> None:
+    outcome = firmware.run(WayOut.CONSOLE, cramped(firmware), Scenario.CONTROL)
+    report = arcprof("-b", firmware.elf, outcome.profile).stdout
+    assert list(leaf_calls(report).values()) == [1] * (LEAVES // 2)
+    assert "heavy" not in flat_profile(report)
+
+
+def test_counts_do_not_wrap(firmware: Firmware) -> None:
+    outcome = firmware.run(WayOut.SEMIHOSTING, ROOMY, Scenario.HUGE_COUNTS)
+    rows = flat_profile(arcprof("-b", firmware.elf, outcome.profile).stdout)
+    assert rows["leaf_00"].calls == 2**32 + 500
+    assert rows["leaf_01"].seconds == 70
+
+
+def test_gnu_gprof_agrees(firmware: Firmware) -> None:
+    firmware.run(WayOut.SEMIHOSTING, cramped(firmware), Scenario.WIDE)
+    report = run(firmware.board.tool("gprof"), "-b", firmware.elf, "gmon.out").stdout
+    in_flash = {name: calls for name, calls in WIDE_CALLS.items() if name != "light"}
+    assert call_counts(report).items() >= in_flash.items()
+    assert abs(flat_profile(report)["heavy"].percent - 75) <= 3
+
+
+def test_profil(firmware: Firmware) -> None:
+    values = firmware.run(WayOut.SEMIHOSTING, ROOMY, Scenario.PROFIL).values
+    heavy = firmware.symbols()["heavy"]
+    assert heavy.start - 64 < values["top"] < heavy.stop
+    firmware.run(WayOut.SEMIHOSTING, ROOMY, Scenario.SMALL)
+    seconds = flat_profile(arcprof("-b", firmware.elf, "gmon.out").stdout)["heavy"].seconds
+    assert values["samples"] == pytest.approx(1000 * seconds, abs=15)
