@@ -20,32 +20,53 @@ function(_arcprof_compile_flags language result)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# What an executable or a shared library links. An executable takes the archive, and so needs no
+# file of ours to run; a second copy that a shared library brings along stands back.
+function(_arcprof_runtime type result)
+  if(NOT TARGET arcprof::shared OR type STREQUAL "EXECUTABLE")
+    set(runtime arcprof::static)
+  elseif(type MATCHES "SHARED_LIBRARY|MODULE_LIBRARY")
+    # Even a program that calls none of it must load it, or the C library's hook would come first.
+    set(runtime -Wl,--push-state,--no-as-needed arcprof::shared -Wl,--pop-state)
+  else()
+    set(in_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+    set(runtime "$<IF:${in_executable},arcprof::static,arcprof::shared>")
+  endif()
+  set(${result} "${runtime}" PARENT_SCOPE)
+endfunction()
+
 function(arcprof_profile target)
+  get_target_property(type ${target} TYPE)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   list(FILTER languages INCLUDE REGEX "^(C|CXX|Fortran)$")
-  get_target_property(type ${target} TYPE)
-  # A static or object library passes its needs on to whatever links it.
-  set(link_scope PRIVATE)
-  if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
-    set(link_scope INTERFACE)
-  endif()
-
+  set(link_options)
   foreach(language ${languages})
     _arcprof_compile_flags(${language} flags)
     foreach(flag ${flags})
       target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flag}>")
     endforeach()
+    # With LTO, GCC inserts the hooks when it links. This is -pg without the effect on libraries.
+    if(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
+      list(APPEND link_options "$<$<LINK_LANGUAGE:${language}>:-fprofile>")
+    endif()
   endforeach()
-  # With LTO, GCC inserts the hooks when it links. This is -pg without the effect on libraries.
-  if(CMAKE_C_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
-     OR CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
-    target_link_options(${target} ${link_scope} -fprofile)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Under LTO no call of the hook exists yet when the linker passes the archive. And plug-ins
+    # must find the copy that is in charge.
+    list(APPEND link_options "LINKER:--undefined=__monstartup"
+         "LINKER:--export-dynamic-symbol=arcprof_*")
   endif()
 
-  # Properties, because target_link_libraries() insists on the signature that the project used.
-  set(runtime arcprof::static)
+  # Properties, because target_link_libraries() insists on the signature that the project uses.
+  _arcprof_runtime(${type} runtime)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
-  if(link_scope STREQUAL "INTERFACE")
+  target_link_options(${target} PRIVATE ${link_options})
+  if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
+    list(TRANSFORM link_options REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+    target_link_options(${target} INTERFACE ${link_options})
+  endif()
+  if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY|SHARED_LIBRARY")
+    list(TRANSFORM runtime REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
   endif()
 endfunction()

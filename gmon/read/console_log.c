@@ -150,6 +150,10 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
     if (dump->fault)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: %s; capture the log again", path,
                          dump->fault);
+    if (dump->may_be_cut)
+        gmon_notice(input->notices,
+                    "%s: no prompt follows line %zu, so arcs at the end of the dump may be missing",
+                    path, dump->last_line);
     return read_dump(profile, dump, input, error);
 }
 

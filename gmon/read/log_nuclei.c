@@ -3,33 +3,37 @@
  * 20 bytes, so the length of every line is known beforehand. */
 #include "gmon/read/log_scan.h"
 
-enum { LINE_BYTES = 20, LINE_DIGITS = 2 * LINE_BYTES, MIN_DIGITS = 4 };
+enum { LINE_BYTES = 20, LINE_DIGITS = 2 * LINE_BYTES, MANY_DIGITS = 8 };
 
 static const char format_name[] = "Nuclei console log";
 static const char start_marker[] = "dump profiling data start";
 static const char end_marker[] = "dump profiling data finished";
 
-/* The end of a line, and what the terminal or the logger put before it. */
-struct last_word {
+/* A word of a line, and what the terminal or the logger put before it. */
+struct word {
     const char *text;
     size_t size, hex_digits;
     size_t prefix_size, prefix_letters;
 };
 
-static struct last_word find_last_word(const char *text)
+static bool parts_words(char character)
 {
-    size_t end = strlen(text);
-    while (end > 0 && g_ascii_isspace(text[end - 1]))
-        end--;
-    size_t start = end;
-    while (start > 0 && !strchr(" \t]>:|)", text[start - 1]))
-        start--;
-    struct last_word word = {.text = text + start, .size = end - start, .prefix_size = start};
-    for (size_t i = start; i < end; i++)
-        word.hex_digits += g_ascii_isxdigit(text[i]);
-    for (size_t i = 0; i < start; i++)
-        word.prefix_letters += g_ascii_isalpha(text[i]);
-    return word;
+    return strchr(" \t]>:|)", character);
+}
+
+/* Start with an empty word at the start of the line. After the last word it stays as it is. */
+static bool next_word(struct word *word)
+{
+    const char *start = word->text + word->size;
+    while (*start && parts_words(*start))
+        start++;
+    if (!*start)
+        return false;
+    for (; word->text < start; word->text++, word->prefix_size++)
+        word->prefix_letters += g_ascii_isalpha(*word->text);
+    for (word->size = word->hex_digits = 0; !parts_words(start[word->size]); word->size++)
+        word->hex_digits += g_ascii_isxdigit(start[word->size]);
+    return true;
 }
 
 static size_t expected_digits(const struct log_dump *dump)
@@ -48,48 +52,51 @@ static size_t expected_digits(const struct log_dump *dump)
 }
 
 /* Time stamps differ in their digits; another task's words add letters. */
-static bool has_our_prefix(const struct nuclei_scanner *nuclei, const struct last_word *word)
+static bool has_our_prefix(const struct nuclei_scanner *nuclei, const struct word *word)
 {
-    return word->prefix_letters == nuclei->prefix_letters &&
+    return nuclei->dump->bytes->len > 0 && word->prefix_letters == nuclei->prefix_letters &&
            2 * word->prefix_size >= nuclei->prefix_size;
 }
 
-static bool has_long_hex_run(const char *text)
+/* A line of the dump that was cut, or run into by other text. */
+static bool looks_like_data(const struct nuclei_scanner *nuclei, const struct word *word)
 {
-    for (size_t digits; *text; text += MAX(digits, 1))
-        if ((digits = log_hex_run(text)) >= LINE_BYTES)
-            return true;
-    return false;
+    bool nearly_all_hex = word->hex_digits >= LINE_BYTES && 4 * word->hex_digits >= 3 * word->size;
+    bool alone = word->hex_digits == word->size && word->size >= 4 && !word->text[word->size];
+    return nearly_all_hex ||
+           (has_our_prefix(nuclei, word) && (alone || log_hex_run(word->text) >= MANY_DIGITS));
 }
 
-static bool looks_like_data(const struct last_word *word)
+static void take_word(struct log_scan *scan, const struct word *word)
 {
-    return word->size >= MIN_DIGITS && 4 * word->hex_digits >= 3 * word->size &&
-           (word->size > LINE_BYTES || !memchr(word->text, '.', word->size));
+    struct nuclei_scanner *nuclei = &scan->nuclei;
+    if (nuclei->dump->bytes->len == 0) {
+        nuclei->prefix_size = word->prefix_size;
+        nuclei->prefix_letters = word->prefix_letters;
+    }
+    uint8_t bytes[LINE_BYTES];
+    for (size_t i = 0; i < word->size / 2; i++)
+        bytes[i] = (uint8_t)log_hex_value(word->text + 2 * i, 2);
+    g_byte_array_append(nuclei->dump->bytes, bytes, (guint)word->size / 2);
+    nuclei->dump->last_line = scan->line;
 }
 
 static void take_line(struct log_scan *scan, const char *text)
 {
-    struct nuclei_scanner *nuclei = &scan->nuclei;
-    struct log_dump *dump = nuclei->dump;
-    struct last_word word = find_last_word(text);
-    size_t digits = expected_digits(dump);
-    bool ours = dump->bytes->len > 0 && has_our_prefix(nuclei, &word);
-    if (word.size == digits && word.hex_digits == digits && (ours || digits >= LINE_BYTES)) {
-        if (dump->bytes->len == 0) {
-            nuclei->prefix_size = word.prefix_size;
-            nuclei->prefix_letters = word.prefix_letters;
-        }
-        for (size_t i = 0; i < digits; i += 2)
-            g_byte_array_append(dump->bytes, &(uint8_t){(uint8_t)log_hex_value(word.text + i, 2)},
-                                1);
-        dump->last_line = scan->line;
-    } else if ((ours && looks_like_data(&word)) || has_long_hex_run(text)) {
-        log_dump_fail(dump, scan->line,
+    const struct nuclei_scanner *nuclei = &scan->nuclei;
+    struct word word = {.text = text};
+    bool has_data = false;
+    while (next_word(&word))
+        has_data |= looks_like_data(nuclei, &word);
+    size_t digits = expected_digits(nuclei->dump);
+    if (word.size == digits && word.hex_digits == digits &&
+        (digits >= LINE_BYTES || has_our_prefix(nuclei, &word)))
+        take_word(scan, &word);
+    else if (has_data)
+        log_dump_fail(nuclei->dump, scan->line,
                       "%zu hex digits should stand here: this line is garbled, or one before it is "
                       "missing",
                       digits);
-    }
 }
 
 static void finish(struct log_scan *scan)

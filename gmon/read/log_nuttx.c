@@ -92,6 +92,7 @@ static void finish(struct log_scan *scan)
         return;
     }
     log_dump_check_bsd(dump);
+    dump->may_be_cut = !scan->nuttx.followed && dump->bytes->len % ROW_BYTES == 0;
     g_ptr_array_add(scan->dumps, dump);
 }
 
@@ -137,13 +138,14 @@ static void take_row(struct log_scan *scan, const struct row *row)
 
 static void scan_line(struct log_scan *scan, const char *text)
 {
-    const struct nuttx_scanner *nuttx = &scan->nuttx;
+    struct nuttx_scanner *nuttx = &scan->nuttx;
     uint64_t offset, expected = nuttx->dump ? nuttx->dump->bytes->len - nuttx->block : UINT64_MAX;
     struct row row;
     if (find_row(text, expected, &row))
         take_row(scan, &row);
     else if (find_block(text, &offset))
         take_block(scan, text, offset);
+    nuttx->followed = nuttx->dump && nuttx->dump->last_line != scan->line;
 }
 
 static bool ends_dump(const char *text)

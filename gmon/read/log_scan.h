@@ -12,7 +12,8 @@ struct log_dump {
     /* The first `drained_size` bytes of `drained`, if it is set, belong at `drained_at`. */
     GByteArray *drained;
     guint drained_size, drained_at;
-    char *fault; /* "line N: what is wrong"; NULL if the dump is whole */
+    char *fault;     /* "line N: what is wrong"; NULL if the dump is whole */
+    bool may_be_cut; /* nothing shows whether the dump went on */
 };
 
 struct framed_channel {
@@ -33,6 +34,7 @@ struct log_scan {
         struct log_dump *dump;
         uint64_t block; /* the offset from which rows count */
         bool has_blocks, named_gmon;
+        bool followed; /* by a line that is not the dump's */
     } nuttx;
     struct nuclei_scanner {
         struct log_dump *dump;

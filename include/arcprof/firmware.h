@@ -42,7 +42,7 @@ const struct arcprof_transport *arcprof_console_undrained(int (*put)(int));
  * Returns 0, or -1 if the buffer is smaller than ARCPROF_MIN_BUFFER or `rate` is 0. */
 int arcprof_init(void *buffer, size_t size, uint32_t rate,
                  const struct arcprof_transport *transport);
-#define ARCPROF_MIN_BUFFER (64 * sizeof(void *) + 64)
+#define ARCPROF_MIN_BUFFER (40 * sizeof(void *) + 192)
 
 /* The same, giving about `sample_bytes` of the buffer to samples and the rest to arcs. */
 int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,

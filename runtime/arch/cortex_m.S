@@ -45,10 +45,10 @@ __gnu_mcount_nc:
 	mrs	r4, primask
 	cpsid	i
 	ldm	r0!, {r1-r3}
-	cmp	r2, lr
-	bne	.Lnext_slots
-.Lcallee_found:
 	cmp	r1, r5
+	bne	.Lnext_slots
+.Lcaller_found:
+	cmp	r2, lr
 	bne	.Lsearch
 	adds	r3, #1
 	bcs	.Lsearch
@@ -58,11 +58,11 @@ __gnu_mcount_nc:
 	pop	{r0-r5, ip, lr}
 	bx	ip
 
-.Lnext_slots:
+.Lnext_slots:				/* few arcs share a caller, so it alone picks the slot */
 	.rept ARCPROF_HOOK_PROBES - 1
 	ldm	r0!, {r1-r3}
-	cmp	r2, lr
-	beq	.Lcallee_found
+	cmp	r1, r5
+	beq	.Lcaller_found
 	.endr
 .Lsearch:
 	msr	primask, r4

@@ -92,8 +92,9 @@ static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_byt
     state->homes = arcs - (ARCPROF_HOOK_PROBES - 1);
     state->multiplier = ARCPROF_HASH_MULTIPLIER;
     state->slot_size = sizeof(struct arcprof_arc);
-    arcprof_bins_init(&state->bins, (void *)&state->slots[arcs], bins, rate);
-    return (uint8_t *)&state->bins.table->slots[bins];
+    state->bins = (void *)&state->slots[arcs];
+    arcprof_bins_init(state->bins, bins, rate);
+    return (uint8_t *)&state->bins->slots[bins];
 }
 
 int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
@@ -124,7 +125,7 @@ int arcprof_init(void *buffer, size_t size, uint32_t rate,
 {
     /* Too little room for samples only blurs them; too little for arcs that cannot drain loses
      * calls. */
-    size_t sample_bytes = arcprof_transport_drains(transport) ? size / 2 : size / 4;
+    size_t sample_bytes = arcprof_transport_drains(transport) ? size / 8 * 3 : size / 4;
     return arcprof_init_split(buffer, size, sample_bytes, rate, transport);
 }
 
@@ -150,9 +151,10 @@ void arcprof_reset(void)
         arcprof_arcs_remove(state->arcs, slot);
         arcprof_port_unlock(lock);
     }
-    arcprof_bins_clear(&state->bins);
+    for (uint32_t i = 0; i < state->bins->head.capacity; i++)
+        state->bins->slots[i].count = 0;
     state->run->block.flags = 0;
-    state->run->lost_calls = 0;
-    state->run->stack_bytes = 0;
+    state->run->lost_calls = state->run->bin_variance = 0;
+    state->run->lost_samples = state->run->stack_bytes = 0;
     set_recording(recording);
 }

@@ -6,7 +6,7 @@
 #define ARCPROF_RECORDING 0xC5C5C5C5
 
 /* A hook may look at this many slots from an arc's home on, without passing the table's end. */
-#define ARCPROF_HOOK_PROBES 4
+#define ARCPROF_HOOK_PROBES 8
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define ARCPROF_CORTEX_M

@@ -13,7 +13,8 @@
 
 enum { HOST_READ = 3, HOST_WRITE = 4, HOST_OPEN = 5, HOST_CLOSE = 6 };
 
-__attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uintptr_t first, uintptr_t second, uintptr_t third)
+__attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uintptr_t first,
+                                                            uintptr_t second, uintptr_t third)
 {
     register uintptr_t a2 __asm__("a2") = call, a3 __asm__("a3") = first;
     register uintptr_t a4 __asm__("a4") = second, a5 __asm__("a5") = third;
@@ -39,7 +40,8 @@ static inline size_t host_bytes_moved(intptr_t result, size_t size)
 
 enum { HOST_OPEN = 1, HOST_CLOSE = 2, HOST_WRITE = 5, HOST_READ = 6 };
 
-__attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uintptr_t first, uintptr_t second, uintptr_t third)
+__attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uintptr_t first,
+                                                            uintptr_t second, uintptr_t third)
 {
     uintptr_t block[3];
     block[0] = first, block[1] = second, block[2] = third;

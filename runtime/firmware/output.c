@@ -90,28 +90,32 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     return NULL;
 }
 
-static void write_bin(uintptr_t address, uintptr_t count)
+static void write_bin(uintptr_t low, uintptr_t count)
 {
-    const struct arcprof_table_block *head = &arcprof_state.bins.table->head;
-    uintptr_t width = (uintptr_t)1 << head->shift, low = address & -width;
-    uintptr_t high = low + width > low ? low + width : UINTPTR_MAX;
+    uintptr_t high = low + (1 << ARCPROF_BIN_SHIFT);
     do {
         uintptr_t part = count < UINT16_MAX ? count : UINT16_MAX;
-        arcprof_write_histogram_head(&output.writer, low, high, 1, head->owner, NULL);
+        arcprof_write_histogram_head(&output.writer, low, high ? high : UINTPTR_MAX, 1,
+                                     arcprof_state.bins->head.owner, NULL);
         arcprof_write_uint(&output.writer, part, 2);
         count -= part;
     } while (count > 0);
 }
 
-/* A record for each entry needs no sorting, and readers add up those of one bin. */
+/* A record for each bin needs no sorting. */
 static void write_bins(void)
 {
-    const struct arcprof_bin_table *table = arcprof_state.bins.table;
-    if (table->head.used == 0)
+    const struct arcprof_bin_table *table = arcprof_state.bins;
+    bool any = false;
+    for (const struct arcprof_bin *bin = table->slots; bin < &table->slots[table->head.capacity];
+         bin++) {
+        if (bin->count) {
+            write_bin(bin->address, bin->count);
+            any = true;
+        }
+    }
+    if (!any)
         write_bin(0, 0); /* without a histogram, gprof prints no flat profile */
-    for (uint32_t i = 0; i < table->head.capacity; i++)
-        if (table->slots[i].count)
-            write_bin(table->slots[i].address, table->slots[i].count);
 }
 
 static void write_arcs(void)

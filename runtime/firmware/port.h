@@ -7,19 +7,28 @@
 /* This bounds the time with interrupts off. */
 #define ARCPROF_MAX_PROBES 24
 
-typedef uintptr_t arcprof_port_state;
+typedef struct {
+    uintptr_t lock;
+    bool held;
+} arcprof_port_state;
 
+/* Start-up code may get here before the firmware's own lock is fit for use. */
 ARCPROF_INLINE struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *state,
                                                             uintptr_t callee)
 {
     (void)callee;
-    arcprof_state.lock_state = *state = arcprof_port_lock();
+    state->lock = 0;
+    state->held = arcprof_is_recording();
+    if (!state->held)
+        return NULL;
+    arcprof_state.lock_state = state->lock = arcprof_port_lock();
     return arcprof_is_recording() ? arcprof_state.arcs : NULL;
 }
 
 ARCPROF_INLINE void arcprof_port_leave(arcprof_port_state state)
 {
-    arcprof_port_unlock(state);
+    if (state.held)
+        arcprof_port_unlock(state.lock);
 }
 
 ARCPROF_INLINE uint32_t arcprof_port_home(const struct arcprof_arc_table *table, uintptr_t caller,
@@ -50,7 +59,7 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
 
 ARCPROF_INLINE struct arcprof_arc *arcprof_slots_end(void)
 {
-    return (struct arcprof_arc *)arcprof_state.bins.table; /* the next block */
+    return (struct arcprof_arc *)arcprof_state.bins; /* the next block */
 }
 
 /* Frees a slot by clearing its callee alone, which it returns. Needs the lock. */

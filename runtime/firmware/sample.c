@@ -15,19 +15,13 @@ void arcprof_sample(uintptr_t pc, uintptr_t sp)
     if (state->listener)
         state->listener(pc, 1);
     if (arcprof_is_recording() && !interrupted_a_drain(sp)) {
-        arcprof_bins_count(&state->bins, pc);
+        state->random = state->random * ARCPROF_HASH_MULTIPLIER + 1;
+        arcprof_bins_count(state->bins, state->run, pc, state->random);
         uintptr_t depth = state->stack_top - sp;
         if (depth <= state->stack_size && depth > state->run->stack_bytes)
             state->run->stack_bytes = (uint32_t)depth;
     }
     arcprof_port_unlock(lock);
-
-    for (unsigned i = 0; i < ARCPROF_SWEEPS_PER_SAMPLE && state->bins.unswept; i++) {
-        lock = arcprof_port_lock();
-        if (arcprof_is_recording())
-            arcprof_bins_sweep(&state->bins);
-        arcprof_port_unlock(lock);
-    }
 }
 
 void arcprof_watch_stack(const void *bottom, const void *top)

@@ -16,7 +16,8 @@ struct arcprof_state {
 
     struct arcprof_run_block *run; /* cut short; the blocks up to `arcs` describe the run */
     struct arcprof_arc_table *arcs;
-    struct arcprof_bins bins;
+    struct arcprof_bin_table *bins;
+    uint32_t random;
     const struct arcprof_transport *transport;
     uintptr_t lock_state; /* of the call that is being counted */
     uintptr_t drain_sp;   /* of the call that is draining; 0 if none is */

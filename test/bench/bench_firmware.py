@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from bench.timing import print_table
+from bench.timing import measure, print_table
 from support.boards import BOARDS, Project, WayOut
-from support.firmware_costs import count_instructions, flash_bytes, static_ram_bytes
+from support.commands import ARCPROF
+from support.firmware_costs import (NUTTX_RAM_PER_TEXT_BYTE, count_instructions, flash_bytes,
+                                    run_interpreter, small_buffer, static_ram_bytes, text_bytes)
+from support.foreign_dumps import bsd_parts, framed_lines, nuclei_lines, nuttx_lines
+from support.synthetic import I386, random_program
 
 
 def board_row(project: Project) -> list[str]:
@@ -18,6 +22,41 @@ def board_row(project: Project) -> list[str]:
     return [project.board.name, *map(str, figures)]
 
 
+def print_real_code(project: Project) -> None:
+    firmware = project.build("interpreter")
+    size, text = small_buffer(firmware), text_bytes(firmware)
+    sizes = (100 * size, size, size // 4)
+    runs = [run_interpreter(firmware, WayOut.SEMIHOSTING, buffer) for buffer in sizes]
+    best, rows = runs[0], []
+    for buffer, result in zip(sizes, runs):
+        ram = buffer + static_ram_bytes(firmware)
+        worst = max(abs(result.shares.get(name, 0) - best.shares[name]) for name in best.top_ten)
+        rows.append([str(ram), f"{text * NUTTX_RAM_PER_TEXT_BYTE / ram:.1f}",
+                     str(sum(result.calls.values())), str(result.lost_calls),
+                     str(len(set(result.top_ten) & set(best.top_ten))), f"{worst:.2f}",
+                     f"{result.instructions_per_call:.1f}"])
+    print_table(f"duktape at -Os on the Cortex-M3, {text} bytes of text",
+                ["RAM", "NuttX's RAM over ours", "Calls", "Lost", "Of the top ten, in common",
+                 "Their largest difference, points", "Hook instructions a call"], rows)
+
+
+def print_log_reading() -> None:
+    rows = []
+    for functions in (200, 20000, 200000):
+        program = random_program(functions, 2 * functions, target=I386)
+        program.write()
+        parts = bsd_parts(program)
+        logs = {"framed": framed_lines(Path("gmon.out").read_bytes()),
+                "NuttX": nuttx_lines(b"".join(parts)), "Nuclei": nuclei_lines(parts)}
+        for name, lines in logs.items():
+            Path(name).write_text("".join(f"[12:00:00.000] {line}\r\n" for line in lines))
+        costs = measure(*([str(ARCPROF), "rewrite", "-o", "out", name] for name in logs),
+                        repeats=3)
+        rows += [[name, f"{Path(name).stat().st_size / 1e6:.2f}", f"{1000 * cost.cpu_seconds:.0f}",
+                  f"{cost.peak_kib / 1024:.0f}"] for name, cost in zip(logs, costs)]
+    print_table("From a console log to a gmon.out", ["Log", "MB", "CPU ms", "Peak MiB"], rows)
+
+
 def main() -> None:
     projects = {name: Project(board, Path(name).resolve()) for name, board in BOARDS.items()}
     print_table("The firmware runtime at -Os: bytes, then instructions",
@@ -25,3 +64,5 @@ def main() -> None:
                  "A known call", "Interrupts off, at most", "The same with semihosting",
                  "Longest sample"],
                 [board_row(project) for project in projects.values()])
+    print_real_code(projects["cortex-m3"])
+    print_log_reading()

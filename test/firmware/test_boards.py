@@ -8,7 +8,7 @@ from support.boards import BOARDS, Firmware, Project, Scenario, WayOut
 from support.commands import arcprof, run
 from support.firmware_checks import (LEAVES, SMALL_CALLS, WIDE_CALLS, check_report, check_shares,
                                      check_wide_scenario, leaf_calls, lost_calls)
-from support.firmware_costs import static_ram_bytes
+from support.firmware_costs import STATIC_RAM_BUDGET
 from support.report_text import call_counts, flat_profile
 
 VARIANTS = [f"{board}.gcc" for board in BOARDS] + [
@@ -59,10 +59,12 @@ def test_calls_without_room_are_counted(firmware: Firmware) -> None:
 
 
 def test_small_program_in_512_bytes(firmware: Firmware, results: dict[str, int]) -> None:
-    """On a 32-bit board, that is with all of the runtime's own variables."""
-    size = 512 if firmware.board.name == "rv64" else 512 - static_ram_bytes(firmware)
+    """On a 32-bit board, the runtime's own variables fit in them too."""
+    size = 512 if firmware.board.name == "rv64" else 512 - STATIC_RAM_BUDGET
     outcome = firmware.run(WayOut.CONSOLE, size, Scenario.SMALL)
     assert outcome.values["small"] == results["small"]
+    check_report(firmware, outcome.profile, SMALL_CALLS)
+    outcome = firmware.run(WayOut.CONSOLE_UNDRAINED, 512, Scenario.SMALL)
     check_report(firmware, outcome.profile, SMALL_CALLS)
 
 

@@ -13,6 +13,7 @@ from support.commands import DUKTAPE, ROOT, Word, run
 PROGRAMS = ROOT / "test" / "programs" / "firmware"
 TOOLCHAINS = ROOT / "cmake" / "toolchains"
 INSTRUCTION_SECONDS = 32e-9
+CONSOLE_LOG = "file:console.log"
 EXACT_TIME = ("-icount", "shift=5,sleep=off")
 
 
@@ -74,47 +75,67 @@ class Firmware:
 
     def command(self, way_out: WayOut, buffer_size: int, scenario: int = 0,
                 machine: Sequence[Word] = EXACT_TIME, serial: str = "stdio") -> list[str]:
-        words = [*self.board.qemu.split(), "-display", "none", "-monitor", "none", "-serial", serial,
-                 "-semihosting-config", "enable=on,target=native", *map(str, machine)]
+        words = [*self.board.qemu.split(), "-display", "none", "-monitor", "none",
+                 "-serial", serial, "-semihosting-config", "enable=on,target=native",
+                 *map(str, machine)]
         if self.board.is_xtensa:
             words += ["-device", f"loader,file={self.elf},cpu-num=0"]
         else:
             words += ["-kernel", str(self.elf)]
-        options = self.board.ram + self.board.ram_size - 16
-        for i, value in enumerate((way_out, buffer_size, scenario)):
-            if value:  # the loader takes no zero
-                words += ["-device", f"loader,addr={options + 4 * i:#x},data={value:d},data-len=4"]
-        return words
+        return words + self._options(way_out, buffer_size, scenario)
+
+    def _options(self, *values: int) -> list[str]:
+        """Stores the fields of board_options that are not zero."""
+        start = self.board.ram + self.board.ram_size - 16
+        return [word for i, value in enumerate(values) if value for word in (
+            "-device", f"loader,addr={start + 4 * i:#x},data={value:d},data-len=4")]
 
     def run(self, way_out: WayOut, buffer_size: int, scenario: int = 0,
             machine: Sequence[Word] = EXACT_TIME) -> Outcome:
-        """Leaves the console in console.log. A debugger leaves ram.bin and buffer.bin."""
-        command = self.command(way_out, buffer_size, scenario, machine, serial="file:console.log")
+        """Leaves the console in console.log."""
         if way_out == WayOut.DEBUGGER:
-            self._run_in_debugger(command, buffer_size)
+            self.run_in_debugger(way_out, buffer_size, scenario)
         else:
-            run(*command, timeout=120)
+            run(*self.command(way_out, buffer_size, scenario, machine, CONSOLE_LOG), timeout=120)
         profile = {WayOut.SEMIHOSTING: "gmon.out", WayOut.DEBUGGER: "ram.bin"}
         return Outcome(Path(profile.get(way_out, "console.log")),
                        printed_values(Path("console.log").read_text()))
 
-    def _run_in_debugger(self, command: list[str], buffer_size: int) -> None:
-        socket = Path("gdb.socket")
-        socket.unlink(missing_ok=True)
-        symbols = self.symbols()
-        buffer, ram = symbols["board_buffer"].start, self.board.ram
-        script = [f"target remote {socket}", f"break *{symbols['board_exit'].start & ~1:#x}",
-                  "continue", f"dump binary memory buffer.bin {buffer} {buffer + buffer_size}",
-                  f"dump binary memory ram.bin {ram} {ram + min(self.board.ram_size, 64 << 10)}"]
-        stub = ["-S", "-gdb", f"unix:{socket},server=on,wait=off"]
-        with subprocess.Popen(command + stub, stdin=subprocess.DEVNULL) as qemu:
+    def run_in_debugger(self, way_out: WayOut, buffer_size: int, scenario: int) -> None:
+        """At the end, gdb saves buffer.bin, and the start of memory as ram.bin and code.bin."""
+        buffer, ram, code = self.symbols()["board_buffer"].start, self.board.ram, self.board.code
+        script = ["set remotetimeout 60", "target remote gdb.socket",
+                  f"dump binary memory buffer.bin {buffer} {buffer + buffer_size}",
+                  f"dump binary memory code.bin {code} {code + (16 << 10)}",
+                  f"dump binary memory ram.bin {ram} {ram + min(self.board.ram_size, 64 << 10)}",
+                  "disconnect"]
+        target = _any_registers() if self.board.is_xtensa else [str(self.elf)]
+        console = Path("console.log")
+        console.write_text("")
+        command = self.command(way_out, buffer_size, scenario, serial=CONSOLE_LOG)
+        command += [*self._options(0, 0, 0, True), "-gdb", "unix:gdb.socket,server=on,wait=off"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as qemu:
             try:
-                while not socket.exists() and qemu.poll() is None:
-                    time.sleep(0.01)
-                run("gdb-multiarch", "-nx", "-batch", "-ex", "set remotetimeout 60", self.elf,
-                    *(word for line in script + ["disconnect"] for word in ("-ex", line)))
+                deadline = time.monotonic() + 120
+                while "waiting" not in printed_values(console.read_text()):
+                    assert qemu.poll() is None and time.monotonic() < deadline
+                    time.sleep(0.02)
+                run("gdb-multiarch", "-nx", "-batch", *target,
+                    *(word for line in script for word in ("-ex", line)))
             finally:
                 qemu.kill()
+
+
+def _any_registers() -> list[str]:
+    """gdb knows one Xtensa core, and hangs up on the registers of any other. To read memory, a
+    description of any processor with enough registers will do."""
+    names = [*(f"r{i}" for i in range(13)), "sp", "lr", "pc", "cpsr",
+             *(f"x{i}" for i in range(300))]
+    registers = "".join(f'<reg name="{name}" bitsize="32"/>' for name in names)
+    Path("target.xml").write_text('<target><architecture>arm</architecture>'
+                                  f'<feature name="org.gnu.gdb.arm.core">{registers}</feature>'
+                                  '</target>')
+    return ["-ex", "set tdesc filename target.xml"]
 
 
 class Project:

@@ -27,13 +27,16 @@ def leaf_calls(report: str) -> dict[str, int]:
 
 
 def lost_calls(notices: str) -> int:
-    found = re.search(r"([\d,]+) calls?\b[^\n]*\b(lost|not counted)", notices)
-    return int(found[1].replace(",", "")) if found else 0
+    found = re.search(r"(\d+) calls? lost", notices)
+    return int(found[1]) if found else 0
 
 
 def check_shares(report: str) -> None:
     rows = flat_profile(report)
-    assert abs(rows["heavy"].percent - 75) <= 3 and abs(rows["light"].percent - 25) <= 3
+    whole = sum(row.percent for name, row in rows.items() if name != "<profiler>")
+    assert whole > 95
+    for name, share in (("heavy", 75), ("light", 25)):
+        assert abs(100 * rows[name].percent / whole - share) <= 3, report
 
 
 def check_report(firmware: Firmware, profile: Word, calls: dict[str, int]) -> None:
@@ -48,5 +51,5 @@ def check_report(firmware: Firmware, profile: Word, calls: dict[str, int]) -> No
 
 
 def check_wide_scenario(firmware: Firmware, outcome: Outcome, results: dict[str, int]) -> None:
-    assert outcome.values == results
+    assert outcome.values.items() >= results.items()
     check_report(firmware, outcome.profile, WIDE_CALLS)

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from support.boards import Firmware, Project, WayOut
-from support.commands import run
+from support.boards import INSTRUCTION_SECONDS, Firmware, Project, WayOut
+from support.commands import arcprof, run
+from support.firmware_checks import lost_calls
+from support.report_text import call_graph, flat_rows
 
 NUTTX_RAM_PER_TEXT_BYTE = 1.36
+STATIC_RAM_BUDGET = 160
 
 
 def section_sizes(firmware: Firmware) -> dict[str, int]:
@@ -53,7 +56,8 @@ def _trace(firmware: Firmware, way_out: WayOut) -> list[int]:
 
 
 def _longest_time_masked(firmware: Firmware, trace: list[int]) -> int:
-    run(firmware.board.tool("objcopy"), "-O", "binary", "-j", ".runtime", firmware.elf, "runtime.bin")
+    objcopy = firmware.board.tool("objcopy")
+    run(objcopy, "-O", "binary", "-j", ".runtime", firmware.elf, "runtime.bin")
     code = Path("runtime.bin").read_bytes()
     start = firmware.symbols()["board_runtime"].start
     effects = {pc: masks_interrupts(firmware.board.name, code[pc - start:pc - start + 4])
@@ -77,3 +81,49 @@ def count_instructions(project: Project, way_out: WayOut) -> Instructions:
     marks = [time for time, pc in enumerate(trace) if pc == mark]
     _, known, plain, *samples = (end - start for start, end in zip(marks[::2], marks[1::2]))
     return Instructions(known - plain, max(samples) - plain, _longest_time_masked(firmware, trace))
+
+
+@dataclass
+class RealRun:
+    result: int
+    calls: dict[str, int]
+    lost_calls: int
+    drained: bool
+    shares: dict[str, float]  # the program's functions, the largest first
+    instructions_per_call: float
+
+    @property
+    def top_ten(self) -> list[str]:
+        return list(self.shares)[:10]
+
+
+def text_bytes(firmware: Firmware) -> int:
+    return section_sizes(firmware)[".text"]
+
+
+def small_buffer(firmware: Firmware) -> int:
+    """With the runtime's variables, a twentieth of the RAM that NuttX's profiler would take."""
+    return int(text_bytes(firmware) * NUTTX_RAM_PER_TEXT_BYTE / 20) - static_ram_bytes(firmware)
+
+
+def run_interpreter(firmware: Firmware, way_out: WayOut, buffer_size: int) -> RealRun:
+    Path("arcprof.drained").unlink(missing_ok=True)
+    outcome = firmware.run(way_out, buffer_size)
+    result = arcprof("-b", firmware.elf, outcome.profile)
+    calls = {name: (entry.calls or 0) + entry.recursive_calls
+             for name, entry in call_graph(result.stdout).items()
+             if entry.calls and not name.startswith("<")}
+    rows = flat_rows(result.stdout)
+    shares = {row.name: row.percent for row in rows}
+    hook_seconds = shares.pop("<profiler>") / 100 * sampled_seconds(result.stderr)
+    total_calls = sum(map(int, re.findall(r"(?m)^arc .* count=(\d+)",
+                                          arcprof("dump", outcome.profile).stdout)))
+    drained = Path("arcprof.drained").exists() or "@arcprof a" in Path("console.log").read_text()
+    return RealRun(outcome.values["sum"], calls, lost_calls(result.stderr), drained, shares,
+                   hook_seconds / INSTRUCTION_SECONDS / total_calls)
+
+
+def sampled_seconds(notices: str) -> float:
+    found = re.search(r"([\d.]+) seconds sampled", notices)
+    assert found, notices
+    return float(found[1])

@@ -11,7 +11,7 @@ enum way_out { SEMIHOSTING, CONSOLE, CONSOLE_LOCKED, CONSOLE_UNDRAINED, DEBUGGER
 
 /* The test stores these before the board starts. */
 extern const struct board_options {
-    uint32_t way_out, buffer_size, scenario;
+    uint32_t way_out, buffer_size, scenario, waits_for_debugger;
 } board_options;
 
 extern char board_stack_bottom[], board_stack_top[];

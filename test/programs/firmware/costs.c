@@ -31,14 +31,14 @@ ARCPROF_UNPROFILED int main(void)
     call_between_marks(profiled);
     call_between_marks(plain);
 
-    /* Scattered samples make the bins widen again and again. */
+    /* Scattered samples overfill the bins. */
     for (uint32_t sample = 0, random = 1; sample < 80; sample++) {
         random = random * 1664525 + 1013904223;
         mark();
         arcprof_sample(random >> 16, 0);
         mark();
     }
-    /* One callee, so that each slot of a full table is compared to the end. */
+    /* One callee, so that each slot of a full table costs both comparisons. */
     for (uintptr_t caller = 2; caller < 120; caller += 2)
         mcount_internal(caller, 2);
     return 0;

@@ -6,22 +6,7 @@
 
 extern void (*volatile board_second_core)(void);
 
-static atomic_int taken, cores_done;
-
-ARCPROF_UNPROFILED uintptr_t arcprof_lock(void)
-{
-    uintptr_t status;
-    __asm__ volatile("csrrci %0, mstatus, 8" : "=r"(status)::"memory");
-    while (atomic_exchange(&taken, 1))
-        continue;
-    return status & 8;
-}
-
-ARCPROF_UNPROFILED void arcprof_unlock(uintptr_t state)
-{
-    taken = 0;
-    __asm__ volatile("csrs mstatus, %0" ::"r"(state) : "memory");
-}
+static atomic_int cores_done;
 
 static void work(void)
 {

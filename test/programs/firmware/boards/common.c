@@ -38,8 +38,12 @@ void board_print(const char *name, uint32_t value)
     board_put('\n');
 }
 
-NOT_INLINED _Noreturn void board_exit(int status)
+_Noreturn void board_exit(int status)
 {
+    board_stop_timer();
+    if (board_options.waits_for_debugger)
+        for (board_print("waiting", 1);;)
+            continue;
     for (;;) {
 #ifdef __XTENSA__
         arcprof_host_call(1, (uintptr_t)status, 0, 0);

@@ -1,0 +1,37 @@
+"""What the runtime may cost on a Cortex-M3 at -Os. Instructions are counted, not timed."""
+
+import pytest
+
+from support.boards import Project, WayOut
+from support.firmware_costs import (STATIC_RAM_BUDGET, count_instructions, flash_bytes,
+                                    run_interpreter, small_buffer, static_ram_bytes, text_bytes)
+
+
+@pytest.mark.parametrize("transport", ["console", "semihosting"])
+def test_flash_and_ram(cortex_m3: Project, transport: str) -> None:
+    firmware = cortex_m3.build(f"footprint_{transport}")
+    assert 1024 < flash_bytes(firmware) < 3072
+    assert static_ram_bytes(firmware) <= STATIC_RAM_BUDGET
+
+
+@pytest.mark.parametrize("way_out, bound", [
+    (WayOut.CONSOLE_UNDRAINED, 500), (WayOut.CONSOLE, 500), (WayOut.SEMIHOSTING, 750)])
+def test_instructions(cortex_m3: Project, way_out: WayOut, bound: int) -> None:
+    """The bounds are those of docs/firmware.md."""
+    instructions = count_instructions(cortex_m3, way_out)
+    assert 10 < instructions.known_call <= 30
+    assert 100 < instructions.interrupts_off <= bound
+
+
+def test_duktape_in_a_twentieth_of_the_ram(cortex_m3: Project) -> None:
+    firmware = cortex_m3.build("interpreter")
+    assert text_bytes(firmware) > 100 << 10
+    size = small_buffer(firmware)
+    roomy = run_interpreter(firmware, WayOut.SEMIHOSTING, 100 * size)
+    small = run_interpreter(firmware, WayOut.CONSOLE, size)
+    assert small.drained and not roomy.drained
+    assert small.result == roomy.result > 0
+    assert small.lost_calls == 0 and small.calls == roomy.calls
+    assert set(small.top_ten) == set(roomy.top_ten)
+    for name in roomy.top_ten:
+        assert small.shares[name] == pytest.approx(roomy.shares[name], abs=0.75)

@@ -1,0 +1,1 @@
+target_sources(bins_test PRIVATE ${arcprof_SOURCE_DIR}/runtime/core/bins.c)
