@@ -49,10 +49,22 @@ static bool refuse_unknown(const struct gmon_input *input, GError **error)
     return gmon_cursor_fail(cursor, 0, GMON_ERROR_FORMAT, error, "%s", cause);
 }
 
-static bool check_target(const struct gmon_profile *profile, const struct gmon_input *input,
+/* OpenOCD and monitor() write 32-bit addresses for a 64-bit target too. Neither records callers. */
+static bool may_have_narrow_addresses(const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->arcs->len; i++)
+        if (GMON_ARC(profile, i)->caller_module != GMON_MODULE_MARK)
+            return false;
+    return !profile->run.recorded;
+}
+
+static bool check_target(struct gmon_profile *profile, const struct gmon_input *input,
                          GError **error)
 {
-    struct gmon_target found = profile->target, expected = input->options->target;
+    struct gmon_target expected = input->options->target;
+    if (expected.word_size == 8 && may_have_narrow_addresses(profile))
+        profile->target.word_size = 8;
+    struct gmon_target found = profile->target;
     if (expected.word_size == 0 || found.word_size == 0 ||
         (MAX(found.word_size, 4) == MAX(expected.word_size, 4) &&
          found.big_endian == expected.big_endian))

@@ -189,9 +189,6 @@ static bool read_dialect(struct tagged *file, GError **error)
     file->word = survey->target.word_size;
     profile->target = survey->target;
     profile->source = survey->source;
-    /* OpenOCD writes 32-bit addresses for a 64-bit target too. */
-    if (survey->source.arc_records == 0 && file->input->options->target.word_size == 8)
-        profile->target.word_size = 8;
     file->has_stream =
         survey->carriers > 0 && memcmp(file->dialect.stream->data, GMON_STREAM_MAGIC, 4) == 0;
     if (file->has_stream)
