@@ -28,7 +28,7 @@ static void attach(struct link *link, uint32_t neighbour)
 
 static struct link *make_chains(const struct graph *graph, const uint32_t *arcs)
 {
-    struct link *links = g_new(struct link, graph->row_count + 1);
+    struct link *links = g_new0(struct link, graph->row_count + 1);
     for (uint32_t i = 0; i < graph->row_count; i++)
         links[i] = (struct link){{GMON_NONE, GMON_NONE}, i};
     for (uint32_t i = 0; i < graph->arc_count; i++) {

@@ -100,7 +100,7 @@ static uint32_t choose_parent(struct image *image, struct families *families, st
 
 void clones_link(struct image *image, const char *const *units)
 {
-    struct symbol *symbols = &g_array_index(image->private->symbols, struct symbol, 0);
+    struct symbol *symbols = &g_array_index(image->internal->symbols, struct symbol, 0);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct family));
     struct families families = {.all = all};
     for (uint32_t i = 0; i < image->symbol_count; i++) {

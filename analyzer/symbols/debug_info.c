@@ -83,7 +83,7 @@ static struct gmon_cursor section_bytes(struct image *image, const struct elf_fi
     if (!section)
         section = elf_file_section(file, old_name, &header);
     if (section && header.sh_flags & SHF_COMPRESSED) {
-        gmon_notice(image->private->notices,
+        gmon_notice(image->internal->notices,
                     "%s: this libelf cannot unpack its debug information; run "
                     "'objcopy --decompress-debug-sections' on it to get source lines",
                     file->path);
@@ -100,7 +100,7 @@ static struct debug_info *debug_info_new(struct image *image)
     info->units = g_hash_table_new_full(NULL, NULL, NULL, free_unit);
     info->ranges = g_array_sized_new(false, false, sizeof(struct unit_range), 1);
     const struct elf_file *file =
-        image->private->debug_file ? image->private->debug_file : image->private->file;
+        image->internal->debug_file ? image->internal->debug_file : image->internal->file;
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     info->sections = (struct line_sections){
         .lines = section_bytes(image, file, ".debug_line"),
@@ -125,9 +125,9 @@ void debug_info_free(struct debug_info *info)
 
 struct debug_unit *debug_unit_at(struct image *image, uint64_t address)
 {
-    if (!image->private->debug_info)
-        image->private->debug_info = debug_info_new(image);
-    GArray *ranges = image->private->debug_info->ranges;
+    if (!image->internal->debug_info)
+        image->internal->debug_info = debug_info_new(image);
+    GArray *ranges = image->internal->debug_info->ranges;
     uint32_t rank = address_rank(ranges, address);
     const struct unit_range *range =
         rank ? &g_array_index(ranges, struct unit_range, rank - 1) : NULL;
@@ -141,7 +141,7 @@ Dwarf_Die *debug_unit_entries(struct image *image, struct debug_unit *unit)
     uint8_t type = 0;
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->entries, NULL, NULL, NULL);
     if (type == DW_UT_skeleton && !unit->entries.addr)
-        gmon_notice(image->private->notices,
+        gmon_notice(image->internal->notices,
                     "%s: some .dwo files were not found; inlined functions and tail calls in "
                     "their code are not shown",
                     image->path);
@@ -165,7 +165,7 @@ struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit
     if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
         offset = UINT64_MAX;
     const char *directory = string_attribute(&unit->die, DW_AT_comp_dir);
-    unit->lines = line_table_read(image, &image->private->debug_info->sections, offset, directory);
+    unit->lines = line_table_read(image, &image->internal->debug_info->sections, offset, directory);
     return unit->lines;
 }
 
@@ -173,7 +173,7 @@ struct source_position debug_die_position(struct image *image, struct debug_unit
                                           Dwarf_Die *die, unsigned file_attribute,
                                           unsigned line_attribute)
 {
-    struct debug_info *info = image->private->debug_info;
+    struct debug_info *info = image->internal->debug_info;
     Dwarf_Attribute attribute;
     Dwarf_Word file, line = 0;
     dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &line);

@@ -21,10 +21,10 @@ static bool is_ada(struct image *image, const char *name, uint64_t address)
 {
     if (name[0] == '_' || !strstr(name, "__"))
         return g_str_has_prefix(name, "_ada_");
-    struct image_private *private = image->private;
-    if (private->ada == ADA_UNCHECKED)
-    private->ada = image_mentions(image, "__gnat_initialize") ? ADA_PRESENT : ADA_ABSENT;
-    if (private->ada == ADA_ABSENT)
+    struct image_private *internal = image->internal;
+    if (internal->ada == ADA_UNCHECKED)
+    internal->ada = image_mentions(image, "__gnat_initialize") ? ADA_PRESENT : ADA_ABSENT;
+    if (internal->ada == ADA_ABSENT)
         return false;
     struct debug_unit *unit = debug_unit_at(image, address);
     int language = unit ? dwarf_srclang(debug_unit_entries(image, unit)) : DW_LANG_Ada95;
@@ -57,7 +57,7 @@ static char *demangle(struct image *image, const char *name, uint64_t address, c
 const char *image_demangle(struct image *image, const char *name, uint64_t address,
                            const char *style)
 {
-    struct object *object = &image->private->object;
+    struct object *object = &image->internal->object;
     if (object->underscores && name[0] == '_' && name[1])
         name++;
     const char *stub_suffix = strchrnul(name, '@');

@@ -22,7 +22,7 @@ static uint64_t address_of(const struct image *image, const char *name)
 struct fit fit_prepare(const struct image *image)
 {
     struct fit fit = {.image = image, .etext = address_of(image, "etext")};
-    fit.maps_header = image->code_count && elf_file_base(image->private->file, &fit.base) &&
+    fit.maps_header = image->code_count && elf_file_base(image->internal->file, &fit.base) &&
                       fit.base < image->code[0].start;
     fit.has_glibc_start = fit.etext && image_find_symbol(image, "__gmon_start__");
     if (image->kind == GMON_EXECUTABLE_PE)

@@ -17,7 +17,7 @@ static GArray *function_starts(const struct image *image)
     GArray *starts = g_array_new(false, false, sizeof(uint64_t));
     GElf_Shdr header;
     Elf_Data *data =
-        elf_rawdata(elf_file_section(image->private->file, ".eh_frame_hdr", &header), NULL);
+        elf_rawdata(elf_file_section(image->internal->file, ".eh_frame_hdr", &header), NULL);
     if (!data || data->d_size < UNWIND_HEADER_SIZE ||
         memcmp(data->d_buf, encodings, sizeof encodings) != 0)
         return starts;
@@ -33,7 +33,7 @@ static GArray *function_starts(const struct image *image)
 static void add_variants(struct image *image, const char *name, const GElf_Sym *resolver,
                          GArray *starts)
 {
-    struct object *object = &image->private->object;
+    struct object *object = &image->internal->object;
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(uint64_t));
     instructions_addresses_taken(image, resolver->st_value,
                                  MIN(resolver->st_size, MAX_RESOLVER_SIZE), taken);
@@ -57,7 +57,7 @@ static void add_variants(struct image *image, const char *name, const GElf_Sym *
 
 void ifunc_add_variants(struct image *image)
 {
-    struct elf_symbols table = elf_file_symbols(image->private->file, SHT_DYNSYM);
+    struct elf_symbols table = elf_file_symbols(image->internal->file, SHT_DYNSYM);
     g_autoptr(GArray) starts = NULL;
     for (size_t i = 1; i < table.count; i++) {
         GElf_Sym entry;

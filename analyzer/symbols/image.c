@@ -7,34 +7,34 @@
 
 static void read_elf_symbols(struct image *image)
 {
-    struct image_private *private = image->private;
-    const struct elf_file *file = private->file;
+    struct image_private *internal = image->internal;
+    const struct elf_file *file = internal->file;
     GElf_Shdr header;
     if (!elf_file_section(file, ".debug_info", &header))
-    private->debug_file = debug_file_find(file, private->options.debug_directory,
-                                          private->options.sysroot, private->notices);
-    image->is_system_library = private->options.is_library && private->debug_file &&
-                               strstr(private->debug_file->path, SYSTEM_DEBUG_DIRECTORY);
+    internal->debug_file = debug_file_find(file, internal->options.debug_directory,
+                                          internal->options.sysroot, internal->notices);
+    image->is_system_library = internal->options.is_library && internal->debug_file &&
+                               strstr(internal->debug_file->path, SYSTEM_DEBUG_DIRECTORY);
     /* The debug file comes first: `strip -x` leaves a table with the globals alone. */
-    if (private->debug_file &&
-        elf_read_code_symbols(private->debug_file, SHT_SYMTAB, file, &private->object))
+    if (internal->debug_file &&
+        elf_read_code_symbols(internal->debug_file, SHT_SYMTAB, file, &internal->object))
         return;
-    if (elf_read_code_symbols(file, SHT_SYMTAB, file, &private->object))
+    if (elf_read_code_symbols(file, SHT_SYMTAB, file, &internal->object))
         return;
-    elf_read_code_symbols(file, SHT_DYNSYM, file, &private->object);
-    if (!private->debug_file)
-    private->debug_file = elf_file_mini_debug_info(file);
+    elf_read_code_symbols(file, SHT_DYNSYM, file, &internal->object);
+    if (!internal->debug_file)
+    internal->debug_file = elf_file_mini_debug_info(file);
     image->stripped =
-        !private->debug_file ||
-        !elf_read_code_symbols(private->debug_file, SHT_SYMTAB, file, &private->object);
+        !internal->debug_file ||
+        !elf_read_code_symbols(internal->debug_file, SHT_SYMTAB, file, &internal->object);
 }
 
 static bool read_object(struct image *image, GError **error)
 {
-    struct image_private *private = image->private;
-    struct gmon_cursor bytes = private->file->bytes;
-    if (elf_kind(private->file->elf) == ELF_K_ELF) {
-        if (!elf_file_read_layout(private->file, &private->object, error))
+    struct image_private *internal = image->internal;
+    struct gmon_cursor bytes = internal->file->bytes;
+    if (elf_kind(internal->file->elf) == ELF_K_ELF) {
+        if (!elf_file_read_layout(internal->file, &internal->object, error))
             return false;
         read_elf_symbols(image);
         return true;
@@ -43,25 +43,25 @@ static bool read_object(struct image *image, GError **error)
     if (!is_coff && !object_is_lout(&bytes))
         return gmon_fail(error, GMON_ERROR_FORMAT,
                          "%s: not an executable (ELF, PE, COFF and l.out are known)", image->path);
-    if (!(is_coff ? object_read_coff : object_read_lout)(&private->object, &bytes, error))
+    if (!(is_coff ? object_read_coff : object_read_lout)(&internal->object, &bytes, error))
         return false;
-    image->stripped = private->object.symbols->len == 0;
-    GBytes *dwarf = private->object.dwarf_elf;
+    image->stripped = internal->object.symbols->len == 0;
+    GBytes *dwarf = internal->object.dwarf_elf;
     if (dwarf) {
         size_t size;
         void *memory = g_bytes_unref_to_data(dwarf, &size);
-        private->object.dwarf_elf = NULL;
-        private->debug_file = elf_file_adopt(image->path, memory, size);
+        internal->object.dwarf_elf = NULL;
+        internal->debug_file = elf_file_adopt(image->path, memory, size);
     }
     return true;
 }
 
 static bool read_image(struct image *image, GError **error)
 {
-    struct object *object = &image->private->object;
+    struct object *object = &image->internal->object;
     if (!read_object(image, error))
         return false;
-    const char *listing = image->private->options.symbol_listing;
+    const char *listing = image->internal->options.symbol_listing;
     if (listing) {
         g_array_set_size(object->symbols, 0);
         image->stripped = false;
@@ -86,8 +86,8 @@ static struct image *image_new(struct elf_file *file, const struct image_options
     struct image *image = g_new0(struct image, 1);
     image->path = file->path;
     image->build_id = file->build_id;
-    image->private = g_new(struct image_private, 1);
-    *image->private = (struct image_private){
+    image->internal = g_new(struct image_private, 1);
+    *image->internal = (struct image_private){
         .options = *options,
         .notices = notices,
         .file = file,
@@ -120,36 +120,36 @@ void image_close(struct image *image)
 {
     if (!image)
         return;
-    struct image_private *private = image->private;
-    tail_calls_free(private->tail_calls);
-    debug_info_free(private->debug_info);
-    g_array_unref(private->symbols);
-    g_free(private->buckets.firsts);
-    g_array_unref(private->object.symbols);
-    g_array_unref(private->object.code);
-    g_string_chunk_free(private->object.strings);
-    g_bytes_unref(private->object.dwarf_elf);
-    elf_file_close(private->debug_file);
-    elf_file_close(private->file);
-    g_free(private);
+    struct image_private *internal = image->internal;
+    tail_calls_free(internal->tail_calls);
+    debug_info_free(internal->debug_info);
+    g_array_unref(internal->symbols);
+    g_free(internal->buckets.firsts);
+    g_array_unref(internal->object.symbols);
+    g_array_unref(internal->object.code);
+    g_string_chunk_free(internal->object.strings);
+    g_bytes_unref(internal->object.dwarf_elf);
+    elf_file_close(internal->debug_file);
+    elf_file_close(internal->file);
+    g_free(internal);
     g_free(image);
 }
 
 void image_add_implied_symbols(struct image *image)
 {
-    if (image->kind != GMON_EXECUTABLE_ELF || image->private->options.symbol_listing)
+    if (image->kind != GMON_EXECUTABLE_ELF || image->internal->options.symbol_listing)
         return;
-    guint before = image->private->object.symbols->len;
+    guint before = image->internal->object.symbols->len;
     plt_add_stubs(image);
     if (image->stripped)
         ifunc_add_variants(image);
-    if (image->private->object.symbols->len > before)
+    if (image->internal->object.symbols->len > before)
         symbol_table_build(image);
 }
 
 const struct code_range *image_code_at(const struct image *image, uint64_t address)
 {
-    uint32_t rank = address_rank(image->private->object.code, address);
+    uint32_t rank = address_rank(image->internal->object.code, address);
     return rank && address < image->code[rank - 1].end ? &image->code[rank - 1] : NULL;
 }
 
@@ -163,7 +163,7 @@ const uint8_t *image_code_bytes(const struct image *image, uint64_t address, uin
 
 const struct object_symbol *image_find_symbol(const struct image *image, const char *name)
 {
-    GArray *symbols = image->private->object.symbols;
+    GArray *symbols = image->internal->object.symbols;
     for (guint i = 0; i < symbols->len; i++)
         if (strcmp(g_array_index(symbols, struct object_symbol, i).name, name) == 0)
             return &g_array_index(symbols, struct object_symbol, i);
@@ -172,7 +172,7 @@ const struct object_symbol *image_find_symbol(const struct image *image, const c
 
 bool image_mentions(const struct image *image, const char *name)
 {
-    struct elf_symbols dynamic = elf_file_symbols(image->private->file, SHT_DYNSYM);
+    struct elf_symbols dynamic = elf_file_symbols(image->internal->file, SHT_DYNSYM);
     GElf_Sym entry;
     for (size_t i = 1; i < dynamic.count; i++)
         if (strcmp(elf_symbols_get(&dynamic, i, &entry), name) == 0)

@@ -65,7 +65,7 @@ struct image {
     uint32_t symbol_count;
     const struct code_range *code; /* ascending */
     uint32_t code_count;
-    struct image_private *private;
+    struct image_private *internal;
 };
 
 /* Borrows the strings of `options`, and `notices`, for the life of the image. A file that is no
@@ -91,7 +91,7 @@ uint64_t image_position_end(struct image *image, uint64_t address);
 
 /* Each appends to an array of the type that it names. */
 /* struct line_entry: they tile the symbol, or there are none. */
-void image_line_entries(struct image *image, uint32_t symbol, GArray *entries);
+void image_line_entries(struct image *image, uint32_t index, GArray *entries);
 /* struct inline_frame: the functions inlined at `address`, outermost first. */
 void image_inline_chain(struct image *image, uint64_t address, GArray *frames);
 /* struct direct_call: for `-c`, those to the start of a symbol. False if this machine's code

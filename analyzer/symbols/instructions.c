@@ -131,7 +131,7 @@ static bool has_big_endian_code(const struct image *image)
 {
     GElf_Ehdr header;
     return image->machine == EM_ARM && image->target.big_endian &&
-           gelf_getehdr(image->private->file->elf, &header) && !(header.e_flags & EF_ARM_BE8);
+           gelf_getehdr(image->internal->file->elf, &header) && !(header.e_flags & EF_ARM_BE8);
 }
 
 static struct code code_at(const struct image *image, uint64_t address, uint64_t size)

@@ -270,7 +270,7 @@ struct line_table *line_table_read(struct image *image, const struct line_sectio
         .rows = g_array_new(false, false, sizeof(struct line_row)),
         .files = g_array_new(false, true, sizeof(struct line_file)),
         .unit_directory = unit_directory,
-        .paths = image->private->object.strings,
+        .paths = image->internal->object.strings,
     };
     struct reader reader = {.bytes = sections->lines, .sections = sections};
     if (!reader.bytes.data || !take(&reader, offset) || !read_header(&reader, table->files))

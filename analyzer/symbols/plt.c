@@ -83,7 +83,7 @@ static void add_x86_64_stubs(struct image *image, const GElf_Shdr *plt, GArray *
             name = name_at(slots, plt->sh_addr + (uint64_t)(jump + 6 - code + distance));
         }
         if (*name || last_named)
-            add_stub(&image->private->object, name, plt->sh_addr + offset);
+            add_stub(&image->internal->object, name, plt->sh_addr + offset);
         last_named = *name;
     }
 }
@@ -94,21 +94,21 @@ static void add_stubs_in_order(struct image *image, const GElf_Shdr *plt, GArray
     static const struct {
         uint16_t machine, header_size, stub_size;
     } layouts[] = {{EM_386, 16, 16}, {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}, {EM_ARM, 20, 12}};
-    add_stub(&image->private->object, "", plt->sh_addr);
+    add_stub(&image->internal->object, "", plt->sh_addr);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         uint64_t header_size = layouts[i].header_size, stub_size = layouts[i].stub_size;
         if (layouts[i].machine != image->machine ||
             plt->sh_size != header_size + slots->len * stub_size)
             continue;
         for (guint n = 0; n < slots->len; n++)
-            add_stub(&image->private->object, g_array_index(slots, struct slot, n).name,
+            add_stub(&image->internal->object, g_array_index(slots, struct slot, n).name,
                      plt->sh_addr + header_size + n * stub_size);
     }
 }
 
 void plt_add_stubs(struct image *image)
 {
-    const struct elf_file *file = image->private->file;
+    const struct elf_file *file = image->internal->file;
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct slot));
     read_slots(file, ".rela.plt", slots);
     read_slots(file, ".rel.plt", slots);
@@ -128,7 +128,7 @@ GArray *plt_ranges(const struct image *image)
     GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         GElf_Shdr plt;
-        if (elf_file_section(image->private->file, sections[i], &plt))
+        if (elf_file_section(image->internal->file, sections[i], &plt))
             g_array_append_val(ranges, ((struct code_range){.start = plt.sh_addr,
                                                             .end = plt.sh_addr + plt.sh_size}));
     }

@@ -13,9 +13,9 @@ void program_free(struct program *program);
 
 /* Opens a module's image on first use. NULL, with a notice, if the file is gone or was rebuilt;
  * NULL too for GMON_MODULE_UNKNOWN and GMON_MODULE_MARK. */
-struct image *program_image(struct program *program, uint32_t module);
+struct image *program_image(struct program *program, uint32_t index);
 
 /* A short name, such as "libc.so.6", for any value of a module field. */
-const char *program_module_name(const struct program *program, uint32_t module);
+const char *program_module_name(const struct program *program, uint32_t index);
 
 #endif

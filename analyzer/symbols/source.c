@@ -63,7 +63,7 @@ static const char *name_of_own_code(struct image *image, const struct symbol *sy
         return name;
     if (!symbol->name[symbol->base_length])
         return symbol->name;
-    return g_string_chunk_insert_len(image->private->object.strings, symbol->name,
+    return g_string_chunk_insert_len(image->internal->object.strings, symbol->name,
                                      symbol->base_length);
 }
 

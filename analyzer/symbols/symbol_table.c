@@ -59,7 +59,7 @@ static uint64_t furthest_end(const struct image *image, const struct object_symb
     if (code)
         return code->end;
     /* A listing may describe code that the executable lacks. */
-    return image->private->options.symbol_listing ? UINT64_MAX : symbol->address;
+    return image->internal->options.symbol_listing ? UINT64_MAX : symbol->address;
 }
 
 /* `next` is the address of the following symbol. */
@@ -72,8 +72,8 @@ static void cut_at(const struct image *image, struct symbol *symbol, bool sized,
 
 static void fill_table(struct image *image, GPtrArray *units)
 {
-    GArray *table = image->private->symbols;
-    g_autoptr(GArray) candidates = sorted_candidates(image->private->object.symbols);
+    GArray *table = image->internal->symbols;
+    g_autoptr(GArray) candidates = sorted_candidates(image->internal->object.symbols);
     g_array_set_size(table, candidates->len);
     struct symbol *symbols = &g_array_index(table, struct symbol, 0);
     guint count = 0;
@@ -152,19 +152,19 @@ static void fill_buckets(const struct image *image, struct symbol_buckets *bucke
 
 void symbol_table_build(struct image *image)
 {
-    struct image_private *private = image->private;
-    g_autoptr(GPtrArray) units = g_ptr_array_sized_new(private->object.symbols->len);
+    struct image_private *internal = image->internal;
+    g_autoptr(GPtrArray) units = g_ptr_array_sized_new(internal->object.symbols->len);
     fill_table(image, units);
-    image->symbols = &g_array_index(private->symbols, struct symbol, 0);
-    image->symbol_count = private->symbols->len;
-    private->buckets.count = 0;
+    image->symbols = &g_array_index(internal->symbols, struct symbol, 0);
+    image->symbol_count = internal->symbols->len;
+    internal->buckets.count = 0;
     clones_link(image, (const char *const *)units->pdata);
 
-    const struct image_options *options = &private->options;
+    const struct image_options *options = &internal->options;
     if ((options->no_static || options->functions_only) && !options->symbol_listing)
-        absorb_unwanted(private->symbols, options);
-    image->symbol_count = private->symbols->len;
-    fill_buckets(image, &private->buckets);
+        absorb_unwanted(internal->symbols, options);
+    image->symbol_count = internal->symbols->len;
+    fill_buckets(image, &internal->buckets);
 }
 
 static uint32_t search_ends(const struct image *image, uint32_t low, uint32_t high,
@@ -182,7 +182,7 @@ static uint32_t search_ends(const struct image *image, uint32_t low, uint32_t hi
 
 uint32_t image_symbol_from(const struct image *image, uint64_t address)
 {
-    const struct symbol_buckets *buckets = &image->private->buckets;
+    const struct symbol_buckets *buckets = &image->internal->buckets;
     uint64_t bucket = (address - buckets->start) >> buckets->shift;
     if (bucket >= buckets->count)
         return search_ends(image, 0, image->symbol_count, address);

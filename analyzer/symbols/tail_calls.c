@@ -49,7 +49,7 @@ static struct tail_calls *tail_calls_new(const struct image *image)
         .origins = g_hash_table_new(NULL, NULL),
         .units = g_hash_table_new(NULL, NULL),
     };
-    GArray *symbols = image->private->object.symbols;
+    GArray *symbols = image->internal->object.symbols;
     for (guint i = 0; i < symbols->len; i++) {
         struct object_symbol *symbol = &g_array_index(symbols, struct object_symbol, i);
         /* The linker turns a hidden function into a static one. */
@@ -91,7 +91,7 @@ static void add_origins(const struct image *image, const struct debug_unit *unit
         uint32_t symbol = symbol_of_function(image, die);
         /* Clones share their original's abstract entry, but a call of a clone names the clone's. */
         if (symbol != GMON_NONE && image->symbols[symbol].parent == symbol)
-            g_hash_table_insert(image->private->tail_calls->origins, origin.addr,
+            g_hash_table_insert(image->internal->tail_calls->origins, origin.addr,
                                 GUINT_TO_POINTER(symbol + 1));
     }
 }
@@ -104,7 +104,7 @@ static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned gnu_name,
 
 static uint32_t target_of(const struct image *image, Dwarf_Die *site)
 {
-    const struct tail_calls *tail_calls = image->private->tail_calls;
+    const struct tail_calls *tail_calls = image->internal->tail_calls;
     Dwarf_Attribute attribute;
     Dwarf_Die origin;
     if (!dwarf_formref_die(either(site, DW_AT_call_origin, DW_AT_abstract_origin, &attribute),
@@ -147,9 +147,9 @@ static const struct exits *exits_at(struct image *image, uint64_t address)
     struct debug_function *function = debug_function_at(image, address);
     if (!function)
         return NULL;
-    if (!image->private->tail_calls)
-        image->private->tail_calls = tail_calls_new(image);
-    struct tail_calls *tail_calls = image->private->tail_calls;
+    if (!image->internal->tail_calls)
+        image->internal->tail_calls = tail_calls_new(image);
+    struct tail_calls *tail_calls = image->internal->tail_calls;
     if (g_hash_table_add(tail_calls->units, function->unit))
         add_origins(image, function->unit);
     if (!g_hash_table_contains(tail_calls->exits, function))
