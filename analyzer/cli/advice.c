@@ -8,6 +8,8 @@
 /* Bins wider than glibc's are worth a notice once this share of the samples is in doubt. */
 #define DOUBTFUL_SHARE 0.2
 enum { USUAL_BIN_BYTES = 4 };
+/* For each sample. At this, pooling has tripled the error of a share. */
+#define BLURRING_VARIANCE 8.0
 
 /* NULL unless `path` is a profile that needs no executable to be read. */
 static struct gmon_profile *peek(const char *path)
@@ -121,6 +123,10 @@ static void advise_on_samples(const struct inputs *inputs)
         gmon_notice(inputs->notices,
                     "no time was sampled: the run was too short, or spent in libraries, in the "
                     "kernel or waiting; make it longer, or run it under 'arcprof record'");
+    else if ((double)profile->run.bin_variance > survey.total * BLURRING_VARIANCE)
+        gmon_notice(inputs->notices,
+                    "the buffer was too small to keep samples apart, so bins grew too wide to tell "
+                    "small functions apart; enlarge it");
     else if (survey.doubtful > survey.total * DOUBTFUL_SHARE)
         gmon_notice(inputs->notices,
                     "bins of %" PRIu64 " bytes are too wide to tell functions apart: %.0f%% of the "

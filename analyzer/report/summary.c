@@ -87,6 +87,15 @@ static char *describe_time(const struct graph *graph, const struct totals *total
     return g_string_free(line, false);
 }
 
+static char *describe_samples(uint64_t samples, uint64_t bin_variance)
+{
+    double points =
+        POINTS_AT_95_PERCENT * sqrt((double)samples + (double)bin_variance) / (double)samples;
+    return g_strdup_printf("%" PRIu64
+                           " sample%s, so shares are within %.1f points (95%% confidence)",
+                           samples, plural(samples), points);
+}
+
 static void describe_losses(const struct gmon_profile *profile, const struct totals *totals,
                             GPtrArray *lines)
 {
@@ -125,10 +134,6 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     add_samples(&totals, graph->profile);
     g_ptr_array_add(lines, describe_time(graph, &totals));
     if (totals.samples)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("%" PRIu64 " sample%s, so shares are within %.1f points "
-                                        "(95%% confidence)",
-                                        totals.samples, plural(totals.samples),
-                                        POINTS_AT_95_PERCENT / sqrt((double)totals.samples)));
+        g_ptr_array_add(lines, describe_samples(totals.samples, graph->profile->run.bin_variance));
     describe_losses(graph->profile, &totals, lines);
 }

@@ -3,7 +3,7 @@
 #include "analyzer/symbols/image_private.h"
 #include "gmon/row_index.h"
 
-enum suffix_kind { SUFFIX_NONE, SUFFIX_CLONE, SUFFIX_FRAGMENT, SUFFIX_IDENTITY };
+enum suffix_kind { SUFFIX_NONE, SUFFIX_CLONE, SUFFIX_PART, SUFFIX_FRAGMENT, SUFFIX_IDENTITY };
 
 /* An identity suffix tells apart static functions of one name that link-time optimisation brought
  * together. An OpenMP region (f._omp_fn.0) is no clone: each thread calls it, not its function. */
@@ -11,7 +11,7 @@ static const struct {
     const char *word;
     enum suffix_kind kind;
 } suffixes[] = {
-    {"isra", SUFFIX_CLONE},    {"part", SUFFIX_CLONE},        {"constprop", SUFFIX_CLONE},
+    {"isra", SUFFIX_CLONE},    {"part", SUFFIX_PART},         {"constprop", SUFFIX_CLONE},
     {"clone", SUFFIX_CLONE},   {"specialized", SUFFIX_CLONE}, {"localalias", SUFFIX_CLONE},
     {"ifunc", SUFFIX_CLONE},   {"cold", SUFFIX_FRAGMENT},     {"lto_priv", SUFFIX_IDENTITY},
     {"llvm", SUFFIX_IDENTITY}, {"__uniq", SUFFIX_IDENTITY},
@@ -37,7 +37,7 @@ static enum suffix_kind suffix_at(const char *dot)
     return SUFFIX_NONE;
 }
 
-/* Sets `base_length` and `is_fragment`. Returns the length of what its family's names share. */
+/* Sets what the suffixes tell. Returns the length of what its family's names share. */
 static uint32_t parse_name(struct symbol *symbol)
 {
     const char *name = symbol->name, *base_end = NULL, *key_end = NULL;
@@ -46,8 +46,9 @@ static uint32_t parse_name(struct symbol *symbol)
         enum suffix_kind kind = suffix_at(dot);
         if (kind != SUFFIX_NONE && !base_end)
             base_end = dot;
-        if ((kind == SUFFIX_CLONE || kind == SUFFIX_FRAGMENT) && !key_end)
+        if (kind != SUFFIX_NONE && kind != SUFFIX_IDENTITY && !key_end)
             key_end = dot;
+        symbol->is_part |= kind == SUFFIX_PART;
         symbol->is_fragment |= kind == SUFFIX_FRAGMENT;
     }
     symbol->base_length = (uint32_t)((base_end ? base_end : dot) - name);
@@ -84,8 +85,12 @@ static bool is_clone_of_global(struct image *image, const struct family *family,
         return true;
     if (g_str_has_prefix(clone->name + family->key_length, ".isra"))
         return false;
-    return image->is_system_library || debug_unit_at(image, clone->address) ==
-                                           debug_unit_at(image, image->symbols[global].address);
+    /* Unpacking a system library's DWARF would take longer than the whole report. */
+    const struct elf_file *debug_file = image->internal->debug_file;
+    if (debug_file && strstr(debug_file->path, SYSTEM_DEBUG_DIRECTORY))
+        return true;
+    return debug_unit_at(image, clone->address) ==
+           debug_unit_at(image, image->symbols[global].address);
 }
 
 static uint32_t choose_parent(struct image *image, struct families *families, struct family *family)

@@ -23,7 +23,7 @@ static bool is_ada(struct image *image, const char *name, uint64_t address)
         return g_str_has_prefix(name, "_ada_");
     struct image_private *internal = image->internal;
     if (internal->ada == ADA_UNCHECKED)
-    internal->ada = image_mentions(image, "__gnat_initialize") ? ADA_PRESENT : ADA_ABSENT;
+        internal->ada = image_mentions(image, "__gnat_initialize") ? ADA_PRESENT : ADA_ABSENT;
     if (internal->ada == ADA_ABSENT)
         return false;
     struct debug_unit *unit = debug_unit_at(image, address);

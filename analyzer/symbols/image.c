@@ -11,10 +11,8 @@ static void read_elf_symbols(struct image *image)
     const struct elf_file *file = internal->file;
     GElf_Shdr header;
     if (!elf_file_section(file, ".debug_info", &header))
-    internal->debug_file = debug_file_find(file, internal->options.debug_directory,
-                                          internal->options.sysroot, internal->notices);
-    image->is_system_library = internal->options.is_library && internal->debug_file &&
-                               strstr(internal->debug_file->path, SYSTEM_DEBUG_DIRECTORY);
+        internal->debug_file = debug_file_find(file, internal->options.debug_directory,
+                                               internal->options.sysroot, internal->notices);
     /* The debug file comes first: `strip -x` leaves a table with the globals alone. */
     if (internal->debug_file &&
         elf_read_code_symbols(internal->debug_file, SHT_SYMTAB, file, &internal->object))
@@ -23,7 +21,7 @@ static void read_elf_symbols(struct image *image)
         return;
     elf_read_code_symbols(file, SHT_DYNSYM, file, &internal->object);
     if (!internal->debug_file)
-    internal->debug_file = elf_file_mini_debug_info(file);
+        internal->debug_file = elf_file_mini_debug_info(file);
     image->stripped =
         !internal->debug_file ||
         !elf_read_code_symbols(internal->debug_file, SHT_SYMTAB, file, &internal->object);

@@ -8,11 +8,11 @@
 
 /* All zero gives the defaults. */
 struct image_options {
-    bool no_static;             /* -a */
-    bool functions_only;        /* -D */
-    const char *symbol_listing; /* -S, for the executable alone */
+    bool no_static;      /* -a */
+    bool functions_only; /* -D */
+    const char
+        *symbol_listing; /* -S, for the executable alone; as in gprof, these have no position */
     const char *debug_directory, *sysroot;
-    bool is_library;
 };
 
 /* One per address, ascending, never overlapping. Code between two symbols is nobody's. A few are
@@ -26,6 +26,7 @@ struct symbol {
     uint32_t base_length; /* of the name without clone suffixes */
     bool is_static, is_function;
     bool is_fragment; /* a .cold piece, which its function jumps to */
+    bool is_part;     /* a .part piece, which callers may reach directly */
     bool is_thumb;
 };
 
@@ -58,9 +59,6 @@ struct image {
     struct gmon_target target;
     uint16_t machine;
     bool stripped; /* no full symbol table was found, here or in a debug file */
-    /* A library whose DWARF is the distribution's. Unpacking that takes longer than a whole
-     * report, so it serves only for source lines and inlined code that were asked for. */
-    bool is_system_library;
     const struct symbol *symbols;
     uint32_t symbol_count;
     const struct code_range *code; /* ascending */

@@ -49,7 +49,7 @@ const uint8_t *image_code_bytes(const struct image *image, uint64_t address, uin
 bool listing_read(struct object *object, const char *path, GError **error);
 /* Fills the image's table from its object's symbols. */
 void symbol_table_build(struct image *image);
-/* Sets `parent`, `base_length` and `is_fragment`. `units` has each symbol's source file. */
+/* Sets the fields that tell of clones. `units` has each symbol's source file. */
 void clones_link(struct image *image, const char *const *units);
 /* Each appends to the object's symbols. */
 void plt_add_stubs(struct image *image);

@@ -110,11 +110,10 @@ static struct image *open_file(struct program *program, const struct gmon_module
     if (program->folder && module->build_id)
         g_ptr_array_add(paths, g_build_filename(program->folder, base_name(module->path), NULL));
 
-    struct image_options options = program->options;
-    options.is_library = strstr(base_name(module->path), ".so") != NULL;
     const char *problem = "cannot be read";
     for (guint i = 0; i < paths->len; i++) {
-        struct image *image = image_open(paths->pdata[i], &options, program->notices, NULL);
+        struct image *image =
+            image_open(paths->pdata[i], &program->options, program->notices, NULL);
         if (image && is_build_of(image, module))
             return image;
         problem = image ? "has been rebuilt since the run" : problem;

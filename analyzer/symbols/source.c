@@ -30,7 +30,8 @@ static struct inlined_copy *copy_before(struct debug_function *function, uint32_
 
 struct source_position image_position(struct image *image, uint64_t address)
 {
-    struct debug_unit *unit = debug_unit_at(image, address);
+    struct debug_unit *unit =
+        image->internal->options.symbol_listing ? NULL : debug_unit_at(image, address);
     if (!unit)
         return (struct source_position){0};
     struct line_table *table = debug_unit_lines(image, unit);

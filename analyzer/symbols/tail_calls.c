@@ -217,8 +217,6 @@ static uint64_t functions_that_reach_callee(const struct search *search)
 void image_tail_call_path(struct image *image, uint64_t return_address, uint32_t callee,
                           GArray *symbols)
 {
-    if (image->is_system_library)
-        return;
     uint32_t first = first_target(image, return_address, callee);
     if (first >= image->symbol_count || first == callee)
         return;

@@ -57,11 +57,14 @@ def test_every_address_has_the_line_that_readelf_decodes(compiler: str, flags: l
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_every_address_has_the_inlined_function_that_addr2line_gives(compiler: str) -> None:
+    """A function's first line is left out: that goes by its own name, whatever is inlined there."""
     addresses = list(places_by_readelf(build(compiler, "-gdwarf-4")))
-    names = run("addr2line", "-f", *map(hex, addresses)).stdout.split("\n")[::2]
     ours = our_places(addresses)
+    first_lines = [ours.get(place.start) for place in functions_of("a.out").values()]
+    addresses = [address for address in addresses if ours[address] not in first_lines]
+    names = run("addr2line", "-f", *map(hex, addresses)).stdout.split("\n")[::2]
     assert {"innermost", "middle", "halve", "other"} <= set(names)
-    assert [ours[address][0] for address in addresses] == [name.split(".")[0] for name in names[:-1]]
+    assert [ours[address][0] for address in addresses] == [n.split(".")[0] for n in names[:-1]]
 
 
 @pytest.mark.parametrize("compiler, flags", BUILDS)

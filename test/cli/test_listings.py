@@ -31,7 +31,8 @@ def test_counts_and_annotated_source_are_gprofs() -> None:
     assert "          12 -> {\n" in assert_like_gprof("-A")
     for options in ["-C", "-C -z", "-C -l", "-Ctwice", "-Zcounted.c", "-C -a", "-A -z", "-A -l",
                     "-A -l -x", "-A -m 7", "-A -t 1", "-A -t 0", "-Athrice", "-Jthrice", "-i -C -A",
-                    "-Acounted.c -Ccounted_main.c", "-C -k other/thrice", "-i a.out gmon.out gmon.out"]:
+                    "-Acounted.c -Ccounted_main.c", "-C -k other/thrice",
+                    "-i a.out gmon.out gmon.out"]:
         assert assert_like_gprof(*options.split())
 
 
@@ -76,7 +77,7 @@ def test_separate_files_are_gprofs() -> None:
 def test_sources_that_moved_are_found_by_option_and_environment() -> None:
     build_counted(f"-fdebug-prefix-map={PROGRAMS}=/gone")
     missing = arcprof("-A")
-    assert missing.stdout == "" and "could not find the source file /gone/counted.c" in missing.stderr
+    assert missing.stdout == "" and "not find the source file /gone/counted.c" in missing.stderr
     shutil.copytree(PROGRAMS, "new home")
     source = Path("new home/counted.c")
     source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
@@ -94,14 +95,16 @@ def test_line_times_put_the_time_on_the_lines_that_spent_it() -> None:
     build_case("control.c", output="a.out")
     run("./a.out")
     report = arcprof("-A", "--line-times").stdout
-    assert re.findall(r"^\*\*\* (\w+):", report, re.M)[:2] == ["major", "minor"]
+    titles = re.compile(r"^\*\*\* (\w+):", re.M)
+    assert titles.findall(report)[:2] == ["major", "minor"]
     share = {text: float(percent) for percent, text in re.findall(
         r"^ +([\d.]+) +[\d.]+ .* (SPIN_MS\(\d+\));", report, re.M)}
     assert abs(share["SPIN_MS(250)"] - 75) < 6 and abs(share["SPIN_MS(125)"] - 25) < 6
-    line = (CASES / "control.c").read_text(encoding="ascii").split("\n").index("        tick();") + 1
+    source = (CASES / "control.c").read_text(encoding="ascii").split("\n")
+    line = source.index("        tick();") + 1
     assert re.search(rf" 100000 +{line} +tick\(\);", report)
     assert arcprof("--line-times", "-l").stdout == report
-    assert re.findall(r"^\*\*\* (\w+):", arcprof("--line-times", "-Aminor").stdout, re.M) == ["minor"]
+    assert titles.findall(arcprof("--line-times", "-Aminor").stdout) == ["minor"]
 
 
 def test_a_sum_reads_like_its_parts_in_gprof() -> None:

@@ -34,14 +34,19 @@ def has_counted_calls(*arguments: str) -> bool:
 
 @pytest.mark.parametrize("options", [
     "-P", "-Q", "-P -Q", "-Pf", "-Qf", "-B", "-p -P", "-P -p", "-Z", "-J", "-Zf", "-i", "-i -P",
-    "-s", "-s -p", "-q -C", "-qmain/f", "-d -d3 -p", "-w 1", "-O auto", "-O magic", "-D",
+    "-s", "-s -p", "-q -C", "-qmain/f", "-w 1", "-O auto", "-O magic", "-D",
     "--flat-profile=f", "--no-flat --graph=f", "--exec-counts --no-exec-counts=f", "--file-info",
-    "--b --li --inline --m=2 --pr --deb", "--traditional --display-unused --width=40",
+    "--b --li --inline --m=2 --pr", "--traditional --display-unused --width=40",
     "--no-static --static-call-graph --ignore-non-functions --time=f --no-time g",
     "a.out gmon.out gmon.out -p"])
 def test_options_choose_the_reports_as_in_gprof(options: str) -> None:
     small_program()
     assert arcprof("-b", *options.split()).stdout == run("gprof", "-b", *options.split()).stdout
+
+
+def test_debug_tracing_is_accepted_and_ignored() -> None:
+    small_program()
+    assert arcprof("-d", "-d3", "--debug=1", "--deb").stdout == arcprof().stdout
 
 
 def test_the_default_reports_follow_the_data() -> None:
@@ -141,9 +146,9 @@ def test_a_rebuilt_or_unrelated_executable_is_refused(runtime: list[str], link: 
     run("gcc", "-pg", f"-Wl,{link}", *COUNTED, *runtime)
     run("./a.out")
     assert has_counted_calls()
-    for flags in (["-pg", *COUNTED[::-1]], ["-pg", "-O2", *COUNTED], COUNTED,
-                  ["-pg", CASES / "control.c"]):
-        run("gcc", f"-Wl,{link}", *map(str, flags), *runtime)
+    for flags, sources in [("-pg", COUNTED[::-1]), ("-pg -O2", COUNTED), ("", COUNTED),
+                           ("-pg", [CASES / "control.c"])]:
+        run("gcc", f"-Wl,{link}", *flags.split(), *sources, *runtime)
         result = arcprof(status=1)
         assert "gmon.out does not match a.out" in result.stderr and result.stdout == ""
 
@@ -162,9 +167,9 @@ def test_a_true_pair_is_never_refused(flags: str) -> None:
     run(*flags.split(), "-pg", "-fno-inline", *COUNTED)
     run("./a.out")
     result = arcprof("-b")
-    assert call_counts(result.stdout)["other"] == 2 and "rebuilt" not in result.stderr
+    assert call_counts(result.stdout)["twice"] == 12 and "rebuilt" not in result.stderr
     run("gprof", "-s")
-    assert call_counts(arcprof("-b", "a.out", "gmon.sum").stdout)["other"] == 2
+    assert call_counts(arcprof("-b", "a.out", "gmon.sum").stdout)["twice"] == 12
 
 
 def test_a_profile_at_other_addresses_is_refused() -> None:

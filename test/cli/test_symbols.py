@@ -213,8 +213,8 @@ ARM, AARCH64, RV64, RV32 = (Target(4, "<", 40), Target(8, "<", 183), Target(8, "
     ("riscv64-linux-gnu-gcc", ["-march=rv32imac", "-mabi=ilp32"], RV32)])
 def test_static_calls_are_found_in_both_directions(compiler: str, flags: list[str],
                                                    target: Target) -> None:
-    run(compiler, "-O2", "-fno-toplevel-reorder", "-fno-pic", "-static", "-nostdlib", "-e", "jumper",
-        *flags, PROGRAMS / "calls.c")
+    run(compiler, "-O2", "-fno-toplevel-reorder", "-fno-pic", "-static", "-nostdlib",
+        "-e", "jumper", *flags, PROGRAMS / "calls.c")
     places = {name: range(place.start & ~1, place.stop) for name, place in functions_of(
         "a.out", compiler.replace("gcc", "nm")).items()}
     write_samples({place.start: 100 for place in places.values()},
@@ -235,10 +235,10 @@ def test_static_calls_on_another_machine_are_a_warning() -> None:
 
 
 def test_function_descriptors_of_64_bit_powerpc_are_followed() -> None:
-    source = ('.section .opd,"aw"\n.globl f\n.type f,@function\nf: .quad .Lf, 0, 0\n'
+    source = ('.section .opd,"aw"\n.globl f\n.type f,@function\nf: .quad .Lf,.TOC.@tocbase,0\n'
               ".text\nnop\n.Lf: nop\nblr\n.size f,.-.Lf\n")
     run("powerpc-linux-gnu-as", "-a64", "-o", "f.o", stdin=source)
     run("powerpc-linux-gnu-ld", "-melf64ppc", "-Ttext=0x10000", "-ef", "f.o")
     target = Target(8, ">", 21)
-    write_profile("gmon.out", arc_records([(0x10000, 0x10008, 9)], target), target=target)
+    write_profile("gmon.out", arc_records([(0x500, 0x10008, 9)], target), target=target)
     assert "(f:0x10004) 9 executions" in arcprof("-C").stdout
