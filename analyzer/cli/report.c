@@ -150,6 +150,8 @@ int command_report(int argc, char **argv)
     if (!report_request_parse(&request, argc, argv, &error))
         status =
             error ? cli_bad_usage("report", "%s", error->message) : cli_bad_usage("report", NULL);
+    else if (g_strcmp0(request.help_topic, "options") == 0)
+        report_print_long_options();
     else if (request.help)
         report_print_help();
     else if (request.version)

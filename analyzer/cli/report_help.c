@@ -44,7 +44,7 @@ static const char details[] =
     "  -S FILE              symbols from an nm listing\n"
     "\n"
     "Input ('-' is standard input; @FILE reads more arguments):\n" READ_OPTIONS_HELP "\n"
-    "  -h, --help; -v, --version. 'man arcprof' has the long names of all options.\n";
+    "  -h, --help; -v, --version. --help=options lists the long names of all options.\n";
 
 void report_print_help(void)
 {

@@ -40,7 +40,7 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"output", required_argument, NULL, 'o'},
     {"debug", optional_argument, NULL, 'd'},
-    {"help", no_argument, NULL, 'h'},
+    {"help", optional_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     /* gprof takes these abbreviations, which our further options would make ambiguous. */
     {"b", no_argument, NULL, 'b'},
@@ -179,6 +179,7 @@ static bool set_option(struct report_request *request, int option, char *argumen
         request->output = argument;
         return true;
     case 'h':
+        request->help_topic = argument;
         return request->help = true;
     case 'v':
         return request->version = true;
@@ -231,6 +232,21 @@ bool report_request_parse(struct report_request *request, int argc, char **argv,
     request->profiles = argv + optind;
     request->profile_count = (size_t)(argc - optind);
     return true;
+}
+
+/* "b" is the first of the abbreviations. */
+void report_print_long_options(void)
+{
+    static const char *const arguments[] = {
+        [no_argument] = "", [required_argument] = "=ARG", [optional_argument] = "[=ARG]"};
+    for (const struct option *option = long_options; strcmp(option->name, "b") != 0; option++) {
+        g_autofree char *form = g_strconcat(option->name, arguments[option->has_arg], NULL);
+        int letter = option->val == OPTION_FILE_FORMAT ? 'O' : option->val;
+        if (letter <= CHAR_MAX)
+            printf("  --%-28s -%c\n", form, letter);
+        else
+            printf("  --%s\n", form);
+    }
 }
 
 void report_request_clear(struct report_request *request)

@@ -19,6 +19,7 @@ struct report_request {
     char *const *profiles;
     size_t profile_count;
     bool help, version;
+    const char *help_topic;
 };
 
 /* Borrows `argv`. Returns false without an error when getopt_long() has printed the message. Call
@@ -27,5 +28,7 @@ bool report_request_parse(struct report_request *request, int argc, char **argv,
 void report_request_clear(struct report_request *request);
 
 void report_print_help(void);
+/* One a line, each with its short twin. */
+void report_print_long_options(void);
 
 #endif

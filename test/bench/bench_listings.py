@@ -15,8 +15,8 @@ def main() -> None:
         run(*workload.command(workload.build("a.out", "-pg", runtime=()), 50))
         Path("listing").write_text(run("nm", "a.out").stdout, encoding="utf-8")
         rows += [compare(f"{name}, `{options}`", options.split(), 2)
-                 for options in ("-A", "-C", "-c", "-i", "-r", "-S listing")]
+                 for options in ("-A", "-C", "-i", "-r", "-S listing")]
     random_program(10_000, 40_000).write()
-    rows += [compare(f"10,000 functions, `{option}`", [option], 2) for option in ("-C", "-r")]
+    rows += [compare(f"10,000 functions, `{option}`", [option], 2) for option in ("-C", "-r", "-c")]
     print_table("Other reports, in CPU time", ["Work", "arcprof", "GNU gprof", "Faster", "Target"],
                 rows)

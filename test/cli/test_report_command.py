@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import ARCHIVE, ARCPROF, CASES, arcprof, build_case, run
+from support.commands import ARCHIVE, ARCPROF, CASES, ROOT, arcprof, build_case, run
 from support.executables import COUNTED_CALLS, PROGRAMS, append_to_profile, build_counted
 from support.report_text import call_counts, flat_profile
 from support.synthetic import (I386, X86_64, Program, arc_records, histogram_record, tile,
@@ -92,6 +92,13 @@ def test_help_is_short_and_version_has_a_number() -> None:
     lines = arcprof("--help").stdout.splitlines()
     assert len(lines) < 75 and max(map(len, lines)) <= 100 and "Examples:" in lines
     assert re.fullmatch(r"arcprof \d+\.\d+.*\n", arcprof("-v").stdout)
+
+
+def test_every_long_option_of_gprof_is_listed_and_documented() -> None:
+    ours = set(re.findall(r"--[a-z-]+", arcprof("--help=options").stdout))
+    assert set(re.findall(r"--[a-z-]+", run("gprof", "--help").stdout)) <= ours
+    page = (ROOT / "docs" / "options.md").read_text(encoding="utf-8")
+    assert ours <= set(re.findall(r"--[a-z-]+", page))
 
 
 def test_output_goes_to_a_file_and_a_failed_write_is_an_error() -> None:
