@@ -96,7 +96,7 @@ bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint64_t denominator = fractions[i].denominator;
         common *= denominator / greatest_common_divisor(common, denominator);
-        if (common > INT64_MAX)
+        if (common == 0 || common > INT64_MAX)
             return false;
     }
     for (size_t i = 0; i < count; i++) {

@@ -5,6 +5,11 @@ static void clear_file(void *file)
     g_free(((struct gmon_overlap_file *)file)->path);
 }
 
+static void clear_function(void *function)
+{
+    g_free(((struct gmon_overlap_function *)function)->name);
+}
+
 struct gmon_overlap *gmon_overlap_new(const double totals[2], double hot_threshold)
 {
     struct gmon_overlap *overlap = g_new(struct gmon_overlap, 1);
@@ -15,6 +20,7 @@ struct gmon_overlap *gmon_overlap_new(const double totals[2], double hot_thresho
         .functions = g_array_new(false, false, sizeof(struct gmon_overlap_function)),
     };
     g_array_set_clear_func(overlap->files, clear_file);
+    g_array_set_clear_func(overlap->functions, clear_function);
     return overlap;
 }
 
@@ -34,16 +40,11 @@ void gmon_overlap_begin_file(struct gmon_overlap *overlap, const char *path, boo
     g_array_append_val(overlap->files, file);
 }
 
-static struct gmon_overlap_file *last_file(const struct gmon_overlap *overlap)
-{
-    return &g_array_index(overlap->files, struct gmon_overlap_file, overlap->files->len - 1);
-}
-
-void gmon_overlap_begin_function(struct gmon_overlap *overlap, uint64_t id, const char *name)
+void gmon_overlap_begin_function(struct gmon_overlap *overlap, uint64_t id, char *name)
 {
     struct gmon_overlap_function function = {.id = id, .name = name};
     g_array_append_val(overlap->functions, function);
-    last_file(overlap)->function_count++;
+    GMON_OVERLAP_FILE(overlap, overlap->files->len - 1)->function_count++;
 }
 
 static void add_share(struct gmon_overlap_share *sum, const struct gmon_overlap_share *share)
@@ -63,11 +64,17 @@ void gmon_overlap_add(struct gmon_overlap *overlap, const double counts[2])
         share.hot[side] = counts[side] > 0 && share.of[side] >= overlap->hot_threshold;
     }
     share.common = MIN(share.of[0], share.of[1]);
-    GArray *functions = overlap->functions;
-    add_share(&g_array_index(functions, struct gmon_overlap_function, functions->len - 1).share,
-              &share);
-    add_share(&last_file(overlap)->share, &share);
-    add_share(&overlap->share, &share);
+    add_share(&GMON_OVERLAP_FUNCTION(overlap, overlap->functions->len - 1)->share, &share);
+}
+
+void gmon_overlap_finish(struct gmon_overlap *overlap)
+{
+    for (guint i = 0; i < overlap->files->len; i++) {
+        struct gmon_overlap_file *file = GMON_OVERLAP_FILE(overlap, i);
+        for (guint j = 0; j < file->function_count; j++)
+            add_share(&file->share, &GMON_OVERLAP_FUNCTION(overlap, file->first_function + j)->share);
+        add_share(&overlap->share, &file->share);
+    }
 }
 
 double gmon_overlap_result(const struct gmon_overlap *overlap)

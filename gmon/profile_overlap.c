@@ -8,22 +8,24 @@
 struct entry {
     uint64_t function, caller;
     uint32_t module, caller_module;
-    const char *name;
+    uint32_t own_module; /* `module` as its profile numbers it */
+    uint8_t side;
+    bool in_function;
     double amount;
-    int side;
 };
 
 struct table {
     const struct gmon_overlap_input *inputs;
     struct gmon_catalog catalog; /* of the modules of both profiles */
     uint32_t *modules[2];        /* each profile's, in the catalog */
+    uint64_t grain; /* an address in no known function is rounded down to a multiple of this */
     GArray *entries;
     double totals[2];
 };
 
 static struct table start_table(const struct gmon_overlap_input inputs[2])
 {
-    struct table table = {.inputs = inputs,
+    struct table table = {.inputs = inputs, .grain = 1,
                           .catalog.profile = gmon_profile_new(),
                           .entries = g_array_new(false, false, sizeof(struct entry))};
     const struct gmon_module *executable = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE);
@@ -44,16 +46,16 @@ static uint32_t shared_module(const struct table *table, int side, uint32_t modu
     return module >= GMON_MODULE_UNKNOWN ? module : table->modules[side][module];
 }
 
-/* An address in no known function is rounded down to a multiple of `grain`. */
-static void add_entry(struct table *table, struct entry entry, uint64_t grain)
+static void add_entry(struct table *table, struct entry entry)
 {
     const struct gmon_overlap_input *input = &table->inputs[entry.side];
     if (entry.amount == 0)
         return;
-    if (input->find_function)
-        entry.name = input->find_function(input->context, entry.module, &entry.function);
-    if (!entry.name && entry.module != GMON_MODULE_MARK)
-        entry.function -= entry.function % grain;
+    entry.in_function =
+        input->find_function && input->find_function(input->context, entry.module, &entry.function);
+    if (!entry.in_function && entry.module != GMON_MODULE_MARK)
+        entry.function -= entry.function % table->grain;
+    entry.own_module = entry.module;
     entry.module = shared_module(table, entry.side, entry.module);
     entry.caller_module = shared_module(table, entry.side, entry.caller_module);
     table->totals[entry.side] += entry.amount;
@@ -86,6 +88,16 @@ static void begin_module(struct gmon_overlap *overlap, const struct table *table
     gmon_overlap_begin_file(overlap, path ? path : unnamed, present[0], present[1]);
 }
 
+static void begin_function(struct gmon_overlap *overlap, const struct table *table,
+                           const struct entry *entry)
+{
+    const struct gmon_overlap_input *input = &table->inputs[entry->side];
+    gmon_overlap_begin_function(
+        overlap, entry->function,
+        entry->in_function ? input->name_function(input->context, entry->own_module, entry->function)
+                           : NULL);
+}
+
 static struct gmon_overlap *finish_table(struct table *table, double hot_threshold)
 {
     struct gmon_overlap *overlap = gmon_overlap_new(table->totals, hot_threshold);
@@ -97,12 +109,13 @@ static struct gmon_overlap *finish_table(struct table *table, double hot_thresho
         if (new_module)
             begin_module(overlap, table, first->module);
         if (new_module || first[-1].function != first->function)
-            gmon_overlap_begin_function(overlap, first->function, first->name);
+            begin_function(overlap, table, first);
         double counts[2] = {0, 0};
         for (; i < table->entries->len && compare_entries(first, &entries[i]) == 0; i++)
             counts[entries[i].side] += entries[i].amount;
         gmon_overlap_add(overlap, counts);
     }
+    gmon_overlap_finish(overlap);
     g_array_unref(table->entries);
     g_free(table->modules[0]);
     g_free(table->modules[1]);
@@ -118,7 +131,7 @@ struct gmon_overlap *gmon_call_overlap(const struct gmon_overlap_input inputs[2]
     /* glibc rounds a caller down to two words, so beside its profile ours are rounded too. */
     bool mixed = inputs[0].profile->run.recorded != inputs[1].profile->run.recorded;
     uint64_t grain = mixed ? MAX(2U * inputs[0].profile->target.word_size, 1) : 1;
-    for (int side = 0; side < 2; side++) {
+    for (uint8_t side = 0; side < 2; side++) {
         for (guint i = 0; i < inputs[side].profile->arcs->len; i++) {
             const struct gmon_arc *arc = GMON_ARC(inputs[side].profile, i);
             struct entry entry = {.function = arc->callee,
@@ -127,7 +140,7 @@ struct gmon_overlap *gmon_call_overlap(const struct gmon_overlap_input inputs[2]
                                   .caller_module = arc->caller_module,
                                   .amount = (double)arc->count,
                                   .side = side};
-            add_entry(&table, entry, 1);
+            add_entry(&table, entry);
         }
     }
     return finish_table(&table, hot_threshold);
@@ -143,14 +156,14 @@ static uint64_t widest_bin(const struct gmon_profile *profile)
     return widest;
 }
 
-static void add_samples(struct table *table, int side, uint64_t grain)
+static void add_samples(struct table *table, uint8_t side)
 {
     const struct gmon_profile *profile = table->inputs[side].profile;
     for (guint i = 0; i < profile->frames->len; i++) {
         const struct gmon_frame *frame = GMON_FRAME(profile, i);
         struct entry entry = {.function = frame->address, .module = frame->module, .side = side};
         entry.amount = (double)frame->weight / GMON_THREAD(profile, frame->thread)->rate;
-        add_entry(table, entry, grain);
+        add_entry(table, entry);
     }
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
@@ -160,7 +173,7 @@ static void add_samples(struct table *table, int side, uint64_t grain)
             uint64_t middle = start + (gmon_histogram_edge(histogram, bin.index + 1) - start) / 2;
             struct entry entry = {.function = middle, .module = GMON_EXECUTABLE, .side = side};
             entry.amount = (double)bin.count / histogram->rate;
-            add_entry(table, entry, grain);
+            add_entry(table, entry);
         }
     }
 }
@@ -169,8 +182,8 @@ struct gmon_overlap *gmon_time_overlap(const struct gmon_overlap_input inputs[2]
                                        double hot_threshold)
 {
     struct table table = start_table(inputs);
-    uint64_t grain = MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
-    add_samples(&table, 0, grain);
-    add_samples(&table, 1, grain);
+    table.grain = inputs[0].find_function ? UINT64_MAX : MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
+    add_samples(&table, 0);
+    add_samples(&table, 1);
     return finish_table(&table, hot_threshold);
 }

@@ -7,9 +7,10 @@
 
 struct gmon_overlap_input {
     const struct gmon_profile *profile;
-    /* If set: moves `address` to the start of the function that holds it and returns its name, or
-     * returns NULL. */
-    const char *(*find_function)(void *context, uint32_t module, uint64_t *address);
+    /* If set, the first moves `address` to the start of the function that holds it, if there is
+     * one. The second returns the name of such a function, for the overlap to free. */
+    bool (*find_function)(void *context, uint32_t module, uint64_t *address);
+    char *(*name_function)(void *context, uint32_t module, uint64_t address);
     void *context;
 };
 
@@ -17,7 +18,8 @@ struct gmon_overlap_input {
 struct gmon_overlap *gmon_call_overlap(const struct gmon_overlap_input inputs[2],
                                        double hot_threshold);
 
-/* The counters are the time of each function or, where none is found, of each address. */
+/* The counters are the time of each function, and of the rest of each module. With no way to find
+ * functions, they are the time of each address. */
 struct gmon_overlap *gmon_time_overlap(const struct gmon_overlap_input inputs[2],
                                        double hot_threshold);
 

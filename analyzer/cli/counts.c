@@ -3,6 +3,7 @@
 #include "analyzer/cli/cli.h"
 #include "gmon/save.h"
 
+#include <elf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,16 @@ bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GErr
     return true;
 }
 
+/* "merge -o app gmon.out" is an easy slip for those used to "gprof -s app gmon.out". */
+static bool is_executable(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return file && g_mapped_file_get_length(file) > SELFMAG &&
+           memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
+}
+
 bool counts_set_output(struct counts_job *job, const char *default_folder, GError **error)
 {
     if (job->plain && job->kind != COUNTS_PROFILES)
@@ -64,6 +75,10 @@ bool counts_set_output(struct counts_job *job, const char *default_folder, GErro
     if (strcmp(job->output, "-") == 0 && (job->kind == COUNTS_FOLDERS || isatty(STDOUT_FILENO)))
         return gmon_fail(error, GMON_ERROR_USAGE,
                          "'-o -' sends one binary file to a pipe; name the output instead");
+    if (is_executable(job->output))
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "%s: is an executable, which -o would replace; name another output",
+                         job->output);
     return true;
 }
 

@@ -67,15 +67,24 @@ static bool compare_trees(const struct comparison *comparison, GError **error)
     return true;
 }
 
-static const char *find_function(void *program, uint32_t module, uint64_t *address)
+/* A compiler's clone counts as its function. */
+static bool find_function(void *program, uint32_t module, uint64_t *address)
+{
+    const struct image *image = program_image(program, module);
+    uint32_t index = image ? image_symbol_at(image, *address) : GMON_NONE;
+    if (index != GMON_NONE)
+        *address = image->symbols[image->symbols[index].parent].address;
+    return index != GMON_NONE;
+}
+
+static char *name_function(void *program, uint32_t module, uint64_t address)
 {
     struct image *image = program_image(program, module);
-    uint32_t index = image ? image_symbol_at(image, *address) : GMON_NONE;
+    uint32_t index = image_symbol_at(image, address);
     if (index == GMON_NONE)
         return NULL;
-    const struct symbol *function = &image->symbols[image->symbols[index].parent];
-    *address = function->address;
-    return image_demangle(image, function->name, function->address, NULL);
+    g_autofree char *name = g_strndup(image->symbols[index].name, image->symbols[index].base_length);
+    return g_strdup(image_demangle(image, name, address, NULL));
 }
 
 static bool load_profile(const struct comparison *comparison, char **path, struct inputs *loaded,
@@ -112,18 +121,20 @@ static void print_profile_overlap(const struct comparison *comparison,
     struct gmon_overlap_input inputs[2];
     for (int side = 0; side < 2; side++)
         inputs[side] = (struct gmon_overlap_input){
-            loaded[side].profile, by_function ? find_function : NULL, loaded[side].program};
+            loaded[side].profile, by_function ? find_function : NULL, name_function, loaded[side].program};
     g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, comparison->hot_threshold);
     g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, comparison->hot_threshold);
     struct overlap_layout layout = comparison->layout;
     layout.of_modules = true;
     cli_progress(NULL);
     if (has_counts(time)) {
+        fputs(layout.functions || layout.files ? "Time:\n" : "", stdout);
         overlap_write_details(time, &layout, stdout);
         printf("Time overlap, by %s, is %.2f%%\n", by_function ? "function" : "address",
                100 * gmon_overlap_result(time));
     }
     if (has_counts(calls)) {
+        fputs(layout.functions || layout.files ? "\nCalls:\n" : "", stdout);
         overlap_write_details(calls, &layout, stdout);
         printf("Call overlap, by call site, is %.2f%%\n", 100 * gmon_overlap_result(calls));
     }

@@ -37,8 +37,7 @@ static void write_file(const struct gmon_overlap *overlap, const struct gmon_ove
     if (layout->functions)
         fprintf(out, "\n   processing %36s:\n", name);
     for (guint i = 0; layout->functions && i < file->function_count; i++) {
-        const struct gmon_overlap_function *function = &g_array_index(
-            overlap->functions, struct gmon_overlap_function, file->first_function + i);
+        const struct gmon_overlap_function *function = GMON_OVERLAP_FUNCTION(overlap, file->first_function + i);
         if (is_listed(&function->share, layout))
             write_function(function, layout, out);
     }
@@ -51,7 +50,7 @@ void overlap_write_details(const struct gmon_overlap *overlap, const struct over
 {
     for (guint i = 0; i < overlap->files->len; i++) {
         const struct gmon_overlap_file *file =
-            &g_array_index(overlap->files, struct gmon_overlap_file, i);
+            GMON_OVERLAP_FILE(overlap, i);
         if (is_listed(&file->share, layout))
             write_file(overlap, file, layout, out);
     }
@@ -80,7 +79,7 @@ void overlap_write_statistics(const struct gmon_overlap *overlap,
         unsigned first = 0, second = 0, both = 0;
         for (guint i = 0; i < overlap->files->len; i++) {
             const struct gmon_overlap_file *file =
-                &g_array_index(overlap->files, struct gmon_overlap_file, i);
+                GMON_OVERLAP_FILE(overlap, i);
             first += is_of_class(file, 0, wanted);
             second += is_of_class(file, 1, wanted);
             both += is_of_class(file, 0, wanted) && is_of_class(file, 1, wanted);

@@ -27,16 +27,12 @@ static void add_function(struct gmon_overlap *overlap, const struct gcda_sum *su
         gmon_overlap_add(overlap, (double[]){counter_at(first, i), counter_at(second, i)});
 }
 
-/* One of the sums may be NULL. */
-static void add_file(struct gmon_overlap *overlap, const char *path, const struct gcda_sum *first,
-                     const struct gcda_sum *second)
+/* One of the lists may be empty. `sum` gives the byte order of both. */
+static void add_functions(struct gmon_overlap *overlap, const struct gcda_sum *sum,
+                          const struct gcda_function *a, const struct gcda_function *b)
 {
-    const struct gcda_sum *either = first ? first : second;
-    gmon_overlap_begin_file(overlap, *path ? path : either->first_path, first, second);
-    const struct gcda_function *a = first ? first->functions : NULL;
-    const struct gcda_function *b = second ? second->functions : NULL;
     for (; a || b; a = a ? a->next : NULL, b = b ? b->next : NULL)
-        add_function(overlap, either, a, b);
+        add_function(overlap, sum, a, b);
 }
 
 struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,
@@ -56,12 +52,17 @@ struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gc
                       b->first_path, a->first_path);
             return NULL;
         }
-        add_file(overlap, path, a, b);
+        gmon_overlap_begin_file(overlap, *path ? path : a->first_path, true, b);
+        add_functions(overlap, a, a->functions, b ? b->functions : NULL);
     }
     for (guint i = 0; i < second_paths->len; i++) {
         const char *path = second_paths->pdata[i];
-        if (!g_hash_table_contains(first->sums, path))
-            add_file(overlap, path, NULL, g_hash_table_lookup(second->sums, path));
+        if (g_hash_table_contains(first->sums, path))
+            continue;
+        const struct gcda_sum *b = g_hash_table_lookup(second->sums, path);
+        gmon_overlap_begin_file(overlap, path, false, true);
+        add_functions(overlap, b, NULL, b->functions);
     }
+    gmon_overlap_finish(overlap);
     return g_steal_pointer(&overlap);
 }

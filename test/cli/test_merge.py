@@ -147,6 +147,7 @@ def test_a_bad_input_is_named_and_the_output_stays(name: str, cause: str) -> Non
 def test_profiles_need_an_output_which_may_be_a_pipe() -> None:
     write_run("run")
     assert "name the output with -o" in arcprof("merge", "run", status=2).stderr
+    assert "prog: is an executable" in arcprof("merge", "-o", "prog", "run", status=2).stderr
     run("sh", "-c", '"$0" merge -o - run run | "$0" rewrite -s 0.5 -o half -', ARCPROF)
     assert Path("half").read_bytes() == Path("run").read_bytes()
 
@@ -191,3 +192,10 @@ def test_processes_stay_apart_only_when_asked() -> None:
     assert counts("together", "thread", "pid") == [0]
     assert counts("apart", "thread", "pid") == sorted(
         counts("first", "thread", "pid") + counts("second", "thread", "pid"))
+
+
+def test_rewrite_turns_a_live_file_into_one_that_gprof_reads() -> None:
+    build_case("sudden_end.c")
+    run("./prog", "kill", status=-9)
+    arcprof("rewrite", "-o", "rescued", *Path().glob("gmon.out.*.live"))
+    assert gprof_rows("rescued")["serve"].calls == 5
