@@ -72,7 +72,8 @@ void gmon_overlap_finish(struct gmon_overlap *overlap)
     for (guint i = 0; i < overlap->files->len; i++) {
         struct gmon_overlap_file *file = GMON_OVERLAP_FILE(overlap, i);
         for (guint j = 0; j < file->function_count; j++)
-            add_share(&file->share, &GMON_OVERLAP_FUNCTION(overlap, file->first_function + j)->share);
+            add_share(&file->share,
+                      &GMON_OVERLAP_FUNCTION(overlap, file->first_function + j)->share);
         add_share(&overlap->share, &file->share);
     }
 }

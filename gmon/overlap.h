@@ -12,8 +12,8 @@ struct gmon_overlap_share {
 };
 
 struct gmon_overlap_function {
-    uint64_t id;      /* a .gcda function's ident, or an address */
-    char *name; /* may be NULL */
+    uint64_t id; /* a .gcda function's ident, or an address */
+    char *name;  /* may be NULL */
     struct gmon_overlap_share share;
 };
 
@@ -31,8 +31,10 @@ struct gmon_overlap {
     GArray *functions; /* struct gmon_overlap_function */
 };
 
-#define GMON_OVERLAP_FILE(overlap, i) (&g_array_index((overlap)->files, struct gmon_overlap_file, i))
-#define GMON_OVERLAP_FUNCTION(overlap, i) (&g_array_index((overlap)->functions, struct gmon_overlap_function, i))
+#define GMON_OVERLAP_FILE(overlap, i)                                                              \
+    (&g_array_index((overlap)->files, struct gmon_overlap_file, i))
+#define GMON_OVERLAP_FUNCTION(overlap, i)                                                          \
+    (&g_array_index((overlap)->functions, struct gmon_overlap_function, i))
 
 struct gmon_overlap *gmon_overlap_new(const double totals[2], double hot_threshold);
 void gmon_overlap_free(struct gmon_overlap *overlap);

@@ -25,7 +25,8 @@ struct table {
 
 static struct table start_table(const struct gmon_overlap_input inputs[2])
 {
-    struct table table = {.inputs = inputs, .grain = 1,
+    struct table table = {.inputs = inputs,
+                          .grain = 1,
                           .catalog.profile = gmon_profile_new(),
                           .entries = g_array_new(false, false, sizeof(struct entry))};
     const struct gmon_module *executable = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE);
@@ -94,8 +95,9 @@ static void begin_function(struct gmon_overlap *overlap, const struct table *tab
     const struct gmon_overlap_input *input = &table->inputs[entry->side];
     gmon_overlap_begin_function(
         overlap, entry->function,
-        entry->in_function ? input->name_function(input->context, entry->own_module, entry->function)
-                           : NULL);
+        entry->in_function
+            ? input->name_function(input->context, entry->own_module, entry->function)
+            : NULL);
 }
 
 static struct gmon_overlap *finish_table(struct table *table, double hot_threshold)
@@ -182,7 +184,9 @@ struct gmon_overlap *gmon_time_overlap(const struct gmon_overlap_input inputs[2]
                                        double hot_threshold)
 {
     struct table table = start_table(inputs);
-    table.grain = inputs[0].find_function ? UINT64_MAX : MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
+    table.grain = inputs[0].find_function
+                      ? UINT64_MAX
+                      : MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
     add_samples(&table, 0);
     add_samples(&table, 1);
     return finish_table(&table, hot_threshold);

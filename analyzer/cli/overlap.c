@@ -83,7 +83,8 @@ static char *name_function(void *program, uint32_t module, uint64_t address)
     uint32_t index = image_symbol_at(image, address);
     if (index == GMON_NONE)
         return NULL;
-    g_autofree char *name = g_strndup(image->symbols[index].name, image->symbols[index].base_length);
+    g_autofree char *name =
+        g_strndup(image->symbols[index].name, image->symbols[index].base_length);
     return g_strdup(image_demangle(image, name, address, NULL));
 }
 
@@ -120,8 +121,9 @@ static void print_profile_overlap(const struct comparison *comparison,
     bool by_function = has_symbols(&loaded[0]) && has_symbols(&loaded[1]);
     struct gmon_overlap_input inputs[2];
     for (int side = 0; side < 2; side++)
-        inputs[side] = (struct gmon_overlap_input){
-            loaded[side].profile, by_function ? find_function : NULL, name_function, loaded[side].program};
+        inputs[side] =
+            (struct gmon_overlap_input){loaded[side].profile, by_function ? find_function : NULL,
+                                        name_function, loaded[side].program};
     g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, comparison->hot_threshold);
     g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, comparison->hot_threshold);
     struct overlap_layout layout = comparison->layout;

@@ -37,7 +37,8 @@ static void write_file(const struct gmon_overlap *overlap, const struct gmon_ove
     if (layout->functions)
         fprintf(out, "\n   processing %36s:\n", name);
     for (guint i = 0; layout->functions && i < file->function_count; i++) {
-        const struct gmon_overlap_function *function = GMON_OVERLAP_FUNCTION(overlap, file->first_function + i);
+        const struct gmon_overlap_function *function =
+            GMON_OVERLAP_FUNCTION(overlap, file->first_function + i);
         if (is_listed(&function->share, layout))
             write_function(function, layout, out);
     }
@@ -49,8 +50,7 @@ void overlap_write_details(const struct gmon_overlap *overlap, const struct over
                            FILE *out)
 {
     for (guint i = 0; i < overlap->files->len; i++) {
-        const struct gmon_overlap_file *file =
-            GMON_OVERLAP_FILE(overlap, i);
+        const struct gmon_overlap_file *file = GMON_OVERLAP_FILE(overlap, i);
         if (is_listed(&file->share, layout))
             write_file(overlap, file, layout, out);
     }
@@ -78,8 +78,7 @@ void overlap_write_statistics(const struct gmon_overlap *overlap,
     for (enum file_class wanted = 0; wanted < CLASSES; wanted++) {
         unsigned first = 0, second = 0, both = 0;
         for (guint i = 0; i < overlap->files->len; i++) {
-            const struct gmon_overlap_file *file =
-                GMON_OVERLAP_FILE(overlap, i);
+            const struct gmon_overlap_file *file = GMON_OVERLAP_FILE(overlap, i);
             first += is_of_class(file, 0, wanted);
             second += is_of_class(file, 1, wanted);
             both += is_of_class(file, 0, wanted) && is_of_class(file, 1, wanted);
