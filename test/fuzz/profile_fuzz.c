@@ -1,0 +1,100 @@
+/* The profile readers. FUZZ_ACCEPTS names the test of the form that one target keeps to. */
+#include "gmon/merge.h"
+#include "gmon/read/formats.h"
+#include "gmon/save.h"
+#include "test/fuzz/fuzz.h"
+
+/* Larger counts are written as thousands of repeated records, which only slows the search. */
+#define MAX_SAVED_COUNT (UINT64_C(1) << 20)
+#define MAX_SAVED_BINS (1 << 16)
+
+/* What an executable would have told the reader, if there were one. */
+static const struct gmon_read_options executables[] = {
+    {.executable = GMON_EXECUTABLE_UNKNOWN},
+    {{8, false}, GMON_EXECUTABLE_ELF, .code_start = 0x1000, .code_end = 0x20000},
+    {{4, true}, GMON_EXECUTABLE_ELF, .code_start = 0x1000, .code_end = 0x20000},
+    {{4, false}, GMON_EXECUTABLE_COFF, .code_start = 0x100, .code_end = 0x130},
+    {{2, false}, GMON_EXECUTABLE_LOUT, .code_start = 0x100, .code_end = 0x130},
+};
+
+G_GNUC_UNUSED static bool is_any_bsd(const struct gmon_input *input)
+{
+    return gmon_is_bsd44(input) || gmon_is_old_bsd(input) || gmon_starts_like_old_bsd(input);
+}
+
+G_GNUC_UNUSED static bool is_wrapped(const struct gmon_input *input)
+{
+    return gmon_is_console_log(input) || gmon_is_espressif(input);
+}
+
+static uint64_t total_of(const struct gmon_profile *profile)
+{
+    uint64_t total = 0;
+    for (guint i = 0; i < profile->arcs->len; i++)
+        total = gmon_saturating_add(total, GMON_ARC(profile, i)->count);
+    for (guint i = 0; i < profile->frames->len; i++)
+        total = gmon_saturating_add(total, GMON_FRAME(profile, i)->weight);
+    for (guint i = 0; i < profile->basic_blocks->len; i++)
+        total = gmon_saturating_add(
+            total, g_array_index(profile->basic_blocks, struct gmon_basic_block, i).count);
+    for (guint i = 0; i < profile->histograms->len; i++)
+        for (guint bin = 0; bin < GMON_HISTOGRAM(profile, i)->bins->len; bin++)
+            total = gmon_saturating_add(total, GMON_BIN(GMON_HISTOGRAM(profile, i), bin)->count);
+    return total;
+}
+
+static bool is_quick_to_save(const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->histograms->len; i++) {
+        uint64_t bins = GMON_HISTOGRAM(profile, i)->bin_count;
+        if (bins > MAX_SAVED_BINS && bins <= UINT32_MAX)
+            return false;
+    }
+    return total_of(profile) <= MAX_SAVED_COUNT;
+}
+
+/* Whatever was read can be added to itself, saved and read again, and no count is lost. */
+static void check_sum_survives(const struct gmon_profile *profile)
+{
+    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){0});
+    for (int i = 0; i < 2; i++)
+        if (!gmon_merge_add(merge, profile, 1, "input", NULL))
+            abort();
+    g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
+    g_autofree char *bytes = NULL;
+    size_t size;
+    FILE *out = open_memstream(&bytes, &size);
+    bool written = gmon_write(sum, GMON_LAYOUT_WHOLE, out, NULL);
+    fclose(out);
+    struct gmon_read_options options = {.target = sum->target};
+    g_autoptr(GmonProfile) read = gmon_profile_new();
+    if (!written || !gmon_read_bytes(read, "sum", (uint8_t *)bytes, size, &options, NULL, NULL) ||
+        total_of(read) != 2 * total_of(profile))
+        abort();
+}
+
+static void read_as(const uint8_t *data, size_t size, const struct gmon_read_options *options,
+                    bool *reported)
+{
+    struct gmon_input input = {{"input", data, size, 0, options->target.big_endian}, options, NULL};
+    if (!FUZZ_ACCEPTS(&input))
+        return;
+    g_autoptr(GmonProfile) profile = gmon_profile_new();
+    g_autoptr(GError) error = NULL;
+    gmon_read_bytes(profile, "input", data, size, options, NULL, &error);
+    if ((error && error->code != GMON_ERROR_CUT) || *reported)
+        return;
+    *reported = true;
+    if (is_quick_to_save(profile))
+        check_sum_survives(profile);
+    struct graph_options graph = fuzz_graph_options(size);
+    fuzz_reports(fuzz_subject(NULL), profile, &graph);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    bool reported = false;
+    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(executables); i++)
+        read_as(data, size, &executables[(i + size) % G_N_ELEMENTS(executables)], &reported);
+    return 0;
+}
