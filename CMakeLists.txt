@@ -34,6 +34,10 @@ if(ARCPROF_ANALYZER)
   add_subdirectory(analyzer)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  include(cmake/Install.cmake)
+endif()
+
 if(ARCPROF_TESTS)
   enable_testing()
   add_subdirectory(test)

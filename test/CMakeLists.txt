@@ -13,8 +13,8 @@ add_subdirectory(unit)
 add_subdirectory(firmware)
 add_subdirectory(fuzz)
 
-# The label is the folder. Tests in runtime/ exercise code that is never built with sanitizers.
-foreach(folder cli runtime)
+# The label is the folder. Only cli/ is worth repeating under the sanitizers.
+foreach(folder cli runtime project)
   file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(module ${modules})
     get_filename_component(name ${module} NAME_WE)

@@ -1,0 +1,39 @@
+"""The manual's commands work, and its links lead somewhere."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from support.commands import BUILD, ROOT, run
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands(page: Path) -> str:
+    return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
+
+
+@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: str(page.name))
+def test_the_commands_of_a_page_run(page: Path) -> None:
+    for entry in ROOT.iterdir():
+        if not entry.name.startswith(("build", ".")):
+            Path(entry.name).symlink_to(entry)
+    Path("build").mkdir()
+    for product in [BUILD / "arcprof", *BUILD.glob("libarcprof*")]:
+        Path("build", product.name).symlink_to(product)
+    as_installed = {"PATH": f"{BUILD}:{os.environ['PATH']}", "CPATH": str(ROOT / "include"),
+                    "LIBRARY_PATH": str(BUILD), "LD_LIBRARY_PATH": str(BUILD)}
+    run("sh", "-exc", commands(page), env=as_installed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.name))
+def test_links_lead_to_files(page: Path) -> None:
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page() -> None:
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
