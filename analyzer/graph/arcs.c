@@ -1,6 +1,8 @@
 /* Joins calls into arcs, one for each pair of rows, and lists each row's arcs. */
 #include "analyzer/graph/builder.h"
 
+#define LOOK_AHEAD 16
+
 uint32_t arc_between(struct builder *builder, uint32_t caller, uint32_t callee)
 {
     struct row_probe probe = row_index_probe(&builder->arc_index, row_hash(caller, callee));
@@ -13,11 +15,19 @@ uint32_t arc_between(struct builder *builder, uint32_t caller, uint32_t callee)
     return builder->arcs->len - 1;
 }
 
+static void prefetch_arc_slot(struct builder *builder, struct arc_ends ends)
+{
+    struct row_probe probe = row_index_probe(&builder->arc_index, row_hash(ends.caller, ends.callee));
+    __builtin_prefetch(&builder->arc_index.slots[probe.slot]);
+}
+
 void join_sites_into_arcs(struct builder *builder)
 {
     row_index_reserve(&builder->arc_index, builder->sites->len);
     guint kept = 0;
     for (guint i = 0; i < builder->sites->len; i++) {
+        if (i + LOOK_AHEAD < builder->sites->len)
+            prefetch_arc_slot(builder, g_array_index(builder->site_ends, struct arc_ends, i + LOOK_AHEAD));
         struct arc_ends ends = g_array_index(builder->site_ends, struct arc_ends, i);
         if (i < builder->recorded_sites && !arc_passes(builder, ends.caller, ends.callee))
             continue;

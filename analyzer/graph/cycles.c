@@ -6,12 +6,14 @@
 #define FINISHED UINT32_MAX
 
 struct step {
-    uint32_t row, arcs_left;
+    uint32_t row;
+    uint32_t first, end; /* the range of `callees` that is still to be followed */
     uint32_t lowest; /* the earliest open row that this one is known to reach */
 };
 
 struct walk {
     struct builder *builder;
+    const uint32_t *callees; /* beside `arcs_out`; GMON_NONE for an arc that makes no cycle */
     struct step *path;
     uint32_t *open;     /* rows whose component is not finished, in the order reached */
     uint32_t *position; /* by row: 0 before it is reached, then 1 + its place in `open` */
@@ -22,8 +24,9 @@ static void enter(struct walk *walk, uint32_t row)
 {
     walk->open[walk->open_count++] = row;
     walk->position[row] = walk->open_count;
-    walk->path[walk->depth++] =
-        (struct step){row, ROW(walk->builder, row)->out_count, walk->open_count};
+    const struct graph_row *entered = ROW(walk->builder, row);
+    walk->path[walk->depth++] = (struct step){row, entered->first_out,
+                                              entered->first_out + entered->out_count, walk->open_count};
 }
 
 /* The rows of `open` from `start` on make one component. */
@@ -58,22 +61,20 @@ static void leave(struct walk *walk)
 
 static void walk_from(struct walk *walk, uint32_t root)
 {
-    const struct builder *builder = walk->builder;
     enter(walk, root);
     while (walk->depth > 0) {
         struct step *step = &walk->path[walk->depth - 1];
-        if (step->arcs_left == 0) {
+        if (step->first == step->end) {
             leave(walk);
             continue;
         }
-        uint32_t slot = ROW(builder, step->row)->first_out + --step->arcs_left;
-        const struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[slot]);
-        if (!arc_propagates(builder, arc))
+        uint32_t callee = walk->callees[--step->end];
+        if (callee == GMON_NONE)
             continue;
-        if (walk->position[arc->callee] == 0)
-            enter(walk, arc->callee);
+        if (walk->position[callee] == 0)
+            enter(walk, callee);
         else
-            step->lowest = MIN(step->lowest, walk->position[arc->callee]);
+            step->lowest = MIN(step->lowest, walk->position[callee]);
     }
 }
 
@@ -97,16 +98,30 @@ static void number_cycles(struct builder *builder)
 
 static void count_calls_of_cycles(struct builder *builder)
 {
+    g_autofree uint32_t *cycle_of = g_new(uint32_t, builder->live_rows); /* fits the cache */
+    for (uint32_t i = 0; i < builder->live_rows; i++)
+        cycle_of[i] = ROW(builder, i)->cycle;
     for (uint32_t i = 0; i < builder->arcs->len; i++) {
-        const struct graph_arc *arc = ARC(builder, i);
-        uint32_t number = ROW(builder, arc->callee)->cycle;
+        struct graph_arc *arc = ARC(builder, i);
+        uint32_t number = cycle_of[arc->callee];
         if (number == GMON_NONE || arc->caller == arc->callee)
             continue;
         struct graph_cycle *cycle = CYCLE(builder, number);
-        uint64_t *calls =
-            ROW(builder, arc->caller)->cycle == number ? &cycle->recursive_calls : &cycle->calls;
+        arc->within_cycle = cycle_of[arc->caller] == number;
+        uint64_t *calls = arc->within_cycle ? &cycle->recursive_calls : &cycle->calls;
         *calls = gmon_saturating_add(*calls, arc->count);
     }
+}
+
+/* The walk cannot overlap its waits for memory, as this loop does. */
+static uint32_t *list_callees(const struct builder *builder)
+{
+    uint32_t *callees = g_new(uint32_t, builder->arcs->len);
+    for (uint32_t i = 0; i < builder->arcs->len; i++) {
+        const struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[i]);
+        callees[i] = arc_propagates(builder, arc) ? arc->callee : GMON_NONE;
+    }
+    return callees;
 }
 
 void find_cycles(struct builder *builder)
@@ -114,7 +129,8 @@ void find_cycles(struct builder *builder)
     size_t count = builder->live_rows;
     g_autofree struct step *path = g_new(struct step, count);
     g_autofree uint32_t *open = g_new(uint32_t, count), *position = g_new0(uint32_t, count);
-    struct walk walk = {.builder = builder, .path = path, .open = open, .position = position};
+    g_autofree uint32_t *callees = list_callees(builder);
+    struct walk walk = {.builder = builder, .callees = callees, .path = path, .open = open, .position = position};
     builder->bottom_up = g_new(uint32_t, count);
     builder->graph->members = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)

@@ -36,6 +36,7 @@ struct graph_arc {
     uint32_t caller, callee;
     uint64_t count;
     bool counted; /* false if only stacks show it, or if it leads into inlined code */
+    bool within_cycle; /* joins two members of one cycle */
     /* The callee's time that this caller is charged for. If measured, the time for which the arc
      * was on the stack, however many times; so the arcs of a cycle overlap. */
     double self, children;
@@ -124,5 +125,11 @@ static inline bool graph_row_passes(const struct graph_row *row, enum graph_filt
 const char *graph_row_name(const struct graph *graph, uint32_t row); /* readable */
 struct source_position graph_row_position(const struct graph *graph, uint32_t row);
 const char *graph_thread_name(const struct graph *graph, uint32_t thread);
+
+/* A large graph is far bigger than the cache, and reports visit it in no order. Fetching a batch of
+ * rows and names at once lets the waits for memory overlap, which makes them several times faster.
+ * Call this for each `position` of a list of rows; numbers from row_count on are skipped. */
+#define GRAPH_BATCH 64
+void graph_read_ahead(const struct graph *graph, const uint32_t *rows, size_t count, size_t position);
 
 #endif

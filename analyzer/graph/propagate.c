@@ -18,11 +18,9 @@ struct propagation {
     } * cycles;
 };
 
-static bool is_internal(const struct builder *builder, const struct graph_arc *arc)
+static bool is_internal(const struct graph_arc *arc)
 {
-    uint32_t cycle = ROW(builder, arc->callee)->cycle;
-    return arc->caller == arc->callee ||
-           (cycle != GMON_NONE && cycle == ROW(builder, arc->caller)->cycle);
+    return arc->caller == arc->callee || arc->within_cycle;
 }
 
 /* The part of its callee's `calls` that an arc stands for. Inlined code has only the one arc. */
@@ -43,7 +41,7 @@ static void inherit(const struct propagation *state, uint32_t index, uint64_t ca
         const struct graph_arc *arc = ARC(builder, builder->graph->arcs_in[row->first_in + i]);
         if (arc->caller != index)
             without_caller -= MIN(arc->count, without_caller);
-        if (is_internal(builder, arc) || !arc_propagates(builder, arc))
+        if (is_internal(arc) || !arc_propagates(builder, arc))
             continue;
         standing->has_callers = true;
         standing->shown = standing->shown || ROW(builder, arc->caller)->shown;
@@ -146,7 +144,7 @@ static void charge_bottom_up(const struct propagation *state)
         const struct graph_row *row = ROW(builder, index);
         for (uint32_t i = row->out_count; i-- > 0 && state->weights[index] != 0;) {
             struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[row->first_out + i]);
-            if (!is_internal(builder, arc) && arc_propagates(builder, arc) &&
+            if (!is_internal(arc) && arc_propagates(builder, arc) &&
                 state->weights[arc->callee] != 0)
                 charge_caller(state, arc);
         }

@@ -109,6 +109,7 @@ void print_flat_profile(const struct printer *printer)
     print_heading(printer, prefix);
     double cumulative = 0;
     for (uint32_t i = 0; i < count; i++) {
+        graph_read_ahead(graph, order, count, i);
         cumulative += graph->rows[order[i]].self;
         print_row(printer, order[i], cumulative, prefix.factor);
     }

@@ -72,8 +72,10 @@ void print_index(const struct printer *printer)
     size_t lines = (count + COLUMNS - 1) / COLUMNS;
     for (size_t line = 0; line < lines; line++) {
         uint64_t tag_end = text_position(printer->out) + TAG_WIDTH;
-        for (size_t i = line; i < count; i += lines, tag_end += column_width)
+        for (size_t i = line; i < count; i += lines, tag_end += column_width) {
+            graph_read_ahead(graph, items + (i - line), count - (i - line), line);
             print_item(printer, items[i], tag_end);
+        }
         text_char(printer->out, '\n');
     }
 }
