@@ -45,6 +45,7 @@ void join_sites_into_arcs(struct builder *builder)
 void link_arcs(struct builder *builder)
 {
     struct graph *graph = builder->graph;
+    graph->arcs = (struct graph_arc *)builder->arcs->data;
     for (uint32_t i = 0; i < builder->arcs->len; i++) {
         const struct graph_arc *arc = ARC(builder, i);
         struct graph_row *callee = ROW(builder, arc->callee);

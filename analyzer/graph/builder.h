@@ -29,6 +29,7 @@ struct graph_private {
 struct module_rows {
     struct image *image; /* NULL if it cannot be read */
     bool opened;
+    bool is_own_code; /* a program, or a library built with -pg */
     uint32_t unknown, group;
     uint32_t *of_symbol;
     GArray **lines_of_symbol; /* under -l; see line_rows.c */

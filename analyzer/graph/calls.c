@@ -65,7 +65,7 @@ static struct place exact_caller(struct call_reader *reader, const struct gmon_a
     struct place caller =
         place_at(reader->builder, arc->caller_module, returns_to - 1, arc->thread);
     GArray *path = reader->tail_path;
-    find_tail_calls(&caller, callee, path);
+    find_tail_calls(reader->builder, &caller, callee, path);
     if (path->len == 0)
         return caller;
     return place_of_symbol(&caller, g_array_index(path, uint32_t, path->len - 1));

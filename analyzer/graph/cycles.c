@@ -5,6 +5,12 @@
 
 #define FINISHED UINT32_MAX
 
+/* All that the walk needs of a row, side by side. */
+struct node {
+    uint32_t first, end; /* a range of `callees` */
+    uint32_t position;   /* 0 before it is reached, then 1 + its place in `open`, then FINISHED */
+};
+
 struct step {
     uint32_t row;
     uint32_t first, end; /* the range of `callees` that is still to be followed */
@@ -16,17 +22,19 @@ struct walk {
     const uint32_t *callees; /* beside `arcs_out`; GMON_NONE for an arc that makes no cycle */
     struct step *path;
     uint32_t *open;     /* rows whose component is not finished, in the order reached */
-    uint32_t *position; /* by row: 0 before it is reached, then 1 + its place in `open` */
+    struct node *nodes;
     uint32_t depth, open_count, finished_count, member_count;
 };
 
 static void enter(struct walk *walk, uint32_t row)
 {
     walk->open[walk->open_count++] = row;
-    walk->position[row] = walk->open_count;
-    const struct graph_row *entered = ROW(walk->builder, row);
-    walk->path[walk->depth++] = (struct step){row, entered->first_out,
-                                              entered->first_out + entered->out_count, walk->open_count};
+    struct node *node = &walk->nodes[row];
+    node->position = walk->open_count;
+    walk->path[walk->depth++] = (struct step){row, node->first, node->end, node->position};
+    for (uint32_t i = node->first; i < node->end; i++)
+        if (walk->callees[i] != GMON_NONE)
+            __builtin_prefetch(&walk->nodes[walk->callees[i]]);
 }
 
 /* The rows of `open` from `start` on make one component. */
@@ -36,7 +44,7 @@ static void finish_component(struct walk *walk, uint32_t start)
     uint32_t count = walk->open_count - start;
     const uint32_t *rows = walk->open + start;
     for (uint32_t i = 0; i < count; i++)
-        walk->position[rows[i]] = FINISHED;
+        walk->nodes[rows[i]].position = FINISHED;
     uint32_t *in_order = builder->bottom_up + walk->finished_count;
     memcpy(in_order, rows, count * sizeof *rows);
     if (count > 1) {
@@ -53,7 +61,7 @@ static void finish_component(struct walk *walk, uint32_t start)
 static void leave(struct walk *walk)
 {
     struct step step = walk->path[--walk->depth];
-    if (step.lowest == walk->position[step.row])
+    if (step.lowest == walk->nodes[step.row].position)
         finish_component(walk, step.lowest - 1);
     else
         walk->path[walk->depth - 1].lowest = MIN(walk->path[walk->depth - 1].lowest, step.lowest);
@@ -71,10 +79,10 @@ static void walk_from(struct walk *walk, uint32_t root)
         uint32_t callee = walk->callees[--step->end];
         if (callee == GMON_NONE)
             continue;
-        if (walk->position[callee] == 0)
+        if (walk->nodes[callee].position == 0)
             enter(walk, callee);
         else
-            step->lowest = MIN(step->lowest, walk->position[callee]);
+            step->lowest = MIN(step->lowest, walk->nodes[callee].position);
     }
 }
 
@@ -128,13 +136,18 @@ void find_cycles(struct builder *builder)
 {
     size_t count = builder->live_rows;
     g_autofree struct step *path = g_new(struct step, count);
-    g_autofree uint32_t *open = g_new(uint32_t, count), *position = g_new0(uint32_t, count);
+    g_autofree uint32_t *open = g_new(uint32_t, count);
+    g_autofree struct node *nodes = g_new0(struct node, count);
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].first = ROW(builder, i)->first_out;
+        nodes[i].end = nodes[i].first + ROW(builder, i)->out_count;
+    }
     g_autofree uint32_t *callees = list_callees(builder);
-    struct walk walk = {.builder = builder, .callees = callees, .path = path, .open = open, .position = position};
+    struct walk walk = {.builder = builder, .callees = callees, .path = path, .open = open, .nodes = nodes};
     builder->bottom_up = g_new(uint32_t, count);
     builder->graph->members = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)
-        if (position[builder->graph->by_address[i]] == 0)
+        if (nodes[builder->graph->by_address[i]].position == 0)
             walk_from(&walk, builder->graph->by_address[i]);
     if (builder->cycles->len > 0) {
         number_cycles(builder);

@@ -1,6 +1,9 @@
 #include "analyzer/graph/rows.h"
 
+#include <sys/mman.h>
+
 #define DEFAULT_RATE 100
+#define HUGE_PAGE ((size_t)2 << 20)
 
 /* The first histogram, or else the first thread, sets the clock that all time is converted to. */
 static bool choose_clock(struct graph *graph, GError **error)
@@ -29,15 +32,22 @@ static bool choose_clock(struct graph *graph, GError **error)
     return true;
 }
 
+/* Huge pages spare a large array most of its page faults and misses of the TLB. */
 static GArray *new_array(guint element_size, guint expected)
 {
-    return g_array_sized_new(false, false, element_size, expected);
+    GArray *array = g_array_sized_new(false, false, element_size, expected);
+    size_t size = (size_t)element_size * expected, skipped = -(uintptr_t)array->data % HUGE_PAGE;
+    if (size > skipped + HUGE_PAGE)
+        madvise(array->data + skipped, size - skipped, MADV_HUGEPAGE);
+    return array;
 }
 
 static void builder_init(struct builder *builder)
 {
     guint calls = builder->profile->arcs->len;
-    builder->rows = new_array(sizeof(struct graph_row), 0);
+    guint functions = program_image(builder->graph->program, GMON_EXECUTABLE)->symbol_count;
+    builder->graph->private->details = new_array(sizeof(struct row_details), functions);
+    builder->rows = new_array(sizeof(struct graph_row), functions);
     builder->arcs = new_array(sizeof(struct graph_arc), calls);
     builder->cycles = new_array(sizeof(struct graph_cycle), 0);
     builder->frames = new_array(sizeof(struct graph_frame), 0);
@@ -135,7 +145,7 @@ struct graph *graph_build(const struct gmon_profile *profile, struct program *pr
     graph->measured = has_stacks(profile);
     graph->has_arcs = graph->measured || profile->arcs->len > 0;
     graph->private = g_new0(struct graph_private, 1);
-    graph->private->details = new_array(sizeof(struct row_details), 0);
+    
     graph->private->strings = g_string_chunk_new(4096);
     label_threads(graph);
 

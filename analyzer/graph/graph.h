@@ -126,10 +126,4 @@ const char *graph_row_name(const struct graph *graph, uint32_t row); /* readable
 struct source_position graph_row_position(const struct graph *graph, uint32_t row);
 const char *graph_thread_name(const struct graph *graph, uint32_t thread);
 
-/* A large graph is far bigger than the cache, and reports visit it in no order. Fetching a batch of
- * rows and names at once lets the waits for memory overlap, which makes them several times faster.
- * Call this for each `position` of a list of rows; numbers from row_count on are skipped. */
-#define GRAPH_BATCH 64
-void graph_read_ahead(const struct graph *graph, const uint32_t *rows, size_t count, size_t position);
-
 #endif

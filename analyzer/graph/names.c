@@ -44,28 +44,6 @@ struct source_position graph_row_position(const struct graph *graph, uint32_t ro
     return details->position;
 }
 
-void graph_read_ahead(const struct graph *graph, const uint32_t *rows, size_t count, size_t position)
-{
-    if (position % GRAPH_BATCH != 0)
-        return;
-    size_t end = MIN(count, position + GRAPH_BATCH);
-    for (size_t i = position; i < end; i++) {
-        if (rows[i] < graph->row_count) {
-            const struct graph_row *row = &graph->rows[rows[i]];
-            __builtin_prefetch(row);
-            __builtin_prefetch(&row->calls);
-            __builtin_prefetch(&row->out_count);
-            __builtin_prefetch(DETAILS(graph, rows[i]));
-        }
-    }
-    for (size_t i = position; i < end; i++) {
-        if (rows[i] < graph->row_count) {
-            const char *name = DETAILS(graph, rows[i])->name;
-            __builtin_prefetch(name ? name : graph->rows[rows[i]].raw_name);
-        }
-    }
-}
-
 const char *graph_thread_name(const struct graph *graph, uint32_t thread)
 {
     return thread == GMON_NONE ? "<unrecorded>" : graph->private->threads[thread].name;

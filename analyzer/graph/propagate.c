@@ -1,6 +1,7 @@
 /* gprof's estimate for time that has no stack: a function's time goes to its callers in proportion
  * to their calls, and a cycle counts as one function. Every sum keeps gprof's order. */
 #include "analyzer/graph/builder.h"
+#include "analyzer/graph/read_ahead.h"
 
 /* What callers hand down to a function or to a cycle. */
 struct standing {
@@ -73,8 +74,10 @@ static void filter_cycle(const struct propagation *state, uint32_t number, const
     struct graph_cycle *cycle = CYCLE(builder, number);
     struct cycle_time *time = &state->cycles[number];
     const uint32_t *as_reached = builder->graph->members + cycle->first_member;
-    for (uint32_t m = 0; m < cycle->member_count; m++)
+    for (uint32_t m = 0; m < cycle->member_count; m++) {
+        read_arcs_ahead(builder->graph, as_reached, cycle->member_count, m, ARCS_IN);
         inherit(state, as_reached[m], cycle->calls, &time->standing);
+    }
     for (uint32_t m = cycle->member_count; m-- > 0;)
         filter_row(state, members[m], time->standing);
 
@@ -140,6 +143,7 @@ static void charge_bottom_up(const struct propagation *state)
 {
     const struct builder *builder = state->builder;
     for (uint32_t position = 0; position < builder->live_rows; position++) {
+        read_arcs_ahead(builder->graph, builder->bottom_up, builder->live_rows, position, ARCS_OUT);
         uint32_t index = builder->bottom_up[position];
         const struct graph_row *row = ROW(builder, index);
         for (uint32_t i = row->out_count; i-- > 0 && state->weights[index] != 0;) {

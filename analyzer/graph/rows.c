@@ -1,5 +1,10 @@
 #include "analyzer/graph/rows.h"
 
+static struct module_rows *module_rows(const struct builder *builder, uint32_t module)
+{
+    return &builder->modules[MIN(module, builder->profile->modules->len)];
+}
+
 void rows_init(struct builder *builder)
 {
     uint32_t modules = builder->profile->modules->len + 1;
@@ -8,6 +13,11 @@ void rows_init(struct builder *builder)
         builder->modules[i] = (struct module_rows){.unknown = GMON_NONE, .group = GMON_NONE};
     memset(builder->mark_rows, 0xff, sizeof builder->mark_rows);
     builder->group_rows = new_indexes((size_t)builder->profile->threads->len + 1);
+    builder->modules[GMON_EXECUTABLE].is_own_code = true;
+    for (guint i = 0; i < builder->profile->threads->len; i++)
+        module_rows(builder, GMON_THREAD(builder->profile, i)->program)->is_own_code = true;
+    for (guint i = 0; modules > 2 && i < builder->profile->arcs->len; i++)
+        module_rows(builder, GMON_ARC(builder->profile, i)->callee_module)->is_own_code = true;
 }
 
 void rows_clear(struct builder *builder)
@@ -26,10 +36,7 @@ void rows_clear(struct builder *builder)
     g_clear_pointer(&builder->inline_chain, g_array_unref);
 }
 
-static struct module_rows *module_rows(const struct builder *builder, uint32_t module)
-{
-    return &builder->modules[MIN(module, builder->profile->modules->len)];
-}
+
 
 struct place place_at(struct builder *builder, uint32_t module, uint64_t address, uint32_t thread)
 {
@@ -220,12 +227,16 @@ void add_remaining_rows(struct builder *builder)
         (builder->module_selected && !builder->module_selected[GMON_EXECUTABLE]))
         return;
     struct place executable = executable_place(builder);
-    for (uint32_t symbol = 0; symbol < executable.image->symbol_count; symbol++) {
+    const struct symbol *symbols = executable.image->symbols;
+    uint32_t count = executable.image->symbol_count;
+    /* Under -l gprof does not number a last symbol that has no code, such as data_start. */
+    if (builder->options->by_line && count > 0 && symbols[count - 1].address == symbols[count - 1].end)
+        count--;
+    for (uint32_t symbol = 0; symbol < count; symbol++) {
         struct place place = place_of_symbol(&executable, symbol);
-        uint64_t symbol_end = place.image->symbols[symbol].end;
         function_row(builder, &place);
-        while (builder->options->by_line && place.address < symbol_end) {
-            uint64_t end = symbol_end;
+        while (builder->options->by_line && place.address < symbols[symbol].end) {
+            uint64_t end = symbols[symbol].end;
             line_row(builder, &place, &end);
             place.address = end;
         }
@@ -248,9 +259,14 @@ bool continues_call(const struct builder *builder, const struct place *from, con
     return first->parent == second->parent && symbol_is_part(second) && !symbol_is_part(first);
 }
 
-void find_tail_calls(const struct place *call, const struct place *callee, GArray *symbols)
+void find_tail_calls(const struct builder *builder, const struct place *call, const struct place *callee, GArray *symbols)
 {
     g_array_set_size(symbols, 0);
-    if (call->image == callee->image && call->symbol != GMON_NONE && callee->symbol != GMON_NONE)
-        image_tail_call_path(call->image, call->address + 1, callee->symbol, symbols);
+    if (call->symbol == GMON_NONE || !builder->modules[call->module].is_own_code)
+        return;
+    bool same_image = call->image == callee->image;
+    if (same_image && callee->symbol == GMON_NONE)
+        return;
+    bool leaves = !same_image || strchr(callee->image->symbols[callee->symbol].name, '@'); /* by a stub */
+    image_tail_call_path(call->image, call->address + 1, leaves ? GMON_NONE : callee->symbol, symbols);
 }

@@ -73,11 +73,11 @@ static uint32_t calling_frame(struct stack_reader *reader, uint32_t call,
     uint32_t parent = reader->innermost[call];
     if (builder->options->grouping != GROUP_NONE)
         return parent;
-    find_tail_calls(&caller, callee, reader->tail_path);
+    find_tail_calls(builder, &caller, callee, reader->tail_path);
     /* The second half of a split function takes the place of the first. */
     uint32_t above_caller = FRAME(builder, reader->outermost[call])->parent;
     for (guint i = 0; i < reader->tail_path->len; i++) {
-        struct place hop = place_of_symbol(callee, g_array_index(reader->tail_path, uint32_t, i));
+        struct place hop = place_of_symbol(&caller, g_array_index(reader->tail_path, uint32_t, i));
         if (!continues_call(builder, &caller, &hop))
             above_caller = parent;
         parent = add_frames(reader, above_caller, &hop);

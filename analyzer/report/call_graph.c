@@ -1,5 +1,6 @@
 /* The call graph: an entry for each function and cycle, with callers above and callees below. */
 #include "analyzer/graph/sort.h"
+#include "analyzer/graph/read_ahead.h"
 #include "analyzer/report/tables.h"
 
 #define INDENT 12
@@ -197,7 +198,7 @@ static void print_cycle_entry(const struct printer *printer, uint32_t number)
     sort_by_key(members, cycle->member_count, all_calls_key, graph->rows);
     sort_by_key(members, cycle->member_count, time_key, graph->rows);
     for (uint32_t i = 0; i < cycle->member_count; i++) {
-        graph_read_ahead(graph, members, cycle->member_count, i);
+        read_rows_ahead(graph, members, cycle->member_count, i);
         text_spaces(printer->out, INDENT);
         print_figures(printer, figures_of_row(&graph->rows[members[i]]), true);
         text_spaces(printer->out, 5);
@@ -224,47 +225,13 @@ static void print_heading(const struct printer *printer)
         text_string(out, "index % time    self  children    called     name\n");
 }
 
-/* graph_read_ahead() for a batch of entries, then for their arcs and the rows at the far ends. */
-static void read_entries_ahead(const struct graph *graph, const uint32_t *entries, uint32_t count)
-{
-    enum { MOST_ARCS = 16 * GRAPH_BATCH };
-    uint32_t found = 0, far_rows[MOST_ARCS];
-    struct {
-        const uint32_t *slot;
-        bool is_caller;
-    } arcs[MOST_ARCS];
-    graph_read_ahead(graph, entries, count, 0);
-    for (uint32_t i = 0; i < count; i++) {
-        if (entries[i] >= graph->row_count)
-            continue;
-        const struct graph_row *row = &graph->rows[entries[i]];
-        for (uint32_t a = 0; a < row->in_count + row->out_count && found < MOST_ARCS; a++) {
-            arcs[found].is_caller = a < row->in_count;
-            arcs[found].slot = a < row->in_count ? graph->arcs_in + row->first_in + a
-                                                 : graph->arcs_out + row->first_out + a - row->in_count;
-            __builtin_prefetch(arcs[found++].slot);
-        }
-    }
-    for (uint32_t i = 0; i < found; i++) {
-        __builtin_prefetch(&graph->arcs[*arcs[i].slot]);
-        __builtin_prefetch(&graph->arcs[*arcs[i].slot].children);
-    }
-    for (uint32_t i = 0; i < found; i++) {
-        const struct graph_arc *arc = &graph->arcs[*arcs[i].slot];
-        far_rows[i] = arcs[i].is_caller ? arc->caller : arc->callee;
-    }
-    for (uint32_t i = 0; i < found; i += GRAPH_BATCH)
-        graph_read_ahead(graph, far_rows, found, i);
-}
-
 void print_call_graph(const struct printer *printer)
 {
     const struct graph *graph = printer->graph;
     uint32_t count = graph->row_count + graph->cycle_count;
     print_heading(printer);
     for (uint32_t i = 0; i < count; i++) {
-        if (i % GRAPH_BATCH == 0)
-            read_entries_ahead(graph, graph->by_index + i, MIN(count - i, GRAPH_BATCH));
+        read_entries_ahead(graph, graph->by_index, count, i);
         uint32_t entry = graph->by_index[i];
         if (entry < graph->row_count)
             print_row_entry(printer, entry);

@@ -1,5 +1,6 @@
 /* The flat profile: each row's own time and its calls. */
 #include "analyzer/graph/sort.h"
+#include "analyzer/graph/read_ahead.h"
 #include "analyzer/report/tables.h"
 
 /* The unit of the two columns of time per call. */
@@ -109,7 +110,7 @@ void print_flat_profile(const struct printer *printer)
     print_heading(printer, prefix);
     double cumulative = 0;
     for (uint32_t i = 0; i < count; i++) {
-        graph_read_ahead(graph, order, count, i);
+        read_rows_ahead(graph, order, count, i);
         cumulative += graph->rows[order[i]].self;
         print_row(printer, order[i], cumulative, prefix.factor);
     }

@@ -1,4 +1,5 @@
 /* The index that ends the call graph: functions by name, then cycles, in three columns. */
+#include "analyzer/graph/read_ahead.h"
 #include "analyzer/report/tables.h"
 
 #define COLUMNS 3
@@ -73,7 +74,7 @@ void print_index(const struct printer *printer)
     for (size_t line = 0; line < lines; line++) {
         uint64_t tag_end = text_position(printer->out) + TAG_WIDTH;
         for (size_t i = line; i < count; i += lines, tag_end += column_width) {
-            graph_read_ahead(graph, items + (i - line), count - (i - line), line);
+            read_rows_ahead(graph, items + (i - line), count - (i - line), line);
             print_item(printer, items[i], tag_end);
         }
         text_char(printer->out, '\n');
