@@ -18,7 +18,7 @@ uint32_t arc_between(struct builder *builder, uint32_t caller, uint32_t callee)
 static void prefetch_arc_slot(struct builder *builder, struct arc_ends ends)
 {
     struct row_probe probe = row_index_probe(&builder->arc_index, row_hash(ends.caller, ends.callee));
-    __builtin_prefetch(&builder->arc_index.slots[probe.slot]);
+    prefetch(&builder->arc_index.slots[probe.slot]);
 }
 
 void join_sites_into_arcs(struct builder *builder)

@@ -82,6 +82,12 @@ struct builder {
 #define SITE(builder, i) (&g_array_index((builder)->sites, struct graph_site, i))
 #define DETAILS(graph, i) (&g_array_index((graph)->private->details, struct row_details, i))
 
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile(""); /* or GCC drops the calls of a function that only prefetches */
+}
+
 /* `count` indexes, all GMON_NONE. */
 static inline uint32_t *new_indexes(size_t count)
 {

@@ -34,7 +34,7 @@ static void enter(struct walk *walk, uint32_t row)
     walk->path[walk->depth++] = (struct step){row, node->first, node->end, node->position};
     for (uint32_t i = node->first; i < node->end; i++)
         if (walk->callees[i] != GMON_NONE)
-            __builtin_prefetch(&walk->nodes[walk->callees[i]]);
+            prefetch(&walk->nodes[walk->callees[i]]);
 }
 
 /* The rows of `open` from `start` on make one component. */

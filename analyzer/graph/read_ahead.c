@@ -26,9 +26,9 @@ static void fetch_rows(const struct graph *graph, const struct batch *rows)
 {
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct graph_row *row = &graph->rows[rows->items[i]];
-        __builtin_prefetch(row);
-        __builtin_prefetch(&row->self);
-        __builtin_prefetch(&row->out_count);
+        prefetch(row);
+        prefetch(&row->self);
+        prefetch(&row->out_count);
     }
 }
 
@@ -36,12 +36,12 @@ static void fetch_named_rows(const struct graph *graph, const struct batch *rows
 {
     fetch_rows(graph, rows);
     for (uint32_t i = 0; i < rows->count; i++)
-        __builtin_prefetch(DETAILS(graph, rows->items[i]));
+        prefetch(DETAILS(graph, rows->items[i]));
     for (uint32_t i = 0; i < rows->count; i++) {
         const char *name = DETAILS(graph, rows->items[i])->name;
         name = name ? name : graph->rows[rows->items[i]].raw_name;
-        __builtin_prefetch(name);
-        __builtin_prefetch((const char *)((uintptr_t)name + SHORT_NAME));
+        prefetch(name);
+        prefetch((const char *)((uintptr_t)name + SHORT_NAME));
     }
 }
 
@@ -58,14 +58,14 @@ static void fetch_arcs(const struct graph *graph, const struct batch *rows, enum
 {
     uint32_t count;
     for (uint32_t i = 0; i < rows->count; i++)
-        __builtin_prefetch(arcs_of(graph, rows->items[i], side, &count));
+        prefetch(arcs_of(graph, rows->items[i], side, &count));
     arcs->count = 0;
     for (uint32_t i = 0; i < rows->count; i++) {
         const uint32_t *list = arcs_of(graph, rows->items[i], side, &count);
         for (uint32_t a = 0; a < count && arcs->count < MOST_ARCS; a++) {
             arcs->items[arcs->count++] = list[a];
-            __builtin_prefetch(&graph->arcs[list[a]]);
-            __builtin_prefetch(&graph->arcs[list[a]].children);
+            prefetch(&graph->arcs[list[a]]);
+            prefetch(&graph->arcs[list[a]].children);
         }
     }
 }
