@@ -17,7 +17,8 @@ uint32_t arc_between(struct builder *builder, uint32_t caller, uint32_t callee)
 
 static void prefetch_arc_slot(struct builder *builder, struct arc_ends ends)
 {
-    struct row_probe probe = row_index_probe(&builder->arc_index, row_hash(ends.caller, ends.callee));
+    struct row_probe probe =
+        row_index_probe(&builder->arc_index, row_hash(ends.caller, ends.callee));
     prefetch(&builder->arc_index.slots[probe.slot]);
 }
 
@@ -27,7 +28,8 @@ void join_sites_into_arcs(struct builder *builder)
     guint kept = 0;
     for (guint i = 0; i < builder->sites->len; i++) {
         if (i + LOOK_AHEAD < builder->sites->len)
-            prefetch_arc_slot(builder, g_array_index(builder->site_ends, struct arc_ends, i + LOOK_AHEAD));
+            prefetch_arc_slot(builder,
+                              g_array_index(builder->site_ends, struct arc_ends, i + LOOK_AHEAD));
         struct arc_ends ends = g_array_index(builder->site_ends, struct arc_ends, i);
         if (i < builder->recorded_sites && !arc_passes(builder, ends.caller, ends.callee))
             continue;

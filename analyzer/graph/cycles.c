@@ -14,14 +14,14 @@ struct node {
 struct step {
     uint32_t row;
     uint32_t first, end; /* the range of `callees` that is still to be followed */
-    uint32_t lowest; /* the earliest open row that this one is known to reach */
+    uint32_t lowest;     /* the earliest open row that this one is known to reach */
 };
 
 struct walk {
     struct builder *builder;
     const uint32_t *callees; /* beside `arcs_out`; GMON_NONE for an arc that makes no cycle */
     struct step *path;
-    uint32_t *open;     /* rows whose component is not finished, in the order reached */
+    uint32_t *open; /* rows whose component is not finished, in the order reached */
     struct node *nodes;
     uint32_t depth, open_count, finished_count, member_count;
 };
@@ -143,7 +143,8 @@ void find_cycles(struct builder *builder)
         nodes[i].end = nodes[i].first + ROW(builder, i)->out_count;
     }
     g_autofree uint32_t *callees = list_callees(builder);
-    struct walk walk = {.builder = builder, .callees = callees, .path = path, .open = open, .nodes = nodes};
+    struct walk walk = {
+        .builder = builder, .callees = callees, .path = path, .open = open, .nodes = nodes};
     builder->bottom_up = g_new(uint32_t, count);
     builder->graph->members = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)

@@ -145,7 +145,7 @@ struct graph *graph_build(const struct gmon_profile *profile, struct program *pr
     graph->measured = has_stacks(profile);
     graph->has_arcs = graph->measured || profile->arcs->len > 0;
     graph->private = g_new0(struct graph_private, 1);
-    
+
     graph->private->strings = g_string_chunk_new(4096);
     label_threads(graph);
 

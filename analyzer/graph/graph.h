@@ -35,7 +35,7 @@ struct graph_row {
 struct graph_arc {
     uint32_t caller, callee;
     uint64_t count;
-    bool counted; /* false if only stacks show it, or if it leads into inlined code */
+    bool counted;      /* false if only stacks show it, or if it leads into inlined code */
     bool within_cycle; /* joins two members of one cycle */
     /* The callee's time that this caller is charged for. If measured, the time for which the arc
      * was on the stack, however many times; so the arcs of a cycle overlap. */

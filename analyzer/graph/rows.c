@@ -36,8 +36,6 @@ void rows_clear(struct builder *builder)
     g_clear_pointer(&builder->inline_chain, g_array_unref);
 }
 
-
-
 struct place place_at(struct builder *builder, uint32_t module, uint64_t address, uint32_t thread)
 {
     struct module_rows *rows = module_rows(builder, module);
@@ -230,7 +228,8 @@ void add_remaining_rows(struct builder *builder)
     const struct symbol *symbols = executable.image->symbols;
     uint32_t count = executable.image->symbol_count;
     /* Under -l gprof does not number a last symbol that has no code, such as data_start. */
-    if (builder->options->by_line && count > 0 && symbols[count - 1].address == symbols[count - 1].end)
+    if (builder->options->by_line && count > 0 &&
+        symbols[count - 1].address == symbols[count - 1].end)
         count--;
     for (uint32_t symbol = 0; symbol < count; symbol++) {
         struct place place = place_of_symbol(&executable, symbol);
@@ -259,7 +258,8 @@ bool continues_call(const struct builder *builder, const struct place *from, con
     return first->parent == second->parent && symbol_is_part(second) && !symbol_is_part(first);
 }
 
-void find_tail_calls(const struct builder *builder, const struct place *call, const struct place *callee, GArray *symbols)
+void find_tail_calls(const struct builder *builder, const struct place *call,
+                     const struct place *callee, GArray *symbols)
 {
     g_array_set_size(symbols, 0);
     if (call->symbol == GMON_NONE || !builder->modules[call->module].is_own_code)
@@ -267,6 +267,8 @@ void find_tail_calls(const struct builder *builder, const struct place *call, co
     bool same_image = call->image == callee->image;
     if (same_image && callee->symbol == GMON_NONE)
         return;
-    bool leaves = !same_image || strchr(callee->image->symbols[callee->symbol].name, '@'); /* by a stub */
-    image_tail_call_path(call->image, call->address + 1, leaves ? GMON_NONE : callee->symbol, symbols);
+    bool leaves =
+        !same_image || strchr(callee->image->symbols[callee->symbol].name, '@'); /* by a stub */
+    image_tail_call_path(call->image, call->address + 1, leaves ? GMON_NONE : callee->symbol,
+                         symbols);
 }

@@ -36,8 +36,10 @@ bool continues_call(const struct builder *builder, const struct place *from,
                     const struct place *to);
 bool symbol_is_part(const struct symbol *symbol);
 /* Sets `symbols` to those that jumped, in order, between the instruction `call` and `callee`.
- * Finds none in other people's libraries: unpacking libc's DWARF would take most of a report's time. */
-void find_tail_calls(const struct builder *builder, const struct place *call, const struct place *callee, GArray *symbols);
+ * Finds none in other people's libraries: unpacking libc's DWARF would take most of a report's
+ * time. */
+void find_tail_calls(const struct builder *builder, const struct place *call,
+                     const struct place *callee, GArray *symbols);
 
 /* Shared by the files that make rows. */
 uint32_t add_row(struct builder *builder, enum row_kind kind, const char *raw_name,

@@ -1,6 +1,6 @@
 /* The call graph: an entry for each function and cycle, with callers above and callees below. */
-#include "analyzer/graph/sort.h"
 #include "analyzer/graph/read_ahead.h"
+#include "analyzer/graph/sort.h"
 #include "analyzer/report/tables.h"
 
 #define INDENT 12

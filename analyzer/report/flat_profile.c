@@ -1,6 +1,6 @@
 /* The flat profile: each row's own time and its calls. */
-#include "analyzer/graph/sort.h"
 #include "analyzer/graph/read_ahead.h"
+#include "analyzer/graph/sort.h"
 #include "analyzer/report/tables.h"
 
 /* The unit of the two columns of time per call. */
