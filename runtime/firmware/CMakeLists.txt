@@ -9,7 +9,7 @@ add_library(arcprof_static STATIC ${sources}
   ../arch/cortex_m.S ../arch/riscv_firmware.S ../arch/xtensa.S)
 arcprof_target_defaults(arcprof_static)
 set_target_properties(arcprof_static PROPERTIES OUTPUT_NAME arcprof
-  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../.. INTERPROCEDURAL_OPTIMIZATION OFF)
+  ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR} INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(arcprof_static INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/../../include>)
 target_compile_options(arcprof_static PRIVATE

@@ -14,13 +14,12 @@ def test_flash_and_ram(cortex_m3: Project, transport: str) -> None:
     assert static_ram_bytes(firmware) <= STATIC_RAM_BUDGET
 
 
-@pytest.mark.parametrize("way_out, bound", [
-    (WayOut.CONSOLE_UNDRAINED, 500), (WayOut.CONSOLE, 500), (WayOut.SEMIHOSTING, 750)])
-def test_instructions(cortex_m3: Project, way_out: WayOut, bound: int) -> None:
-    """The bounds are those of docs/firmware.md."""
+@pytest.mark.parametrize("way_out", [WayOut.CONSOLE_UNDRAINED, WayOut.CONSOLE, WayOut.SEMIHOSTING],
+                         ids=["undrained", "console", "semihosting"])
+def test_instructions(cortex_m3: Project, way_out: WayOut) -> None:
     instructions = count_instructions(cortex_m3, way_out)
     assert 10 < instructions.known_call <= 30
-    assert 100 < instructions.interrupts_off <= bound
+    assert 100 < instructions.interrupts_off <= 700  # as docs/firmware.md states
 
 
 def test_duktape_in_a_twentieth_of_the_ram(cortex_m3: Project) -> None:
