@@ -23,13 +23,15 @@ bool gmon_check_same_unit(const struct gmon_profile *earlier, const struct gmon_
                      unit, earlier_unit);
 }
 
-/* A C library's histogram spans all the code. One cut down to its samples starts with a sample. */
+/* A C library's histogram spans all the code. One that was cut down to its samples starts with a
+ * sample or, if there were none, has a single bin. */
 static const struct gmon_histogram *histogram_of_all_code(const struct gmon_profile *profile)
 {
     if (profile->run.recorded || profile->histograms->len == 0)
         return NULL;
     const struct gmon_histogram *first = GMON_HISTOGRAM(profile, 0);
-    return first->bins->len == 0 || GMON_BIN(first, 0)->index > 0 ? first : NULL;
+    bool cut_down = first->bins->len ? GMON_BIN(first, 0)->index == 0 : first->bin_count <= 1;
+    return cut_down ? NULL : first;
 }
 
 static bool check_extent(const struct gmon_profile *earlier, const struct gmon_profile *profile,
@@ -49,6 +51,17 @@ static bool check_extent(const struct gmon_profile *earlier, const struct gmon_p
                      path, new->high, old->high);
 }
 
+static bool check_name(const struct gmon_profile *earlier, const struct gmon_profile *profile,
+                       const char *path, GError **error)
+{
+    const char *old = GMON_MODULE(earlier, GMON_EXECUTABLE)->path;
+    const char *new = GMON_MODULE(profile, GMON_EXECUTABLE)->path;
+    return !old || !new || strcmp(basename(old), basename(new)) == 0 ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s: is of another build (%s) than the profiles before it (%s); " ADVICE, path,
+                     new, old);
+}
+
 bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon_profile *profile,
                            const char *path, GError **error)
 {
@@ -61,7 +74,8 @@ bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon
     const char *id = GMON_MODULE(profile, GMON_EXECUTABLE)->build_id;
     const char *earlier_id = GMON_MODULE(earlier, GMON_EXECUTABLE)->build_id;
     if (!id || !earlier_id)
-        return check_extent(earlier, profile, path, error);
+        return check_name(earlier, profile, path, error) &&
+               check_extent(earlier, profile, path, error);
     return strcmp(id, earlier_id) == 0 ||
            gmon_fail(
                error, GMON_ERROR_INPUT,

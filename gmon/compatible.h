@@ -7,7 +7,8 @@
 bool gmon_check_same_unit(const struct gmon_profile *earlier, const struct gmon_profile *profile,
                           const char *path, GError **error);
 
-/* Goes by the target, the build id and, for files that have none, the extent of the code. */
+/* Goes by the target, the build id and, for files that have none, the executable's name and the
+ * extent of its code. */
 bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon_profile *profile,
                            const char *path, GError **error);
 

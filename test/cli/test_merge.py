@@ -10,7 +10,7 @@ import pytest
 from support.commands import ARCPROF, CASES, SHARED, arcprof, build_case, run
 from support.report_text import FlatRow, call_counts, flat_profile
 from support.synthetic import (I386, POWERPC, X86_64, Program, Target, basic_block_record,
-                               random_program, tile, write_profile)
+                               histogram_record, random_program, tile, write_profile)
 
 NAMES = ["main", "major", "minor", "spare"]
 
@@ -152,7 +152,15 @@ def test_profiles_need_an_output_which_may_be_a_pipe() -> None:
     assert Path("half").read_bytes() == Path("run").read_bytes()
 
 
-@pytest.mark.parametrize("runtime", [(), SHARED], ids=["glibc", "arcprof"])
+def test_a_plain_profile_with_no_samples_passes_for_no_other_build() -> None:
+    write_profile("idle", histogram_record(0, 2, [0]))
+    write_profile("busy", histogram_record(0, 16, [0, 0, 5, 0]))
+    arcprof("merge", "-o", "sum", "idle", "busy")
+    assert counts("sum", "bin") == [5]
+
+
+@pytest.mark.parametrize("runtime", [[], SHARED, [*SHARED, "-Wl,--build-id=none"]],
+                         ids=["glibc", "arcprof", "no build id"])
 def test_real_runs_add_up_and_another_build_is_refused(runtime: list[str]) -> None:
     build_case("short_run.c", runtime=runtime)
     build_case("short_run.c", "-O0", output="rebuilt", runtime=runtime)

@@ -57,7 +57,7 @@ static struct gmon_profile *random_run(GRand *rand)
     uint32_t first = below(rand, KINDS_OF_THREAD);
     add_thread(profile, rand, first);
     add_thread(profile, rand, (first + 1) % KINDS_OF_THREAD);
-    struct gmon_histogram shape = gmon_histogram_shape(0x1000, 0x2000, 64 << below(rand, 2), 100);
+    struct gmon_histogram shape = gmon_histogram_shape(0x1000, 0x2000, 64U << below(rand, 2), 100);
     GArray *bins = gmon_histogram_append(profile, &shape)->bins;
     for (struct gmon_bin bin = {below(rand, 4), 1}; bin.index < 64; bin.index += 1 + below(rand, 4))
         g_array_append_val(bins, bin);
