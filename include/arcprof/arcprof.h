@@ -47,7 +47,7 @@ int monitor(const void *low, const void *high, void *buffer, size_t bytes, size_
 #endif
 
 /* Starts a profile, or after _mcleanup() another. All code is profiled, whatever the range. */
-void monstartup(unsigned long low, unsigned long high) ARCPROF_AS_IN_LIBC;
+void monstartup(unsigned long lowpc, unsigned long highpc) ARCPROF_AS_IN_LIBC;
 
 /* arcprof_stop() if `mode` is 0, and otherwise arcprof_start(). */
 void moncontrol(int mode) ARCPROF_AS_IN_LIBC;

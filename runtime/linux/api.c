@@ -86,10 +86,10 @@ ARCPROF_PUBLIC void __monstartup(uintptr_t low, uintptr_t high)
     in_run(NULL);
 }
 
-void monstartup(unsigned long low, unsigned long high)
+void monstartup(unsigned long lowpc, unsigned long highpc)
 {
-    (void)low;
-    (void)high;
+    (void)lowpc;
+    (void)highpc;
     in_run(start_anew);
 }
 

@@ -2,7 +2,6 @@
 
 #include "arcprof/arcprof.h"
 #include "runtime/core/port.h"
-#include "runtime/linux/loader.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/thread.h"
@@ -31,21 +30,14 @@ void arcprof_calls_forget_table(void)
     arcprof_table = &empty.table;
 }
 
-static bool is_in_every_process(uintptr_t address)
+/* A table's limit is 0, so that the core comes to us with each new arc, and the arc's modules are
+ * recorded before it is. False if a signal handler came between. */
+static bool admit(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
 {
-    return arcprof_image_holds(arcprof_loader_executable(), address) ||
-           arcprof_image_holds(arcprof_loader_libc(), address);
-}
-
-/* A table's limit is raised for one arc at a time. So the core comes to us with each new arc, and
- * its modules are recorded before it is. */
-static struct arcprof_arc_table *admit_one_arc(struct arcprof_arc_table *table, uintptr_t caller,
-                                               uintptr_t callee)
-{
-    if (!is_in_every_process(caller) || !is_in_every_process(callee))
-        arcprof_thread.ledger->has_library_arcs = true;
     table->head.limit = table->head.used + 1;
-    return table;
+    bool counted = arcprof_arcs_count(table, caller, callee);
+    table->head.limit = 0;
+    return counted;
 }
 
 static bool has_room(const struct arcprof_arc_table *table)
@@ -53,37 +45,50 @@ static bool has_room(const struct arcprof_arc_table *table)
     return table->head.used < arcprof_ledger_arc_quota(table);
 }
 
-static struct arcprof_arc_table *prepare_table(uintptr_t caller, uintptr_t callee)
+static bool is_known(const struct arcprof_ledger *ledger, uintptr_t address)
+{
+    return arcprof_ledger_is_current(ledger) && arcprof_modules_recorded(address) &&
+           arcprof_ledger_has_plugin(ledger, arcprof_modules_plugin(address));
+}
+
+/* Recording a module can move the thread to another ledger, which then must know of it too. */
+static struct arcprof_ledger *ledger_for(uintptr_t caller, uintptr_t callee)
+{
+    const struct arcprof_ledger *before;
+    do {
+        before = arcprof_thread.ledger;
+        arcprof_thread_meet(caller);
+        arcprof_thread_meet(callee);
+    } while (arcprof_thread.ledger && arcprof_thread.ledger != before);
+    return arcprof_thread.ledger;
+}
+
+/* False if there is no memory. */
+static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
 {
     if (!arcprof_run_begin())
-        return NULL;
+        return false;
     if (!arcprof_thread.joined)
         arcprof_thread_join(callee, arcprof_workspace_new());
-    uint32_t space;
-    do {
-        space = arcprof_modules_space();
-        arcprof_modules_record(caller);
-        arcprof_modules_record(callee);
-    } while (space != arcprof_modules_space());
-    struct arcprof_ledger *ledger = arcprof_thread_ledger();
+    struct arcprof_ledger *ledger = ledger_for(caller, callee);
     if (!ledger)
-        return NULL;
+        return false;
     struct arcprof_arc_table *table = arcprof_series_at(&ledger->arcs, ledger->arcs.count - 1);
     if (!table || !has_room(table))
         table = arcprof_ledger_grow_arcs(ledger);
     if (!table)
-        return NULL;
+        return false;
     arcprof_table = table;
-    return admit_one_arc(table, caller, callee);
+    return admit(table, caller, callee);
 }
 
 /* The usual case, which needs no system call. */
 static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
 {
     int error = errno;
-    bool prepared = table == arcprof_table && has_room(table) && arcprof_modules_recorded(caller) &&
-                    arcprof_modules_recorded(callee) &&
-                    arcprof_thread.ledger->thread.space == arcprof_modules_space();
+    const struct arcprof_ledger *ledger = arcprof_thread.ledger;
+    bool prepared = ledger && table == arcprof_table && has_room(table) &&
+                    is_known(ledger, caller) && is_known(ledger, callee);
     errno = error;
     return prepared;
 }
@@ -94,7 +99,7 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     if (arcprof_current_guard)
         return NULL;
     if (is_prepared(table, caller, callee))
-        return admit_one_arc(table, caller, callee);
+        return admit(table, caller, callee) ? NULL : table;
     if (losses_before_next_try > 0) {
         losses_before_next_try--;
         arcprof_run_lose_call();
@@ -102,13 +107,12 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     }
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    table = prepare_table(caller, callee);
-    if (!table && arcprof_run) {
+    if (!prepare_and_count(caller, callee) && arcprof_run) {
         losses_before_next_try = LOSSES_BETWEEN_TRIES;
         arcprof_run_lose_call();
     }
     arcprof_guard_leave(&guard);
-    return table;
+    return NULL;
 }
 
 void arcprof_calls_visit(arcprof_call_visitor *visit, void *context)
@@ -132,18 +136,4 @@ ARCPROF_PUBLIC void __mcount_internal(uintptr_t frompc, uintptr_t selfpc);
 void __mcount_internal(uintptr_t frompc, uintptr_t selfpc)
 {
     mcount_internal(frompc, selfpc);
-}
-
-/* The hooks of -finstrument-functions. Weak, since programs define their own. */
-ARCPROF_PUBLIC __attribute__((weak)) void __cyg_profile_func_enter(void *function, void *site);
-void __cyg_profile_func_enter(void *function, void *site)
-{
-    mcount_internal((uintptr_t)site, (uintptr_t)function);
-}
-
-ARCPROF_PUBLIC __attribute__((weak)) void __cyg_profile_func_exit(void *function, void *site);
-void __cyg_profile_func_exit(void *function, void *site)
-{
-    (void)function;
-    (void)site;
 }

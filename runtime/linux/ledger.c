@@ -50,13 +50,12 @@ static bool is_of_kind(const struct arcprof_ledger *ledger, const struct arcprof
            (ledger->last_process == kind->process || thread->process >= distinct_processes);
 }
 
-/* The hook counts a known pair of addresses without asking whose they are. So another process's
- * arcs are safe to go on with only if we have the same libraries at those addresses. */
-static bool has_only_our_libraries(const struct arcprof_ledger *ledger)
+/* The hook counts a known pair of addresses without asking whose they are. So a ledger is safe
+ * to go on with only if we have the same plugins at those addresses. */
+static bool has_only_our_plugins(const struct arcprof_ledger *ledger)
 {
-    struct arcprof_arc_pass pass = {.ledger = ledger};
-    for (const struct arcprof_arc *arc; (arc = arcprof_ledger_next_arc(&pass));)
-        if (!arcprof_modules_confirm(arc->caller) || !arcprof_modules_confirm(arc->callee))
+    for (uint32_t i = 0; i < ledger->plugin_count; i++)
+        if (i == ARCPROF_MAX_PLUGINS || !arcprof_modules_confirm(ledger->plugins[i]))
             return false;
     return true;
 }
@@ -66,14 +65,17 @@ static bool take_over(struct arcprof_ledger *ledger, const struct arcprof_thread
     if (!arcprof_mutex_try(&ledger->owner))
         return false;
     bool is_ours = ledger->last_process == kind->process;
+    uint32_t exposures = arcprof_modules_exposures();
+    bool is_checked = is_ours && ledger->exposures == exposures;
     if (!within_reach(&ledger->arcs) || !within_reach(&ledger->frames) ||
-        (!is_ours && ledger->has_library_arcs && !has_only_our_libraries(ledger))) {
+        (!is_checked && !has_only_our_plugins(ledger))) {
         arcprof_ledger_release(ledger);
         return false;
     }
     if (!is_ours)
         ledger->thread.pid = 0;
     ledger->last_process = kind->process;
+    ledger->exposures = exposures;
     return true;
 }
 
@@ -90,24 +92,67 @@ static struct arcprof_ledger *create(const struct arcprof_thread_block *kind)
     thread->pid = (uint32_t)getpid();
     thread->start = kind->start;
     thread->rate = arcprof_rates.weight_per_second;
+    ledger->exposures = arcprof_modules_exposures();
     arcprof_mutex_init(&ledger->owner);
     arcprof_mutex_try(&ledger->owner);
     arcprof_block_publish(&thread->block, ARCPROF_BLOCK_THREAD);
     return ledger;
 }
 
-struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uint32_t space)
+bool arcprof_ledger_is_current(const struct arcprof_ledger *ledger)
+{
+    return ledger->thread.space == arcprof_modules_space() &&
+           (ledger->plugin_count == 0 || ledger->exposures == arcprof_modules_exposures());
+}
+
+bool arcprof_ledger_has_plugin(const struct arcprof_ledger *ledger, uintptr_t plugin)
+{
+    for (uint32_t i = 0; plugin && i < ledger->plugin_count; i++)
+        if (i == ARCPROF_MAX_PLUGINS || ledger->plugins[i] == plugin)
+            return true;
+    return !plugin;
+}
+
+static struct arcprof_ledger *find_free(const struct arcprof_thread_block *kind, uintptr_t plugin)
+{
+    struct arcprof_ledger *ledger;
+    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));)
+        if (is_of_kind(ledger, kind) && arcprof_ledger_has_plugin(ledger, plugin) &&
+            take_over(ledger, kind))
+            break;
+    return ledger;
+}
+
+struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main)
 {
     struct arcprof_thread_block kind = {.block.flags = is_main ? ARCPROF_THREAD_MAIN : 0,
-                                        .space = space,
+                                        .space = arcprof_modules_space(),
                                         .process = arcprof_process,
                                         .start = start};
-    struct arcprof_ledger *ledger;
-    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
-        if (is_of_kind(ledger, &kind) && take_over(ledger, &kind))
-            return ledger;
+    struct arcprof_ledger *ledger = find_free(&kind, 0);
+    return ledger ? ledger : create(&kind);
+}
+
+/* Without the trade, each child that loads a plugin would leave a ledger that no later child could
+ * start with. Each trade is for a ledger with more plugins, so trading ends. */
+struct arcprof_ledger *arcprof_ledger_add_plugin(struct arcprof_ledger *ledger, uintptr_t plugin)
+{
+    if (arcprof_ledger_has_plugin(ledger, plugin))
+        return ledger;
+    struct arcprof_thread_block kind = ledger->thread;
+    kind.process = arcprof_process;
+    struct arcprof_ledger *other = find_free(&kind, plugin);
+    if (other && other->plugin_count > ledger->plugin_count) {
+        arcprof_ledger_release(ledger);
+        return other;
     }
-    return create(&kind);
+    if (other)
+        arcprof_ledger_release(other);
+    if (ledger->plugin_count < ARCPROF_MAX_PLUGINS)
+        ledger->plugins[ledger->plugin_count] = plugin;
+    ledger->plugin_count++;
+    ledger->exposures = arcprof_modules_exposures();
+    return ledger;
 }
 
 void arcprof_ledger_release(struct arcprof_ledger *ledger)

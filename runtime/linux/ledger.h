@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-enum { ARCPROF_MAX_TABLES = 18 };
+enum { ARCPROF_MAX_TABLES = 18, ARCPROF_MAX_PLUGINS = 16 };
 
 /* Tables never move, so each series grows by a larger one. The count is stored last. */
 struct arcprof_series {
@@ -21,15 +21,28 @@ struct arcprof_ledger {
     pthread_mutex_t owner;
     struct arcprof_series arcs, frames;
     _Atomic uint32_t frame_count;
+    int64_t owed_ns; /* CPU time of its threads that its frames do not show */
     uint32_t last_process;
-    /* It has arcs of libraries, where another process may come to have different ones. */
-    bool has_library_arcs;
+    uint32_t exposures; /* arcprof_modules_exposures() when its plugins were last checked */
+    /* The starts of the plugins (see arcprof_modules_plugin) in its arcs. The count may pass the
+     * array's length. */
+    uint32_t plugin_count;
+    uintptr_t plugins[ARCPROF_MAX_PLUGINS];
 };
 
 /* A ledger for a thread that starts in the function at `start`; NULL if there is no memory. It is
  * the calling thread's until that dies or releases it. */
-struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main, uint32_t space);
+struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main);
 void arcprof_ledger_release(struct arcprof_ledger *ledger);
+
+/* False once the addresses in the ledger may mean something else. Needs no guard. */
+bool arcprof_ledger_is_current(const struct arcprof_ledger *ledger);
+
+/* Whether the ledger may take arcs of `plugin`, which may be 0 for none. Needs no guard. */
+bool arcprof_ledger_has_plugin(const struct arcprof_ledger *ledger, uintptr_t plugin);
+
+/* Returns a ledger that may: this one, or a free one like it that it has been traded for. */
+struct arcprof_ledger *arcprof_ledger_add_plugin(struct arcprof_ledger *ledger, uintptr_t plugin);
 
 /* From now on no ledger passes from one process to another, here or in later children. */
 void arcprof_ledgers_keep_processes_apart(void);

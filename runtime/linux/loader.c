@@ -20,6 +20,11 @@ __attribute__((weak)) int find_object(void *address,
 static struct arcprof_image executable, vdso, libc;
 static const struct r_debug *debug;
 
+enum { MAX_ORIGINALS = 1024 };
+
+static uintptr_t original_biases[MAX_ORIGINALS];
+static size_t original_count;
+
 static void find_build_id(struct arcprof_image *image, const ElfW(Phdr) * notes)
 {
     size_t padding = notes->p_align == 8 ? 7 : 3;
@@ -109,11 +114,23 @@ bool arcprof_loader_is_loaded(uintptr_t start)
            (find_library(start, &found) && start - (uintptr_t)found.start < arcprof_page_size());
 }
 
-static int describe_first(struct dl_phdr_info *info, size_t size, void *image)
+bool arcprof_loader_is_original(const struct arcprof_image *image)
+{
+    for (size_t i = 0; i < original_count; i++)
+        if (original_biases[i] == image->bias)
+            return true;
+    return false;
+}
+
+/* The executable comes first. */
+static int note_original(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size;
-    describe(image, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, "/proc/self/exe");
-    return 1;
+    (void)unused;
+    if (original_count == 0)
+        describe(&executable, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, "");
+    original_biases[original_count++] = info->dlpi_addr;
+    return original_count == MAX_ORIGINALS;
 }
 
 static void find_debug_list(void)
@@ -130,7 +147,7 @@ static void find_debug_list(void)
 
 void arcprof_loader_init(void)
 {
-    dl_iterate_phdr(describe_first, &executable);
+    dl_iterate_phdr(note_original, NULL);
     find_debug_list();
     const ElfW(Ehdr) *elf = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (elf)

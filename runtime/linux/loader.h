@@ -19,6 +19,9 @@ struct arcprof_image {
     size_t build_id_size;
 };
 
+/* The runtime's own code; see join.ld. */
+extern __attribute__((visibility("hidden"))) const char arcprof_text_start[], arcprof_text_end[];
+
 void arcprof_loader_init(void);
 
 const struct arcprof_image *arcprof_loader_executable(void);
@@ -28,6 +31,9 @@ bool arcprof_loader_find(uintptr_t address, struct arcprof_image *image);
 
 /* Whether a module starts here. This reads nothing of it, so another thread may be unloading it. */
 bool arcprof_loader_is_loaded(uintptr_t start);
+
+/* Whether the module was there when the runtime started. */
+bool arcprof_loader_is_original(const struct arcprof_image *image);
 
 static inline bool arcprof_image_holds(const struct arcprof_image *image, uintptr_t address)
 {

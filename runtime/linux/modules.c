@@ -31,7 +31,7 @@ struct module {
 
 /* Changed under modules_lock, and read without it. */
 static struct module modules[MAX_LOADED];
-static atomic_uint module_count, space;
+static atomic_uint module_count, space, exposures;
 static unsigned held_count;
 static uint64_t held_bytes;
 static char path[PATH_MAX];
@@ -186,23 +186,36 @@ static bool is_record_of(const struct arcprof_module_block *record,
 
 enum fit { VACANT, PRESENT, OCCUPIED };
 
-static enum fit fit_in_space(const struct arcprof_image *image)
+static enum fit fit_in_space(const struct arcprof_image *image, uint32_t in_space)
 {
     struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
     for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
-        if (record->space == space && record->start < image->end && image->start < record->end)
+        if (record->space == in_space && record->start < image->end && image->start < record->end)
             return is_record_of(record, image) ? PRESENT : OCCUPIED;
     return VACANT;
 }
 
-/* Moves on to a space where the module's addresses mean nothing else. Threads then take other
- * tables, and meet again the modules that they need. */
+static bool suits_all_modules(uint32_t candidate)
+{
+    struct arcprof_image image;
+    for (const struct module *module = modules; module < modules + module_count; module++)
+        if (module->end && arcprof_loader_find(module->start, &image) &&
+            fit_in_space(&image, candidate) == OCCUPIED)
+            return false;
+    return true;
+}
+
+/* If the module's addresses mean something else in this space, moves to one where they do not.
+ * Threads then take other ledgers, and meet again the modules that they need. */
 static void record_in_a_space(struct module *module, const struct arcprof_image *image)
 {
-    enum fit fit;
-    while ((fit = fit_in_space(image)) == OCCUPIED && space < MAX_SPACES)
-        space++;
-    if (fit == VACANT)
+    if (fit_in_space(image, space) == OCCUPIED) {
+        uint32_t candidate = 1;
+        while (candidate < MAX_SPACES && !suits_all_modules(candidate))
+            candidate++;
+        space = candidate;
+    }
+    if (fit_in_space(image, space) == VACANT)
         publish(image, space, 0);
     module->space = space;
 }
@@ -235,6 +248,13 @@ void arcprof_modules_record(uintptr_t address)
     arcprof_unlock(&arcprof_gate.modules_lock);
 }
 
+uintptr_t arcprof_modules_plugin(uintptr_t address)
+{
+    struct arcprof_image image;
+    bool found = arcprof_loader_find(address, &image);
+    return found && !arcprof_loader_is_original(&image) ? image.start : 0;
+}
+
 bool arcprof_modules_confirm(uintptr_t address)
 {
     struct arcprof_image image;
@@ -253,6 +273,11 @@ void arcprof_modules_begin(void)
     arcprof_unlock(&arcprof_gate.modules_lock);
 }
 
+uint32_t arcprof_modules_exposures(void)
+{
+    return exposures;
+}
+
 uint32_t arcprof_modules_space(void)
 {
     return space;
@@ -268,6 +293,8 @@ static void hold_addresses(uintptr_t start, uintptr_t end)
         arcprof_reserve(start, end - start)) {
         held_count++;
         held_bytes += end - start;
+    } else {
+        exposures++;
     }
 }
 

@@ -11,11 +11,18 @@ void arcprof_modules_begin(void);
 /* The space (see struct arcprof_module_block) in which this process's addresses have a meaning. */
 uint32_t arcprof_modules_space(void);
 
+/* How often the addresses of an unloaded module have been left for others to take. */
+uint32_t arcprof_modules_exposures(void);
+
 /* Whether arcprof_modules_record() has nothing to do for `address`. Needs no guard. */
 bool arcprof_modules_recorded(uintptr_t address);
 
 /* Records the module that holds `address`, if any. This may move the process to another space. */
 void arcprof_modules_record(uintptr_t address);
+
+/* The start of the module at `address` if that may differ between processes, since it was loaded
+ * after start-up. Otherwise 0. Needs no guard. */
+uintptr_t arcprof_modules_plugin(uintptr_t address);
 
 /* Whether this process has the same module at `address` as its space has. */
 bool arcprof_modules_confirm(uintptr_t address);

@@ -200,6 +200,7 @@ static void clear_ledger(struct arcprof_ledger *ledger)
             frame->weight = 0;
     }
     ledger->thread.cpu_ns = ledger->thread.samples = 0;
+    ledger->owed_ns = 0;
 }
 
 void arcprof_run_reset(void)

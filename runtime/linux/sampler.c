@@ -1,6 +1,7 @@
 #include "runtime/linux/sampler.h"
 
 #include "runtime/linux/gate.h"
+#include "runtime/linux/loader.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/stacks.h"
@@ -23,13 +24,11 @@ enum {
     SAMPLES_PER_RENAMING = 64,
 };
 
-/* From join.ld. */
-extern __attribute__((visibility("hidden"))) const char arcprof_text_start[], arcprof_text_end[];
-
 static arcprof_sample_listener *_Atomic listener;
 
-/* The process's CPU clock, as far as it has been charged to frames or has passed while stopped. */
-static _Atomic uint64_t process_accounted_ns;
+/* The process's CPU clock, as far as its threads have read their own, and as far as that time has
+ * been dealt with: charged to frames, left to a ledger, or spent while stopped. */
+static _Atomic uint64_t process_read_ns, process_accounted_ns;
 
 int arcprof_sampler_listen(arcprof_sample_listener *new_listener)
 {
@@ -61,28 +60,37 @@ static uint32_t find_or_add_frame(struct arcprof_ledger *ledger, uint32_t parent
     return arcprof_stacks_add(ledger, parent, address);
 }
 
-static void add_time(struct arcprof_ledger *ledger, uint32_t frame, uint64_t ns, uint32_t *odd_ns)
+static void charge(struct arcprof_account *account, struct arcprof_ledger *ledger, uint32_t frame,
+                   uint64_t ns)
 {
+    account->owed_ns -= (int64_t)ns;
     process_accounted_ns += ns;
-    ns += *odd_ns;
-    *odd_ns = (uint32_t)(ns % arcprof_rates.weight_ns);
+    ns += account->odd_ns;
+    account->odd_ns = (uint32_t)(ns % arcprof_rates.weight_ns);
     if (frame)
         arcprof_stacks_frame(ledger, frame)->weight += ns / arcprof_rates.weight_ns;
     else
         arcprof_run_lose_sample();
 }
 
-static void charge(struct arcprof_account *account, struct arcprof_ledger *ledger, uint32_t frame,
-                   uint64_t ns)
+/* Adds to what a ledger is owed. Samples make up for that on average, but a thread's last moments,
+ * or all of a short one, may see none. A clear shortfall shows as unsampled time, until later
+ * threads make it good. */
+static void carry_over(struct arcprof_ledger *ledger, int64_t ns)
 {
-    account->owed_ns -= (int64_t)ns;
-    add_time(ledger, frame, ns, &account->odd_ns);
-}
-
-static void charge_unsampled(struct arcprof_account *account, struct arcprof_ledger *ledger,
-                             uint64_t ns)
-{
-    charge(account, ledger, find_or_add_frame(ledger, 0, ARCPROF_MARK_UNSAMPLED), ns);
+    process_accounted_ns += (uint64_t)ns;
+    ledger->owed_ns += ns;
+    uint32_t number = ledger->owed_ns > slack_ns()
+                          ? find_or_add_frame(ledger, 0, ARCPROF_MARK_UNSAMPLED)
+                          : arcprof_stacks_find(ledger, 0, ARCPROF_MARK_UNSAMPLED);
+    if (!number)
+        return;
+    struct arcprof_frame *unsampled = arcprof_stacks_frame(ledger, number);
+    int64_t change = ledger->owed_ns / arcprof_rates.weight_ns;
+    if (change < -(int64_t)unsampled->weight)
+        change = -(int64_t)unsampled->weight;
+    unsampled->weight += (uint64_t)change;
+    ledger->owed_ns -= change * arcprof_rates.weight_ns;
 }
 
 /* Returns the CPU time that the thread has used since the last call. */
@@ -91,6 +99,7 @@ static uint64_t read_clock(struct arcprof_account *account)
     uint64_t now = arcprof_clock_ns(CLOCK_THREAD_CPUTIME_ID), passed = now - account->cpu_ns;
     account->cpu_ns = now;
     account->owed_ns += (int64_t)passed;
+    process_read_ns += passed;
     return passed;
 }
 
@@ -166,7 +175,7 @@ static uint32_t find_stack(struct arcprof_workspace *workspace, const ucontext_t
     do {
         ledger = arcprof_thread_ledger();
         account->last_frame = ledger ? add_stack(ledger, frames, count, cut) : 0;
-    } while (ledger && ledger->thread.space != arcprof_modules_space());
+    } while (ledger && !arcprof_ledger_is_current(ledger));
     if (count > DEEP_STACK) {
         uint64_t cost = arcprof_clock_ns(CLOCK_THREAD_CPUTIME_ID) - account->cpu_ns;
         account->next_walk_ns = account->cpu_ns + (1 + REST_FACTOR) * cost;
@@ -215,7 +224,8 @@ void arcprof_sampler_take(const ucontext_t *context, unsigned periods)
     if (!ledger && is_recording())
         arcprof_run_lose_sample();
     if (ledger && share.unseen_ns > 0)
-        charge_unsampled(&workspace->account, ledger, share.unseen_ns);
+        charge(&workspace->account, ledger, find_or_add_frame(ledger, 0, ARCPROF_MARK_UNSAMPLED),
+               share.unseen_ns);
     if (ledger && share.here_ns > 0)
         record_sample(workspace, context, share.here_ns);
 }
@@ -229,33 +239,33 @@ void arcprof_sampler_settle_thread(void)
     if (!ledger)
         return;
     prctl(PR_GET_NAME, ledger->thread.name);
-    if (account->owed_ns > slack_ns())
-        charge_unsampled(account, ledger, (uint64_t)account->owed_ns);
+    carry_over(ledger, account->owed_ns);
+    account->owed_ns = 0;
 }
 
 void arcprof_sampler_settle_process(void)
 {
     arcprof_sampler_settle_thread();
-    int64_t unseen = (int64_t)(arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process_accounted_ns);
+    uint64_t now = arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t unseen = (int64_t)(now - process_accounted_ns),
+            unread = (int64_t)(now - process_read_ns);
     if (!is_recording() || unseen <= slack_ns())
         return;
-    struct arcprof_ledger *others = arcprof_ledger_acquire(0, false, arcprof_modules_space());
+    struct arcprof_ledger *others = arcprof_ledger_acquire(0, false);
     if (!others)
         return;
-    uint32_t odd_ns = 0;
-    add_time(others, find_or_add_frame(others, 0, ARCPROF_MARK_UNSAMPLED), (uint64_t)unseen,
-             &odd_ns);
-    others->thread.cpu_ns += (uint64_t)unseen;
+    carry_over(others, unseen);
+    others->thread.cpu_ns += unread > 0 ? (uint64_t)unread : 0;
     arcprof_ledger_release(others);
 }
 
 void arcprof_sampler_restart_account(void)
 {
-    process_accounted_ns = arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    if (!arcprof_thread.workspace)
-        return;
-    struct arcprof_account *account = &arcprof_thread.workspace->account;
-    read_clock(account);
-    account->owed_ns = 0;
-    account->user_ns = arcprof_clock_ns(CLOCK_USER);
+    if (arcprof_thread.workspace) {
+        struct arcprof_account *account = &arcprof_thread.workspace->account;
+        read_clock(account);
+        account->owed_ns = 0;
+        account->user_ns = arcprof_clock_ns(CLOCK_USER);
+    }
+    process_read_ns = process_accounted_ns = arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }

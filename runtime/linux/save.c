@@ -1,80 +1,13 @@
 #include "runtime/linux/save.h"
 
-#include "gmon/writer.h"
+#include "runtime/linux/histogram.h"
 #include "runtime/linux/loader.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/stacks.h"
-#include "runtime/linux/system.h"
-#include "runtime/linux/timers.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 
-enum {
-    BIN_SHIFT = 1, /* gprof works in units of two bytes */
-    ARCS_PER_BLOCK = 64,
-};
-
-/* qsort() may call malloc(), so this is a heap sort. */
-static void sift_down(struct arcprof_sample *samples, size_t root, size_t count)
-{
-    struct arcprof_sample moving = samples[root];
-    for (size_t child; (child = 2 * root + 1) < count; root = child) {
-        if (child + 1 < count && samples[child + 1].address > samples[child].address)
-            child++;
-        if (samples[child].address <= moving.address)
-            break;
-        samples[root] = samples[child];
-    }
-    samples[root] = moving;
-}
-
-static void sort_samples(struct arcprof_sample *samples, size_t count)
-{
-    for (size_t root = count / 2; root-- > 0;)
-        sift_down(samples, root, count);
-    while (count-- > 1) {
-        struct arcprof_sample largest = samples[0];
-        samples[0] = samples[count];
-        samples[count] = largest;
-        sift_down(samples, 0, count);
-    }
-}
-
-/* Stores the executable's samples, unless `samples` is NULL, and returns how many. */
-static size_t collect_samples(struct arcprof_sample *samples, size_t capacity)
-{
-    const struct arcprof_image *executable = arcprof_loader_executable();
-    const struct arcprof_ledger *ledger;
-    size_t count = 0;
-    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));) {
-        for (uint32_t number = ledger->frame_count; number > 0 && count < capacity; number--) {
-            const struct arcprof_frame *frame = arcprof_stacks_frame(ledger, number);
-            if (!frame || !frame->weight ||
-                !arcprof_image_holds(executable, (uintptr_t)frame->address))
-                continue;
-            if (samples)
-                samples[count] =
-                    (struct arcprof_sample){frame->address - executable->bias, frame->weight};
-            count++;
-        }
-    }
-    return count;
-}
-
-static bool write_histogram(struct arcprof_writer *writer)
-{
-    enum { LATECOMERS = 64 };
-    size_t capacity = collect_samples(NULL, SIZE_MAX) + LATECOMERS;
-    struct arcprof_sample *samples = arcprof_map(capacity * sizeof *samples, MAP_PRIVATE, -1, 0);
-    if (!samples)
-        return false;
-    size_t count = collect_samples(samples, capacity);
-    sort_samples(samples, count);
-    arcprof_write_samples(writer, samples, count, BIN_SHIFT, arcprof_rates.weight_per_second, NULL);
-    arcprof_unmap(samples, capacity * sizeof *samples);
-    return true;
-}
+enum { ARCS_PER_BLOCK = 64 };
 
 static void write_run(struct arcprof_writer *writer, bool is_final)
 {
@@ -160,7 +93,7 @@ void arcprof_save(struct arcprof_output *output, bool is_final)
         .context = output,
         .target = {sizeof(uintptr_t), __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__}};
     arcprof_write_header(&writer);
-    if (!write_histogram(&writer)) {
+    if (!arcprof_save_histogram(&writer)) {
         output->error = ENOMEM;
         return;
     }

@@ -1,8 +1,8 @@
 #include "runtime/linux/signals.h"
 
-#include "runtime/linux/gate.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/sampler.h"
+#include "runtime/linux/startup.h"
 #include "runtime/linux/thread.h"
 
 #include <errno.h>
@@ -23,10 +23,29 @@ static bool program_has_handler(void)
     return programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN;
 }
 
+/* While the signal is truly blocked a sample would stay pending, for sigwait() to return or to
+ * interrupt ppoll(). So the thread's timers stop. */
+static void run_timers(bool run)
+{
+    struct arcprof_workspace *workspace = arcprof_thread.workspace;
+    if (!workspace || workspace->timers.running == run || !arcprof_is_own_process())
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    if (run) {
+        arcprof_sampler_settle_thread();
+        arcprof_timers_start(&workspace->timers);
+    } else {
+        arcprof_timers_stop(&workspace->timers);
+    }
+    arcprof_guard_leave(&guard);
+}
+
 /* The program has blocked the signal, perhaps to wait for it. So block it, and send it again. */
 static void leave_pending(const siginfo_t *info, ucontext_t *context)
 {
     block_is_feigned = false;
+    run_timers(false);
     sigaddset(&context->uc_sigmask, ARCPROF_SIGNAL);
     if (info->si_code == SI_TKILL)
         syscall(SYS_tkill, syscall(SYS_gettid), (long)ARCPROF_SIGNAL);
@@ -86,7 +105,7 @@ void arcprof_signals_init(void)
     installed = install(&programs_action) == 0;
 }
 
-void arcprof_signals_admit(bool inherits_block)
+bool arcprof_signals_admit(bool inherits_block)
 {
     unsigned long *word = &arcprof_current_guard->mask.words[0];
     if (inherits_block)
@@ -95,6 +114,7 @@ void arcprof_signals_admit(bool inherits_block)
         block_is_feigned = *word & SIGNAL_BIT;
         *word &= ~SIGNAL_BIT;
     }
+    return !(*word & SIGNAL_BIT);
 }
 
 bool arcprof_signals_block_is_feigned(void)
@@ -102,10 +122,9 @@ bool arcprof_signals_block_is_feigned(void)
     return block_is_feigned;
 }
 
-/* Our wrappers reach one another by these names, which no other library can displace. */
 static int change_action(int number, const struct sigaction *action, struct sigaction *old)
 {
-    if (number != ARCPROF_SIGNAL || !installed)
+    if (number != ARCPROF_SIGNAL || !installed || (action && !arcprof_is_own_process()))
         return arcprof_libc()->sigaction(number, action, old);
     struct sigaction before = programs_action;
     if (action) {
@@ -143,8 +162,12 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
         memcpy(&mask, set, sizeof mask);
         remove_reserved_signals(&mask);
         bool named = mask.words[0] & SIGNAL_BIT;
-        if (named || how == SIG_SETMASK)
-            is_feigned = named && how != SIG_UNBLOCK && installed && !program_has_handler();
+        if (named || how == SIG_SETMASK) {
+            bool blocks = named && how != SIG_UNBLOCK;
+            is_feigned = blocks && installed && !program_has_handler();
+            if (!is_feigned || how == SIG_SETMASK)
+                run_timers(is_feigned || !blocks);
+        }
         if (is_feigned)
             mask.words[0] &= ~SIGNAL_BIT;
     }

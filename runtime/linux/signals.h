@@ -8,8 +8,9 @@
 void arcprof_signals_init(void);
 
 /* Inside a guard: unblocks the signal in the calling thread, but remembers whether the program has
- * blocked it there, or in the thread's creator (`inherits_block`). */
-void arcprof_signals_admit(bool inherits_block);
+ * blocked it there, or in the thread's creator (`inherits_block`). False if it has to stay blocked.
+ */
+bool arcprof_signals_admit(bool inherits_block);
 
 /* Whether the program believes the signal to be blocked in this thread, although it is not. */
 bool arcprof_signals_block_is_feigned(void);

@@ -14,7 +14,7 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 __attribute__((weak)) const char *gnu_get_libc_version(void);
 
 static bool is_exiting;
-static pid_t own_pid; /* tells us from a vfork() child, which shares the gate */
+static pid_t own_pid;
 
 /* The gate as the thread that calls fork() saw it. */
 static ARCPROF_THREAD_LOCAL bool was_active, was_open;
@@ -104,9 +104,14 @@ bool arcprof_is_called_by_exit(uintptr_t return_address)
                                       : arcprof_image_holds(arcprof_loader_libc(), return_address);
 }
 
+bool arcprof_is_own_process(void)
+{
+    return arcprof_gate.active && getpid() == own_pid;
+}
+
 void arcprof_finish(void)
 {
-    if (!arcprof_gate.active || getpid() != own_pid)
+    if (!arcprof_is_own_process())
         return;
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);

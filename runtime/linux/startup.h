@@ -10,6 +10,9 @@
  * a child that was made without fork(). */
 bool arcprof_set_up(void);
 
+/* False also in a child of vfork(), whose memory is its parent's. */
+bool arcprof_is_own_process(void);
+
 /* Whether a call that returns to `return_address` is exit() running one of its handlers. */
 bool arcprof_is_called_by_exit(uintptr_t return_address);
 

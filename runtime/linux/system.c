@@ -176,13 +176,14 @@ bool arcprof_write_all(int fd, const void *bytes, size_t size)
 
 void arcprof_warn(const char *first, ...)
 {
+    enum { ROOM_FOR_A_CAUSE = 100 };
     char line[1024];
     struct arcprof_text text = ARCPROF_TEXT(line);
     arcprof_text_add(&text, "arcprof: ");
     va_list strings;
     va_start(strings, first);
     for (const char *string = first; string; string = va_arg(strings, const char *))
-        arcprof_text_add(&text, string);
+        arcprof_text_add_bytes(&text, string, strnlen(string, sizeof line - ROOM_FOR_A_CAUSE));
     va_end(strings);
     line[text.length] = '\n';
     struct arcprof_guard guard;

@@ -5,6 +5,7 @@
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/sampler.h"
+#include "runtime/linux/signal_stack.h"
 #include "runtime/linux/signals.h"
 
 #include <sys/auxv.h>
@@ -28,25 +29,6 @@ void arcprof_workspace_free(struct arcprof_workspace *workspace)
     arcprof_unmap(workspace, sizeof *workspace);
 }
 
-/* A thread that is near the end of its stack has no room for a signal frame. */
-static void offer_signal_stack(struct arcprof_workspace *workspace)
-{
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
-        stack =
-            (stack_t){.ss_sp = workspace->signal_stack, .ss_size = sizeof workspace->signal_stack};
-        sigaltstack(&stack, NULL);
-    }
-}
-
-/* False if the thread is running on it. */
-static bool withdraw_signal_stack(const struct arcprof_workspace *workspace)
-{
-    stack_t stack;
-    return sigaltstack(NULL, &stack) != 0 || stack.ss_sp != workspace->signal_stack ||
-           sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0;
-}
-
 /* The ledger stays the thread's until it is dead, so later destructors are counted too. */
 static void stop_sampling(void *unused)
 {
@@ -59,7 +41,7 @@ static void stop_sampling(void *unused)
     arcprof_timers_stop(&workspace->timers);
     arcprof_sampler_settle_thread();
     arcprof_thread.workspace = NULL;
-    if (withdraw_signal_stack(workspace))
+    if (arcprof_signal_stack_withdraw(workspace))
         arcprof_workspace_free(workspace);
     arcprof_guard_leave(&guard);
 }
@@ -85,21 +67,29 @@ void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace)
     workspace->stack_top =
         thread->is_main ? getauxval(AT_RANDOM) : (uintptr_t)__builtin_frame_address(0);
     thread->workspace = workspace;
-    offer_signal_stack(workspace);
-    arcprof_signals_admit(workspace->blocks_signal);
-    arcprof_timers_start(&workspace->timers);
+    arcprof_signal_stack_offer(workspace);
+    if (arcprof_signals_admit(workspace->blocks_signal))
+        arcprof_timers_start(&workspace->timers);
+}
+
+static void set_ledger(struct arcprof_ledger *ledger)
+{
+    arcprof_calls_forget_table();
+    arcprof_thread.ledger = ledger;
+    if (arcprof_thread.workspace)
+        arcprof_thread.workspace->account.last_frame = 0;
 }
 
 void arcprof_thread_follow_fork(void)
 {
     struct arcprof_thread *thread = &arcprof_thread;
-    arcprof_calls_forget_table();
-    thread->ledger = NULL;
+    set_ledger(NULL);
     thread->is_main = true;
     thread->start = 0;
     if (thread->workspace) {
         thread->workspace->account = (struct arcprof_account){0};
-        arcprof_timers_start(&thread->workspace->timers);
+        if (thread->workspace->timers.running)
+            arcprof_timers_start(&thread->workspace->timers);
     } else {
         arcprof_thread_join(0, arcprof_workspace_new());
     }
@@ -109,17 +99,23 @@ struct arcprof_ledger *arcprof_thread_ledger(void)
 {
     struct arcprof_thread *thread = &arcprof_thread;
     struct arcprof_ledger *old = thread->ledger;
-    if (!arcprof_run || (old && old->thread.space == arcprof_modules_space()))
+    if (!arcprof_run || (old && arcprof_ledger_is_current(old)))
         return old;
     arcprof_modules_record(thread->start);
-    arcprof_calls_forget_table();
     if (old)
         arcprof_ledger_release(old);
-    if (thread->workspace)
-        thread->workspace->account.last_frame = 0;
-    thread->ledger =
-        arcprof_ledger_acquire(thread->start, thread->is_main, arcprof_modules_space());
+    set_ledger(arcprof_ledger_acquire(thread->start, thread->is_main));
     if (thread->ledger && !old)
         thread->ledger->thread.threads++;
     return thread->ledger;
+}
+
+void arcprof_thread_meet(uintptr_t address)
+{
+    arcprof_modules_record(address);
+    struct arcprof_ledger *ledger = arcprof_thread_ledger();
+    if (ledger)
+        ledger = arcprof_ledger_add_plugin(ledger, arcprof_modules_plugin(address));
+    if (ledger != arcprof_thread.ledger)
+        set_ledger(ledger);
 }

@@ -20,6 +20,7 @@ struct arcprof_workspace {
     void *argument;
     bool blocks_signal;
 
+    stack_t programs_signal_stack; /* what the program believes it has, while ours stands in */
     uintptr_t stack_top;
     struct arcprof_timers timers;
     struct arcprof_account {
@@ -55,5 +56,8 @@ void arcprof_thread_follow_fork(void);
 
 /* The calling thread's ledger in the current space. NULL before the run, or with no memory. */
 struct arcprof_ledger *arcprof_thread_ledger(void);
+
+/* Readies the arena and the thread's ledger, which may change, for an arc with this address. */
+void arcprof_thread_meet(uintptr_t address);
 
 #endif

@@ -56,6 +56,8 @@ ARCPROF_WRAPPER int dlclose(void *handle)
         struct arcprof_guard guard;
         arcprof_guard_enter(&guard);
         arcprof_modules_notice_unloads();
+        if (arcprof_thread.ledger)
+            arcprof_thread_ledger();
         arcprof_guard_leave(&guard);
     }
     return result;

@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Sequence
 
 from bench.timing import measure, print_table
-from support.commands import ARCHIVE, CASES, ROOT, SHARED, Word, build_case, run
+from support.commands import ARCHIVE, CASES, SHARED, Word, build_case, run
+from support.scenarios import PROGRAMS
 from support.workloads import DUKTAPE_O2, JSON_O0, Workload
-
-PROGRAMS = ROOT / "test" / "programs" / "runtime"
 
 
 def hook_row(title: str, workload: Workload, rounds: int, *arguments: str) -> list[str]:
@@ -35,8 +34,8 @@ def hook_costs() -> None:
 
 def event_costs(loads: Sequence[Path]) -> None:
     def row(title: str, kind: str, count: int) -> list[str]:
-        commands = [[loads[0], kind, str(count), load] if kind == "programs"
-                    else [load, kind, str(count)] for load in loads]
+        commands: list[list[Word]] = [
+            [loads[0] if kind == "programs" else load, kind, str(count), load] for load in loads]
         plain, *profiled = (cost.cpu_seconds / count * 1000 for cost in measure(*commands))
         return [title, f"{plain:.3f}", *(f"{each - plain:.3f}" for each in profiled)]
 

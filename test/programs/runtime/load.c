@@ -1,4 +1,4 @@
-/* Loads of one kind, in any amount. Usage: load KIND COUNT */
+/* Loads of one kind, in any amount. Usage: load KIND COUNT [PROGRAM] */
 #include "spin.h"
 
 #include <pthread.h>

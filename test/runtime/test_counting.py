@@ -1,0 +1,100 @@
+"""No call is lost or invented, and memory follows what was seen."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bench.timing import measure
+from support.commands import CASES, arcprof, build_case, run
+from support.scenarios import PROGRAMS, build_program, calls_of, counts, files, records
+
+
+@pytest.fixture(scope="module", name="program")
+def program_fixture(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return build_program(tmp_path_factory, "counting", "-O1")
+
+
+@pytest.fixture(name="plugins")
+def plugins_fixture() -> None:
+    for name in ("alpha", "beta"):
+        build_case(PROGRAMS / "plugin.c", "-fPIC", "-shared", f"-DWORKER={name}_worker",
+                   output=f"{name}.so", runtime=())
+
+
+def test_instrumented_signal_handlers(program: Path) -> None:
+    alarms = int(run(program, "signal_handlers").stdout)
+    found = counts(program)
+    assert alarms > 10
+    assert found["on_alarm"] == alarms
+    assert (found["leaf"], found["other_leaf"]) == (1000 * (3000 + alarms), 100 * alarms)
+
+
+@pytest.mark.parametrize("scenario", ["keeps_errno", "keeps_r10"])
+def test_a_new_arc_disturbs_nothing(program: Path, scenario: str) -> None:
+    run(program, scenario)
+
+
+def test_calls_after_a_threads_last_destructor(program: Path) -> None:
+    run(program, "thread_destructors")
+    assert calls_of("leaf", program) == 400
+    assert [thread["threads"] for thread in records("thread")] == ["1", "100"]
+
+
+def test_exit_while_threads_run(program: Path) -> None:
+    for _ in range(10):
+        run(program, "exit_beside_threads")
+        assert calls_of("other_leaf", program) == 1
+
+
+def test_a_child_without_fork_handlers_leaves_its_parent_alone(program: Path) -> None:
+    run(program, "raw_fork")
+    assert calls_of("leaf", program) == 5_000_000
+
+
+@pytest.mark.usefixtures("plugins")
+@pytest.mark.parametrize("scenario", ["plugins_in_turn", "plugins_in_children"])
+def test_plugins_at_one_address_stay_apart(program: Path, scenario: str) -> None:
+    run(program, scenario, "200")
+    assert (calls_of("alpha_worker", program), calls_of("beta_worker", program)) == (100, 200)
+
+
+@pytest.mark.usefixtures("plugins")
+@pytest.mark.parametrize("scenario, count", [("plugins_in_turn", 1200),
+                                             ("plugins_in_children", 50)])
+def test_loading_plugins_for_ever_takes_no_more_room(program: Path, scenario: str,
+                                                     count: int) -> None:
+    run(program, scenario, str(count))
+    usual = Path("gmon.out").stat().st_size
+    run(program, scenario, str(5 * count))
+    assert Path("gmon.out").stat().st_size < 2 * usual
+    assert (calls_of("alpha_worker", program), calls_of("beta_worker", program)) == (
+        5 * count // 2, 5 * count)
+
+
+def test_calls_that_find_no_memory_are_counted_as_lost(program: Path) -> None:
+    run(program, "no_memory")
+    lost = re.search(r"(\d+) calls lost", arcprof(program).stderr)
+    found = counts(program)
+    assert lost and int(lost[1]) + found["leaf"] + found["thousand_arcs"] == 20 * 1001
+
+
+@pytest.mark.parametrize("kind", ["threads", "children", "sudden_children"])
+def test_ten_times_the_threads_or_children_take_the_same_tables(kind: str) -> None:
+    load = build_case(PROGRAMS / "load.c", "-pthread")
+    run(load, kind, "1000")
+    assert files() == ["gmon.out", "prog"]
+    assert calls_of("job", load) == 1000
+    assert sum(int(thread["threads"]) for thread in records("thread")) == 1001
+    assert len(records("arc")) < 40 and Path("gmon.out").stat().st_size < 30_000
+
+
+@pytest.mark.parametrize("unused_text", [0, 50 << 20])
+def test_a_small_program_needs_under_a_mebibyte(unused_text: int) -> None:
+    Path("unused.s").write_text(
+        f'.text; unused: .skip {unused_text}; ret; .section .note.GNU-stack, ""\n', "ascii")
+    run("gcc", "-c", "unused.s")
+    run("gcc", "-O2", CASES / "short_run.c", "unused.o", "-o", "plain")
+    plain, profiled = measure(["./plain"], [build_case("short_run.c", "unused.o")], repeats=1)
+    assert profiled.peak_kib - plain.peak_kib < 1024
+    assert Path("gmon.out").stat().st_size < 10_000
