@@ -115,6 +115,7 @@ static bool parse_arguments(struct diff *diff, int argc, char **argv, GError **e
     while ((option = getopt_long(argc, argv, "ho:" GRAPH_SHORT_OPTIONS, options, NULL)) != -1)
         if (!set_option(diff, option, optarg, error))
             return false;
+    diff->operands = argv + optind;
     if (diff->wants_help)
         return true;
     if (argc - optind != 2 * SIDES)
@@ -122,7 +123,6 @@ static bool parse_arguments(struct diff *diff, int argc, char **argv, GError **e
                          "diff needs OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE");
     if (diff->gates && !diff->has_limit)
         return gmon_fail(error, GMON_ERROR_USAGE, "--fail-on needs --fail-above=PERCENT");
-    diff->operands = argv + optind;
     diff->inputs[SIDE_NEW] = diff->inputs[SIDE_OLD];
     return choose_writer(diff, error);
 }
@@ -178,6 +178,10 @@ static bool run(struct diff *diff, GError **error)
 {
     if (!load_side(diff, SIDE_OLD, error) || !load_side(diff, SIDE_NEW, error))
         return false;
+    if (diff->graphs[SIDE_OLD]->measured != diff->graphs[SIDE_NEW]->measured)
+        gmon_notice(diff->inputs[SIDE_OLD].notices,
+                    "only one profile has stacks, so totals and paths differ for that reason too; "
+                    "record both runs in the same way");
     cli_progress("comparing");
     diff->comparison = comparison_new(diff->graphs[SIDE_OLD], diff->graphs[SIDE_NEW], error);
     return diff->comparison && check_gates(diff, error) &&

@@ -66,7 +66,7 @@ static uint32_t *add_functions(struct comparison *comparison, enum side side,
         struct row_probe probe = row_index_probe(by_name, row_hash(g_str_hash(name), 0));
         bool known = false;
         while (!known && row_index_next(by_name, &probe))
-            known = strcmp(comparison->functions[probe.row].name, name) == 0;
+            known = g_strcmp0(comparison->functions[probe.row].name, name) == 0;
         if (!known)
             row_index_insert(by_name, &probe, comparison->function_count);
         function_of[i] = known ? probe.row : comparison->function_count++;
@@ -182,7 +182,7 @@ struct comparison *comparison_new(const struct graph *old_graph, const struct gr
     comparison->functions = g_new0(struct compared_function, most_functions);
     for (enum side side = 0; side < SIDES; side++) {
         function_of[side] = add_functions(comparison, side, &by_name);
-        comparison->paths[side] = g_new(struct path_node, most_paths);
+        comparison->paths[side] = g_new0(struct path_node, most_paths);
     }
     g_autofree uint32_t *place = sort_functions(comparison);
     for (enum side side = 0; side < SIDES; side++) {

@@ -21,6 +21,10 @@ static inline double graph_spot_time(const struct graph *graph, const struct gra
     return row->self > 0 ? spot->self * row->graph_self / row->self : 0;
 }
 
+/* Cuts off and returns the part of `rest` that lies on its first source line, since a bin can cover
+ * several. Nothing is left once rest->address reaches rest->end. */
+struct graph_spot graph_spot_take_line(const struct graph *graph, struct graph_spot *rest);
+
 /* It is shown, and has anything to say. */
 static inline bool graph_row_is_exported(const struct graph *graph, uint32_t index)
 {

@@ -192,27 +192,22 @@ static void route_all(struct estimate *estimate)
 
 /* Moves self time to siblings that have an address. Nothing says which path ran which address, so
  * the spots of a row fill its paths in turn: that keeps both sums, in the fewest nodes. */
-static void place_spots(struct estimate *estimate)
+static void place_spot(struct estimate *estimate, struct graph_spot spot)
 {
-    const struct graph *graph = estimate->graph;
-    for (uint32_t i = 0; i < graph->spot_count; i++) {
-        const struct graph_spot *spot = &graph->spots[i];
-        const struct graph_row *row = &graph->rows[spot->row];
-        struct route_range *unfilled = &estimate->routes_to[spot->row];
-        double noise = row->graph_self * NOISE;
-        double left = graph_spot_time(graph, spot);
-        while (left > noise && unfilled->count > 0) {
-            struct path_node *from = NODE(estimate, ROUTE(estimate, unfilled->first)->node);
-            struct path_node placed = *from;
-            placed.address = spot->address;
-            if (from->self > left + noise)
-                placed.self = left;
-            else
-                *unfilled = (struct route_range){unfilled->first + 1, unfilled->count - 1};
-            from->self -= placed.self;
-            left -= placed.self;
-            g_array_append_val(estimate->nodes, placed);
-        }
+    struct route_range *unfilled = &estimate->routes_to[spot.row];
+    double noise = estimate->graph->rows[spot.row].graph_self * NOISE;
+    double left = graph_spot_time(estimate->graph, &spot);
+    while (left > noise && unfilled->count > 0) {
+        struct path_node *from = NODE(estimate, ROUTE(estimate, unfilled->first)->node);
+        struct path_node placed = *from;
+        placed.address = spot.address;
+        if (from->self > left + noise)
+            placed.self = left;
+        else
+            *unfilled = (struct route_range){unfilled->first + 1, unfilled->count - 1};
+        from->self -= placed.self;
+        left -= placed.self;
+        g_array_append_val(estimate->nodes, placed);
     }
 }
 
@@ -226,8 +221,12 @@ GArray *estimate_paths(const struct graph *graph, bool with_addresses)
         .least = graph->graph_total * LEAST_SHARE,
     };
     route_all(&estimate);
-    if (with_addresses)
-        place_spots(&estimate);
+    for (uint32_t i = 0; with_addresses && i < graph->spot_count; i++) {
+        struct graph_spot rest = graph->spots[i];
+        do
+            place_spot(&estimate, graph_spot_take_line(graph, &rest));
+        while (rest.address < rest.end);
+    }
     g_array_unref(estimate.routes);
     g_free(estimate.routes_to);
     return estimate.nodes;

@@ -88,9 +88,13 @@ static void write_self_times(struct callgrind *file, uint32_t row)
     if (file->first_spot[row] == GMON_NONE)
         write_pair(file->out, file->entries[row].line, 0);
     for (uint32_t i = file->first_spot[row]; i != GMON_NONE; i = file->next_spot[i]) {
-        uint64_t time = weigh(&file->self_weigher, graph_spot_time(graph, &graph->spots[i]));
-        write_pair(file->out, move_to(file, row, graph->spots[i].address), time);
-        file->total += time;
+        struct graph_spot rest = graph->spots[i];
+        do {
+            struct graph_spot line = graph_spot_take_line(graph, &rest);
+            uint64_t time = weigh(&file->self_weigher, graph_spot_time(graph, &line));
+            write_pair(file->out, move_to(file, row, line.address), time);
+            file->total += time;
+        } while (rest.address < rest.end);
     }
 }
 

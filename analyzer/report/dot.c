@@ -1,16 +1,19 @@
-/* Graphviz: the functions with the most total time, and few enough arcs to follow by eye. The
+/* Graphviz: the functions with the most time, and few enough arcs to follow by eye. The
  * colour of a box is its total time, and the size of its text is its self time. */
 #include "analyzer/graph/sort.h"
 #include "analyzer/report/escape.h"
 #include "analyzer/report/exports.h"
+#include "analyzer/report/short_name.h"
 
 #include <math.h>
 
+#define MIN_NODES 24 /* however light, so that a small program is drawn whole */
+#define NODES_BY_SELF 16
 #define MAX_NODES 48
 #define MAX_EDGES 72 /* more than the nodes, each of which keeps one caller */
 #define LEAST_NODE_SHARE 0.005
 #define LEAST_EDGE_SHARE 0.002
-#define NAME_COLUMNS 32
+#define NAME_COLUMNS 40
 #define NAME_LINES 3
 
 struct edge {
@@ -51,30 +54,46 @@ static double arc_weight(const struct graph *graph, const struct graph_arc *arc)
            fraction((double)arc->count, (double)graph_row_all_calls(&graph->rows[arc->callee]));
 }
 
-static void choose_nodes(struct drawing *drawing)
+static double self_weight(const struct graph *graph, uint32_t index)
+{
+    return graph->graph_total > 0 ? graph->rows[index].graph_self : row_weight(graph, index);
+}
+
+/* Adds the heaviest rows not yet drawn, up to `most` nodes in all. Past `fewest`, none is light. */
+static void add_nodes(struct drawing *drawing, double (*weight)(const struct graph *, uint32_t),
+                      uint32_t fewest, uint32_t most)
 {
     const struct graph *graph = drawing->graph;
-    uint32_t *nodes = drawing->nodes;
+    uint32_t *nodes = drawing->nodes, first = drawing->node_count, count = first;
     for (uint32_t row = 0; row < graph->row_count; row++) {
-        if (!graph_row_is_exported(graph, row))
+        if (drawing->drawn[row] || !graph_row_is_exported(graph, row))
             continue;
-        drawing->exported_count++;
-        drawing->whole +=
-            graph->graph_total > 0 ? graph->rows[row].graph_self : row_weight(graph, row);
-        uint32_t place = drawing->node_count;
-        for (; place > 0 && row_weight(graph, nodes[place - 1]) < row_weight(graph, row); place--)
-            if (place < MAX_NODES)
+        uint32_t place = count;
+        for (; place > first && weight(graph, nodes[place - 1]) < weight(graph, row); place--)
+            if (place < most)
                 nodes[place] = nodes[place - 1];
-        if (place < MAX_NODES)
+        if (place < most)
             nodes[place] = row;
-        drawing->node_count = MIN(drawing->node_count + 1, MAX_NODES);
+        count = MIN(count + 1, most);
     }
-    /* A small program is drawn whole. */
-    while (drawing->exported_count > MAX_NODES / 2 && drawing->node_count > 1 &&
-           row_weight(graph, nodes[drawing->node_count - 1]) < drawing->whole * LEAST_NODE_SHARE)
-        drawing->node_count--;
-    for (uint32_t i = 0; i < drawing->node_count; i++)
+    while (count > fewest && weight(graph, nodes[count - 1]) < drawing->whole * LEAST_NODE_SHARE)
+        count--;
+    for (uint32_t i = first; i < count; i++)
         drawing->drawn[nodes[i]] = true;
+    drawing->node_count = count;
+}
+
+static void choose_nodes(struct drawing *drawing)
+{
+    for (uint32_t row = 0; row < drawing->graph->row_count; row++) {
+        if (graph_row_is_exported(drawing->graph, row)) {
+            drawing->exported_count++;
+            drawing->whole += self_weight(drawing->graph, row);
+        }
+    }
+    /* By total time alone, a long chain of wrappers would crowd out the work at its end. */
+    add_nodes(drawing, self_weight, 0, NODES_BY_SELF);
+    add_nodes(drawing, row_weight, MIN_NODES, MAX_NODES);
 }
 
 /* The heaviest arc into `callee` from a row that is not in `seen`. NULL if there is none. */
@@ -96,7 +115,7 @@ static const struct graph_arc *heaviest_arc_into(const struct graph *graph, uint
  * free. Returns the arc, if that is a direct one. */
 static const struct graph_arc *add_main_edge(struct drawing *drawing, uint32_t callee)
 {
-    enum { LONGEST_CHAIN = 32 };
+    enum { LONGEST_CHAIN = 256 };
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (uint32_t at = callee; g_hash_table_size(seen) < LONGEST_CHAIN;) {
         g_hash_table_add(seen, GUINT_TO_POINTER(at));
@@ -199,7 +218,9 @@ static void write_node(const struct drawing *drawing, uint32_t index)
     const struct graph_row *row = &graph->rows[index];
     struct text_writer *out = drawing->out;
     text_printf(out, "  n%u [label=\"", index);
-    write_text(out, graph_row_name(graph, index), NAME_COLUMNS, NAME_LINES);
+    g_autofree char *short_name = short_name_new(graph_row_name(graph, index));
+    write_text(out, short_name ? short_name : graph_row_name(graph, index), NAME_COLUMNS,
+               NAME_LINES);
     if (graph->graph_total > 0) {
         write_time(drawing, "\\ntotal ", graph_row_total(row));
         write_time(drawing, "\\nself ", row->graph_self);

@@ -3,6 +3,7 @@
 #include "analyzer/report/json.h"
 
 #include "analyzer/report/exports.h"
+#include "analyzer/report/short_name.h"
 #include "analyzer/report/summary.h"
 
 #define SCHEMA_VERSION 1
@@ -90,6 +91,13 @@ static void write_threads(struct document *document)
     json_close(json, ']');
 }
 
+void json_write_short_name(struct json_writer *json, const char *name)
+{
+    g_autofree char *short_name = short_name_new(name);
+    if (short_name)
+        json_string(json, "short_name", short_name);
+}
+
 /* A cycle or the gap is written as a row that has nothing of its own. */
 static void write_function(struct document *document, uint32_t number)
 {
@@ -116,7 +124,9 @@ static void write_function(struct document *document, uint32_t number)
                    graph_row_total(row) > 0);
     json_uint_if(json, "cycle", row->cycle + 1, row->cycle != GMON_NONE);
     json_string(json, "kind", is_row ? kinds[row->kind] : "frame");
-    if (!json->rows_as_arrays)
+    if (json->rows_as_arrays)
+        json_write_short_name(json, document->labels->names[number]);
+    else
         json_string(json, "symbol", row->raw_name);
     json_close_row(json);
 }

@@ -21,4 +21,7 @@ void json_write_profile(struct json_writer *json, const struct graph *graph,
                         struct used_sources *sources);
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison);
 
+/* For the page: the last field of a function's row, if its name has a short form. */
+void json_write_short_name(struct json_writer *json, const char *name);
+
 #endif

@@ -10,9 +10,9 @@ static bool needs_escape(char byte)
 
 void json_put_string(struct text_writer *out, const char *text)
 {
-    g_autofree char *repaired = NULL;
-    if (!g_utf8_validate(text, -1, NULL))
-        text = repaired = g_utf8_make_valid(text, -1);
+    g_autofree char *repaired =
+        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    text = repaired ? repaired : text;
     text_char(out, '"');
     for (;;) {
         const char *plain = text;

@@ -300,14 +300,17 @@ static void id_table_clear(struct id_table *table)
 bool report_write_pprof(const struct graph *graph, const struct report_options *options,
                         FILE *stream, GError **error)
 {
-    (void)options, (void)error;
+    (void)options;
+    struct protobuf *out = protobuf_new(stream, error);
+    if (!out)
+        return false;
     g_autoptr(CallPaths) paths = call_paths_new(graph, PATHS_BY_ADDRESS);
     g_autoptr(PathLabels) labels = path_labels_new(paths);
     g_autoptr(GHashTable) shared_strings = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(struct inline_frame));
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct line));
     g_autofree bool *has_location = g_new0(bool, labels->count);
-    struct pprof file = {.out = protobuf_new(stream),
+    struct pprof file = {.out = out,
                          .graph = graph,
                          .paths = paths,
                          .labels = labels,
@@ -326,6 +329,6 @@ bool report_write_pprof(const struct graph *graph, const struct report_options *
         write_call_samples(&file, labels->label_of[i]);
     id_table_clear(&file.inlined_functions);
     id_table_clear(&file.addresses);
-    protobuf_free(file.out);
+    protobuf_free(out);
     return true;
 }

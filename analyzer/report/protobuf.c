@@ -5,14 +5,17 @@
 #define GZIP_WRAPPER 16
 #define MEMORY_LEVEL 8
 
-struct protobuf *protobuf_new(FILE *stream)
+struct protobuf *protobuf_new(FILE *stream, GError **error)
 {
     struct protobuf *out = g_new0(struct protobuf, 1);
+    if (deflateInit2(&out->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+        g_free(out);
+        gmon_fail(error, GMON_ERROR_INPUT, "there is not enough memory to start compressing");
+        return NULL;
+    }
     out->pending = g_string_new(NULL);
     out->stream = stream;
-    if (deflateInit2(&out->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        g_error("out of memory");
     return out;
 }
 

@@ -3,9 +3,8 @@
 #ifndef ANALYZER_REPORT_PROTOBUF_H
 #define ANALYZER_REPORT_PROTOBUF_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "gmon/error.h"
+
 #include <stdio.h>
 #include <zlib.h>
 
@@ -17,7 +16,7 @@ struct protobuf {
 };
 
 /* Borrows the stream, whose errors are left for its owner to find. */
-struct protobuf *protobuf_new(FILE *stream);
+struct protobuf *protobuf_new(FILE *stream, GError **error);
 /* Ends the message. */
 void protobuf_free(struct protobuf *out);
 

@@ -5,10 +5,12 @@ import os
 import pty
 import re
 import subprocess
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
 
+from support.boards import BOARDS, Project, Scenario, WayOut
 from support.commands import ARCHIVE, ARCPROF, CASES, GPROF2DOT, Word, arcprof, run
 from support.export_inputs import (HOSTILE_NAMES, Inputs, as_line, as_unicode, documented_fields,
                                    export, hostile_inputs, made_up, pipeline_line,
@@ -16,7 +18,7 @@ from support.export_inputs import (HOSTILE_NAMES, Inputs, as_line, as_unicode, d
 from support.export_readers import (ESTIMATED_FRAME, READERS, Figures, folded_stacks, from_stacks,
                                     json_stacks, laid_out, pprof, pprof_top, quietly, read_dot,
                                     read_json)
-from support.report_text import call_graph
+from support.report_text import OWN_LINE, call_graph
 from support.synthetic import random_program
 
 ROUNDING = 0.0051  # the text report has two decimals
@@ -32,11 +34,28 @@ def plain(tmp_path_factory: pytest.TempPathFactory) -> Inputs:
     return profile_pipeline(tmp_path_factory.mktemp("plain"), runtime=())
 
 
+@pytest.fixture(scope="module")
+def firmware(tmp_path_factory: pytest.TempPathFactory) -> Inputs:
+    """A debugger's dump of the RAM of an emulated Cortex-M3."""
+    directory = tmp_path_factory.mktemp("firmware")
+    built = Project(BOARDS["cortex-m3"], directory / "build").build("scenarios")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(directory)
+        return built.elf, built.run(WayOut.DEBUGGER, 4096, Scenario.SMALL).profile.resolve()
+
+
 def assert_as_in_text(figures: Figures, *arguments: Word) -> None:
-    entries = {name: entry for name, entry in call_graph(arcprof("-b", *arguments).stdout).items()
-               if not name.startswith("<cycle")}
+    report = arcprof("-b", *arguments).stdout
+    entries = call_graph(report)
     assert sum(entry.self_seconds for entry in entries.values()) > 0
+    listings = Counter(own[6] for own in map(OWN_LINE.fullmatch, report.split("\n")) if own)
     for name, entry in entries.items():
+        # libc and the vDSO both have a clock_gettime, which only some readers keep apart.
+        if name.startswith("<cycle") or listings[name] > 1:
+            continue
+        if figures.is_pruned and name not in figures.own:
+            assert len(figures.own) >= 24
+            continue
         assert figures.own[name] == pytest.approx(entry.self_seconds, abs=ROUNDING), name
         if figures.total:
             assert figures.total[name] == pytest.approx(
@@ -47,7 +66,7 @@ def assert_as_in_text(figures: Figures, *arguments: Word) -> None:
 
 
 @pytest.mark.parametrize("kind", READERS)
-@pytest.mark.parametrize("source", ["stacks", "plain"])
+@pytest.mark.parametrize("source", ["stacks", "plain", "firmware"])
 def test_figures_equal_the_text_reports(kind: str, source: str,
                                         request: pytest.FixtureRequest) -> None:
     inputs = request.getfixturevalue(source)
@@ -103,6 +122,20 @@ def test_a_profile_without_samples_is_valid(kind: str) -> None:
         figures = READERS[kind](path)
         assert sum(figures.own.values()) == 0
         assert kind == "speedscope" or figures.calls["f"] == 7
+
+
+@pytest.mark.parametrize("options", ["-l", "-z -c", "--inlines --clones", "--by=thread", "-pscan",
+                                     "--module=libc.so.6", "-fdescend"])
+def test_every_format_is_whole_under_any_option(options: str, stacks: Inputs) -> None:
+    expected = sum(read_json(export("json", *options.split(), *stacks)).own.values())
+    for kind in "speedscope", "folded", "callgrind", "pprof":
+        path = export(kind, *options.split(), *stacks)
+        if expected:
+            assert sum(READERS[kind](path).own.values()) == pytest.approx(expected, abs=1e-4), kind
+    laid_out(export("dot", *options.split(), *stacks))
+    assert export("html", *options.split(), *stacks).read_text().endswith("</html>\n")
+    assert "<all>" in arcprof("diff", *options.replace("-z", "").replace("-p", "-f").split(),
+                              *stacks, *stacks).stdout
 
 
 def test_only_estimated_paths_are_labelled(stacks: Inputs, plain: Inputs) -> None:
@@ -184,6 +217,28 @@ def test_dot_is_pruned_and_connected() -> None:
     assert [edge.get("style") for edge in laid_out(path)["edges"]].count("dashed") == 1
 
 
+def test_dot_keeps_the_work_at_the_end_of_a_long_chain() -> None:
+    calls = [(f"w{i}", f"w{i + 1}", 1) for i in range(100)]
+    path = export("dot", *made_up("prog", {"a": 5, "b": 5},
+                                  [*calls, ("w100", "a", 1), ("w100", "b", 1)]))
+    assert {"w0", "a", "b"} <= read_dot(path).own.keys()
+    assert len(laid_out(path)["edges"]) == 47
+
+
+def test_a_wide_bin_is_shared_among_lines_as_in_the_text(firmware: Inputs) -> None:
+    document = json.loads(export("json", *firmware).read_text())
+    exported: dict[int, float] = defaultdict(float)
+    for node in document["paths"]:
+        exported[node["line"]] += node["self"]
+    listed: dict[int, float] = defaultdict(float)
+    for row in arcprof("-A", "--line-times", *firmware).stdout.split("\n"):
+        if match := re.match(r" *([\d.]+) +\d+\.\d{3}.{24} *(\d+)", row):
+            listed[int(match[2])] += float(match[1])
+    assert len(listed) > 1
+    for line, percent in listed.items():
+        assert 100 * exported[line] / document["total"] == pytest.approx(percent, abs=0.02)
+
+
 def test_the_json_schema_is_as_documented(stacks: Inputs) -> None:
     documented = documented_fields("exports.md")
     assert len(documented) == 7
@@ -203,8 +258,9 @@ def test_the_format_follows_the_name(name: str, kind: str) -> None:
 
 def test_binary_output_never_goes_to_a_terminal() -> None:
     ours, theirs = pty.openpty()
-    command = [ARCPROF, "--format=pprof", *made_up("prog", {"f": 5}, [("main", "f", 1)])]
-    for extra in [], ["-o", "-"], ["-o", os.ttyname(theirs)]:
+    command: list[Word] = [ARCPROF, "--format=pprof", *made_up("prog", {"f": 5})]
+    extras: list[list[Word]] = [[], ["-o", "-"], ["-o", os.ttyname(theirs)]]
+    for extra in extras:
         result = subprocess.run([*command, *extra], stdout=theirs, stderr=subprocess.PIPE)
         assert result.returncode == 2 and b"terminal" in result.stderr, extra
     os.write(theirs, b"end")

@@ -13,6 +13,7 @@ from support.commands import CASES, arcprof, run
 from support.export_inputs import (HOSTILE_NAMES, PIPELINE, Inputs, as_unicode, export,
                                    hostile_inputs, made_up, pipeline_line, profile_pipeline)
 from support.synthetic import random_program
+from support.synthetic_run import Thread, write_run
 
 FRAME_HEIGHT = 19
 
@@ -188,6 +189,17 @@ def test_hostile_names_stay_text(page: Browser) -> None:
     assert page.text("#chosen") == "main"
     assert [row[-1] for row in page.rows("#callees .row")] == [
         as_unicode(name) for name in reversed(HOSTILE_NAMES)]
+
+
+def test_long_names_are_shortened_and_the_profiler_is_set_aside(page: Browser) -> None:
+    push = "_ZNSt6vectorIiSaIiEE9push_backERKi"
+    write_run({"a.out": ["main", push]}, Thread({f"main {push}": 75, "<profiler>": 25}))
+    page.open(export("html"))
+    assert list(table(page)) == ["vector::push_back", "<profiler>", "main"]
+    click_frame(page, 2, 0.99)
+    assert page.text("#zoomed") == "vector::push_back: 750 ms (75.0%)"
+    page.press("/", "allocator<int>")
+    assert list(table(page)) == ["vector::push_back"]
 
 
 def test_no_samples(page: Browser) -> None:

@@ -76,7 +76,8 @@ def chromium() -> Iterator[Browser]:
             options.add_argument(flag)
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # Chromium refuses to start as root without it
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        options.set_capability("goog:loggingPrefs",
+                               {"browser": "SEVERE", "performance": "ALL"})
         driver = webdriver.Chrome(service=Service(driver_program), options=options)
         try:
             driver.get("about:blank")

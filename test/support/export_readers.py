@@ -22,6 +22,7 @@ class Figures:
     own: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     total: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     calls: Counter[str] = field(default_factory=Counter)
+    is_pruned: bool = False
     counts_sampled_calls: bool = False  # a call that only samples saw stands as one
 
 
@@ -67,7 +68,7 @@ def read_callgrind(path: Path) -> Figures:
     figures, callers_calls = Figures(counts_sampled_calls=True), 0
     text = quietly("callgrind_annotate", "--auto=no", "--threshold=100", "--show-percs=no",
                    "--tree=caller", path)
-    for cost, mark, name in re.findall(r"^ *([\d,.]+) +([<*]) +[^:\n]*:(.*?)(?: \[[^\[\n]*\])?$",
+    for cost, mark, name in re.findall(r"^ *([\d,.]+) +([<*]) +[^:\n]*:(.*?)(?: \[+[^\[\n]*\])?$",
                                        text, re.MULTILINE):
         if mark == "<":
             callers_calls += int(name.rsplit("(", 1)[1].strip("x)").replace(",", ""))
@@ -132,7 +133,7 @@ def laid_out(path: Path) -> Any:
 
 
 def read_dot(path: Path) -> Figures:
-    figures = Figures()
+    figures = Figures(is_pruned=True)
     for node in laid_out(path).get("objects", []):
         lines = [step["text"] for step in node["_ldraw_"] if step["op"] == "T"]
         match = re.fullmatch(r"(.*)total ([\d.]+) \(.*\)self ([\d.]+) \(.*%\)(?:(\d+) calls?)?",

@@ -18,7 +18,8 @@ function formatChange(model, time) {
 /** @param {ColumnModel} model @param {ColumnTime} time */
 export function describeChange(model, time) {
   const { unit } = model.profile;
-  return `${formatTime(time.old, unit)} → ${formatTime(time.now, unit)} (${formatChange(model, time)})`;
+  const change = formatChange(model, time);
+  return `${formatTime(time.old, unit)} → ${formatTime(time.now, unit)} (${change})`;
 }
 
 /** @param {number} change @param {boolean} isCertain */
@@ -52,7 +53,7 @@ export function callsCell(calls) {
 export function nameCell(model, fn) {
   const remark = fn.module ? model.profile.modules[fn.module]
     : fn.kind === "added" || fn.kind === "removed" || fn.kind === "inlined" ? fn.kind : "";
-  const cell = element("span", "name", fn.name);
+  const cell = element("span", "name", fn.label);
   if (remark) {
     cell.append(element("span", "faint", `  ${remark}`));
   }
@@ -88,7 +89,7 @@ export function columnsFor(model) {
   };
   /** @type {Column} */
   const name = {
-    title: "Function", className: "name", key: (fn) => fn.name, cell: (fn) => nameCell(model, fn),
+    title: "Function", className: "name", key: (fn) => fn.label, cell: (fn) => nameCell(model, fn),
   };
   if (model.profile.comparison) {
     /** @param {ColumnFunc} fn */

@@ -1,14 +1,23 @@
 // The chosen function: its figures, its callers and its callees.
 import { callsCell, describeChange, nameCell, timeCell, timeOfFunction } from "./columns.js";
-import { byId, element, formatCount, formatCountOf, formatTime } from "./format.js";
+import { baseName, byId, element, formatCount, formatCountOf, formatTime } from "./format.js";
+import { PROFILER } from "./model.js";
 
 const MOST_NEIGHBOURS = 200;
+
+export const MARKS = new Map([
+  [PROFILER, "The time spent counting calls and taking samples. No function is charged for it."],
+  ["<unsampled>", "CPU time that no sample saw."],
+]);
 
 /** @param {import("./model.js").Model} model @param {import("./data.js").Func} fn */
 function factsOf(model, fn) {
   const { unit, files, modules } = model.profile;
   if (fn.kind === "frame") {
     return ["Not a function: it holds other frames together."];
+  }
+  if (MARKS.has(fn.name)) {
+    return [MARKS.get(fn.name)];
   }
   if (fn.old) {
     return [`self ${describeChange(model, timeOfFunction(fn, "self"))}`,
@@ -22,7 +31,7 @@ function factsOf(model, fn) {
     fn.recursiveCalls ? `${formatCount(fn.recursiveCalls)} by itself` : "",
     fn.cycle === null ? "" : `in cycle ${fn.cycle}`,
     fn.module === null ? "" : modules[fn.module],
-    fn.file === null ? "" : `${files[fn.file]}:${fn.line}`,
+    fn.file === null ? "" : `${baseName(files[fn.file])}:${fn.line}`,
   ].filter(Boolean);
 }
 
@@ -40,7 +49,8 @@ function listNeighbours(model, fn, side, onChoose) {
   }));
   const unlisted = neighbours.length - MOST_NEIGHBOURS;
   if (neighbours.length === 0 || unlisted > 0) {
-    list.append(element("p", "note", unlisted > 0 ? `and ${formatCount(unlisted)} lighter` : "None"));
+    list.append(element("p", "note",
+      unlisted > 0 ? `and ${formatCount(unlisted)} lighter` : "None"));
   }
 }
 
@@ -48,8 +58,11 @@ function listNeighbours(model, fn, side, onChoose) {
  * @param {(fn: number) => void} onChoose */
 export function showDetails(model, fn, onChoose) {
   const chosen = model.functions[fn];
-  byId("chosen").textContent = byId("chosen").title = chosen.name;
-  byId("facts").textContent = byId("facts").title = factsOf(model, chosen).join("  ·  ");
+  byId("chosen").replaceChildren(chosen.label,
+    element("span", "faint", chosen.label === chosen.name ? "" : `  ${chosen.name}`));
+  byId("chosen").title = chosen.name;
+  byId("facts").textContent = factsOf(model, chosen).join("  ·  ");
+  byId("facts").title = chosen.file === null ? "" : model.profile.files[chosen.file];
   listNeighbours(model, fn, "callers", onChoose);
   listNeighbours(model, fn, "callees", onChoose);
   byId("neighbours").scrollTop = 0;

@@ -10,6 +10,7 @@ export default [{
   files: ["**/*.js"],
   rules: {
     ...Object.fromEntries(rules.map((rule) => [rule, "error"])),
+    "max-len": ["error", 100],
     "max-lines-per-function": ["error", 70],
     // A name from a profile must never be parsed as markup.
     "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "outerHTML" },

@@ -2,7 +2,7 @@
 import { describeChange } from "./columns.js";
 import { byId, element, formatCountOf, formatPercent, formatTime } from "./format.js";
 import { FrameTree } from "./frames.js";
-import { NONE } from "./model.js";
+import { NONE, PROFILER } from "./model.js";
 
 /**
  * @typedef {import("./frames.js").Frame} FlameFrame
@@ -11,8 +11,9 @@ import { NONE } from "./model.js";
  */
 
 const FRAME_HEIGHT = 19;
+const LEAST_ROWS = 10;
 const LEAST_WIDTH = 1.5;
-const LIBRARY_HUES = [205, 145, 275, 180, 325, 95, 240];
+const LIBRARY_HUES = [205, 150, 275, 180, 325, 95, 240];
 export const WORSE_HUE = 2;
 export const BETTER_HUE = 214;
 
@@ -25,7 +26,7 @@ export function frameColour(hue, saturation, strength) {
 
 /** The executable is warm, and libraries are cool. @param {number} module */
 export function moduleHue(module) {
-  return module === 0 ? 30 : LIBRARY_HUES[(module - 1) % LIBRARY_HUES.length];
+  return module === 0 ? 27 : LIBRARY_HUES[(module - 1) % LIBRARY_HUES.length];
 }
 
 /** From 0 to 1, so that a function keeps its colour everywhere. @param {string} name */
@@ -35,6 +36,13 @@ function nameShade(name) {
     hash = Math.imul(hash ^ name.charCodeAt(i), 0x9e3779b1);
   }
   return (hash >>> 0) / 2 ** 32;
+}
+
+/** Names differ more at their ends than at their starts.
+ * @param {string} name @param {number} length */
+function shortened(name, length) {
+  const head = Math.floor(length / 4);
+  return `${name.slice(0, head)}…${name.slice(name.length - length + head)}`;
 }
 
 export class Flame {
@@ -68,6 +76,14 @@ export class Flame {
     this.zoomTo(this.frames.root);
   }
 
+  /** A shallow graph leaves its room to the tables. */
+  fitHeight() {
+    const height = Math.max(this.rows.length + 1, LEAST_ROWS) * FRAME_HEIGHT;
+    if (height < this.view.clientHeight) {
+      this.view.style.height = `${height}px`;
+    }
+  }
+
   /** @param {FlameFrame | null | undefined} frame */
   zoomTo(frame) {
     if (frame) {
@@ -85,7 +101,8 @@ export class Flame {
     const top = frame.depth * FRAME_HEIGHT;
     const least = top + 4 * FRAME_HEIGHT - this.view.clientHeight;
     this.view.scrollTop = Math.min(Math.max(this.view.scrollTop, least), top);
-    this.view.setAttribute("aria-label", `Flame graph: ${this.nameOf(frame)}, ${this.timeOf(frame)}`);
+    this.view.setAttribute("aria-label",
+      `Flame graph: ${this.nameOf(frame)}, ${this.timeOf(frame)}`);
     if (frame.fn === NONE) {
       this.draw();
     } else {
@@ -163,14 +180,19 @@ export class Flame {
 
   /** @param {FlameFrame} frame */
   nameOf(frame) {
-    return frame.fn === NONE ? "all" : this.model.functions[frame.fn].name;
+    if (frame.fn !== NONE) {
+      return this.model.functions[frame.fn].label;
+    }
+    const { focus, leftOut } = this.frames;
+    return focus === NONE && leftOut !== NONE ? `all but ${PROFILER}` : "all";
   }
 
   /** @param {FlameFrame} frame */
   timeOf(frame) {
     const { model } = this;
-    return model.profile.comparison ? describeChange(model, frame)
-      : `${formatTime(frame.now, model.profile.unit)} (${formatPercent(frame.now, model.now.whole)})`;
+    const { comparison, unit } = model.profile;
+    return comparison ? describeChange(model, frame)
+      : `${formatTime(frame.now, unit)} (${formatPercent(frame.now, model.now.whole)})`;
   }
 
   /** @param {FlameFrame} frame */
@@ -188,14 +210,14 @@ export class Flame {
     if (model.isSignificant(frame)) {
       const change = (frame.now - frame.old) / frame.width;
       return frameColour(change > 0 ? WORSE_HUE : BETTER_HUE, 85,
-        dimmed ? 0.1 : 0.3 + 0.8 * Math.sqrt(Math.abs(change)));
+        dimmed ? 0.1 : 0.25 + 0.65 * Math.sqrt(Math.abs(change)));
     }
     const module = model.functions[frame.fn]?.module ?? null;
     if (module === null) {
       return frameColour(220, 12, dimmed ? 0.05 : 0.4);
     }
     const shade = nameShade(this.nameOf(frame));
-    return frameColour(moduleHue(module) + 34 * (shade - 0.5), dimmed ? 25 : module ? 62 : 92,
+    return frameColour(moduleHue(module) + 28 * (shade - 0.5), dimmed ? 25 : module ? 62 : 92,
       dimmed ? 0.08 : 0.9 - 0.15 * shade);
   }
 
@@ -210,7 +232,7 @@ export class Flame {
       pen.lineWidth = frame === this.cursor ? 2 : 1;
       pen.strokeRect(left + 0.5, y + 0.5, inner - 1, FRAME_HEIGHT - 2);
     }
-    if (inner < 26) {
+    if (inner < 32) {
       return;
     }
     const room = inner - 8;
@@ -218,11 +240,11 @@ export class Flame {
     const nameWidth = pen.measureText(name).width;
     const fits = Math.floor(name.length * (room - 10) / nameWidth);
     pen.fillStyle = style.getPropertyValue(!frame || this.isDimmed(frame) ? "--faint" : "--text");
-    pen.fillText(nameWidth <= room ? name : `${name.slice(0, fits)}…`, left + 4, y + 13, room);
+    pen.fillText(nameWidth <= room ? name : shortened(name, fits), left + 4, y + 13, room);
     const time = frame && room - nameWidth > 50 ? this.timeOf(frame) : "";
     const timeWidth = pen.measureText(time).width;
     if (nameWidth + timeWidth + 16 <= room) {
-      pen.globalAlpha = 0.62;
+      pen.globalAlpha = 0.72;
       pen.fillText(time, left + 4 + room - timeWidth, y + 13);
       pen.globalAlpha = 1;
     }
@@ -272,7 +294,8 @@ export class Flame {
       const calls = fn.calls ? `, ${formatCountOf(fn.calls, "call")}` : "";
       tooltip.append(element("div", "faint",
         `In all: self ${formatTime(fn.self, unit)}, total ${formatTime(fn.total, unit)}${calls}`),
-      element("div", "faint", modules[fn.module]));
+      element("div", "faint", modules[fn.module]),
+      element("div", "faint", fn.label === fn.name ? "" : fn.name));
     }
     tooltip.style.left = "0"; // so that its width is not squeezed by the edge
     tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8)}px`;

@@ -13,6 +13,11 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** @param {string} path */
+export function baseName(path) {
+  return path.replace(/.*[/\\]/s, "");
+}
+
 const COUNT_FORMAT = new Intl.NumberFormat("en-US");
 
 /** @param {number} count */

@@ -1,6 +1,6 @@
 // The frames of a flame graph: paths merged by function, from the callers down or from the callees
 // up. A frame's children are worked out when they are first drawn.
-import { NONE } from "./model.js";
+import { NONE, PROFILER } from "./model.js";
 
 /** @typedef {import("./model.js").Model} Model */
 
@@ -35,6 +35,8 @@ export class FrameTree {
     const part = inverted && focus === NONE ? "self" : "total";
     this.now = model.now[part];
     this.old = model.old[part];
+    // The profiler's own time has no callers, and would only squeeze the rest.
+    this.leftOut = model.functions.findIndex((fn) => fn.name === PROFILER);
     this.root = new Frame(NONE, null);
     for (const child of this.childrenOf(this.root)) {
       this.root.now += child.now;
@@ -47,7 +49,8 @@ export class FrameTree {
     const { tree } = this.model;
     const everyNode = this.inverted && this.focus === NONE;
     for (let node = 0; node < tree.size;) {
-      const starts = this.focus === NONE || tree.fn[node] === this.focus;
+      const starts = this.focus === NONE ? tree.fn[node] !== this.leftOut
+        : tree.fn[node] === this.focus;
       if (starts) {
         visit(node, node);
       }

@@ -1,7 +1,7 @@
 // Ties the views together: the controls, the keys, and the function that is chosen.
 import { columnsFor, describeChange } from "./columns.js";
 import { parseProfile } from "./data.js";
-import { showDetails } from "./details.js";
+import { MARKS, showDetails } from "./details.js";
 import { BETTER_HUE, Flame, frameColour, moduleHue, WORSE_HUE } from "./flame.js";
 import { byId, element, formatCountOf, formatPercent, formatTime } from "./format.js";
 import { Model, NONE } from "./model.js";
@@ -24,7 +24,8 @@ function matcherFor(query) {
   return (name) => Boolean(pattern?.test(name)) || name.toLowerCase().includes(text);
 }
 
-/** @param {string} id @param {string} all @param {string[]} names @param {Set<number | null>} used */
+/** @param {string} id @param {string} all @param {string[]} names
+ * @param {Set<number | null>} used */
 function fillFilter(id, all, names, used) {
   const select = /** @type {HTMLSelectElement} */ (byId(id));
   select.add(new Option(all, String(NONE)));
@@ -43,8 +44,10 @@ class Page {
     this.table = new Table(this.model, columnsFor(this.model), choose, () => this.toggleFocus());
     this.source = new SourceView(this.model);
     this.searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-    this.threads = fillFilter("thread", "All threads", profile.threads, new Set([
-      ...new Set(profile.paths.map((path) => path[3])), ...profile.threadCalls.map((row) => row[1])]));
+    const busy = new Set(profile.paths.map((path) => path[3]));
+    profile.threadCalls.forEach((row) => busy.add(row[1]));
+    this.threads = fillFilter("thread", "All threads", profile.threads, busy);
+    this.threads.hidden ||= profile.estimated; // only stacks tell whose time it was
     this.modules = fillFilter("module", "All modules", profile.modules,
       new Set(profile.functions.map((fn) => fn.module)));
 
@@ -55,6 +58,7 @@ class Page {
     this.listen();
     this.setDark(matchMedia("(prefers-color-scheme: dark)").matches);
     this.refresh();
+    this.flame.fitHeight();
   }
 
   listen() {
@@ -75,7 +79,8 @@ class Page {
       (event) => this.setDark(event.matches));
 
     const splitter = byId("splitter");
-    splitter.addEventListener("pointerdown", (event) => splitter.setPointerCapture(event.pointerId));
+    splitter.addEventListener("pointerdown",
+      (event) => splitter.setPointerCapture(event.pointerId));
     splitter.addEventListener("pointermove", (event) => {
       if (splitter.hasPointerCapture(event.pointerId)) {
         const bottom = Math.min(event.clientY, innerHeight - splitter.offsetHeight);
@@ -117,14 +122,16 @@ class Page {
   /** After a change of the filters. */
   refresh() {
     const { model, flame, table } = this;
-    const calls = model.functions.reduce((sum, fn, i) => sum + (model.inModule(i) ? fn.calls : 0), 0);
+    const calls = model.functions.reduce(
+      (sum, fn, i) => sum + (model.inModule(i) ? fn.calls : 0), 0);
     byId("headline").textContent = model.profile.comparison
       ? describeChange(model, { now: model.now.whole, old: model.old.whole })
       : `${model.now.whole ? formatTime(model.now.whole, model.profile.unit) : "no samples"}, ` +
         formatCountOf(calls, "call");
     flame.show(flame.frames.inverted, NONE);
     this.search();
-    this.choose(table.order.includes(table.chosen) ? table.chosen : table.order[0]);
+    this.choose(table.order.includes(table.chosen) ? table.chosen
+      : table.order.find((fn) => !MARKS.has(model.functions[fn].name)));
   }
 
   /** @param {number | undefined} fn */
@@ -143,7 +150,8 @@ class Page {
     const { model, flame, table } = this;
     const query = this.searchBox.value;
     const isMatch = matcherFor(query);
-    const matches = query ? model.functions.map((fn) => isMatch(fn.name)) : null;
+    const matches = !query ? null
+      : model.functions.map((fn) => isMatch(fn.name) || isMatch(fn.label));
     flame.matches = matches;
     flame.draw();
     table.list(matches);
@@ -191,7 +199,8 @@ class Page {
     byId("reset").toggleAttribute("disabled", flame.zoomed === root && focus === NONE);
     byId("zoomed").textContent = flame.zoomed !== root
       ? `${flame.nameOf(flame.zoomed)}: ${flame.timeOf(flame.zoomed)}`
-      : focus === NONE ? "" : `${inverted ? "Callers" : "Callees"} of ${this.model.functions[focus].name}`;
+      : focus === NONE ? ""
+        : `${inverted ? "Callers" : "Callees"} of ${this.model.functions[focus].label}`;
   }
 
   showHelp() {
@@ -211,7 +220,7 @@ class Page {
 
   showLegend() {
     const entries = this.model.profile.comparison
-      ? [["slower", frameColour(WORSE_HUE, 85, 1)], ["faster", frameColour(BETTER_HUE, 85, 1)],
+      ? [["slower", frameColour(WORSE_HUE, 85, 0.9)], ["faster", frameColour(BETTER_HUE, 85, 0.9)],
         ["within sampling error", frameColour(220, 12, 0.4)]]
       : [...this.modules.options].slice(1, this.modules.hidden ? 1 : 1 + MOST_LEGEND_ENTRIES).map(
         (option) => [option.text, frameColour(moduleHue(Number(option.value)), 80, 0.9)]);

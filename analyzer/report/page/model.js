@@ -7,6 +7,7 @@
  */
 
 export const NONE = -1;
+export const PROFILER = "<profiler>";
 
 /** The paths in preorder, so that the subtree of node n is n up to end[n]. */
 class Tree {

@@ -1,10 +1,14 @@
 // The source lines of the chosen function, coloured by their time.
-import { byId, element, formatTime } from "./format.js";
+import { baseName, byId, element, formatTime } from "./format.js";
 import { NONE } from "./model.js";
 
-/** @typedef {{self: number, total: number}} Heat */
+/**
+ * @typedef {{self: number, total: number}} Heat
+ * @typedef {{row: HTMLElement, total: number, number: number}} HotLine
+ */
 
 const CONTEXT_LINES = 5; // as in html.c
+const MOST_LINKS = 6;
 const LINES_PER_FILE = 2 ** 32;
 
 /** One number, which sorts by file and then line. @param {number} file @param {number} line */
@@ -17,7 +21,7 @@ export class SourceView {
   constructor(model) {
     this.model = model;
     this.view = byId("source");
-    this.view.hidden = model.profile.files.length === 0;
+    byId("listing").hidden = model.profile.files.length === 0;
     /** @type {Map<number, string>} */
     this.texts = new Map();
     for (const [file, line, text] of model.profile.source) {
@@ -75,6 +79,7 @@ export class SourceView {
     const { unit, files } = this.model.profile;
     const { file, line } = this.model.functions[fn];
     const heat = this.heatOf(fn);
+    byId("hot-lines").replaceChildren();
     const start = file === null || line === null ? [] : [placeOf(file, line)];
     const places = this.withContext([...heat.keys(), ...start]);
     if (places.length === 0 || (heat.size === 0 && !this.texts.has(places[0]))) {
@@ -85,25 +90,42 @@ export class SourceView {
 
     const most = [...heat.values()].reduce((max, { total }) => Math.max(max, total), 0);
     const table = element("table", "");
-    let hottest = table;
+    /** @type {HotLine[]} */
+    const hot = [];
     places.forEach((place, i) => {
       const inFile = Math.floor(place / LINES_PER_FILE);
       if (inFile !== Math.floor(places[i - 1] / LINES_PER_FILE)) {
-        const name = files[inFile].replace(/.*\//, "") + (this.texts.has(place) ? "" : " (not found)");
+        const name = baseName(files[inFile]) + (this.texts.has(place) ? "" : " (not found)");
         table.append(this.makeLine("th", ["Total", "Self", "", name]));
-      } else if (place !== places[i - 1] + 1) {
+      } else if (place !== places[i - 1] + 1 && this.texts.has(place)) {
         table.append(this.makeLine("td", ["", "", "⋮", ""]));
       }
       const { self, total } = heat.get(place) ?? { self: 0, total: 0 };
-      const row = this.makeLine("td", [...[total, self].map((time) => (time ? formatTime(time, unit) : "")),
-        String(place % LINES_PER_FILE), this.texts.get(place) ?? ""]);
+      const times = [total, self].map((time) => (time ? formatTime(time, unit) : ""));
+      const number = place % LINES_PER_FILE;
+      const row = this.makeLine("td", [...times, String(number), this.texts.get(place) ?? ""]);
       if (total > 0) {
-        row.style.setProperty("--warmth", String(0.08 + 0.45 * total / most));
-        hottest = total === most ? row : hottest;
+        row.style.setProperty("--warmth", String(0.08 + 0.4 * total / most));
+        hot.push({ row, total, number });
       }
       table.append(row);
     });
     this.view.replaceChildren(table);
-    this.view.scrollTo(0, hottest.offsetTop - this.view.clientHeight / 2);
+    this.linkTo(hot.sort((a, b) => b.total - a.total).slice(0, MOST_LINKS));
+  }
+
+  /** Adds a button for each line, and goes to the first. @param {HotLine[]} lines */
+  linkTo(lines) {
+    const links = lines.map(({ row, number }) => {
+      const link = element("button", "", String(number));
+      link.style.cssText = row.style.cssText;
+      link.addEventListener("click",
+        () => this.view.scrollTo(0, row.offsetTop - this.view.clientHeight / 2));
+      return link;
+    });
+    if (links.length > 0) {
+      byId("hot-lines").append("Hottest lines", ...links);
+      links[0].click();
+    }
   }
 }
