@@ -5,18 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c linux/*.c linux/unwind/*.c classic/
      arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
 list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$")
 
-# The runtime is never instrumented, whatever a parent project asks of its own code. These changes
-# stay within this directory.
-set(instrumentation "-pg?|-mfentry|-finstrument-functions[^ ]*|-fsanitize[^ ]*|--coverage|-flto[^ ]*")
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-foreach(flags CMAKE_C_FLAGS CMAKE_C_FLAGS_${build_type} CMAKE_SHARED_LINKER_FLAGS)
-  separate_arguments(words UNIX_COMMAND "${${flags}}")
-  list(FILTER words EXCLUDE REGEX "^(${instrumentation})$")
-  list(JOIN words " " ${flags})
-endforeach()
-set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-set(CMAKE_UNITY_BUILD OFF)
+arcprof_drop_instrumentation()
 
 add_library(arcprof_objects OBJECT ${sources})
 arcprof_target_defaults(arcprof_objects)

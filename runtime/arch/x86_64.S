@@ -10,6 +10,8 @@
 #define CALLEE (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE)
 #define COUNT (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_COUNT)
 
+#define POP_R10 0x5a41
+
 /* XSAVE's components: xmm0-15, and their upper parts as ymm and as zmm. */
 #define NARROW_VECTORS 0x02
 #define WIDE_VECTORS 0x44
@@ -89,6 +91,12 @@ arcprof_miss:
     mov %rax, %rdi
     mov 16(%rbp), %rsi
 
+    /* A nested function pushes r10 around __fentry__, and so its caller is one word further up. */
+    cmp %r10, %rdi
+    jne 1f
+    cmpw $POP_R10, (%rsi)
+    cmove 32(%rbp), %rdi
+1:
     cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XSAVE(%rip)
     je .Lnarrow
     cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XINUSE(%rip)

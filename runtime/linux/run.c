@@ -107,8 +107,10 @@ static bool wait_for_other_writers(void)
 }
 
 /* Returns 0 or an errno. One process writes at a time, so no file replaces a later one. */
-static int write_profile(bool is_final)
+static int write_profile(enum arcprof_departure departure)
 {
+    /* A process that cannot tell whether it is the last must act as if it were. */
+    bool is_final = departure != ARCPROF_OTHERS_REMAIN;
     bool locked = wait_for_other_writers();
     int error = 0;
     if (is_final || !arcprof_run->complete) {
@@ -117,7 +119,7 @@ static int write_profile(bool is_final)
         if (output)
             arcprof_save(output, is_final);
         error = output ? arcprof_output_close(output, arcprof_replace) : errno;
-        arcprof_run->complete = is_final && !error;
+        arcprof_run->complete = departure == ARCPROF_LAST_OUT && !error;
     }
     if (locked)
         pthread_mutex_unlock(&arcprof_run->writing);
@@ -128,7 +130,7 @@ bool arcprof_run_dump(void)
 {
     arcprof_sampler_settle_thread();
     arcprof_run->complete = false;
-    int error = write_profile(false);
+    int error = write_profile(ARCPROF_OTHERS_REMAIN);
     if (error)
         arcprof_output_complain(arcprof_paths_output(), error);
     return !error;
@@ -165,8 +167,7 @@ void arcprof_run_finish(void)
     bool is_first = arcprof_process == 0;
     if (departure == ARCPROF_OTHERS_REMAIN && !is_first)
         return;
-    /* A process that cannot tell whether it is the last must act as if it were. */
-    int error = write_profile(departure != ARCPROF_OTHERS_REMAIN);
+    int error = write_profile(departure);
     if (!error && departure == ARCPROF_LAST_OUT)
         arcprof_live_remove();
     /* The children of a server are often in no position to write, and need not all say so. */

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Sequence
 
 from bench.timing import measure, print_table
-from support.commands import ARCHIVE, CASES, SHARED, Word, build_case, run
-from support.scenarios import PROGRAMS
+from support.commands import ARCHIVE, CASES, ROOT, SHARED, Word, build_case, run
 from support.workloads import DUKTAPE_O2, JSON_O0, Workload
+
+PROGRAMS = ROOT / "test" / "programs" / "runtime"
 
 
 def hook_row(title: str, workload: Workload, rounds: int, *arguments: str) -> list[str]:
@@ -16,7 +17,7 @@ def hook_row(title: str, workload: Workload, rounds: int, *arguments: str) -> li
     programs += [workload.build(f"profiled{i}", "-pg", runtime=runtime)
                  for i, runtime in enumerate(runtimes)]
     commands = [[*workload.command(program, rounds), *arguments] for program in programs]
-    plain, *profiled = (cost.cpu_seconds for cost in measure(*commands, repeats=7))
+    plain, *profiled = (cost.cpu_seconds for cost in measure(*commands))
     glibc, *others = (seconds - plain for seconds in profiled)
     return [title, f"{plain:.3f}", f"{glibc:.3f}",
             *(f"{added:.3f} ({glibc / added:.1f}x)" for added in others)]

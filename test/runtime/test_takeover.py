@@ -87,6 +87,19 @@ def test_instrument_functions(compiler: str, level: str) -> None:
     assert {name: arc.calls for name, arc in graph["outer"].callers.items()} == {"main": 3}
 
 
+@pytest.mark.parametrize("flag", ["-mfentry", "-mno-fentry"])
+def test_nested_functions(flag: str) -> None:
+    # Only GCC has them, so the source cannot stand with those that the linter reads.
+    Path("nested.c").write_text("""
+        int main(int argc, char **argv) {
+            __attribute__((noipa)) int nested(void) { return argc; }
+            return nested() + nested();
+        }""", "ascii")
+    run(build_case(Path("nested.c").resolve(), flag), status=2)
+    graph = call_graph(arcprof("-b", "prog").stdout)
+    assert [arc.calls for name, arc in graph["main"].callees.items() if "nested" in name] == [2]
+
+
 def test_a_program_run_through_the_loader() -> None:
     run("/lib64/ld-linux-x86-64.so.2", build_case("short_run.c"))
     assert Path(records("module")[0]["path"]).name == "prog"
