@@ -47,6 +47,7 @@ enum arcprof_block_flag {
     ARCPROF_RUN_TIMER_FALLBACK = 4, /* the rate asked for needed perf events, which were refused */
     ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
     ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
+    ARCPROF_RUN_SPILLED = 32,       /* the live file could not grow, and lacks what came after */
     ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
 };
 

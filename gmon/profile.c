@@ -52,6 +52,7 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->recorded |= run->recorded;
     sum->unfinished |= run->unfinished;
     sum->timer_fallback |= run->timer_fallback;
+    sum->spilled |= run->spilled;
     sum->drained |= run->drained;
 }
 

@@ -76,8 +76,8 @@ struct gmon_basic_block {
 /* What is known of the runs themselves; 0 where nothing is. */
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, bin_variance;
-    bool recorded;                            /* one of our runtimes wrote it */
-    bool unfinished, timer_fallback, drained; /* see enum arcprof_block_flag */
+    bool recorded;                                     /* one of our runtimes wrote it */
+    bool unfinished, timer_fallback, drained, spilled; /* see enum arcprof_block_flag */
 };
 
 /* The standard records of the file that was read, carriers included, as `-i` counts them. */

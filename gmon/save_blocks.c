@@ -38,6 +38,7 @@ static void write_run(struct arcprof_writer *writer, const struct gmon_run *run)
         .block.flags = (run->recorded ? 0 : ARCPROF_RUN_FOREIGN) |
                        (run->unfinished ? ARCPROF_RUN_UNFINISHED : 0) |
                        (run->timer_fallback ? ARCPROF_RUN_TIMER_FALLBACK : 0) |
+                       (run->spilled ? ARCPROF_RUN_SPILLED : 0) |
                        (run->drained ? ARCPROF_RUN_DRAINED : 0),
         .lost_calls = run->lost_calls,
         .lost_samples = (uint32_t)MIN(run->lost_samples, UINT32_MAX),

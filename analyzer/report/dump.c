@@ -51,10 +51,11 @@ static void put_run(FILE *out, const struct gmon_run *run)
         return;
     fprintf(out,
             "run start_ns=%" PRIu64 " elapsed_ns=%" PRIu64 " lost_calls=%" PRIu64
-            " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 " bin_variance=%" PRIu64 "%s%s%s\n",
+            " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 " bin_variance=%" PRIu64 "%s%s%s%s\n",
             run->start_ns, run->elapsed_ns, run->lost_calls, run->lost_samples, run->stack_bytes,
             run->bin_variance, run->unfinished ? " unfinished" : "",
-            run->timer_fallback ? " timer_fallback" : "", run->drained ? " drained" : "");
+            run->timer_fallback ? " timer_fallback" : "", run->drained ? " drained" : "",
+            run->spilled ? " spilled" : "");
 }
 
 static void put_module(FILE *out, const struct gmon_module *module, guint index)

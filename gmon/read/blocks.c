@@ -80,6 +80,7 @@ static bool read_run(struct decoder *decoder, const struct block_place *place, G
         .recorded = !(block.block.flags & ARCPROF_RUN_FOREIGN),
         .unfinished = block.block.flags & ARCPROF_RUN_UNFINISHED,
         .timer_fallback = block.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
+        .spilled = block.block.flags & ARCPROF_RUN_SPILLED,
         .drained = block.block.flags & ARCPROF_RUN_DRAINED,
     };
     gmon_run_add(&decoder->profile->run, &run);
