@@ -78,7 +78,7 @@ static uint32_t family_of(const struct place *place)
 
 static bool is_part(const struct place *place)
 {
-    return place->symbol != GMON_NONE && symbol_is_part(&place->image->symbols[place->symbol]);
+    return place->symbol != GMON_NONE && place->image->symbols[place->symbol].is_part;
 }
 
 static bool find_whole_call(struct call_reader *reader, const struct gmon_arc *arc,

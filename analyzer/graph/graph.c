@@ -86,6 +86,14 @@ static void builder_finish(struct builder *builder)
     g_free(builder->bottom_up);
 }
 
+static bool has_symspecs(const struct graph_options *options)
+{
+    for (const struct symspec_lists *lists = options->filters; lists < options->filters + FILTER_KINDS; lists++)
+        if ((lists->include && lists->include->len) || (lists->exclude && lists->exclude->len))
+            return true;
+    return false;
+}
+
 /* Makes every row, with the spots, sites and frames that point at them. */
 static void collect(struct builder *builder)
 {
@@ -101,7 +109,8 @@ static void collect(struct builder *builder)
     collect_basic_blocks(builder);
 
     uint32_t touched = builder->rows->len;
-    add_remaining_rows(builder);
+    if (!graph->measured || builder->options->unused || has_symspecs(builder->options))
+        add_remaining_rows(builder);
     builder->live_rows = builder->options->unused ? builder->rows->len : touched;
     graph->rows = (struct graph_row *)builder->rows->data;
     graph->row_count = builder->rows->len;

@@ -76,10 +76,13 @@ static bool idle_row_precedes(const struct builder *builder, const struct graph_
     return (order ? order : compare_addresses(idle, row)) < 0;
 }
 
-/* For each place in `by_index`, how many idle rows would come just before it. */
+/* For each place in `by_index`, how many idle rows would come just before it. Their numbers are
+ * skipped, as gprof skips them, but not in a measured graph, which gprof could not print. */
 static uint32_t *count_idle_rows(const struct builder *builder, uint32_t count)
 {
     uint32_t *idle_before = g_new0(uint32_t, (size_t)count + 1);
+    if (builder->graph->measured)
+        return idle_before;
     for (uint32_t idle = builder->live_rows; idle < builder->rows->len; idle++) {
         uint32_t low = 0, high = count;
         while (low < high) {

@@ -242,11 +242,7 @@ void add_remaining_rows(struct builder *builder)
     }
 }
 
-bool symbol_is_part(const struct symbol *symbol)
-{
-    const char *suffixes = symbol->name + symbol->base_length;
-    return *suffixes && strstr(suffixes, ".part.");
-}
+
 
 bool continues_call(const struct builder *builder, const struct place *from, const struct place *to)
 {
@@ -255,7 +251,7 @@ bool continues_call(const struct builder *builder, const struct place *from, con
         return false;
     const struct symbol *first = &from->image->symbols[from->symbol];
     const struct symbol *second = &to->image->symbols[to->symbol];
-    return first->parent == second->parent && symbol_is_part(second) && !symbol_is_part(first);
+    return first->parent == second->parent && second->is_part && !first->is_part;
 }
 
 void find_tail_calls(const struct builder *builder, const struct place *call,

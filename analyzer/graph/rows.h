@@ -34,7 +34,7 @@ void add_remaining_rows(struct builder *builder);
 /* Whether going from `from` to the start of `to` only continues a call that the compiler split. */
 bool continues_call(const struct builder *builder, const struct place *from,
                     const struct place *to);
-bool symbol_is_part(const struct symbol *symbol);
+
 /* Sets `symbols` to those that jumped, in order, between the instruction `call` and `callee`.
  * Finds none in other people's libraries: unpacking libc's DWARF would take most of a report's
  * time. */

@@ -1,11 +1,13 @@
 """The text report beside GNU gprof's, on made-up graphs and on real programs."""
 
+import random
 from pathlib import Path
 from typing import Optional, Sequence
 
 from bench.timing import Cost, measure, print_table
 from support.commands import ARCPROF, Word, run
 from support.synthetic import Program, random_program, tile
+from support.synthetic_run import Thread, write_run
 from support.workloads import DUKTAPE_O2, JSON_O0, Workload
 
 GOOGLETEST = Path("/usr/src/googletest")
@@ -57,20 +59,33 @@ def real_programs() -> list[list[str]]:
     return rows + [compare(f"GoogleMock's action tests `-O0 -g`, {count:,} functions", [], 10)]
 
 
-def shaped_program(functions: int, shape: str) -> Program:
-    if shape == "random":
-        return random_program(functions, 4 * functions)
-    program = Program(tile([f"f{i}" for i in range(functions)], size=16))
-    starts = [symbol.address for symbol in program.symbols]
-    callees = starts[1:] if shape == "chain" else [starts[-1]] * (functions - 1)
-    program.arcs = [(caller + 8, callee + 4, 1) for caller, callee in zip(starts, callees)]
-    program.samples = {start: 1 + start % 97 for start in starts[::-3]}
-    return program
+def write_stacks(functions: int, name: str) -> None:
+    rng = random.Random(1)
+    names = [f"f{i}" for i in range(functions)]
+    stacks = [["f0", *rng.choices(names, k=10)] for _ in range(functions // 2)]
+    thread = Thread({" ".join(stack): 1 for stack in stacks},
+                    {f"{a} {b}": 1 for stack in stacks for a, b in zip(stack, stack[1:])})
+    write_run({name: names}, thread, profile=f"{name}.out")
+
+
+def write_shape(shape: str, functions: int, name: str) -> None:
+    """Writes NAME and NAME.out."""
+    if shape == "stacks":
+        write_stacks(functions, name)
+    elif shape == "random":
+        random_program(functions, 4 * functions).write(name, f"{name}.out")
+    else:
+        program = Program(tile([f"f{i}" for i in range(functions)], size=16))
+        starts = [symbol.address for symbol in program.symbols]
+        callees = starts[1:] if shape == "chain" else [starts[-1]] * (functions - 1)
+        program.arcs = [(caller + 8, callee + 4, 1) for caller, callee in zip(starts, callees)]
+        program.samples = {start: 1 + start % 97 for start in starts[::-3]}
+        program.write(name, f"{name}.out")
 
 
 def growth(work: str, functions: int, shape: str) -> list[str]:
-    shaped_program(functions // 10, shape).write("small", "small.out")
-    shaped_program(functions, shape).write("large", "large.out")
+    write_shape(shape, functions // 10, "small")
+    write_shape(shape, functions, "large")
     small, large = measure([ARCPROF, "small", "small.out"], [ARCPROF, "large", "large.out"],
                            repeats=3)
     return [work, milliseconds(large), milliseconds(small),
@@ -86,4 +101,5 @@ def main() -> None:
                 [growth("100,000 functions, 400,000 random arcs", 100_000, "random"),
                  growth("1,000,000 functions, 4,000,000 random arcs", 1_000_000, "random"),
                  growth("One function with 100,000 callers", 100_001, "fan"),
-                 growth("A chain 300,000 deep", 300_000, "chain")])
+                 growth("A chain 300,000 deep", 300_000, "chain"),
+                 growth("100,000 functions, 500,000 frames of stacks", 100_000, "stacks")])
