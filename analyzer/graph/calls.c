@@ -4,9 +4,6 @@
 
 #include <elf.h>
 
-/* glibc rounds a caller's address down to a multiple of two words. */
-#define CALLER_ROUNDING 16
-
 struct call_reader {
     struct builder *builder;
     GArray *tail_path; /* scratch */
@@ -41,20 +38,14 @@ static uint64_t return_address(const struct builder *builder, const struct gmon_
     return is_arm ? arc->caller & ~UINT64_C(1) : arc->caller;
 }
 
-/* A return address that may have been rounded down counts as it stands, as in gprof. If that is in
- * no function, it is just past a call that ends one, or in the padding before one. */
+/* glibc rounds a return address down, so it counts as it stands, as in gprof. If that is in no
+ * function, it may be just past a call that ends one. */
 static struct place rounded_caller(struct builder *builder, const struct gmon_arc *arc)
 {
     struct place place = place_at(builder, arc->caller_module, arc->caller, arc->thread);
-    if (place.symbol != GMON_NONE || !place.image || arc->caller == 0)
+    if (place.symbol != GMON_NONE || arc->caller == 0)
         return place;
-    uint32_t next = image_symbol_from(place.image, arc->caller - 1);
-    if (next == place.image->symbol_count)
-        return place;
-    const struct symbol *symbol = &place.image->symbols[next];
-    if (symbol->address < arc->caller)
-        return place_at(builder, arc->caller_module, arc->caller - 1, arc->thread);
-    return symbol->address - arc->caller < CALLER_ROUNDING ? place_of_symbol(&place, next) : place;
+    return place_at(builder, arc->caller_module, arc->caller - 1, arc->thread);
 }
 
 /* A function that is jumped to sees the return address of the call that began the jumps. */

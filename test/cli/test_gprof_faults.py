@@ -68,9 +68,10 @@ def test_code_without_a_symbol_is_unknown_but_padding_gets_no_share() -> None:
                Symbol("g", TEXT_START + 96, 32)]
     write_executable("a.out", symbols)
     write_profile("gmon.out", histogram_record(TEXT_START, TEXT_START + 128, [0, 100, 200, 0]),
-                  arc_records([(TEXT_START + 57, TEXT_START + 68, 1)]))
+                  arc_records([(TEXT_START + 57, TEXT_START + 68, 1),
+                               (TEXT_START + 92, TEXT_START + 68, 2)]))
     assert self_seconds() == {"main": 1, "f": 1, "<unknown>": 1}
-    assert list(call_graph(report())["f"].callers) == ["main"]
+    assert list(call_graph(report())["f"].callers) == ["main", "<unknown>"]
 
 
 @pytest.mark.parametrize("size, bins", [(4000, 1003), (4000, 1501), (4004, 1004), (4000, 4000)])

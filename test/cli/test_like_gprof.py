@@ -14,7 +14,8 @@ from support.synthetic import (GLOBAL, LOCAL, TARGETS, TEXT_START, WEAK, X86_64,
 
 SEEDS_PER_TEST = 50
 STEMS = ["f", "_f", "__f", "F", "a_function_with_a_long_name_", "_Zparse"]
-REPORT_OPTIONS = ["-p", "-q", "-P", "-Q", "-B", "-z", "-T", "-w30", "-w133", "--no-demangle"]
+REPORT_OPTIONS = ["-p", "-q", "-P", "-Q", "-B", "-z", "-T", "-w30", "-w133", "--no-demangle", "-l",
+                  "-C"]
 SYMSPEC_OPTIONS = ["-p", "-P", "-q", "-Q", "-n", "-N", "-f", "-e", "-F", "-E"]
 
 

@@ -5,7 +5,7 @@ from typing import Sequence
 
 import pytest
 
-from support.commands import ARCHIVE, CASES, arcprof, build_case, run
+from support.commands import ARCHIVE, CASES, ROOT, arcprof, build_case, run
 from support.report_text import Entry, call_counts, call_graph, flat_profile, flat_rows
 
 POINTS = 5
@@ -86,6 +86,13 @@ def test_tail_call(compiler: str) -> None:
     assert (callers(graph["route"]), callers(graph["handle"])) == ({"main": 5}, {"route": 5})
     assert "handle" not in graph["main"].callees
     assert_total_shares(graph, route=100, handle=100)
+
+
+def test_tail_call_into_a_library() -> None:
+    run(build_case(ROOT / "test" / "programs" / "blame" / "library_tail_call.c"))
+    graph = call_graph(report())
+    assert graph["measure"].calls == 200 and graph["measure"].children_seconds > 0
+    assert not [callee for callee in graph["main"].callees if "strlen" in callee]
 
 
 def test_small_callers() -> None:
