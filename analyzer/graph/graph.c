@@ -88,7 +88,8 @@ static void builder_finish(struct builder *builder)
 
 static bool has_symspecs(const struct graph_options *options)
 {
-    for (const struct symspec_lists *lists = options->filters; lists < options->filters + FILTER_KINDS; lists++)
+    for (const struct symspec_lists *lists = options->filters;
+         lists < options->filters + FILTER_KINDS; lists++)
         if ((lists->include && lists->include->len) || (lists->exclude && lists->exclude->len))
             return true;
     return false;

@@ -242,8 +242,6 @@ void add_remaining_rows(struct builder *builder)
     }
 }
 
-
-
 bool continues_call(const struct builder *builder, const struct place *from, const struct place *to)
 {
     if (builder->options->clones_apart || from->image != to->image || from->symbol == GMON_NONE ||
