@@ -105,6 +105,8 @@ static void break_tie(uint32_t *indexes, struct tie tie, sort_string *string, co
 
 void sort_by_string(uint32_t *indexes, uint32_t count, sort_string *string, const void *context)
 {
+    if (count < 2)
+        return;
     g_autoptr(GArray) ties = g_array_new(false, false, sizeof(struct tie));
     break_tie(indexes, (struct tie){0, count, 0}, string, context, ties);
     while (ties->len > 0) {

@@ -18,9 +18,11 @@ static struct prefix choose_prefix(const struct printer *printer)
         return (struct prefix){'m', 1e3};
     const struct graph *graph = printer->graph;
     double longest = 0;
-    for (const struct graph_row *row = graph->rows; row < graph->rows + graph->row_count; row++)
+    for (uint32_t i = 0; i < graph->row_count; i++) {
+        const struct graph_row *row = &graph->rows[i];
         if (row->calls > 0)
             longest = MAX(longest, (row->self + row->children) / (double)row->calls);
+    }
     longest /= graph->rate;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (prefixes[i].factor * longest >= 1 && prefixes[i].factor * longest < 1000)

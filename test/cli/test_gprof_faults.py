@@ -170,6 +170,12 @@ def test_arcs_without_a_histogram_give_zeros() -> None:
     assert (entry.percent, entry.self_seconds, entry.calls) == (0, 0, 2)
 
 
+@pytest.mark.parametrize("option", ["-b", "-l", "-T", "--inlines", "--by=module"])
+def test_a_profile_that_touches_no_function(option: str) -> None:
+    Program(tile(["main"])).write()
+    assert flat_rows(report(option)) == []
+
+
 def test_a_rate_of_zero_is_refused() -> None:
     write_executable("a.out", tile(["main"]))
     write_profile("gmon.out", histogram_record(TEXT_START, TEXT_START + 64, [1], rate=0))
