@@ -68,7 +68,8 @@ bool advice_on_missing_profile(const struct image *executable, GError **error)
 {
     const char *cause = "run the program first, and let it exit; the file appears in the "
                         "directory that it runs in";
-    if (executable && !image_mentions(executable, "_mcleanup") && !executable->stripped)
+    if (executable && image_mentions(executable, "__libc_start_main") &&
+        !image_mentions(executable, "_mcleanup") && !executable->stripped)
         cause = calls_hook(executable)
                     ? "the program was compiled with -pg but linked without it; add -pg to the "
                       "link command too"

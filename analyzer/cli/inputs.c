@@ -6,6 +6,7 @@
 #include "analyzer/symbols/fit.h"
 #include "gmon/merge.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 static bool is_script(const char *path)
@@ -90,10 +91,21 @@ static bool read_sum(struct inputs *inputs, char *const *paths, size_t count, GE
     return done;
 }
 
+/* Each library and its debug file stay open, and a program may have loaded hundreds. */
+static void allow_many_open_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 bool inputs_load(struct inputs *inputs, const char *executable, char *const *profiles,
                  size_t profile_count, GError **error)
 {
     inputs->files = g_array_new(false, false, sizeof(struct input_file));
+    allow_many_open_files();
     cli_progress("reading symbols");
     if (!open_executable(inputs, executable, profile_count ? profiles[0] : NULL, error))
         return false;

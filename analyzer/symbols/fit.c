@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
     PAGE_SIZE_LEAST = 4096,
@@ -12,6 +13,8 @@ enum {
     TEXT_PADDING = 16,
     ARCS_TO_JUDGE_BY = 512,
 };
+
+#define MOMENT_SECONDS 0.02
 
 static uint64_t address_of(const struct image *image, const char *name)
 {
@@ -186,6 +189,17 @@ static char *find_misfit(const struct fit *fit, const struct gmon_profile *profi
     return NULL;
 }
 
+/* Files that were copied together are moments apart, in either order. */
+static bool is_newer(const char *path, const char *other_path)
+{
+    struct stat file, other;
+    if (stat(path, &file) != 0 || stat(other_path, &other) != 0 || !S_ISREG(other.st_mode))
+        return false;
+    return (double)(file.st_mtim.tv_sec - other.st_mtim.tv_sec) +
+               (double)(file.st_mtim.tv_nsec - other.st_mtim.tv_nsec) / 1e9 >
+           MOMENT_SECONDS;
+}
+
 static bool refuse(const struct fit *fit, const char *path, const char *reason, GError **error)
 {
     return gmon_fail(error, GMON_ERROR_INPUT,
@@ -223,6 +237,11 @@ bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char
         return refuse(fit, path, reason, error);
     if (found.misplaced)
         gmon_notice(notices, "%s: some calls do not fit the functions of %s; was it rebuilt?", path,
+                    image->path);
+    else if ((is_by_glibc(fit, profile) || profile->run.recorded) && is_newer(image->path, path))
+        gmon_notice(notices,
+                    "%s is newer than the profile, which has no build id to check; if it was "
+                    "rebuilt since the run, this report is wrong",
                     image->path);
     return true;
 }

@@ -105,13 +105,27 @@ struct image *image_open(const char *path, const struct image_options *options, 
     return image_new(elf_file_open(path, error), options, notices, error);
 }
 
+/* Of `clock_gettime` and `__vdso_clock_gettime`, the first is also a function of the C library. */
+static void drop_plain_names(struct image *image)
+{
+    GArray *symbols = image->internal->object.symbols;
+    for (guint i = symbols->len; i-- > 0;)
+        if (g_array_index(symbols, struct object_symbol, i).name[0] != '_')
+            g_array_remove_index(symbols, i);
+    symbol_table_build(image);
+}
+
 struct image *image_open_vdso(const struct image_options *options, GPtrArray *notices)
 {
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (!header)
         return NULL;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    return image_new(elf_file_adopt("vdso", g_memdup2(header, size), size), options, notices, NULL);
+    struct image *image =
+        image_new(elf_file_adopt("vdso", g_memdup2(header, size), size), options, notices, NULL);
+    if (image)
+        drop_plain_names(image);
+    return image;
 }
 
 void image_close(struct image *image)

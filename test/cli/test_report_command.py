@@ -5,6 +5,7 @@ import pty
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -160,11 +161,16 @@ def test_a_rebuilt_or_unrelated_executable_is_refused(runtime: list[str], link: 
         assert "gmon.out does not match a.out" in result.stderr and result.stdout == ""
 
 
-def test_two_functions_that_changed_places_are_noticed() -> None:
-    build_case("rebuilt.c")
+@pytest.mark.parametrize("runtime, status, message", [(ARCHIVE, 1, "with build id"),
+                                                      ([], 0, "newer than the profile")])
+def test_two_functions_that_changed_places_are_noticed(runtime: list[str], status: int,
+                                                       message: str) -> None:
+    build_case("rebuilt.c", runtime=runtime)
     run("./prog")
-    build_case("rebuilt.c", "-DEDITED")
-    assert "build id" in arcprof("prog", status=1).stderr
+    assert message not in arcprof("prog").stderr
+    time.sleep(0.05)
+    build_case("rebuilt.c", "-DEDITED", runtime=runtime)
+    assert message in arcprof("prog", status=status).stderr
 
 
 @pytest.mark.parametrize("flags", [

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import CASES, arcprof, build_case, run
+from support.commands import ARCHIVE, ARCPROF, CASES, arcprof, build_case, run
 from support.executables import COUNTED_CALLS, PROGRAMS, build_counted, functions_of, write_samples
 from support.report_text import call_counts, call_graph, flat_profile, flat_rows
 from support.synthetic import (I386, LOCAL, NOTYPE, WEAK, X86_64, Program, Symbol, Target,
                                arc_records, tile, write_executable, write_profile)
+from support.synthetic_run import Thread, write_run
 
 
 def counted(*options: str) -> dict[str, int]:
@@ -200,6 +201,21 @@ def test_libraries_are_found_under_a_sysroot_and_never_taken_from_another_build(
     stale = arcprof("-b")
     assert "libwork.so has been rebuilt" in stale.stderr and "lib_worker" not in stale.stdout
     assert call_counts(arcprof("-b", "--sysroot=root").stdout)["lib_worker"] == 8
+
+
+def test_more_libraries_than_the_usual_limit_of_open_files() -> None:
+    modules = {"a.out": ["main"], **{f"lib{i}.so": [f"f{i}"] for i in range(40)}}
+    write_run(modules, Thread({f"main f{i}": 1 for i in range(40)}))
+    report = run("sh", "-c", f'ulimit -Sn 20 && "{ARCPROF}" -bp').stdout
+    assert set(flat_profile(report)) == {f"f{i}" for i in range(40)}
+
+
+def test_the_kernels_own_functions_have_names() -> None:
+    run("gcc", "-O2", "-pg", PROGRAMS / "clock.c", *ARCHIVE)
+    run("./a.out")
+    hottest = flat_rows(arcprof("-bp").stdout)[0].name
+    # Some kernels export only a jump to the code, which has no symbol.
+    assert hottest in ("__vdso_clock_gettime", "<unknown in linux-vdso.so.1>")
 
 
 ARM, AARCH64, RV64, RV32 = (Target(4, "<", 40), Target(8, "<", 183), Target(8, "<", 243),
