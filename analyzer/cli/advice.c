@@ -55,22 +55,13 @@ bool advice_on_executable(const char *path, const char *first_profile, const GEr
                      is_default ? "; name the executable, or try 'arcprof --help'" : "");
 }
 
-static bool calls_hook(const struct image *image)
-{
-    static const char *const hooks[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
-    for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
-        if (image_mentions(image, hooks[i]))
-            return true;
-    return false;
-}
-
 bool advice_on_missing_profile(const struct image *executable, GError **error)
 {
     const char *cause = "run the program first, and let it exit; the file appears in the "
                         "directory that it runs in";
     if (executable && image_mentions(executable, "__libc_start_main") &&
         !image_mentions(executable, "_mcleanup") && !executable->stripped)
-        cause = calls_hook(executable)
+        cause = image_calls_hook(executable)
                     ? "the program was compiled with -pg but linked without it; add -pg to the "
                       "link command too"
                     : "the program was built without -pg; compile and link it with -pg, or run it "
@@ -141,7 +132,7 @@ static void advise_on_calls(const struct inputs *inputs)
     if (profile->arcs->len || profile->basic_blocks->len || profile->partial)
         return;
     /* Our own runtime brings the hook with it, so there its presence says nothing. */
-    if (!profile->run.recorded && inputs->executable && calls_hook(inputs->executable))
+    if (!profile->run.recorded && inputs->executable && image_calls_hook(inputs->executable))
         gmon_notice(inputs->notices,
                     "no calls were counted: the functions that ran were inlined, or are in files "
                     "that were compiled without -pg");

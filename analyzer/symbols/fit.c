@@ -134,7 +134,7 @@ static bool could_be_callee(const struct image *image, uint64_t address)
 {
     uint32_t symbol = image_symbol_at(image, address);
     uint64_t target;
-    return (symbol != GMON_NONE && image->symbols[symbol].address == address) ||
+    return symbol == GMON_NONE || image->symbols[symbol].address == address ||
            instructions_call_before(image, address, &target) != CALL_NONE;
 }
 
@@ -144,6 +144,13 @@ struct evidence {
     unsigned inside, misplaced;
     bool covers_code;
 };
+
+/* These options can hide where a function starts. */
+static bool has_all_symbols(const struct image *image)
+{
+    const struct image_options *options = &image->internal->options;
+    return !options->no_static && !options->functions_only && !options->symbol_listing;
+}
 
 static struct evidence gather(const struct fit *fit, const struct gmon_profile *profile)
 {
@@ -158,7 +165,7 @@ static struct evidence gather(const struct fit *fit, const struct gmon_profile *
         found.arcs++;
         if (!holds(image, arc->callee)) {
             found.outside += !holds(image, arc->caller);
-        } else if (by_hook || arc->thread != GMON_NONE) {
+        } else if ((by_hook || arc->thread != GMON_NONE) && has_all_symbols(image)) {
             found.inside++;
             found.misplaced += !could_be_callee(image, arc->callee);
         }
@@ -172,6 +179,11 @@ static struct evidence gather(const struct fit *fit, const struct gmon_profile *
 static char *find_misfit(const struct fit *fit, const struct gmon_profile *profile,
                          struct evidence found)
 {
+    bool mon_out = is_mon_out(profile);
+    if (found.misplaced * 4 > found.inside && (!mon_out || image_calls_hook(fit->image)))
+        return g_strdup("the recorded calls do not fit its functions");
+    if (mon_out) /* its reader has compared its range with the code */
+        return NULL;
     const struct gmon_histogram *first =
         profile->histograms->len ? GMON_HISTOGRAM(profile, 0) : NULL;
     if (first && ends_at_etext(fit, profile) && first->high != round_up_to_4(fit->etext))
@@ -184,8 +196,6 @@ static char *find_misfit(const struct fit *fit, const struct gmon_profile *profi
     if (found.outside && (found.outside >= 3 || !found.covers_code) &&
         found.outside * 4 > found.arcs * 3)
         return g_strdup("the recorded calls lie outside its code");
-    if (found.misplaced * 4 > found.inside)
-        return g_strdup("the recorded calls do not fit its functions");
     return NULL;
 }
 
@@ -226,13 +236,11 @@ bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char
     if (recorded != GMON_MODULE(profile, GMON_EXECUTABLE))
         return true;
 
-    /* The reader of a mon.out has compared its range with the code already. */
-    bool judged = is_mon_out(profile);
-    uint64_t slide = judged ? 0 : find_slide(fit, profile);
+    uint64_t slide = is_mon_out(profile) ? 0 : find_slide(fit, profile);
     if (slide)
         gmon_profile_rebase(profile, -slide);
     struct evidence found = gather(fit, profile);
-    g_autofree char *reason = judged ? NULL : find_misfit(fit, profile, found);
+    g_autofree char *reason = find_misfit(fit, profile, found);
     if (reason)
         return refuse(fit, path, reason, error);
     if (found.misplaced)

@@ -191,3 +191,12 @@ bool image_mentions(const struct image *image, const char *name)
             return true;
     return image_find_symbol(image, name) != NULL;
 }
+
+bool image_calls_hook(const struct image *image)
+{
+    static const char *const hooks[] = {"mcount", "_mcount", "__fentry__", "__gnu_mcount_nc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
+        if (image_mentions(image, hooks[i]))
+            return true;
+    return false;
+}

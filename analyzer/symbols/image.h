@@ -77,6 +77,8 @@ const struct code_range *image_code_at(const struct image *image, uint64_t addre
 
 /* Whether the file defines or imports a code symbol of this name. Takes linear time. */
 bool image_mentions(const struct image *image, const char *name);
+/* Whether it mentions the function that -pg makes code call. */
+bool image_calls_hook(const struct image *image);
 
 /* The index of the symbol that holds `address`, or GMON_NONE. */
 uint32_t image_symbol_at(const struct image *image, uint64_t address);

@@ -11,10 +11,9 @@
 /* `rank` is as address_rank() gives it. */
 static struct source_position position_before(struct line_table *table, uint32_t rank)
 {
-    if (rank == 0 || ROW(table, rank - 1)->line == 0)
-        return (struct source_position){0};
-    const struct line_row *row = ROW(table, rank - 1);
-    return (struct source_position){line_table_file(table, row->file), row->line};
+    const struct line_row *row = rank ? ROW(table, rank - 1) : NULL;
+    const char *file = row && row->line ? line_table_file(table, row->file) : NULL;
+    return (struct source_position){file, file ? row->line : 0};
 }
 
 static struct inlined_copy *copy_numbered(struct debug_function *function, uint32_t number)

@@ -8,9 +8,10 @@ import pytest
 
 from support.commands import ARCPROF, CASES, arcprof, build_case, run
 from support.executables import PROGRAMS, append_to_profile, build_counted, functions_of
-from support.report_text import call_counts, flat_profile
+from support.report_text import call_counts, call_graph, flat_profile
 from support.synthetic import (POWERPC, S390X, X86_64, Program, Target, basic_block_record,
-                               random_program, tile)
+                               histogram_record, random_program, tile, write_profile)
+from support.synthetic_run import Thread, write_run
 
 
 def assert_like_gprof(*arguments: str) -> str:
@@ -34,6 +35,20 @@ def test_counts_and_annotated_source_are_gprofs() -> None:
                     "-Acounted.c -Ccounted_main.c", "-C -k other/thrice",
                     "-i a.out gmon.out gmon.out"]:
         assert assert_like_gprof(*options.split())
+
+
+def test_the_tables_of_a_compiled_program_are_gprofs() -> None:
+    """With made-up samples, in bins that both programs share out alike."""
+    build_counted()
+    whole = Path("gmon.out").read_bytes()
+    _, high, bins = X86_64.layout("QQI").unpack_from(whole, 21)
+    samples = [0] * (high // 2)
+    for number, place in enumerate(functions_of("a.out").values()):
+        samples[place.start // 2 + 1] = 2**number if len(place) > 4 else 0
+    samples[line_starts(18)[0] // 2 + 1] = 77
+    write_profile("gmon.out", histogram_record(0, high, samples), whole[61 + 2 * bins:])
+    for options in ["-b", "-b -z", "-b -l", "-b -l -L", "-b -l -z -p", "-b --inline-file-names"]:
+        assert "thrice" in assert_like_gprof(*options.split())
 
 
 def test_basic_blocks_are_gprofs() -> None:
@@ -125,6 +140,15 @@ def test_a_sum_loses_nothing_to_narrow_fields(reader: str) -> None:
     arcprof("-s", "a.out", "gmon.out", "gmon.out")
     row = flat_profile(run(reader, "-b", "a.out", "gmon.sum").stdout)["f"]
     assert (row.seconds, row.calls) == (800, 6 * 10**9)
+
+
+def test_a_sum_keeps_stacks_threads_and_libraries() -> None:
+    write_run({"a.out": ["main", "cheap", "costly"], "libwork.so": ["work"]},
+              Thread({"main costly work": 90}, {"cheap work": 9, "costly work": 1}),
+              Thread({"cheap": 10}, start="cheap"))
+    arcprof("-s", "a.out", "gmon.out", "gmon.out")
+    assert call_graph(arcprof("-b", "a.out", "gmon.sum").stdout)["costly"].children_seconds == 1.8
+    assert len(flat_profile(arcprof("-b", "--by=thread", "a.out", "gmon.sum").stdout)) == 2
 
 
 def test_a_sum_keeps_the_layout_that_was_asked_for() -> None:

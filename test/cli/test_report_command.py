@@ -183,6 +183,9 @@ def test_a_true_pair_is_never_refused(flags: str) -> None:
     assert call_counts(result.stdout)["twice"] == 12 and "rebuilt" not in result.stderr
     run("gprof", "-s")
     assert call_counts(arcprof("-b", "a.out", "gmon.sum").stdout)["twice"] == 12
+    assert "rebuilt" not in arcprof("-a", "a.out", "gmon.sum").stderr
+    run("strip", "-p", "-x", "a.out")
+    assert "not match" not in arcprof("a.out", "gmon.sum").stderr
 
 
 def test_a_profile_at_other_addresses_is_refused() -> None:
