@@ -120,6 +120,9 @@ static void describe_losses(const struct gmon_profile *profile, const struct tot
     if (run->drained)
         g_ptr_array_add(lines, g_strdup("some calls were sent to the transport and are not in "
                                         "this dump, so some counts are too low"));
+    if (run->spilled)
+        g_ptr_array_add(lines, g_strdup("the live file could not grow, so later calls and samples "
+                                        "are missing from it"));
     if (run->unfinished)
         g_ptr_array_add(lines, g_strdup("the profile is live: the program is still running, or "
                                         "ended without a normal exit"));
