@@ -28,7 +28,8 @@ struct segment {
 
 struct directory {
     struct arcprof_arena_header header;
-    struct arcprof_block block;
+    struct arcprof_run_block facts;
+    struct arcprof_block block; /* the rest is private */
     atomic_uint file_segments, anonymous_segments;
     struct segment segments[SEGMENTS];
 };
@@ -127,11 +128,17 @@ bool arcprof_arena_create(const char *output)
     struct directory *directory = arena.directory = (struct directory *)arena.mappings[0].base;
     if (!directory)
         return false;
-    arcprof_block_begin(&directory->block, sizeof *directory - sizeof directory->header);
+    arcprof_block_begin(&directory->facts.block, sizeof directory->facts);
+    arcprof_block_begin(&directory->block, sizeof *directory - offsetof(struct directory, block));
     directory->file_segments = in_file;
     directory->segments[0].taken = sizeof *directory;
     arcprof_arena_publish(&directory->header, 0);
     return true;
+}
+
+struct arcprof_run_block *arcprof_arena_facts(void)
+{
+    return &arena.directory->facts;
 }
 
 void arcprof_arena_expect_children(void)
@@ -189,8 +196,11 @@ static bool take(struct place *place, size_t size, bool at_front)
     do {
         seen = arena.anonymous_doublings;
         for (place->segment = 0; place->segment < SEGMENTS; place->segment++)
-            if (!arena.mappings[place->segment].in_file && take_from(place, size, at_front))
+            if (!arena.mappings[place->segment].in_file && take_from(place, size, at_front)) {
+                __atomic_fetch_or(&arena.directory->facts.block.flags, ARCPROF_RUN_SPILLED,
+                                  __ATOMIC_RELAXED);
                 return true;
+            }
     } while (add_anonymous_segment(seen, seen + 1));
     return false;
 }

@@ -18,6 +18,9 @@ typedef uint32_t arcprof_ref;
 /* Begins a new arena, and forgets any that was inherited. False if there is no memory at all. */
 bool arcprof_arena_create(const char *output);
 
+/* The arena's RUN block, for the caller to fill in and publish. */
+struct arcprof_run_block *arcprof_arena_facts(void);
+
 /* Sets aside memory that children can share with their parent if the file cannot grow. */
 void arcprof_arena_expect_children(void);
 

@@ -31,15 +31,14 @@ static struct arcprof_shared_run *create_run(void)
         return NULL;
     struct arcprof_shared_run *run;
     struct arcprof_block *block = arcprof_arena_add_record(sizeof *block + sizeof *run);
-    struct arcprof_run_block *facts = (void *)arcprof_arena_add_record(sizeof *facts);
-    if (!block || !facts)
+    if (!block)
         return NULL;
+    struct arcprof_run_block *facts = arcprof_arena_facts();
     facts->start_ns = start_ns;
     facts->block.flags =
         ARCPROF_RUN_UNFINISHED | (arcprof_rates.fell_back ? ARCPROF_RUN_TIMER_FALLBACK : 0);
     arcprof_block_publish(&facts->block, ARCPROF_BLOCK_RUN);
     run = (void *)(block + 1);
-    run->facts = facts;
     run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     run->first_pid = (uint32_t)getpid();
     run->replaceable = earlier;
@@ -81,17 +80,17 @@ void arcprof_run_follow_fork(void)
 
 void arcprof_run_update_elapsed(void)
 {
-    arcprof_run->facts->elapsed_ns = arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
+    arcprof_arena_facts()->elapsed_ns = arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
 }
 
 void arcprof_run_lose_call(void)
 {
-    __atomic_fetch_add(&arcprof_run->facts->lost_calls, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&arcprof_arena_facts()->lost_calls, 1, __ATOMIC_RELAXED);
 }
 
 void arcprof_run_lose_sample(void)
 {
-    __atomic_fetch_add(&arcprof_run->facts->lost_samples, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&arcprof_arena_facts()->lost_samples, 1, __ATOMIC_RELAXED);
 }
 
 static bool wait_for_other_writers(void)
@@ -216,7 +215,7 @@ void arcprof_run_reset(void)
             clear_ledger(ledger);
     }
     if (arcprof_process == 0) {
-        struct arcprof_run_block *facts = arcprof_run->facts;
+        struct arcprof_run_block *facts = arcprof_arena_facts();
         facts->lost_calls = facts->lost_samples = facts->stack_bytes = 0;
         arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     }

@@ -2,11 +2,10 @@
 #ifndef RUNTIME_LINUX_RUN_H
 #define RUNTIME_LINUX_RUN_H
 
-#include "gmon/arena_format.h"
-
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Tells one writing of a file from another. All zero for no file. */
 struct arcprof_file_version {
@@ -15,7 +14,6 @@ struct arcprof_file_version {
 
 /* In the arena. */
 struct arcprof_shared_run {
-    struct arcprof_run_block *facts;
     uint64_t began_ns; /* on the monotonic clock */
     uint32_t first_pid;
     atomic_uint ledger_count, child_count;

@@ -148,7 +148,7 @@ static uint32_t add_stack(struct arcprof_ledger *ledger, const uintptr_t *frames
 
 static void note_stack_size(const struct arcprof_workspace *workspace, const ucontext_t *context)
 {
-    uint32_t *largest = &arcprof_run->facts->stack_bytes;
+    uint32_t *largest = &arcprof_arena_facts()->stack_bytes;
     uintptr_t size = workspace->stack_top - arcprof_context_sp(context);
     /* Past the limit, this is the stack of a coroutine or a signal handler. */
     if (size > *largest && size < INT32_MAX && size <= arcprof_limit(RLIMIT_STACK))

@@ -11,10 +11,11 @@ enum { ARCS_PER_BLOCK = 64 };
 
 static void write_run(struct arcprof_writer *writer, bool is_final)
 {
-    struct arcprof_run_block facts = *arcprof_run->facts;
+    struct arcprof_run_block facts = *arcprof_arena_facts();
     struct arcprof_tally hidden = arcprof_arena_hidden();
     facts.lost_calls += hidden.calls;
     facts.lost_samples += (uint32_t)hidden.samples;
+    facts.block.flags &= (uint16_t)~ARCPROF_RUN_SPILLED;
     if (is_final)
         facts.block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
     arcprof_stream_bytes(writer, &facts, sizeof facts);

@@ -69,6 +69,14 @@ def test_children_whose_file_cannot_grow_lose_nothing_unnoticed(program: Path) -
     assert found["leaf"] + found["thousand_arcs"] + int(records("run")[0]["lost_calls"]) == 30_030
 
 
+def test_a_live_file_that_could_not_grow_says_so(program: Path) -> None:
+    with paused(program, "outgrows_file", "10"):
+        [live] = os.listdir()
+        assert " spilled" not in arcprof("dump", live).stdout
+    assert " spilled" in arcprof("dump", live).stdout
+    assert 0 < calls_of("leaf", program) < 10_000
+
+
 def test_children_share_memory_if_there_is_no_file(program: Path) -> None:
     with paused("prlimit", "--fsize=400000", program, "crowd", "4"):
         assert files() == []

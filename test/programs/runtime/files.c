@@ -76,6 +76,13 @@ static void limits_file_size(void)
     exit(7);
 }
 
+static void outgrows_file(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){600000, 600000});
+    crowd();
+    _exit(0);
+}
+
 static void stops_and_starts(void)
 {
     kept();
@@ -143,5 +150,5 @@ static void starts_by_hand(void)
 
 SCENARIOS(SCENARIO(quick), SCENARIO(pauses), SCENARIO(forks), SCENARIO(execs_itself),
           SCENARIO(daemonizes), SCENARIO(crowd), SCENARIO(limits_file_size),
-          SCENARIO(stops_and_starts), SCENARIO(resets), SCENARIO(dumps),
+          SCENARIO(outgrows_file), SCENARIO(stops_and_starts), SCENARIO(resets), SCENARIO(dumps),
           SCENARIO(cleans_up_in_handler), SCENARIO(starts_by_hand))
