@@ -1,7 +1,7 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
 #include "gmon/read/log_scan.h"
 
-enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024 };
+enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, GLANCE_SIZE = 1 << 24 };
 #define MAX_LOG_SIZE ((size_t)2 << 30)
 
 static const struct log_scanner *const scanners[] = {&log_framed, &log_nuttx, &log_nuclei};
@@ -72,7 +72,7 @@ static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 {
     struct log_scan scan = {.dumps = g_ptr_array_new_with_free_func((GDestroyNotify)log_dump_free)};
     g_autoptr(GString) text = g_string_new(NULL);
-    struct log_lines lines = lines_of(cursor->data, MIN(cursor->size, MAX_LOG_SIZE), text);
+    struct log_lines lines = lines_of(cursor->data, cursor->size, text);
     for (size_t number = 1; scan.dumps->len <= enough && next_line(&lines); number = lines.number) {
         scan.line = number;
         for (size_t i = 0; i < G_N_ELEMENTS(scanners) && text->len > 0; i++)
@@ -86,7 +86,10 @@ static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 
 bool gmon_is_console_log(const struct gmon_input *input)
 {
-    g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, 0);
+    struct gmon_cursor searched = input->cursor;
+    if (searched.size > MAX_LOG_SIZE) /* it will be refused; only the message is at stake */
+        searched.size = GLANCE_SIZE;
+    g_autoptr(GPtrArray) dumps = find_dumps(&searched, 0);
     return dumps->len > 0;
 }
 

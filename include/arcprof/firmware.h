@@ -70,7 +70,8 @@ void arcprof_timer_start(uint32_t period);
 void arcprof_timer_interrupt(void);
 
 /* Defines the vector `name`, which takes a sample and goes on to `handler`: a function with
- * external C linkage, which runs as if it were in the vector table itself. */
+ * external C linkage, which runs as if it were in the vector table itself. Under link-time
+ * optimisation, give it the attribute `used`. */
 #define ARCPROF_SAMPLING_VECTOR(name, handler)                                                     \
     __attribute__((naked)) ARCPROF_UNPROFILED void name(void)                                      \
     {                                                                                              \
