@@ -2,6 +2,7 @@
 # and a project's own hook wins over ours. Files for other processors come out empty.
 enable_language(C ASM)
 option(ARCPROF_OWN_LOCK "Call the firmware's arcprof_lock(), as a second core needs" OFF)
+arcprof_drop_instrumentation()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
 add_library(arcprof_static STATIC ${sources}
@@ -9,11 +10,12 @@ add_library(arcprof_static STATIC ${sources}
   ../arch/cortex_m.S ../arch/riscv_firmware.S ../arch/xtensa.S)
 arcprof_target_defaults(arcprof_static)
 set_target_properties(arcprof_static PROPERTIES OUTPUT_NAME arcprof
-  ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR} INTERPROCEDURAL_OPTIMIZATION OFF)
+  ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR})
 target_include_directories(arcprof_static INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/../../include>)
+# Optimised in every build type, so that the stated sizes and times hold.
 target_compile_options(arcprof_static PRIVATE
-  "$<$<COMPILE_LANGUAGE:C>:-ffreestanding;-fno-lto;-ffunction-sections;-fdata-sections>")
+  "$<$<COMPILE_LANGUAGE:C>:-Os;-ffreestanding;-fno-lto;-ffunction-sections;-fdata-sections>")
 if(ARCPROF_OWN_LOCK)
   target_compile_definitions(arcprof_static PRIVATE ARCPROF_OWN_LOCK)
 endif()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.boards import BOARDS, PROGRAMS, Firmware, Project, Scenario, WayOut
+from support.boards import BOARDS, PROGRAMS, TOOLCHAINS, Firmware, Project, Scenario, WayOut
 from support.commands import ROOT, arcprof, run
 from support.firmware_checks import LEAVES, check_wide_scenario, leaf_calls, lost_calls
 
@@ -24,10 +24,18 @@ def test_files_dropped_into_any_build(cortex_m3: Project, results: dict[str, int
     run(*compiler, "-c", *runtime, PROGRAMS / "boards/common.c",
         PROGRAMS / "boards/cortex_m/board.c")
     run(*compiler, "-c", "-pg", "-Os", "-ffreestanding", *(PROGRAMS / name for name in (
-        "scenarios.c", "leaves.c", "preemption.c", "workload.c", "boards/start_up.c")))
+        "scenarios.c", "leaves.c", "preemption.c", "workload.c", "boards/profiled.c")))
     run(*compiler, "-nostdlib", "-T", cortex_m3.directory / "board.ld", *Path().glob("*.o"))
     firmware = Firmware(cortex_m3.board, Path("a.out").resolve())
     check_wide_scenario(firmware, firmware.run(WayOut.CONSOLE, 4096, Scenario.WIDE), results)
+
+
+def test_a_global_pg_does_not_reach_the_runtime() -> None:
+    run("cmake", "-G", "Ninja", "-S", ROOT, "-B", "build", f"--toolchain={TOOLCHAINS}/rv32.cmake",
+        env={"CFLAGS": "-pg"})
+    run("ninja", "-j2", "-C", "build")
+    symbols = run(BOARDS["rv32"].tool("nm"), "build/libarcprof.a").stdout
+    assert "T _mcount" in symbols and "U _mcount" not in symbols
 
 
 @pytest.fixture(scope="module")

@@ -51,6 +51,13 @@ def test_straight_from_a_serial_port(firmware: Firmware) -> None:
     assert call_counts(report) == WIDE_CALLS
 
 
+@pytest.mark.parametrize("buffer_size", [352, 768])
+def test_a_putchar_that_is_profiled_itself(firmware: Firmware, buffer_size: int) -> None:
+    profile = firmware.run(WayOut.PROFILED_CONSOLE, buffer_size, Scenario.WIDE).profile
+    calls = call_counts(arcprof("-b", firmware.elf, profile).stdout)
+    assert calls.pop("profiled_put") > 0 and calls == WIDE_CALLS
+
+
 def test_stack_depth(firmware: Firmware) -> None:
     profile = firmware.run(WayOut.SEMIHOSTING, 4096, Scenario.SMALL).profile
     depth = re.search(r"stack_bytes=(\d+)", arcprof("dump", profile).stdout)

@@ -46,7 +46,8 @@ BOARDS = {board.name: board for board in (
 )}
 
 # These two follow the enums of board.h and scenarios.c.
-WayOut = IntEnum("WayOut", "SEMIHOSTING CONSOLE CONSOLE_LOCKED CONSOLE_UNDRAINED DEBUGGER", start=0)
+WayOut = IntEnum("WayOut", "SEMIHOSTING CONSOLE CONSOLE_LOCKED CONSOLE_UNDRAINED DEBUGGER "
+                           "PROFILED_CONSOLE", start=0)
 Scenario = IntEnum("Scenario", "SMALL WIDE PREEMPTION THREE_DUMPS CONTROL HUGE_COUNTS PROFIL",
                    start=0)
 

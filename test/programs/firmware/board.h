@@ -7,7 +7,14 @@
 
 #define NOT_INLINED __attribute__((noinline))
 
-enum way_out { SEMIHOSTING, CONSOLE, CONSOLE_LOCKED, CONSOLE_UNDRAINED, DEBUGGER };
+enum way_out {
+    SEMIHOSTING,
+    CONSOLE,
+    CONSOLE_LOCKED,
+    CONSOLE_UNDRAINED,
+    DEBUGGER,
+    PROFILED_CONSOLE
+};
 
 /* The test stores these before the board starts. */
 extern const struct board_options {
@@ -36,6 +43,10 @@ void *board_new_task(void *stack_top, void (*entry)(void));
 int board_put(int character);
 void board_print(const char *name, uint32_t value);
 _Noreturn void board_exit(int status);
+
+/* Unlike the rest of a board, these two are built with -pg. */
+void profiled_start_up(void);
+int profiled_put(int character);
 
 /* The start-up code calls this, and it calls main(). */
 _Noreturn void board_boot(void);

@@ -19,6 +19,8 @@ void board_start_profile(uint32_t rate)
         transport = arcprof_console_locked(board_put);
     if (way_out == CONSOLE_UNDRAINED)
         transport = arcprof_console_undrained(board_put);
+    if (way_out == PROFILED_CONSOLE)
+        transport = arcprof_console(profiled_put);
     if (arcprof_init(board_buffer, board_options.buffer_size, rate, transport) != 0)
         board_exit(3);
 }
@@ -58,8 +60,6 @@ static void fill_bss(char value)
     for (volatile char *byte = board_bss_start; byte < board_bss_end; byte++)
         *byte = value;
 }
-
-void profiled_start_up(void);
 
 _Noreturn void board_boot(void)
 {
