@@ -167,15 +167,17 @@ static bool calls_are_in(const struct gmon_profile *profile, struct range one, s
 }
 
 /* A profile may cover part of the code, or more than the code; and calls are counted outside it. */
-static bool suits_code(const struct mon_reading *reading, struct range stated, struct range code)
+static bool suits_code(const struct mon_reading *reading, struct range stated,
+                       const struct gmon_read_options *options)
 {
-    /* Almost any six bytes make a V7 header, so it has to pass a stricter test. */
-    bool is_v7 = reading->variant == MON_V7;
-    if (code.end == 0 && !is_v7)
+    struct range code = {options->code_start, options->code_end};
+    /* Almost any six bytes make a V7 header, so unless it was asked for it gets a stricter test. */
+    bool strict = reading->variant == MON_V7 && !options->mon_variant;
+    if (code.end == 0 && !strict)
         return true;
     if (code.end == 0)
         code = stated;
-    if (is_v7 && stated.end > code.end + END_ROUNDING)
+    if (strict && stated.end > code.end + END_ROUNDING)
         return false;
     return (stated.start >= stated.end || overlap(stated, code)) &&
            most_ticks_are_in(reading->profile, code) &&
@@ -205,7 +207,7 @@ void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input
         stated.end = GMON_HISTOGRAM(reading->profile, 0)->high;
     reading->has_calls_in_range =
         reading->profile->arcs->len > 0 && calls_are_in(reading->profile, stated, stated);
-    if (!suits_code(reading, stated, (struct range){options->code_start, options->code_end})) {
+    if (!suits_code(reading, stated, options)) {
         reading->fit = whole && options->code_end ? MON_OTHER_PROGRAM : MON_NO_FIT;
         g_clear_error(&reading->problem);
         gmon_fail(&reading->problem, GMON_ERROR_INPUT,

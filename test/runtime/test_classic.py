@@ -113,6 +113,14 @@ def test_monitor_writes_at_exit_and_loses_no_call() -> None:
         Path("mon.out").unlink()
 
 
+def test_the_mon_out_of_an_earlier_build_is_refused() -> None:
+    build(MONITOR_USER, "-pg")
+    run("./prog", "exit", "4000", "10")
+    build(MONITOR_USER, "-pg", "-O0")
+    result = arcprof("prof", "prog", status=1)
+    assert result.stdout == "" and "mon.out does not match prog" in result.stderr
+
+
 def test_a_forked_child_has_a_mon_out_of_its_own() -> None:
     build(MONITOR_USER, "-pg")
     run("./prog", "fork", "4000", "10")
