@@ -37,6 +37,9 @@ static bool is_plain(const struct gmon_profile *profile)
     if (profile->run.recorded || profile->run.stack_bytes || profile->threads->len ||
         executable->path || executable->build_id)
         return false;
+    /* A reader would have to guess whether OpenOCD wrote it, with its bins the other way round. */
+    if (profile->target.big_endian && profile->arcs->len == 0)
+        return false;
     for (guint i = 0; i < profile->arcs->len; i++)
         if (GMON_ARC(profile, i)->caller_module != GMON_EXECUTABLE ||
             GMON_ARC(profile, i)->callee_module != GMON_EXECUTABLE)

@@ -78,8 +78,8 @@ static GByteArray *undo_text_mode(const struct gmon_cursor *cursor)
     return g_byte_array_append(g_steal_pointer(&bytes), from, (guint)(end - from));
 }
 
-/* OpenOCD writes no arcs, and little-endian bins whatever the target. Most counts are small, so
- * read the wrong way round most of them are multiples of 256. */
+/* OpenOCD writes no arcs, a range that starts at a sample, and little-endian bins whatever the
+ * target. Most counts are small, so read the wrong way round most are multiples of 256. */
 static bool has_little_endian_bins(const struct gmon_dialect *dialect)
 {
     struct gmon_cursor cursor = dialect->cursor;
@@ -90,6 +90,8 @@ static bool has_little_endian_bins(const struct gmon_dialect *dialect)
     while (cursor.pos < dialect->survey.end && gmon_next_record(&cursor, 4, &record, NULL)) {
         for (size_t i = 1; record.tag == GMON_TAG_HISTOGRAM && i <= record.count; i++) {
             const uint8_t *bin = cursor.data + cursor.pos - 2 * i;
+            if (i == record.count && !bin[0] && !bin[1])
+                return false;
             used += bin[0] || bin[1];
             multiples += bin[0] && !bin[1];
         }

@@ -15,7 +15,7 @@ struct image *fuzz_subject(const char *listing);
 /* A sample in each of the image's first symbols, and calls from each to the next. */
 struct gmon_profile *fuzz_profile_of(const struct image *image);
 
-/* Options for the graph, picked by the low bits of `choice`. */
+/* Options for the graph, which vary with `choice`. */
 struct graph_options fuzz_graph_options(size_t choice);
 
 /* Writes every format, and closes the image. */

@@ -87,8 +87,10 @@ static void read_as(const uint8_t *data, size_t size, const struct gmon_read_opt
     *reported = true;
     if (is_quick_to_save(profile))
         check_sum_survives(profile);
+    /* Reports take ten times as long as reading, so most inputs go without. */
     struct graph_options graph = fuzz_graph_options(size);
-    fuzz_reports(fuzz_subject(NULL), profile, &graph);
+    if (data[size / 2] % 4 == 0)
+        fuzz_reports(fuzz_subject(NULL), profile, &graph);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -118,6 +118,17 @@ START_TEST(far_apart_samples_make_a_small_file)
 }
 END_TEST
 
+START_TEST(our_big_endian_bins_are_never_taken_for_openocds)
+{
+    g_autoptr(GmonProfile) profile = gmon_profile_new();
+    profile->target = (struct gmon_target){4, true};
+    struct gmon_histogram shape = gmon_histogram_shape(0x100, 0x108, 2, 100);
+    const struct gmon_bin bins[] = {{0, 256}, {1, 512}};
+    gmon_histogram_add(gmon_histogram_append(profile, &shape), bins, G_N_ELEMENTS(bins));
+    assert_survives(profile, GMON_LAYOUT_WHOLE);
+}
+END_TEST
+
 /* Only a cut between the records before the first carrier leaves a valid file. */
 START_TEST(every_cut_is_reported_with_its_place)
 {
@@ -170,6 +181,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, standard_records_hold_the_executables_time_and_calls, 0, 24);
     tcase_add_loop_test(tests, counts_too_large_for_a_record_are_kept, 0, 4);
     tcase_add_test(tests, far_apart_samples_make_a_small_file);
+    tcase_add_test(tests, our_big_endian_bins_are_never_taken_for_openocds);
     tcase_add_loop_test(tests, every_cut_is_reported_with_its_place, 0, 4);
     tcase_add_loop_test(tests, a_damaged_carrier_is_noticed, 0, 4);
     tcase_add_test(tests, glibc_bins_start_where_profil_puts_them);
