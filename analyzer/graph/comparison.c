@@ -54,6 +54,24 @@ static void add_row(struct compared_function *function, enum side side, const st
     function->total[side] += graph_row_total(row) / graph->rate;
 }
 
+/* One function can call another of its name, as C++ destructors do: that time is in both totals. */
+static void count_namesakes_once(struct comparison *comparison, enum side side,
+                                 const uint32_t *function_of)
+{
+    const struct graph *graph = comparison->graphs[side];
+    const uint32_t *number_of = comparison->labels[side]->number_of;
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        const struct graph_arc *arc = &graph->arcs[i];
+        uint32_t caller = number_of[arc->caller], callee = number_of[arc->callee];
+        if (caller == callee || caller == GMON_NONE || callee == GMON_NONE ||
+            function_of[caller] != function_of[callee])
+            continue;
+        struct compared_function *function = &comparison->functions[function_of[callee]];
+        double once = function->total[side] - (arc->self + arc->children) / graph->rate;
+        function->total[side] = MAX(once, function->self[side]);
+    }
+}
+
 /* Returns the function of each of the side's label numbers. */
 static uint32_t *add_functions(struct comparison *comparison, enum side side,
                                struct row_index *by_name)
@@ -79,6 +97,7 @@ static uint32_t *add_functions(struct comparison *comparison, enum side side,
             add_row(&comparison->whole, side, graph, &graph->rows[labels->label_of[i]]);
         }
     }
+    count_namesakes_once(comparison, side, function_of);
     comparison->whole.total[side] = comparison->whole.self[side];
     return function_of;
 }

@@ -71,6 +71,14 @@ def test_flamegraph_pl_draws_the_difference(builds: list[Path]) -> None:
     assert re.search(r"<title>faster \(2,000,000 samples, [\d.]+%; -0.92%\)", picture)
 
 
+def test_functions_of_one_name_count_once() -> None:
+    deleting, complete = "_ZN1TD0Ev", "_ZN1TD1Ev"
+    inputs = made_up("prog", {deleting: 10, complete: 20, "free": 40},
+                     [("main", deleting, 1), (deleting, complete, 1), (complete, "free", 1)])
+    both = by_name(compare(*inputs, *inputs))["T::~T()"]
+    assert (both["new_calls"], both["new_self"], both["new_total"]) == (2, 0.3, 0.7)
+
+
 def test_rates_may_differ_and_set_the_error() -> None:
     old = leaves("old", 100, f=(100, 1))
     assert not by_name(compare(*old, *leaves("new", 1000, f=(1150, 1))))["f"]["self_significant"]

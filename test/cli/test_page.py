@@ -102,6 +102,17 @@ def test_inverted_and_focused(small: Browser) -> None:
     assert small.text("#zoomed") == "copy: 2.00 s (20.0%)"
 
 
+@pytest.mark.parametrize("keys, expected", [("r", "leaf: 1.00 s (100%)"),
+                                            ("ri", "main: 1.00 s (100%)")])
+def test_flattened_recursion(page: Browser, keys: str, expected: str) -> None:
+    write_run({"a.out": ["main", "walk", "leaf"]},
+              Thread({"main walk leaf": 40, "main walk walk walk leaf": 60}))
+    page.open(export("html"))
+    page.press(keys)
+    click_frame(page, 3, 0.5)
+    assert page.text("#zoomed") == expected
+
+
 def test_search(small: Browser) -> None:
     parse, emit = colour_of_frame(small, 2, 0.3), colour_of_frame(small, 2, 0.9)
     small.press("/", "^(EMIT|co)")

@@ -9,7 +9,7 @@
  * @typedef {[arc: number, thread: number, calls: number]} ThreadCallsRow
  * @typedef {[parent: Index, fn: number, self: number, thread: Index, file: Index, line: Index]}
  *   PathRow
- * @typedef {[file: number, line: number, text: string]} SourceRow
+ * @typedef {[file: number, firstLine: number, texts: string[]]} SourceRow In ascending order.
  * @typedef {{schema: "arcprof.profile", program: string, unit: string, total: number,
  *   estimated: boolean, summary: string[], modules: string[][], threads: string[][],
  *   functions: FunctionRow[], arcs: ArcRow[], thread_calls: ThreadCallsRow[], paths: PathRow[],

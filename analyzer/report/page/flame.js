@@ -54,7 +54,7 @@ export class Flame {
     this.onZoom = onZoom;
     this.view = byId("flame");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
-    this.frames = new FrameTree(model, false, NONE);
+    this.frames = new FrameTree(model, { inverted: false, flattened: false, focus: NONE });
     this.zoomed = this.cursor = this.frames.root;
     this.chosen = NONE;
     /** By function; null without a search. @type {boolean[] | null} */
@@ -70,9 +70,9 @@ export class Flame {
     this.canvas.addEventListener("click", (event) => this.zoomTo(this.boxAt(event)?.frame));
   }
 
-  /** @param {boolean} inverted @param {number} focus */
-  show(inverted, focus) {
-    this.frames = new FrameTree(this.model, inverted, focus);
+  /** @param {Partial<import("./frames.js").Shape>} change */
+  show(change) {
+    this.frames = new FrameTree(this.model, { ...this.frames, ...change });
     this.zoomTo(this.frames.root);
   }
 

@@ -2,7 +2,13 @@
 // up. A frame's children are worked out when they are first drawn.
 import { NONE, PROFILER } from "./model.js";
 
-/** @typedef {import("./model.js").Model} Model */
+/**
+ * @typedef {import("./model.js").Model} Model
+ * @typedef {object} Shape
+ * @property {boolean} inverted
+ * @property {boolean} flattened A function's calls to itself are one frame.
+ * @property {number} focus The function to start from, or NONE.
+ */
 
 export class Frame {
   /** @param {number} fn NONE for the root. @param {Frame | null} parent */
@@ -27,10 +33,11 @@ export class Frame {
 }
 
 export class FrameTree {
-  /** @param {Model} model @param {boolean} inverted @param {number} focus A function, or NONE. */
-  constructor(model, inverted, focus) {
+  /** @param {Model} model @param {Shape} shape */
+  constructor(model, { inverted, flattened, focus }) {
     this.model = model;
     this.inverted = inverted;
+    this.flattened = flattened;
     this.focus = focus;
     const part = inverted && focus === NONE ? "self" : "total";
     this.now = model.now[part];
@@ -60,14 +67,24 @@ export class FrameTree {
 
   /** @param {Frame} frame @param {(node: number, origin: number) => void} visit */
   visitNextNodes(frame, visit) {
-    const { parent, end } = this.model.tree;
+    const { parent, end, fn } = this.model.tree;
+    /** @param {number} node */
+    const isSkipped = (node) => this.flattened && fn[node] === frame.fn;
     frame.nodes.forEach((node, i) => {
-      if (!this.inverted) {
-        for (let child = node + 1; child < end[node]; child = end[child]) {
-          visit(child, child);
+      if (this.inverted) {
+        let caller = parent[node];
+        while (isSkipped(caller)) {
+          caller = parent[caller];
         }
-      } else if (parent[node] !== NONE) {
-        visit(parent[node], frame.origins[i]);
+        if (caller !== NONE) {
+          visit(caller, frame.origins[i]);
+        }
+        return;
+      }
+      for (let next = node + 1; next < end[node]; next = isSkipped(next) ? next + 1 : end[next]) {
+        if (!isSkipped(next)) {
+          visit(next, next);
+        }
       }
     });
   }

@@ -70,6 +70,7 @@ class Page {
     }
     this.searchBox.addEventListener("input", () => this.search());
     byId("invert").addEventListener("click", () => this.toggleInverted());
+    byId("flatten").addEventListener("click", () => this.toggleFlattened());
     byId("focus").addEventListener("click", () => this.toggleFocus());
     byId("reset").addEventListener("click", () => this.reset());
     byId("theme").addEventListener("click", () => this.toggleDark());
@@ -107,6 +108,7 @@ class Page {
       "f": () => this.toggleFocus(),
       "g": () => this.flame.view.focus(),
       "i": () => this.toggleInverted(),
+      "r": () => this.toggleFlattened(),
       "t": () => this.table.view.focus(),
       ...Object.fromEntries(this.table.columns.map((_, i) => [i + 1, () => this.table.sortBy(i)])),
     };
@@ -121,14 +123,14 @@ class Page {
 
   /** After a change of the filters. */
   refresh() {
-    const { model, flame, table } = this;
+    const { model, table } = this;
     const calls = model.functions.reduce(
       (sum, fn, i) => sum + (model.inModule(i) ? fn.calls : 0), 0);
     byId("headline").textContent = model.profile.comparison
       ? describeChange(model, { now: model.now.whole, old: model.old.whole })
       : `${model.now.whole ? formatTime(model.now.whole, model.profile.unit) : "no samples"}, ` +
         formatCountOf(calls, "call");
-    flame.show(flame.frames.inverted, NONE);
+    this.reset();
     this.search();
     this.choose(table.order.includes(table.chosen) ? table.chosen
       : table.order.find((fn) => !MARKS.has(model.functions[fn].name)));
@@ -179,22 +181,27 @@ class Page {
   }
 
   reset() {
-    this.flame.show(this.flame.frames.inverted, NONE);
+    this.flame.show({ focus: NONE });
   }
 
   toggleInverted() {
-    this.flame.show(!this.flame.frames.inverted, this.flame.frames.focus);
+    this.flame.show({ inverted: !this.flame.frames.inverted });
+  }
+
+  toggleFlattened() {
+    this.flame.show({ flattened: !this.flame.frames.flattened });
   }
 
   toggleFocus() {
     const { frames, chosen } = this.flame;
-    this.flame.show(frames.inverted, frames.focus === chosen ? NONE : chosen);
+    this.flame.show({ focus: frames.focus === chosen ? NONE : chosen });
   }
 
   showZoom() {
     const { flame } = this;
-    const { inverted, focus, root } = flame.frames;
+    const { inverted, flattened, focus, root } = flame.frames;
     byId("invert").setAttribute("aria-pressed", String(inverted));
+    byId("flatten").setAttribute("aria-pressed", String(flattened));
     byId("focus").setAttribute("aria-pressed", String(focus !== NONE));
     byId("reset").toggleAttribute("disabled", flame.zoomed === root && focus === NONE);
     byId("zoomed").textContent = flame.zoomed !== root

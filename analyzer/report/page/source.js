@@ -22,11 +22,25 @@ export class SourceView {
     this.model = model;
     this.view = byId("source");
     byId("listing").hidden = model.profile.files.length === 0;
-    /** @type {Map<number, string>} */
-    this.texts = new Map();
-    for (const [file, line, text] of model.profile.source) {
-      this.texts.set(placeOf(file, line), text);
+  }
+
+  /** null if the page does not hold that line. @param {number} place */
+  textAt(place) {
+    const { source } = this.model.profile;
+    let low = 0;
+    for (let high = source.length; low < high;) {
+      const middle = (low + high) >> 1;
+      const [file, firstLine, texts] = source[middle];
+      const offset = place - placeOf(file, firstLine);
+      if (offset < 0) {
+        high = middle;
+      } else if (offset >= texts.length) {
+        low = middle + 1;
+      } else {
+        return texts[offset];
+      }
     }
+    return null;
   }
 
   /** By place. A line's total includes what it calls. @param {number} fn */
@@ -59,7 +73,7 @@ export class SourceView {
     const shown = new Set(places);
     for (const place of places) {
       for (let near = place - CONTEXT_LINES; near <= place + CONTEXT_LINES; near++) {
-        if (this.texts.has(near)) {
+        if (this.textAt(near) !== null) {
           shown.add(near);
         }
       }
@@ -82,7 +96,7 @@ export class SourceView {
     byId("hot-lines").replaceChildren();
     const start = file === null || line === null ? [] : [placeOf(file, line)];
     const places = this.withContext([...heat.keys(), ...start]);
-    if (places.length === 0 || (heat.size === 0 && !this.texts.has(places[0]))) {
+    if (places.length === 0 || (heat.size === 0 && this.textAt(places[0]) === null)) {
       this.view.replaceChildren(element("h3", "", "Source"), element("p", "note",
         places.length ? "No sample fell on its lines." : "No line information."));
       return;
@@ -94,16 +108,17 @@ export class SourceView {
     const hot = [];
     places.forEach((place, i) => {
       const inFile = Math.floor(place / LINES_PER_FILE);
+      const text = this.textAt(place);
       if (inFile !== Math.floor(places[i - 1] / LINES_PER_FILE)) {
-        const name = baseName(files[inFile]) + (this.texts.has(place) ? "" : " (not found)");
+        const name = baseName(files[inFile]) + (text === null ? " (not found)" : "");
         table.append(this.makeLine("th", ["Total", "Self", "", name]));
-      } else if (place !== places[i - 1] + 1 && this.texts.has(place)) {
+      } else if (place !== places[i - 1] + 1 && text !== null) {
         table.append(this.makeLine("td", ["", "", "⋮", ""]));
       }
       const { self, total } = heat.get(place) ?? { self: 0, total: 0 };
       const times = [total, self].map((time) => (time ? formatTime(time, unit) : ""));
       const number = place % LINES_PER_FILE;
-      const row = this.makeLine("td", [...times, String(number), this.texts.get(place) ?? ""]);
+      const row = this.makeLine("td", [...times, String(number), text ?? ""]);
       if (total > 0) {
         row.style.setProperty("--warmth", String(0.08 + 0.4 * total / most));
         hot.push({ row, total, number });
