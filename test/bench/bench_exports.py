@@ -4,7 +4,6 @@ import random
 from pathlib import Path
 from typing import Callable
 
-from bench.bench_report import shaped_program
 from bench.timing import measure, print_table
 from support.browser import chromium
 from support.commands import ARCPROF, GPROF2DOT, Word, arcprof, run
@@ -16,20 +15,20 @@ FORMATS = ["html", "json", "pprof", "callgrind", "speedscope", "folded", "dot"]
 LAYERS = 20
 
 
-def layered_calls(functions: int, rng: random.Random) -> list[tuple[int, int]]:
+def layered_calls(functions: int, layers: int, rng: random.Random) -> list[tuple[int, int]]:
     """Each function below the first layer has four callers in the layer above."""
-    width = functions // LAYERS
+    width = functions // layers
     return [((callee // width - 1) * width + rng.randrange(width), callee)
             for callee in range(width, functions) for _ in range(4)]
 
 
-def write_layers(functions: int) -> None:
+def write_layers(functions: int, layers: int = LAYERS) -> None:
     rng = random.Random(1)
     program = Program(tile([f"function_{i}" for i in range(functions)], size=32))
     starts = [symbol.address for symbol in program.symbols]
     program.samples = {start + 12: rng.randint(1, 200) for start in starts[::2]}
     program.arcs = [(starts[caller] + 16, starts[callee] + 4, rng.randint(1, 999))
-                    for caller, callee in layered_calls(functions, rng)]
+                    for caller, callee in layered_calls(functions, layers, rng)]
     program.write()
 
 
@@ -37,7 +36,7 @@ def write_stacks(functions: int) -> None:
     """Half of the functions are sampled, each along one path from the first layer."""
     rng = random.Random(1)
     names = [f"function_{i}" for i in range(functions)]
-    calls = layered_calls(functions, rng)
+    calls = layered_calls(functions, LAYERS, rng)
     stacks = list(names)
     for caller, callee in calls[::4]:
         stacks[callee] = f"{stacks[caller]} {names[callee]}"
@@ -56,7 +55,7 @@ INPUTS: dict[str, Callable[[], None]] = {
     "100,000 functions in layers": lambda: write_layers(100_000),
     "100,000 functions in layers, with stacks": lambda: write_stacks(100_000),
     "100,000 functions, most in one cycle": lambda: random_program(100_000, 400_000).write(),
-    "100,000 functions in a chain": lambda: shaped_program(100_000, "chain").write(),
+    "100,000 functions in a chain": lambda: write_layers(100_000, layers=100_000),
 }
 
 

@@ -128,6 +128,17 @@ def read_json(path: Path) -> Figures:
     return figures
 
 
+def read_html(path: Path) -> Figures:
+    """The page's data. test_page.py covers what a browser makes of it."""
+    data = path.read_text(encoding="utf-8").split('type="application/json">')[1].split("<")[0]
+    figures = Figures()
+    for name, calls, recursive_calls, own, total, *_ in json.loads(data)["functions"]:
+        figures.own[name] += own
+        figures.total[name] += total
+        figures.calls[name] += calls + recursive_calls
+    return figures
+
+
 def laid_out(path: Path) -> Any:
     return json.loads(quietly("dot", "-Tjson", path), strict=False)
 
@@ -146,6 +157,6 @@ def read_dot(path: Path) -> Figures:
 
 
 READERS: dict[str, Callable[[Path], Figures]] = {
-    "json": read_json, "pprof": read_pprof, "callgrind": read_callgrind,
+    "html": read_html, "json": read_json, "pprof": read_pprof, "callgrind": read_callgrind,
     "speedscope": read_speedscope, "folded": read_folded, "dot": read_dot,
 }
