@@ -115,7 +115,8 @@ def test_an_interrupt_ends_the_wait_for_a_daemon(temporary: Path) -> None:
         messages = process.stderr.read()
         assert "still running" in messages
         assert call_counts(suggested_report(messages))["parse"] == 1
-    shutil.rmtree(next(temporary.iterdir()), ignore_errors=True)
+        os.killpg(process.pid, signal.SIGKILL)
+    shutil.rmtree(next(temporary.iterdir()))
 
 
 @pytest.mark.parametrize("how, status", [("kill", -signal.SIGKILL), ("segv", -signal.SIGSEGV)])

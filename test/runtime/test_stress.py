@@ -60,6 +60,7 @@ def test_linked(stress: Stress) -> None:
     assert os.listdir() == ["gmon.out"]
     counts = call_counts(arcprof("-bp", stress.folder / "counted").stdout)
     assert counts["run_load"] == 3 * ROUNDS
+    assert counts["plugin_load"] == 4 * counts["load_plugin"]
     assert counts["scramble"] == 400 * counts["load_plugin"]
 
 

@@ -10,9 +10,8 @@
 
 const char *plugin_path;
 
-static load *const loads[] = {throw_exceptions,      jump,          switch_coroutines,
-                              recurse_on_tiny_stack, churn_threads, storm_forks,
-                              load_plugin,           sleep_briefly};
+static load *loads[] = {storm_forks,   throw_exceptions,      jump,       switch_coroutines,
+                        churn_threads, recurse_on_tiny_stack, load_plugin};
 
 __attribute__((noinline)) static unsigned mix(unsigned state)
 {
@@ -44,6 +43,9 @@ int main(int argc, char **argv)
     unsigned state = (unsigned)atol(argv[1]);
     plugin_path = argv[3];
     for (long round = 0; round < atol(argv[2]); round++) {
+        /* A SIGCHLD during posix_spawn() wakes a sleeper in another thread, and a sample that is
+         * due just then ends its sleep. So these two take turns. */
+        loads[0] = round % 2 == 0 ? storm_forks : sleep_briefly;
         pthread_t threads[AT_ONCE];
         unsigned results[AT_ONCE];
         for (int i = 0; i < AT_ONCE; i++)
