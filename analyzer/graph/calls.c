@@ -1,4 +1,5 @@
 /* Finds the two rows of each recorded call, and under -c of each call in the code. */
+#include "analyzer/graph/read_ahead.h"
 #include "analyzer/graph/rows.h"
 #include "gmon/histogram.h"
 
@@ -125,11 +126,24 @@ static void read_call(struct call_reader *reader, const struct gmon_arc *arc)
     row->calls = gmon_saturating_add(row->calls, arc->count);
 }
 
+/* Looks up a batch of arcs in a loop short enough for the waits for memory to overlap. */
+static void read_calls_ahead(struct builder *builder, guint first)
+{
+    const struct image *image = executable_place(builder).image;
+    const uint32_t *rows = builder->modules[GMON_EXECUTABLE].of_symbol;
+    for (guint i = first; i < MIN(first + READ_AHEAD_BATCH, builder->profile->arcs->len); i++) {
+        prefetch(&rows[image_symbol_from(image, GMON_ARC(builder->profile, i)->caller)]);
+        prefetch(&rows[image_symbol_from(image, GMON_ARC(builder->profile, i)->callee)]);
+    }
+}
+
 void collect_calls(struct builder *builder)
 {
     g_autoptr(GArray) tail_path = g_array_new(false, false, sizeof(uint32_t));
     struct call_reader reader = {.builder = builder, .tail_path = tail_path};
     for (guint i = 0; i < builder->profile->arcs->len; i++) {
+        if (i % READ_AHEAD_BATCH == 0)
+            read_calls_ahead(builder, i);
         const struct gmon_arc *arc = GMON_ARC(builder->profile, i);
         if (is_selected(builder, arc->thread, arc->callee_module))
             read_call(&reader, arc);
