@@ -1,9 +1,6 @@
 #include "analyzer/graph/rows.h"
 
-#include <sys/mman.h>
-
 #define DEFAULT_RATE 100
-#define HUGE_PAGE ((size_t)2 << 20)
 
 /* The first histogram, or else the first thread, sets the clock that all time is converted to. */
 static bool choose_clock(struct graph *graph, GError **error)
@@ -32,14 +29,9 @@ static bool choose_clock(struct graph *graph, GError **error)
     return true;
 }
 
-/* Huge pages spare a large array most of its page faults and misses of the TLB. */
 static GArray *new_array(guint element_size, guint expected)
 {
-    GArray *array = g_array_sized_new(false, false, element_size, expected);
-    size_t size = (size_t)element_size * expected, skipped = -(uintptr_t)array->data % HUGE_PAGE;
-    if (size > skipped + HUGE_PAGE)
-        madvise(array->data + skipped, size - skipped, MADV_HUGEPAGE);
-    return array;
+    return g_array_sized_new(false, false, element_size, expected);
 }
 
 static void builder_init(struct builder *builder)
