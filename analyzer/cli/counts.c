@@ -49,6 +49,9 @@ bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GErr
                              "%s: is %s, but %s is %s; give inputs of one kind", inputs[i],
                              names[kind], inputs[0], names[job->kind]);
         job->kind = kind;
+        /* Profiles come by the thousand, and their reader refuses what is not one. */
+        if (kind == COUNTS_PROFILES)
+            break;
     }
     return true;
 }

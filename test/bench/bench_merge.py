@@ -14,7 +14,7 @@ from support.workloads import DUKTAPE_O2
 
 Row = list[str]
 
-TREES, FILES, PROFILES = 50, 500, 10_000
+TREES, FILES, PROFILES, DISTINCT_RUNS = 50, 500, 10_000, 10
 HEADING = ["Job", "Peer, ms", "arcprof, ms", "Times faster", "Peer, MiB", "arcprof, MiB"]
 CHAIN = 'gcov-tool merge -o sum "$1" "$2"; shift 2; for t; do gcov-tool merge -o sum sum "$t"; done'
 
@@ -83,19 +83,19 @@ def bench_trees() -> None:
     print_table(".gcda trees, beside gcov-tool (CPU time)", HEADING, rows)
 
 
-def record_runs(name: str, command: Sequence[Word], distinct: int) -> list[str]:
+def record_runs(name: str, command: Sequence[Word]) -> list[str]:
     """Some real runs, and hard links to them."""
     files = [f"{name}.{number}" for number in range(PROFILES)]
-    for file in files[:distinct]:
+    for file in files[:DISTINCT_RUNS]:
         run(*command)
         os.rename("gmon.out", file)
-    for number, file in enumerate(files[distinct:]):
-        os.link(files[number % distinct], file)
+    for number, file in enumerate(files[DISTINCT_RUNS:]):
+        os.link(files[number % DISTINCT_RUNS], file)
     return files
 
 
-def beside_gprof(label: str, command: Sequence[Word], distinct: int, repeats: int) -> list[Row]:
-    files = record_runs(Path(command[0]).name, command, distinct)
+def beside_gprof(label: str, command: Sequence[Word], repeats: int) -> list[Row]:
+    files = record_runs(Path(command[0]).name, command)
     return [row(f"{count} runs of {label}, {os.path.getsize(files[0]) / 1024:.0f} KiB each",
                 *measure(["gprof", "-s", command[0], *files[:count]],
                          [ARCPROF, "merge", "-o", "sum.out", *files[:count]], repeats=repeats))
@@ -105,13 +105,11 @@ def beside_gprof(label: str, command: Sequence[Word], distinct: int, repeats: in
 def bench_profiles() -> None:
     rows = []
     for runtime in ("glibc", "arcprof"):
-        # gprof refuses to add histograms whose ranges differ, as those of two of our runs may.
-        libraries, distinct = ([], 10) if runtime == "glibc" else (ARCHIVE, 1)
+        libraries = [] if runtime == "glibc" else ARCHIVE
         small = build_case("short_run.c", output=f"small-{runtime}", runtime=libraries)
-        rows += beside_gprof(f"a small program under {runtime}", [small], distinct, 3)
+        rows += beside_gprof(f"a small program under {runtime}", [small], 3)
         duktape = DUKTAPE_O2.build(f"duktape-{runtime}", "-pg", runtime=libraries)
-        rows += beside_gprof(f"Duktape under {runtime}", DUKTAPE_O2.command(duktape, 20),
-                             distinct, 1)
+        rows += beside_gprof(f"Duktape under {runtime}", DUKTAPE_O2.command(duktape, 20), 1)
     print_table("Profiles, beside gprof -s (CPU time)", HEADING, rows)
 
 
