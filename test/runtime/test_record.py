@@ -72,6 +72,12 @@ def test_a_pg_program_gives_counts_once(runtime: list[str]) -> None:
     assert sorted(os.listdir()) == ["my prófile", "prog"]
 
 
+def test_a_pg_library_is_counted_in_a_plain_program() -> None:
+    run("gcc", "-O2", "-pg", "-fPIC", "-shared", CASES / "shared_lib.c", "-o", "libwork.so")
+    run("gcc", "-O2", CASES / "shared_main.c", "./libwork.so", "-o", "prog")
+    assert call_counts(suggested_report(record("./prog").stderr)) == {"lib_run": 2, "lib_worker": 8}
+
+
 def test_wrappers_and_pipelines_lose_no_process() -> None:
     build_short_run()
     script = "./prog | env ./prog; (cd / && \"$OLDPWD/prog\") & seq 300000 | sort -R | tail -1"
