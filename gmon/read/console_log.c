@@ -1,8 +1,8 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
+#include "gmon/file.h"
 #include "gmon/read/log_scan.h"
 
 enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, GLANCE_SIZE = 1 << 24 };
-#define MAX_LOG_SIZE ((size_t)2 << 30)
 
 static const struct log_scanner *const scanners[] = {&log_framed, &log_nuttx, &log_nuclei};
 
@@ -87,7 +87,7 @@ static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 bool gmon_is_console_log(const struct gmon_input *input)
 {
     struct gmon_cursor searched = input->cursor;
-    if (searched.size > MAX_LOG_SIZE) /* it will be refused; only the message is at stake */
+    if (searched.size > GMON_MAX_STREAM_SIZE) /* it will be refused; only the message is at stake */
         searched.size = GLANCE_SIZE;
     g_autoptr(GPtrArray) dumps = find_dumps(&searched, 0);
     return dumps->len > 0;
@@ -138,9 +138,9 @@ static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
 bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *input, GError **error)
 {
     const char *path = input->cursor.path;
-    if (input->cursor.size > MAX_LOG_SIZE)
-        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log may have %zu GiB at most; cut it down",
-                         path, MAX_LOG_SIZE >> 30);
+    if (input->cursor.size > GMON_MAX_STREAM_SIZE)
+        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log has a limit of %zu MiB; cut it down",
+                         path, GMON_MAX_STREAM_SIZE >> 20);
     g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, MAX_DUMPS);
     if (dumps->len > MAX_DUMPS)
         return gmon_fail(error, GMON_ERROR_INPUT,
