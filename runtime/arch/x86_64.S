@@ -31,7 +31,7 @@
     .cfi_adjust_cfa_offset 8
     mov arcprof_gate(%rip), %rax
     test %eax, %eax
-    jz 2f
+    jz 4f
     mov %fs:(%rax), %r11
     imul $ARCPROF_HASH_SHORT_FACTOR, \caller, %eax
     add 8(%rsp), %eax
@@ -64,6 +64,12 @@
     pop %rax
     .cfi_adjust_cfa_offset -8
     ret
+
+    .cfi_adjust_cfa_offset 8
+4:  cmpb $0, arcprof_gate_should_be_open(%rip)
+    je 2b
+    mov \caller, %rax
+    jmp arcprof_miss
     .cfi_endproc
     .size \name, . - \name
 .endm
@@ -97,9 +103,9 @@ arcprof_miss:
     cmpw $POP_R10, (%rsi)
     cmove 32(%rbp), %rdi
 1:
-    cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XSAVE(%rip)
+    cmpb $0, arcprof_has_xsave(%rip)
     je .Lnarrow
-    cmpb $0, arcprof_gate + ARCPROF_GATE_HAS_XINUSE(%rip)
+    cmpb $0, arcprof_has_xinuse(%rip)
     je .Lwide
     mov $1, %ecx
     xgetbv

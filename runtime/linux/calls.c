@@ -17,6 +17,8 @@ _Static_assert(sizeof(struct arcprof_arc) == (size_t)ARCPROF_SLOT_SIZE, "hook.h"
 /* With no memory left, a thread loses this many calls before it asks the kernel again. */
 enum { LOSSES_BETWEEN_TRIES = 4096 };
 
+enum { MAX_TRIES = 16 };
+
 static union {
     struct arcprof_arc_table table;
     char with_one_slot[sizeof(struct arcprof_arc_table) + sizeof(struct arcprof_arc)];
@@ -47,20 +49,24 @@ static bool has_room(const struct arcprof_arc_table *table)
 
 static bool is_known(const struct arcprof_ledger *ledger, uintptr_t address)
 {
-    return arcprof_ledger_is_current(ledger) && arcprof_modules_recorded(address) &&
+    return arcprof_ledger_is_current(ledger) &&
+           arcprof_modules_recorded(address, ledger->thread.space) &&
            arcprof_ledger_has_plugin(ledger, arcprof_modules_plugin(address));
 }
 
-/* Recording a module can move the thread to another ledger, which then must know of it too. */
+/* Meeting one address, or the work of another thread, can move this thread to a ledger that does
+ * not know the other. */
 static struct arcprof_ledger *ledger_for(uintptr_t caller, uintptr_t callee)
 {
-    const struct arcprof_ledger *before;
+    struct arcprof_ledger *ledger;
+    unsigned tries = 0;
     do {
-        before = arcprof_thread.ledger;
         arcprof_thread_meet(caller);
         arcprof_thread_meet(callee);
-    } while (arcprof_thread.ledger && arcprof_thread.ledger != before);
-    return arcprof_thread.ledger;
+        ledger = arcprof_thread.ledger;
+    } while (ledger && !(is_known(ledger, caller) && is_known(ledger, callee)) &&
+             ++tries < MAX_TRIES);
+    return ledger;
 }
 
 /* False if there is no memory. */

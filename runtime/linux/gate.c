@@ -9,13 +9,13 @@
 #endif
 
 _Static_assert(offsetof(struct arcprof_gate, has_xsave) == ARCPROF_GATE_HAS_XSAVE, "hook.h");
-_Static_assert(offsetof(struct arcprof_gate, has_xinuse) == ARCPROF_GATE_HAS_XINUSE, "hook.h");
 
 struct arcprof_gate arcprof_gate;
+atomic_bool arcprof_gate_should_be_open;
 
-/* Kept outside the gate, since CPUID is slow in a virtual machine and a child need not repeat it.
- */
-static bool has_xsave, has_xinuse;
+/* For the x86 hooks: whether the processor has XSAVE enabled, and can tell which vector registers
+ * are in use. */
+bool arcprof_has_xsave, arcprof_has_xinuse;
 
 static void ask_processor(void)
 {
@@ -23,9 +23,9 @@ static void ask_processor(void)
     enum { XSAVE_LEAF = 13, XINUSE_BIT = 4 };
     unsigned eax, ebx, ecx, edx;
     __cpuid(1, eax, ebx, ecx, edx);
-    has_xsave = ecx & bit_OSXSAVE;
+    arcprof_has_xsave = ecx & bit_OSXSAVE;
     __cpuid_count(XSAVE_LEAF, 1, eax, ebx, ecx, edx);
-    has_xinuse = has_xsave && eax & XINUSE_BIT;
+    arcprof_has_xinuse = arcprof_has_xsave && eax & XINUSE_BIT;
 #endif
 }
 
@@ -39,9 +39,11 @@ void arcprof_gate_init(void)
     is_child = true;
     arcprof_gate.open = 0; /* an emulator or an old kernel wipes nothing */
     arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;
-    arcprof_gate.has_xsave = has_xsave;
-    arcprof_gate.has_xinuse = has_xinuse;
+    arcprof_gate.has_xsave = arcprof_has_xsave;
+    arcprof_gate.has_xinuse = arcprof_has_xinuse;
     arcprof_gate.active = true;
+    if (arcprof_gate_should_be_open)
+        arcprof_gate_open();
 }
 
 void arcprof_gate_open(void)
@@ -53,9 +55,11 @@ void arcprof_gate_open(void)
 #else
     arcprof_gate.open = 1;
 #endif
+    arcprof_gate_should_be_open = true;
 }
 
 bool arcprof_gate_close(void)
 {
+    arcprof_gate_should_be_open = false;
     return atomic_exchange(&arcprof_gate.open, 0) != 0;
 }

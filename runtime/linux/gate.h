@@ -23,12 +23,15 @@ struct arcprof_gate {
 
 extern __attribute__((visibility("hidden"))) struct arcprof_gate arcprof_gate;
 
+/* A copy of `open` that children do inherit. */
+extern __attribute__((visibility("hidden"))) atomic_bool arcprof_gate_should_be_open;
+
 void arcprof_gate_open(void);
 
 /* Returns whether it was open. */
 bool arcprof_gate_close(void);
 
-/* Sets the gate up in a new process. It stays closed. */
+/* Sets the gate up in a new process. In a child it opens if the parent's was open. */
 void arcprof_gate_init(void);
 
 #endif

@@ -12,6 +12,9 @@
  *     else
  *         mcount_internal(caller, callee);
  *
+ * If the gate is 0 but the byte arcprof_gate_should_be_open is not, this is a child that skipped
+ * the handlers of fork(). A hook that goes on to mcount_internal() then gets it profiled.
+ *
  * Everything after the gate is optional: mcount_internal() does the same. A hook may also look
  * at the following slots, until it meets a callee of 0; an empty slot lies past the last one.
  * mcount_internal() is an ordinary C function that keeps errno and may change any vector register.
@@ -34,8 +37,7 @@
 #define ARCPROF_SLOT_COUNT (2 * __SIZEOF_POINTER__)
 #define ARCPROF_SLOT_SIZE (4 * __SIZEOF_POINTER__)
 
-/* Offsets in arcprof_gate of bytes that are 1 if an x86 processor has XSAVE enabled, and if it can
- * tell which vector registers are in use. */
+/* The offsets in arcprof_gate of copies of arcprof_has_xsave and arcprof_has_xinuse. */
 #define ARCPROF_GATE_HAS_XSAVE __SIZEOF_POINTER__
 #define ARCPROF_GATE_HAS_XINUSE (__SIZEOF_POINTER__ + 1)
 

@@ -55,7 +55,8 @@ static bool is_of_kind(const struct arcprof_ledger *ledger, const struct arcprof
 static bool has_only_our_plugins(const struct arcprof_ledger *ledger)
 {
     for (uint32_t i = 0; i < ledger->plugin_count; i++)
-        if (i == ARCPROF_MAX_PLUGINS || !arcprof_modules_confirm(ledger->plugins[i]))
+        if (i == ARCPROF_MAX_PLUGINS ||
+            !arcprof_modules_confirm(ledger->plugins[i], ledger->thread.space))
             return false;
     return true;
 }

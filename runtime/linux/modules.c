@@ -16,11 +16,12 @@
 enum {
     MAX_LOADED = 4096,
     MAX_HELD = 1024,
-    MAX_SPACES = 256,
+    MAX_SPACES = 1 << 14,
     HELD_SHARE = 32, /* unloaded modules may hold this fraction of the address space */
 };
 
-/* A loaded module in which this process has met an address. */
+/* A loaded module in which this process has met an address. Another thread may unload it at any
+ * time, so only a thread that is running its code reads the module itself. */
 struct module {
     _Atomic uintptr_t end; /* stored last; 0 in a free entry */
     uintptr_t start;
@@ -41,7 +42,7 @@ static uint64_t identity_of(const struct arcprof_image *image)
 {
     const unsigned char *bytes = image->build_id;
     size_t size = image->build_id_size;
-    if (size == 0) {
+    if (!bytes) {
         bytes = (const unsigned char *)image->name;
         while (bytes[size])
             size++;
@@ -112,7 +113,8 @@ static struct module *add_module(const struct arcprof_image *image)
     struct module *module = NULL;
     for (unsigned i = 0; i < module_count; i++) {
         if (modules[i].start < image->end && image->start < modules[i].end) {
-            modules[i].end = 0; /* unloaded by the C library itself, unseen */
+            modules[i].end = 0; /* unloaded unseen, or replaced before we could hold it */
+            exposures++;
             arcprof_unwind_forget();
         }
         if (!modules[i].end && !module)
@@ -152,11 +154,17 @@ const struct arcprof_unwind_table *arcprof_modules_unwind_table(uintptr_t addres
     return module ? &module->unwind : NULL;
 }
 
+/* It follows the path, where readers do not look. */
+static uint64_t *identity_in(const struct arcprof_module_block *record)
+{
+    return (uint64_t *)((uintptr_t)record + record->block.size) - 1;
+}
+
 static void publish(const struct arcprof_image *image, uint32_t in_space, uint16_t flags)
 {
     size_t path_size = find_path(image);
-    struct arcprof_module_block *record =
-        (void *)arcprof_arena_add_record(sizeof *record + image->build_id_size + path_size);
+    struct arcprof_module_block *record = (void *)arcprof_arena_add_record(
+        sizeof *record + image->build_id_size + path_size + sizeof(uint64_t));
     if (!record)
         return;
     record->block.flags = flags;
@@ -169,77 +177,77 @@ static void publish(const struct arcprof_image *image, uint32_t in_space, uint16
     if (image->build_id)
         memcpy(record + 1, image->build_id, image->build_id_size);
     memcpy((char *)(record + 1) + image->build_id_size, path, path_size);
+    *identity_in(record) = identity_of(image);
     arcprof_block_publish(&record->block, ARCPROF_BLOCK_MODULE);
-}
-
-static bool is_record_of(const struct arcprof_module_block *record,
-                         const struct arcprof_image *image)
-{
-    if (record->start != image->start || record->end != image->end ||
-        record->build_id_size != image->build_id_size)
-        return false;
-    if (image->build_id)
-        return memcmp(record + 1, image->build_id, image->build_id_size) == 0;
-    return record->path_size == find_path(image) &&
-           memcmp(record + 1, path, record->path_size) == 0;
 }
 
 enum fit { VACANT, PRESENT, OCCUPIED };
 
-static enum fit fit_in_space(const struct arcprof_image *image, uint32_t in_space)
+static enum fit fit_beside(const struct module *module, const struct arcprof_module_block *record)
 {
-    struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
-    for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
-        if (record->space == in_space && record->start < image->end && image->start < record->end)
-            return is_record_of(record, image) ? PRESENT : OCCUPIED;
-    return VACANT;
+    if (record->start >= module->end || module->start >= record->end)
+        return VACANT;
+    bool same = record->start == module->start && *identity_in(record) == module->identity;
+    return same ? PRESENT : OCCUPIED;
 }
 
-static bool suits_all_modules(uint32_t candidate)
+static enum fit fit_in_space(const struct module *module, uint32_t in_space)
 {
-    struct arcprof_image image;
-    for (const struct module *module = modules; module < modules + module_count; module++)
-        if (module->end && arcprof_loader_find(module->start, &image) &&
-            fit_in_space(&image, candidate) == OCCUPIED)
-            return false;
-    return true;
+    struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
+    const struct arcprof_module_block *record;
+    enum fit fit = VACANT;
+    while (fit == VACANT && (record = arcprof_arena_next(&records)))
+        if (record->space == in_space)
+            fit = fit_beside(module, record);
+    return fit;
+}
+
+/* The first space in which no loaded module's addresses mean something else. */
+static uint32_t find_space(void)
+{
+    static bool unsuitable[MAX_SPACES + 1];
+    memset(unsuitable, 0, sizeof unsuitable);
+    struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
+    for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
+        for (const struct module *module = modules; module < modules + module_count; module++)
+            unsuitable[record->space] |= fit_beside(module, record) == OCCUPIED;
+    uint32_t candidate = 1;
+    while (candidate < MAX_SPACES && unsuitable[candidate])
+        candidate++;
+    return candidate;
 }
 
 /* If the module's addresses mean something else in this space, moves to one where they do not.
  * Threads then take other ledgers, and meet again the modules that they need. */
 static void record_in_a_space(struct module *module, const struct arcprof_image *image)
 {
-    if (fit_in_space(image, space) == OCCUPIED) {
-        uint32_t candidate = 1;
-        while (candidate < MAX_SPACES && !suits_all_modules(candidate))
-            candidate++;
-        space = candidate;
-    }
-    if (fit_in_space(image, space) == VACANT)
+    if (fit_in_space(module, space) == OCCUPIED)
+        space = find_space();
+    if (fit_in_space(module, space) == VACANT)
         publish(image, space, 0);
     module->space = space;
 }
 
 /* False if there is nothing to do. */
-static bool find_unrecorded(uintptr_t address, struct arcprof_image *image)
+static bool find_unrecorded(uintptr_t address, uint32_t in_space, struct arcprof_image *image)
 {
     if (arcprof_image_holds(arcprof_loader_executable(), address) ||
         !arcprof_loader_find(address, image))
         return false;
     const struct module *module = find_module(image);
-    return !module || module->space != space;
+    return !module || module->space != in_space;
 }
 
-bool arcprof_modules_recorded(uintptr_t address)
+bool arcprof_modules_recorded(uintptr_t address, uint32_t in_space)
 {
     struct arcprof_image image;
-    return !find_unrecorded(address, &image);
+    return !find_unrecorded(address, in_space, &image);
 }
 
 void arcprof_modules_record(uintptr_t address)
 {
     struct arcprof_image image;
-    if (!find_unrecorded(address, &image))
+    if (!find_unrecorded(address, space, &image))
         return;
     arcprof_lock(&arcprof_gate.modules_lock);
     struct module *module = find_or_add_module(&image);
@@ -255,12 +263,12 @@ uintptr_t arcprof_modules_plugin(uintptr_t address)
     return found && !arcprof_loader_is_original(&image) ? image.start : 0;
 }
 
-bool arcprof_modules_confirm(uintptr_t address)
+bool arcprof_modules_confirm(uintptr_t start, uint32_t in_space)
 {
-    struct arcprof_image image;
-    uint32_t before = space;
-    arcprof_modules_record(address);
-    return space == before && arcprof_loader_find(address, &image);
+    for (const struct module *module = modules; module < modules + module_count; module++)
+        if (module->end && module->start == start)
+            return module->space == in_space || fit_in_space(module, in_space) == PRESENT;
+    return false;
 }
 
 void arcprof_modules_begin(void)

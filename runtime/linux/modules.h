@@ -14,8 +14,8 @@ uint32_t arcprof_modules_space(void);
 /* How often the addresses of an unloaded module have been left for others to take. */
 uint32_t arcprof_modules_exposures(void);
 
-/* Whether arcprof_modules_record() has nothing to do for `address`. Needs no guard. */
-bool arcprof_modules_recorded(uintptr_t address);
+/* False if `address` lies in a module that a space may lack. Needs no guard. */
+bool arcprof_modules_recorded(uintptr_t address, uint32_t in_space);
 
 /* Records the module that holds `address`, if any. This may move the process to another space. */
 void arcprof_modules_record(uintptr_t address);
@@ -24,8 +24,8 @@ void arcprof_modules_record(uintptr_t address);
  * after start-up. Otherwise 0. Needs no guard. */
 uintptr_t arcprof_modules_plugin(uintptr_t address);
 
-/* Whether this process has the same module at `address` as its space has. */
-bool arcprof_modules_confirm(uintptr_t address);
+/* Whether this process has met, and still has, the module that a space has at `start`. */
+bool arcprof_modules_confirm(uintptr_t start, uint32_t in_space);
 
 arcprof_unwind_lookup arcprof_modules_unwind_table;
 

@@ -6,6 +6,7 @@
 #include "runtime/core/arcs.h"
 #include "runtime/linux/gate.h"
 #include "runtime/linux/hook.h"
+#include "runtime/linux/startup.h"
 #include "runtime/linux/system.h"
 
 /* A table is never more than half full, so every search ends. */
@@ -21,6 +22,8 @@ static inline struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *s
 {
     (void)callee;
     *state = 0;
+    if (!arcprof_gate.active && arcprof_gate_should_be_open)
+        arcprof_follow_fork();
     return arcprof_gate.open ? arcprof_table : NULL;
 }
 

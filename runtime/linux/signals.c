@@ -12,15 +12,21 @@
 
 enum { WORD_BITS = 8 * sizeof(long), FIRST_REAL_TIME_SIGNAL = 32 };
 
-#define SIGNAL_BIT (1UL << (ARCPROF_SIGNAL - 1))
+#define BIT_OF(number) (1UL << ((number)-1))
+#define SIGNAL_BIT BIT_OF(ARCPROF_SIGNAL)
 
 static bool installed;
 static struct sigaction programs_action;
 static ARCPROF_THREAD_LOCAL bool block_is_feigned;
 
+static bool is_function(sighandler_t handler)
+{
+    return handler != SIG_DFL && handler != SIG_IGN;
+}
+
 static bool program_has_handler(void)
 {
-    return programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN;
+    return is_function(programs_action.sa_handler);
 }
 
 /* While the signal is truly blocked a sample would stay pending, for sigwait() to return or to
@@ -53,6 +59,20 @@ static void leave_pending(const siginfo_t *info, ucontext_t *context)
         syscall(SYS_kill, getpid(), ARCPROF_SIGNAL);
 }
 
+/* The program's handler may redirect the thread, as Go's does. So a sample that came with its
+ * signal is taken first. A second signal of the program's merges with the one in hand, as it always
+ * may. */
+static void take_pending_sample(const ucontext_t *context)
+{
+    static const long no_wait[2];
+    static const struct arcprof_mask ours = {{SIGNAL_BIT}};
+    siginfo_t info;
+    unsigned periods;
+    if (syscall(SYS_rt_sigtimedwait, &ours, &info, no_wait, sizeof ours) > 0 &&
+        arcprof_timers_sent(&info, &periods))
+        arcprof_sampler_take(context, periods);
+}
+
 /* Runs the program's handler as the kernel would have. */
 static void forward(siginfo_t *info, ucontext_t *context)
 {
@@ -77,18 +97,20 @@ static void handle(int number, siginfo_t *info, void *context)
 {
     (void)number;
     unsigned periods;
-    bool is_sample = arcprof_timers_sent(info, &periods);
-    if (is_sample || block_is_feigned) {
-        struct arcprof_guard guard;
-        arcprof_guard_enter(&guard);
-        if (is_sample)
-            arcprof_sampler_take(context, periods);
-        else
-            leave_pending(info, context);
-        arcprof_guard_leave(&guard);
-    } else if (program_has_handler()) {
+    bool is_for_program = false;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    if (arcprof_timers_sent(info, &periods))
+        arcprof_sampler_take(context, periods);
+    else if (block_is_feigned)
+        leave_pending(info, context);
+    else
+        is_for_program = program_has_handler();
+    if (is_for_program)
+        take_pending_sample(context);
+    arcprof_guard_leave(&guard);
+    if (is_for_program)
         forward(info, context);
-    }
 }
 
 /* Samples arrive between system calls, so SA_RESTART matters only to the program's own signals. */
@@ -96,12 +118,30 @@ static int install(struct sigaction *old)
 {
     struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     action.sa_flags |= program_has_handler() ? programs_action.sa_flags & SA_RESTART : SA_RESTART;
-    memset(&action.sa_mask, 0xFF, sizeof action.sa_mask);
+    memcpy(&action.sa_mask, &arcprof_blocked, sizeof arcprof_blocked);
     return arcprof_libc()->sigaction(ARCPROF_SIGNAL, &action, old);
+}
+
+/* Comes before a handler is set, so that it never runs in the middle of our work. */
+static void expect_handler(int number, sighandler_t handler)
+{
+    if (number > 0 && number < FIRST_REAL_TIME_SIGNAL && is_function(handler) &&
+        !(arcprof_blocked.words[0] & BIT_OF(number))) {
+        __atomic_fetch_or(&arcprof_blocked.words[0], BIT_OF(number), __ATOMIC_RELAXED);
+        install(NULL);
+    }
 }
 
 void arcprof_signals_init(void)
 {
+    static const int ignored_by_default[] = {SIGCHLD, SIGWINCH};
+    for (size_t i = 0; i < sizeof ignored_by_default / sizeof ignored_by_default[0]; i++) {
+        struct sigaction action;
+        int number = ignored_by_default[i];
+        if (arcprof_libc()->sigaction(number, NULL, &action) == 0 &&
+            !is_function(action.sa_handler))
+            arcprof_blocked.words[0] &= ~BIT_OF(number);
+    }
     installed = install(&programs_action) == 0;
 }
 
@@ -124,6 +164,8 @@ bool arcprof_signals_block_is_feigned(void)
 
 static int change_action(int number, const struct sigaction *action, struct sigaction *old)
 {
+    if (action)
+        expect_handler(number, action->sa_handler);
     if (number != ARCPROF_SIGNAL || !installed || (action && !arcprof_is_own_process()))
         return arcprof_libc()->sigaction(number, action, old);
     struct sigaction before = programs_action;
@@ -190,6 +232,7 @@ ARCPROF_WRAPPER int sigaction(int number, const struct sigaction *action, struct
 
 ARCPROF_WRAPPER sighandler_t signal(int number, sighandler_t handler)
 {
+    expect_handler(number, handler);
     return number == ARCPROF_SIGNAL ? change_handler(number, handler, SA_RESTART)
                                     : arcprof_libc()->signal(number, handler);
 }

@@ -14,16 +14,11 @@ int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 __attribute__((weak)) const char *gnu_get_libc_version(void);
 
 static bool is_exiting;
-static pid_t own_pid;
-
-/* The gate as the thread that calls fork() saw it. */
-static ARCPROF_THREAD_LOCAL bool was_active, was_open;
+static pid_t own_pid; /* 0 until we are in charge */
 
 static void before_fork(void)
 {
-    was_active = arcprof_gate.active;
-    was_open = arcprof_gate.open;
-    if (was_active && arcprof_run && !arcprof_paths_per_process()) {
+    if (arcprof_gate.active && arcprof_run && !arcprof_paths_per_process()) {
         struct arcprof_guard guard;
         arcprof_guard_enter(&guard);
         arcprof_arena_expect_children();
@@ -31,24 +26,17 @@ static void before_fork(void)
     }
 }
 
-static void claim_process(bool open)
+void arcprof_follow_fork(void)
 {
-    own_pid = getpid();
-    arcprof_gate_init();
-    if (open)
-        arcprof_gate_open();
-}
-
-static void in_child(void)
-{
-    if (!was_active)
-        return;
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    claim_process(was_open);
-    arcprof_thread_follow_fork();
-    arcprof_run_follow_fork();
-    arcprof_thread_ledger();
+    if (own_pid && !arcprof_is_own_process()) {
+        own_pid = getpid();
+        arcprof_gate_init();
+        arcprof_thread_follow_fork();
+        arcprof_run_follow_fork();
+        arcprof_thread_ledger();
+    }
     arcprof_guard_leave(&guard);
 }
 
@@ -68,9 +56,11 @@ static void activate(void)
     arcprof_rates_init();
     arcprof_signals_init();
     arcprof_threads_init();
-    pthread_atfork(before_fork, NULL, in_child);
+    pthread_atfork(before_fork, NULL, arcprof_follow_fork);
     arcprof_thread_join(0, arcprof_workspace_new());
-    claim_process(true);
+    own_pid = getpid();
+    arcprof_gate_init();
+    arcprof_gate_open();
     if (arcprof_setting("ARCPROF_OUT") && arcprof_run_begin())
         arcprof_thread_ledger();
 }
@@ -87,6 +77,8 @@ bool arcprof_set_up(void)
             activate();
         arcprof_guard_leave(&guard);
     }
+    if (!arcprof_gate.active)
+        arcprof_follow_fork();
     return arcprof_gate.active;
 }
 

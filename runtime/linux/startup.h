@@ -6,11 +6,13 @@
 #include <stdint.h>
 
 /* Starts the sampler and opens the gate, once. The run itself begins when something asks for it:
- * the hook, the program, or ARCPROF_OUT. False if another copy of the runtime is in charge, and in
- * a child that was made without fork(). */
+ * the hook, the program, or ARCPROF_OUT. False if another copy of the runtime is in charge. */
 bool arcprof_set_up(void);
 
-/* False also in a child of vfork(), whose memory is its parent's. */
+/* Makes a new child part of the run. fork() calls it; after _Fork() or clone(), the hook does. */
+void arcprof_follow_fork(void);
+
+/* False in a child of vfork(), whose memory is its parent's. */
 bool arcprof_is_own_process(void);
 
 /* Whether a call that returns to `return_address` is exit() running one of its handlers. */

@@ -1,6 +1,7 @@
 #include "runtime/linux/system.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
@@ -14,13 +15,19 @@
 
 ARCPROF_THREAD_LOCAL struct arcprof_guard *arcprof_current_guard;
 
+struct arcprof_mask arcprof_blocked = {{
+    ULONG_MAX,
+#if ULONG_MAX == UINT32_MAX
+    ULONG_MAX,
+#endif
+}};
+
 void arcprof_guard_enter(struct arcprof_guard *guard)
 {
     guard->error = errno;
     if (arcprof_current_guard)
         return;
-    static const uint64_t all = UINT64_MAX;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &guard->mask, sizeof guard->mask);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &arcprof_blocked, &guard->mask, sizeof guard->mask);
     arcprof_current_guard = guard;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
 }

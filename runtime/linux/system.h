@@ -22,6 +22,10 @@ struct arcprof_mask {
     unsigned long words[8 / sizeof(long)];
 };
 
+/* What the runtime blocks while it works. Blocking a signal that would have been ignored makes the
+ * kernel wake another thread with it, so those are left out until the program handles them. */
+extern struct arcprof_mask arcprof_blocked;
+
 /* Brackets the runtime's own work. Inside, signals are blocked, the thread cannot be cancelled, and
  * calls that reach the hook are ours (into a program's own memcpy(), say) and are not counted.
  * Leaving restores errno. Guards nest. */

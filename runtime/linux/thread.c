@@ -101,9 +101,10 @@ struct arcprof_ledger *arcprof_thread_ledger(void)
     struct arcprof_ledger *old = thread->ledger;
     if (!arcprof_run || (old && arcprof_ledger_is_current(old)))
         return old;
-    arcprof_modules_record(thread->start);
     if (old)
         arcprof_ledger_release(old);
+    else
+        arcprof_modules_record(thread->start);
     set_ledger(arcprof_ledger_acquire(thread->start, thread->is_main));
     if (thread->ledger && !old)
         thread->ledger->thread.threads++;

@@ -47,9 +47,9 @@ def test_exit_while_threads_run(program: Path) -> None:
         assert calls_of("other_leaf", program) == 1
 
 
-def test_a_child_without_fork_handlers_leaves_its_parent_alone(program: Path) -> None:
+def test_a_child_without_fork_handlers(program: Path) -> None:
     run(program, "raw_fork")
-    assert calls_of("leaf", program) == 5_000_000
+    assert calls_of("leaf", program) == 15_000_000
 
 
 @pytest.mark.usefixtures("plugins")
@@ -70,6 +70,12 @@ def test_loading_plugins_for_ever_takes_no_more_room(program: Path, scenario: st
     assert Path("gmon.out").stat().st_size < 2 * usual
     assert (calls_of("alpha_worker", program), calls_of("beta_worker", program)) == (
         5 * count // 2, 5 * count)
+
+
+@pytest.mark.usefixtures("plugins")
+def test_threads_that_race_to_load_one_plugin(program: Path) -> None:
+    run(program, "plugins_in_threads", "3000")
+    assert calls_of("alpha_worker", program) == 9000
 
 
 def test_calls_that_find_no_memory_are_counted_as_lost(program: Path) -> None:

@@ -4,7 +4,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 EMPTY(leaf)
@@ -101,15 +103,15 @@ static void exit_beside_threads(void)
     usleep(5000);
 }
 
-/* _Fork() skips the handlers of pthread_atfork(). */
+/* These ways to fork skip the handlers of pthread_atfork(). */
 static void raw_fork(void)
 {
-    pid_t child = _Fork();
+    int is_parent = _Fork() > 0 && syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) > 0;
     for (int i = 0; i < 5000; i++)
         thousand_arcs();
-    if (child == 0)
+    if (!is_parent)
         exit(0);
-    CHECK(wait(NULL) == child && access("gmon.out", F_OK) != 0);
+    CHECK(wait(NULL) > 0 && wait(NULL) > 0 && access("gmon.out", F_OK) != 0);
 }
 
 static void use_plugin(const char *path)
@@ -131,6 +133,26 @@ static void plugins_in_turn(void)
 {
     for (turn = 0; turn < amount; turn++)
         use_next_plugin();
+}
+
+KEEP void *load_repeatedly(void *unused)
+{
+    for (long i = 0; i < amount; i++) {
+        size_t size = (size_t)(1 + i % 7) << 12; /* moves the plugin about */
+        void *obstacle = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        use_plugin("./alpha.so");
+        munmap(obstacle, size);
+    }
+    return unused;
+}
+
+static void plugins_in_threads(void)
+{
+    pthread_t threads[3];
+    for (int i = 0; i < 3; i++)
+        CHECK(pthread_create(&threads[i], NULL, load_repeatedly, NULL) == 0);
+    for (int i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
 }
 
 static void plugins_in_children(void)
@@ -168,4 +190,5 @@ static void no_memory(void)
 
 SCENARIOS(SCENARIO(signal_handlers), SCENARIO(keeps_errno), SCENARIO(keeps_r10),
           SCENARIO(thread_destructors), SCENARIO(exit_beside_threads), SCENARIO(raw_fork),
-          SCENARIO(plugins_in_turn), SCENARIO(plugins_in_children), SCENARIO(no_memory))
+          SCENARIO(plugins_in_turn), SCENARIO(plugins_in_threads), SCENARIO(plugins_in_children),
+          SCENARIO(no_memory))
