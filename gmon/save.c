@@ -50,7 +50,9 @@ static bool is_plain(const struct gmon_profile *profile)
 /* A call from outside the executable keeps its count, under a caller that no function holds. */
 static uint64_t standard_caller(const struct gmon_arc *arc, struct gmon_target target)
 {
-    return arc->caller_module == GMON_EXECUTABLE ? arc->caller : gmon_carrier_caller(target) - 1;
+    /* Readers skip a caller of all ones. */
+    bool inside = arc->caller_module == GMON_EXECUTABLE && arc->caller != UINT64_MAX;
+    return inside ? arc->caller : gmon_carrier_caller(target) - 1;
 }
 
 static void write_arcs(struct arcprof_writer *writer, const struct gmon_profile *profile)

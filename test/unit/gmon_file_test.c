@@ -129,6 +129,16 @@ START_TEST(our_big_endian_bins_are_never_taken_for_openocds)
 }
 END_TEST
 
+START_TEST(calls_from_the_addresses_that_readers_skip_are_kept)
+{
+    g_autoptr(GmonProfile) profile = random_profile((unsigned)_i, true);
+    GMON_ARC(profile, 0)->caller = gmon_carrier_caller(profile->target);
+    GMON_ARC(profile, 1)->caller = UINT64_MAX;
+    g_autoptr(GmonProfile) read = saved_and_read(profile, GMON_LAYOUT_PLAIN);
+    ck_assert_uint_eq(executable_calls(read), executable_calls(profile));
+}
+END_TEST
+
 /* Only a cut between the records before the first carrier leaves a valid file. */
 START_TEST(every_cut_is_reported_with_its_place)
 {
@@ -182,6 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, counts_too_large_for_a_record_are_kept, 0, 4);
     tcase_add_test(tests, far_apart_samples_make_a_small_file);
     tcase_add_test(tests, our_big_endian_bins_are_never_taken_for_openocds);
+    tcase_add_loop_test(tests, calls_from_the_addresses_that_readers_skip_are_kept, 0, 4);
     tcase_add_loop_test(tests, every_cut_is_reported_with_its_place, 0, 4);
     tcase_add_loop_test(tests, a_damaged_carrier_is_noticed, 0, 4);
     tcase_add_test(tests, glibc_bins_start_where_profil_puts_them);
