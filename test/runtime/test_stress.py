@@ -1,6 +1,6 @@
 """A profiled program behaves as it does alone, and its profile survives any death.
 
-For a long run, set ARCPROF_STRESS_ROUNDS (a round takes about 3 ms of CPU) and vary ARCPROF_STRESS_SEED.
+For a long run, set ARCPROF_STRESS_ROUNDS (about 3 ms of CPU each) and vary ARCPROF_STRESS_SEED.
 """
 
 import os
