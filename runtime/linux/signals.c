@@ -150,10 +150,9 @@ bool arcprof_signals_admit(bool inherits_block)
     unsigned long *word = &arcprof_current_guard->mask.words[0];
     if (inherits_block)
         *word |= SIGNAL_BIT;
-    if (!program_has_handler()) {
-        block_is_feigned = *word & SIGNAL_BIT;
+    block_is_feigned = *word & SIGNAL_BIT && !program_has_handler();
+    if (block_is_feigned)
         *word &= ~SIGNAL_BIT;
-    }
     return !(*word & SIGNAL_BIT);
 }
 
@@ -174,6 +173,8 @@ static int change_action(int number, const struct sigaction *action, struct siga
         arcprof_guard_enter(&guard);
         programs_action = *action;
         install(NULL);
+        if (block_is_feigned && !arcprof_signals_admit(true))
+            run_timers(false);
         arcprof_guard_leave(&guard);
     }
     if (old)

@@ -29,7 +29,7 @@ def profile(program: Path, *arguments: str, rate: str = "") -> str:
 
 @pytest.mark.parametrize("link", LINKS)
 @pytest.mark.parametrize("scenario", ["resets_handlers", "own_sigurg", "waits_for_signals",
-                                      "small_signal_stack"])
+                                      "blocks_then_handles", "small_signal_stack"])
 def test_the_program_keeps_its_signals(programs: dict[str, Path], link: str, scenario: str) -> None:
     assert_time(profile(programs[link], scenario), 0.2, points=15, work=100)
 

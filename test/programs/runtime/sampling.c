@@ -50,6 +50,20 @@ static void own_sigurg(void)
     CHECK(ppoll(NULL, 0, &(struct timespec){0, 1000}, &mask) == 0);
 }
 
+static void blocks_then_handles(void)
+{
+    sigset_t mask;
+    sigemptyset(&mask);
+    sigaddset(&mask, SIGURG);
+    sigprocmask(SIG_BLOCK, &mask, &mask);
+    work();
+    sigaction(SIGURG, &(struct sigaction){.sa_sigaction = on_urgent, .sa_flags = SA_SIGINFO}, NULL);
+    raise(SIGURG);
+    CHECK(urgent == 0);
+    sigsuspend(&mask);
+    CHECK(urgent == 1);
+}
+
 static void small_signal_stack(void)
 {
     static char memory[2048];
@@ -179,7 +193,8 @@ static void without_perf(void)
     execl("/proc/self/exe", "sampling", "fifty_ms", (char *)NULL);
 }
 
-SCENARIOS(SCENARIO(resets_handlers), SCENARIO(own_sigurg), SCENARIO(small_signal_stack),
-          SCENARIO(waits_for_signals), SCENARIO(blocks_by_system_call), SCENARIO(short_threads),
-          SCENARIO(short_children), SCENARIO(thread_without_hook), SCENARIO(kernel_time),
-          SCENARIO(fifty_ms), SCENARIO(deep_stack), SCENARIO(without_perf))
+SCENARIOS(SCENARIO(resets_handlers), SCENARIO(own_sigurg), SCENARIO(blocks_then_handles),
+          SCENARIO(small_signal_stack), SCENARIO(waits_for_signals),
+          SCENARIO(blocks_by_system_call), SCENARIO(short_threads), SCENARIO(short_children),
+          SCENARIO(thread_without_hook), SCENARIO(kernel_time), SCENARIO(fifty_ms),
+          SCENARIO(deep_stack), SCENARIO(without_perf))
