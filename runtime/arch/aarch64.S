@@ -4,7 +4,7 @@
 #include "runtime/linux/hook.h"
 
     .text
-    .hidden arcprof_gate
+    .hidden arcprof_gate, arcprof_gate_should_be_open
     .globl _mcount, mcount
     .type _mcount, %function
     .type mcount, %function
@@ -13,10 +13,6 @@ _mcount:
 mcount:
     .cfi_startproc
     hint 34                             /* bti c */
-    adrp x2, arcprof_gate
-    ldrb w2, [x2, :lo12:arcprof_gate]
-    cbz w2, .Ldone
-
     mov x1, x30                         /* the callee */
     .cfi_register x30, x1
     ldr x30, [x29, 8]
@@ -24,6 +20,9 @@ mcount:
     mov x0, x30                         /* the caller */
     mov x30, x1
     .cfi_restore x30
+    adrp x2, arcprof_gate
+    ldrb w2, [x2, :lo12:arcprof_gate]
+    cbz w2, .Lclosed
 
     adrp x2, :gottprel:arcprof_table
     ldr x2, [x2, :gottprel_lo12:arcprof_table]
@@ -54,6 +53,12 @@ mcount:
     add x4, x4, ARCPROF_SLOT_SIZE
     and x4, x4, x3
     cbnz x7, .Lprobe
+    b mcount_internal
+
+.Lclosed:
+    adrp x2, arcprof_gate_should_be_open
+    ldrb w2, [x2, :lo12:arcprof_gate_should_be_open]
+    cbz w2, .Ldone
     b mcount_internal
     .cfi_endproc
     .size _mcount, . - _mcount

@@ -9,7 +9,7 @@
     .syntax unified
     .arm
     .text
-    .hidden arcprof_gate
+    .hidden arcprof_gate, arcprof_gate_should_be_open
     .p2align 2
 
 /* Clang without -meabi gnu makes an ordinary call, after a frame record that r7 points to in Thumb
@@ -29,14 +29,14 @@ mcount:
     .type __gnu_mcount_nc, %function
 __gnu_mcount_nc:
     push {r0-r6, lr}
+    ldr r0, [sp, #32]
+    bic r0, r0, #1                      /* the caller */
+    bic r1, lr, #1                      /* the callee */
     ldr r2, .Lgate
 .Lgate_base:
     ldrb r2, [pc, r2]
     cmp r2, #0
-    beq .Ldone
-    ldr r0, [sp, #32]
-    bic r0, r0, #1                      /* the caller */
-    bic r1, lr, #1                      /* the callee */
+    beq .Lclosed
 
 #ifdef HAS_FAST_PATH
     ldr r2, .Ltable
@@ -62,6 +62,7 @@ __gnu_mcount_nc:
     bne .Lprobe
 #endif
 
+.Lmiss:
     mov r4, sp
     bic sp, sp, #7
 #ifdef __ARM_PCS_VFP
@@ -87,6 +88,16 @@ __gnu_mcount_nc:
     pop {r0-r6, ip, lr}
     bx ip
 
+.Lclosed:
+    ldr r2, .Lshould_be_open
+.Lshould_be_open_base:
+    ldrb r2, [pc, r2]
+    cmp r2, #0
+    beq .Ldone
+    b .Lmiss
+
+.Lshould_be_open:
+    .word arcprof_gate_should_be_open - (.Lshould_be_open_base + 8)
 .Lgate:
     .word arcprof_gate - (.Lgate_base + 8)
 #ifdef HAS_FAST_PATH

@@ -31,7 +31,7 @@
 .endm
 
     .text
-    .hidden arcprof_gate
+    .hidden arcprof_gate, arcprof_gate_should_be_open, arcprof_has_xsave, arcprof_has_xinuse
     .p2align 4
 
     .globl __fentry__
@@ -58,12 +58,12 @@ _mcount:
     save %ebx
     call .Lreturn_address
     add $_GLOBAL_OFFSET_TABLE_, %ebx
+    mov 16(%esp), %edx                  /* the callee */
     cmpb $0, arcprof_gate@GOTOFF(%ebx)
-    je .Ldone
+    je .Lclosed
 
     mov arcprof_table@gotntpoff(%ebx), %ebx
     mov %gs:(%ebx), %ebx
-    mov 16(%esp), %edx                  /* the callee */
     imul $ARCPROF_HASH_FACTOR, %eax, %ecx
     add %edx, %ecx
     imul $ARCPROF_HASH_FACTOR, %ecx, %ecx
@@ -86,11 +86,17 @@ _mcount:
     ret
     .cfi_restore_state
 
+.Lclosed:
+    cmpb $0, arcprof_gate_should_be_open@GOTOFF(%ebx)
+    je .Ldone
+    jmp .Lmiss
+
 .Lnext:
     add $ARCPROF_SLOT_SIZE, %ecx
     cmpl $0, ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE - ARCPROF_SLOT_SIZE(%ebx, %ecx)
     jne .Lprobe
 
+.Lmiss:
     save %ebp
     mov %esp, %ebp
     .cfi_def_cfa_register %ebp
@@ -98,10 +104,10 @@ _mcount:
     push %eax
     call .Lreturn_address
     add $_GLOBAL_OFFSET_TABLE_, %ebx
-    cmpb $0, arcprof_gate@GOTOFF + ARCPROF_GATE_HAS_XSAVE(%ebx)
+    cmpb $0, arcprof_has_xsave@GOTOFF(%ebx)
     je .Lnarrow
     /* XSAVE needs much stack, so it is used only if a wide register may be in use. */
-    cmpb $0, arcprof_gate@GOTOFF + ARCPROF_GATE_HAS_XINUSE(%ebx)
+    cmpb $0, arcprof_has_xinuse@GOTOFF(%ebx)
     je .Lwide
     mov $1, %ecx
     xgetbv

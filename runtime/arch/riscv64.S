@@ -5,14 +5,14 @@
 #include "runtime/linux/unwind/riscv_caller.h"
 
     .text
-    .hidden arcprof_gate, arcprof_framed_callees
+    .hidden arcprof_gate, arcprof_gate_should_be_open, arcprof_framed_callees
     .globl _mcount
     .type _mcount, @function
     .p2align 2
 _mcount:
     .cfi_startproc
     lbu t0, arcprof_gate
-    beqz t0, .Ldone
+    beqz t0, .Lclosed
 
     lla t0, arcprof_framed_callees
     li t1, (ARCPROF_FRAMED_CALLEES - 1) * 8
@@ -48,9 +48,15 @@ _mcount:
 .Ldone:
     ret
 
+.Lclosed:
+    lbu t0, arcprof_gate_should_be_open
+    beqz t0, .Ldone
+    j .Lmiss
+
 .Lnext:
     addi t2, t2, ARCPROF_SLOT_SIZE
     bnez t4, .Lprobe
+.Lmiss:
     mv a1, ra
     mv a2, s0
     mv a3, sp

@@ -101,6 +101,16 @@ def test_static_programs_lose_no_call_to_a_signal(machine: Machine, runtime: Run
     assert call_counts(report)["leaf"] == int(output)
 
 
+@MACHINES
+def test_a_child_that_skips_the_fork_handlers(machine: Machine, runtime: Runtimes) -> None:
+    build(f"{machine.gcc} -D_GNU_SOURCE", PROGRAMS / "raw_fork.c", machine.gcc, "-pg", "-static",
+          runtime(machine.name) / "libarcprof.a")
+    gate = next(line.split()[0] for line in run(f"{machine.triple}-nm", "prog").stdout.splitlines()
+                if line.endswith(" arcprof_gate"))
+    run(*machine.emulator, "./prog", gate)
+    assert call_counts(arcprof("-b", "prog").stdout)["leaf"] == 3000
+
+
 @pytest.mark.parametrize("link", ["-l:libarcprof.a", "-larcprof", "-static -larcprof"])
 def test_musl(link: str, runtime: Runtimes) -> None:
     folder = runtime("musl")
