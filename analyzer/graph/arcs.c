@@ -44,29 +44,39 @@ void join_sites_into_arcs(struct builder *builder)
     g_clear_pointer(&builder->site_ends, g_array_unref);
 }
 
+/* Lists the arcs by the row at one end, in their order. Returns where each row's list starts, and
+ * after those the number of arcs. */
+static uint32_t *list_arcs(const struct builder *builder, bool by_callee, uint32_t **list)
+{
+    uint32_t *starts = g_new0(uint32_t, (size_t)builder->live_rows + 1);
+    const struct graph_arc *arcs = builder->graph->arcs;
+    for (uint32_t i = 0; i < builder->arcs->len; i++)
+        starts[by_callee ? arcs[i].callee : arcs[i].caller]++;
+    for (uint32_t row = 1; row <= builder->live_rows; row++)
+        starts[row] += starts[row - 1];
+    *list = g_new(uint32_t, (size_t)builder->arcs->len + 1);
+    for (uint32_t i = builder->arcs->len; i-- > 0;)
+        (*list)[--starts[by_callee ? arcs[i].callee : arcs[i].caller]] = i;
+    return starts;
+}
+
 void link_arcs(struct builder *builder)
 {
     struct graph *graph = builder->graph;
     graph->arcs = (struct graph_arc *)builder->arcs->data;
+    g_autofree uint32_t *in = list_arcs(builder, true, &graph->arcs_in);
+    g_autofree uint32_t *out = list_arcs(builder, false, &graph->arcs_out);
+    for (uint32_t i = 0; i < builder->live_rows; i++) {
+        struct graph_row *row = ROW(builder, i);
+        row->first_in = in[i];
+        row->in_count = in[i + 1] - in[i];
+        row->first_out = out[i];
+        row->out_count = out[i + 1] - out[i];
+    }
     for (uint32_t i = 0; i < builder->arcs->len; i++) {
         const struct graph_arc *arc = ARC(builder, i);
         struct graph_row *callee = ROW(builder, arc->callee);
         uint64_t *calls = arc->caller == arc->callee ? &callee->recursive_calls : &callee->calls;
         *calls = gmon_saturating_add(*calls, arc->count);
-        callee->in_count++;
-        ROW(builder, arc->caller)->out_count++;
-    }
-    /* Each range is filled from its end, which leaves its start in `first_in` or `first_out`. */
-    uint32_t in_end = 0, out_end = 0;
-    for (uint32_t i = 0; i < builder->live_rows; i++) {
-        struct graph_row *row = ROW(builder, i);
-        row->first_in = in_end += row->in_count;
-        row->first_out = out_end += row->out_count;
-    }
-    graph->arcs_in = g_new(uint32_t, (size_t)builder->arcs->len + 1);
-    graph->arcs_out = g_new(uint32_t, (size_t)builder->arcs->len + 1);
-    for (uint32_t i = builder->arcs->len; i-- > 0;) {
-        graph->arcs_in[--ROW(builder, ARC(builder, i)->callee)->first_in] = i;
-        graph->arcs_out[--ROW(builder, ARC(builder, i)->caller)->first_out] = i;
     }
 }

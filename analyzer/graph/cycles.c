@@ -5,36 +5,63 @@
 
 #define FINISHED UINT32_MAX
 
-/* All that the walk needs of a row, side by side. */
+/* All that the walk needs of a row lies side by side in one array of words, since each step must
+ * wait for its memory before it knows the next. A node is known by its place in that array. */
 struct node {
-    uint32_t first, end; /* a range of `callees` */
-    uint32_t position;   /* 0 before it is reached, then 1 + its place in `open`, then FINISHED */
+    uint32_t row;
+    uint32_t position; /* 0 before it is reached, then 1 + its place in `open`, then FINISHED */
+    uint32_t callees_left;
+    uint32_t callees[]; /* GMON_NONE for an arc that makes no cycle */
 };
 
+#define NODE_WORDS (sizeof(struct node) / sizeof(uint32_t))
+
 struct step {
-    uint32_t row;
-    uint32_t first, end; /* the range of `callees` that is still to be followed */
-    uint32_t lowest;     /* the earliest open row that this one is known to reach */
+    struct node *node;
+    uint32_t lowest; /* the position of the earliest open node that this one is known to reach */
 };
 
 struct walk {
     struct builder *builder;
-    const uint32_t *callees; /* beside `arcs_out`; GMON_NONE for an arc that makes no cycle */
+    uint32_t *words, *node_of_row;
     struct step *path;
     uint32_t *open; /* rows whose component is not finished, in the order reached */
-    struct node *nodes;
     uint32_t depth, open_count, finished_count, member_count;
 };
 
-static void enter(struct walk *walk, uint32_t row)
+static struct node *node_at(const struct walk *walk, uint32_t place)
 {
-    walk->open[walk->open_count++] = row;
-    struct node *node = &walk->nodes[row];
+    return (struct node *)(walk->words + place);
+}
+
+static void make_nodes(struct walk *walk)
+{
+    const struct builder *builder = walk->builder;
+    for (uint32_t i = 0; i < builder->live_rows; i++) {
+        walk->node_of_row[i] = ROW(builder, i)->first_out + i * (uint32_t)NODE_WORDS;
+        *node_at(walk, walk->node_of_row[i]) = (struct node){i, 0, ROW(builder, i)->out_count};
+    }
+    for (uint32_t i = 0; i < builder->arcs->len; i++) {
+        const struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[i]);
+        walk->words[i + (arc->caller + 1) * NODE_WORDS] =
+            arc_propagates(builder, arc) ? walk->node_of_row[arc->callee] : GMON_NONE;
+    }
+}
+
+static void prefetch_callees(const struct walk *walk, const struct node *node)
+{
+    enum { MOST = 8 };
+    for (uint32_t i = node->callees_left - MIN(node->callees_left, MOST); i < node->callees_left; i++)
+        if (node->callees[i] != GMON_NONE)
+            prefetch(node_at(walk, node->callees[i]));
+}
+
+static void enter(struct walk *walk, struct node *node)
+{
+    walk->open[walk->open_count++] = node->row;
     node->position = walk->open_count;
-    walk->path[walk->depth++] = (struct step){row, node->first, node->end, node->position};
-    for (uint32_t i = node->first; i < node->end; i++)
-        if (walk->callees[i] != GMON_NONE)
-            prefetch(&walk->nodes[walk->callees[i]]);
+    walk->path[walk->depth++] = (struct step){node, node->position};
+    prefetch_callees(walk, node);
 }
 
 /* The rows of `open` from `start` on make one component. */
@@ -44,7 +71,7 @@ static void finish_component(struct walk *walk, uint32_t start)
     uint32_t count = walk->open_count - start;
     const uint32_t *rows = walk->open + start;
     for (uint32_t i = 0; i < count; i++)
-        walk->nodes[rows[i]].position = FINISHED;
+        node_at(walk, walk->node_of_row[rows[i]])->position = FINISHED;
     uint32_t *in_order = builder->bottom_up + walk->finished_count;
     memcpy(in_order, rows, count * sizeof *rows);
     if (count > 1) {
@@ -60,29 +87,36 @@ static void finish_component(struct walk *walk, uint32_t start)
 
 static void leave(struct walk *walk)
 {
+    enum { FAR = 8, NEAR = 4 };
     struct step step = walk->path[--walk->depth];
-    if (step.lowest == walk->nodes[step.row].position)
+    if (walk->depth >= FAR) {
+        prefetch(walk->path[walk->depth - FAR].node);
+        prefetch_callees(walk, walk->path[walk->depth - NEAR].node);
+    }
+    if (step.lowest == step.node->position)
         finish_component(walk, step.lowest - 1);
     else
         walk->path[walk->depth - 1].lowest = MIN(walk->path[walk->depth - 1].lowest, step.lowest);
 }
 
-static void walk_from(struct walk *walk, uint32_t root)
+static void walk_from(struct walk *walk, struct node *root)
 {
-    enter(walk, root);
+    if (root->position == 0)
+        enter(walk, root);
     while (walk->depth > 0) {
         struct step *step = &walk->path[walk->depth - 1];
-        if (step->first == step->end) {
+        if (step->node->callees_left == 0) {
             leave(walk);
             continue;
         }
-        uint32_t callee = walk->callees[--step->end];
-        if (callee == GMON_NONE)
+        uint32_t place = step->node->callees[--step->node->callees_left];
+        if (place == GMON_NONE)
             continue;
-        if (walk->nodes[callee].position == 0)
+        struct node *callee = node_at(walk, place);
+        if (callee->position == 0)
             enter(walk, callee);
         else
-            step->lowest = MIN(step->lowest, walk->nodes[callee].position);
+            step->lowest = MIN(step->lowest, callee->position);
     }
 }
 
@@ -121,35 +155,19 @@ static void count_calls_of_cycles(struct builder *builder)
     }
 }
 
-/* The walk cannot overlap its waits for memory, as this loop does. */
-static uint32_t *list_callees(const struct builder *builder)
-{
-    uint32_t *callees = g_new(uint32_t, builder->arcs->len);
-    for (uint32_t i = 0; i < builder->arcs->len; i++) {
-        const struct graph_arc *arc = ARC(builder, builder->graph->arcs_out[i]);
-        callees[i] = arc_propagates(builder, arc) ? arc->callee : GMON_NONE;
-    }
-    return callees;
-}
-
 void find_cycles(struct builder *builder)
 {
     size_t count = builder->live_rows;
+    g_autofree uint32_t *words = g_new(uint32_t, count * NODE_WORDS + builder->arcs->len);
+    g_autofree uint32_t *node_of_row = g_new(uint32_t, count), *open = g_new(uint32_t, count);
     g_autofree struct step *path = g_new(struct step, count);
-    g_autofree uint32_t *open = g_new(uint32_t, count);
-    g_autofree struct node *nodes = g_new0(struct node, count);
-    for (size_t i = 0; i < count; i++) {
-        nodes[i].first = ROW(builder, i)->first_out;
-        nodes[i].end = nodes[i].first + ROW(builder, i)->out_count;
-    }
-    g_autofree uint32_t *callees = list_callees(builder);
     struct walk walk = {
-        .builder = builder, .callees = callees, .path = path, .open = open, .nodes = nodes};
+        .builder = builder, .words = words, .node_of_row = node_of_row, .path = path, .open = open};
     builder->bottom_up = g_new(uint32_t, count);
     builder->graph->members = g_new(uint32_t, count);
-    for (size_t i = 0; i < count; i++)
-        if (nodes[builder->graph->by_address[i]].position == 0)
-            walk_from(&walk, builder->graph->by_address[i]);
+    make_nodes(&walk);
+    for (size_t i = 0; i < count && walk.finished_count < count; i++)
+        walk_from(&walk, node_at(&walk, node_of_row[builder->graph->by_address[i]]));
     if (builder->cycles->len > 0) {
         number_cycles(builder);
         count_calls_of_cycles(builder);

@@ -86,17 +86,15 @@ struct tie {
 };
 
 /* Sorts by the next eight bytes, and appends the ties that remain. */
-static void break_tie(uint32_t *indexes, struct tie tie, sort_string *string, const void *context,
-                      GArray *ties)
+static void break_tie(struct item *all, const char *const *strings, struct tie tie, GArray *ties)
 {
-    g_autofree struct item *items = g_new0(struct item, tie.count);
-    uint32_t *tied = indexes + tie.start;
+    struct item *items = all + tie.start;
     for (uint32_t i = 0; i < tie.count; i++)
-        items[i] = (struct item){leading_bytes(string(context, tied[i]) + tie.depth), tied[i]};
+        items[i].key = leading_bytes(strings[items[i].index] + tie.depth);
     sort_items(items, tie.count);
     for (uint32_t first = 0, end = 0; first < tie.count; first = end) {
-        for (; end < tie.count && items[end].key == items[first].key; end++)
-            tied[end] = items[end].index;
+        while (end < tie.count && items[end].key == items[first].key)
+            end++;
         struct tie rest = {tie.start + first, end - first, tie.depth + sizeof(uint64_t)};
         if (rest.count > 1 && (items[first].key & 0xff) != 0)
             g_array_append_val(ties, rest);
@@ -107,10 +105,19 @@ void sort_by_string(uint32_t *indexes, uint32_t count, sort_string *string, cons
 {
     if (count < 2)
         return;
+    g_autofree uint32_t *unsorted = g_memdup2(indexes, count * sizeof *indexes);
+    g_autofree const char **strings = g_new(const char *, count);
+    g_autofree struct item *items = g_new0(struct item, count);
+    for (uint32_t i = 0; i < count; i++) {
+        strings[i] = string(context, indexes[i]);
+        items[i].index = i;
+    }
     g_autoptr(GArray) ties = g_array_new(false, false, sizeof(struct tie));
-    break_tie(indexes, (struct tie){0, count, 0}, string, context, ties);
+    break_tie(items, strings, (struct tie){0, count, 0}, ties);
     while (ties->len > 0) {
         struct tie tie = g_array_index(ties, struct tie, ties->len - 1);
-        break_tie(indexes, tie, string, context, g_array_set_size(ties, ties->len - 1));
+        break_tie(items, strings, tie, g_array_set_size(ties, ties->len - 1));
     }
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = unsorted[items[i].index];
 }

@@ -96,7 +96,7 @@ def growth(work: str, functions: int, shape: str) -> list[str]:
 def main() -> None:
     print_table("Reports, in CPU time", ["Work", "arcprof", "GNU gprof", "Faster", "Target"],
                 made_up_graphs() + real_programs())
-    print_table("Growth of a report (targets: at most 15x, and under 1,024 bytes)",
+    print_table("Growth (targets for random arcs: at most 15x, and under 1,024 bytes)",
                 ["Work", "arcprof", "A tenth the size", "Ratio", "Peak bytes a function"],
                 [growth("100,000 functions, 400,000 random arcs", 100_000, "random"),
                  growth("1,000,000 functions, 4,000,000 random arcs", 1_000_000, "random"),
