@@ -132,8 +132,15 @@ static void read_calls_ahead(struct builder *builder, guint first)
     const struct image *image = executable_place(builder).image;
     const uint32_t *rows = builder->modules[GMON_EXECUTABLE].of_symbol;
     for (guint i = first; i < MIN(first + READ_AHEAD_BATCH, builder->profile->arcs->len); i++) {
-        prefetch(&rows[image_symbol_from(image, GMON_ARC(builder->profile, i)->caller)]);
-        prefetch(&rows[image_symbol_from(image, GMON_ARC(builder->profile, i)->callee)]);
+        const struct gmon_arc *arc = GMON_ARC(builder->profile, i);
+        for (int end = 0; end < 2; end++) {
+            uint32_t symbol = image_symbol_from(image, end ? arc->callee : arc->caller);
+            if (symbol < image->symbol_count) {
+                prefetch(&rows[symbol]);
+                prefetch(&image->symbols[symbol]);
+                prefetch(&image->symbols[symbol].is_part);
+            }
+        }
     }
 }
 

@@ -51,7 +51,8 @@ static void make_nodes(struct walk *walk)
 static void prefetch_callees(const struct walk *walk, const struct node *node)
 {
     enum { MOST = 8 };
-    for (uint32_t i = node->callees_left - MIN(node->callees_left, MOST); i < node->callees_left; i++)
+    for (uint32_t i = node->callees_left - MIN(node->callees_left, MOST); i < node->callees_left;
+         i++)
         if (node->callees[i] != GMON_NONE)
             prefetch(node_at(walk, node->callees[i]));
 }

@@ -8,7 +8,7 @@
 
 #include "analyzer/graph/graph.h"
 
-#define READ_AHEAD_BATCH 64
+#define READ_AHEAD_BATCH 32
 
 enum arc_side { ARCS_IN, ARCS_OUT };
 
