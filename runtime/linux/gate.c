@@ -8,8 +8,6 @@
 #include <cpuid.h>
 #endif
 
-_Static_assert(offsetof(struct arcprof_gate, has_xsave) == ARCPROF_GATE_HAS_XSAVE, "hook.h");
-
 struct arcprof_gate arcprof_gate;
 atomic_bool arcprof_gate_should_be_open;
 
@@ -39,8 +37,6 @@ void arcprof_gate_init(void)
     is_child = true;
     arcprof_gate.open = 0; /* an emulator or an old kernel wipes nothing */
     arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;
-    arcprof_gate.has_xsave = arcprof_has_xsave;
-    arcprof_gate.has_xinuse = arcprof_has_xinuse;
     arcprof_gate.active = true;
     if (arcprof_gate_should_be_open)
         arcprof_gate_open();

@@ -16,7 +16,6 @@ struct arcprof_gate {
     /* Not 0 while calls are counted and samples kept. It is then 1, or on x86-64 the offset of
      * arcprof_table in TLS, which saves the hook a load. */
     _Alignas(ARCPROF_LARGEST_PAGE) atomic_intptr_t open;
-    bool has_xsave, has_xinuse;
     bool active; /* the runtime has been set up in this process */
     atomic_int run_lock, modules_lock, arena_lock;
 };

@@ -37,8 +37,4 @@
 #define ARCPROF_SLOT_COUNT (2 * __SIZEOF_POINTER__)
 #define ARCPROF_SLOT_SIZE (4 * __SIZEOF_POINTER__)
 
-/* The offsets in arcprof_gate of copies of arcprof_has_xsave and arcprof_has_xinuse. */
-#define ARCPROF_GATE_HAS_XSAVE __SIZEOF_POINTER__
-#define ARCPROF_GATE_HAS_XINUSE (__SIZEOF_POINTER__ + 1)
-
 #endif
