@@ -3,8 +3,12 @@
 #include "test/cases/spin.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/syscall.h>
+
+long syscall(long number, ...);
 
 #ifdef __i386__
 #define IN_REGISTERS __attribute__((regparm(3)))
@@ -57,6 +61,9 @@ KEEP int check(void)
 
 int main(void)
 {
+    /* On i386, QEMU 7.2 loses the upper halves of the ymm registers at any signal. */
+    const unsigned long long all = ~0ULL;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof all);
     int wrong = 0;
     for (int i = 0; i < 600; i++)
         wrong += check();
