@@ -53,6 +53,13 @@ static bool is_quick_to_save(const struct gmon_profile *profile)
     return total_of(profile) <= MAX_SAVED_COUNT;
 }
 
+/* Under ASan, each write to an open_memstream() checks all of its buffer. */
+static ssize_t append(void *file, const char *bytes, size_t size)
+{
+    g_byte_array_append(file, (const uint8_t *)bytes, (guint)size);
+    return (ssize_t)size;
+}
+
 /* Whatever was read can be added to itself, saved and read again, and no count is lost. */
 static void check_sum_survives(const struct gmon_profile *profile)
 {
@@ -61,14 +68,13 @@ static void check_sum_survives(const struct gmon_profile *profile)
         if (!gmon_merge_add(merge, profile, 1, "input", NULL))
             abort();
     g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
-    g_autofree char *bytes = NULL;
-    size_t size;
-    FILE *out = open_memstream(&bytes, &size);
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    FILE *out = fopencookie(file, "w", (cookie_io_functions_t){.write = append});
     bool written = gmon_write(sum, GMON_LAYOUT_WHOLE, out, NULL);
     fclose(out);
     struct gmon_read_options options = {.target = sum->target};
     g_autoptr(GmonProfile) read = gmon_profile_new();
-    if (!written || !gmon_read_bytes(read, "sum", (uint8_t *)bytes, size, &options, NULL, NULL) ||
+    if (!written || !gmon_read_bytes(read, "sum", file->data, file->len, &options, NULL, NULL) ||
         total_of(read) != 2 * total_of(profile))
         abort();
 }
