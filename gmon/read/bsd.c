@@ -149,7 +149,7 @@ static bool read_arcs(struct gmon_profile *profile, struct gmon_input *input, GE
     /* On Win64 a count is 32 bits and 4 bytes of junk. */
     bool may_be_win64 = word == 8 && !cursor->big_endian &&
                         (kind == GMON_EXECUTABLE_PE || kind == GMON_EXECUTABLE_UNKNOWN);
-    while (!gmon_only_padding_left(cursor, input->notices)) {
+    for (size_t padding = gmon_padding_start(cursor); cursor->pos < padding;) {
         const uint8_t *fields = gmon_cursor_take(cursor, 3, word, "an arc record", error);
         if (!fields)
             return false;
@@ -168,6 +168,7 @@ static bool read_arcs(struct gmon_profile *profile, struct gmon_input *input, GE
         g_array_append_val(profile->arcs, arc);
         profile->source.arc_records++;
     }
+    gmon_notice_padding(cursor, input->notices);
     return true;
 }
 

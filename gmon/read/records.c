@@ -12,6 +12,9 @@ static bool take_histogram(struct gmon_cursor *cursor, size_t word, struct gmon_
         gmon_load_uint(record->fields + word, word, big_endian))
         return gmon_cursor_fail(cursor, start, GMON_ERROR_CUT, error,
                                 "a histogram ends before it starts; the file is damaged from here");
+    if (gmon_load_uint(record->fields + 2 * word, 8, big_endian) == 0)
+        return gmon_cursor_fail(cursor, start, GMON_ERROR_CUT, error,
+                                "zeros stand where a record should; the file is damaged from here");
     record->count = gmon_load_uint(record->fields + 2 * word, 4, big_endian);
     return gmon_cursor_take(cursor, record->count, 2, "the histogram", error) != NULL;
 }
@@ -45,18 +48,22 @@ bool gmon_next_record(struct gmon_cursor *cursor, size_t word_size, struct gmon_
     return false;
 }
 
-bool gmon_only_padding_left(const struct gmon_cursor *cursor, GPtrArray *notices)
+size_t gmon_padding_start(const struct gmon_cursor *cursor)
 {
-    const uint8_t *rest = cursor->data + cursor->pos;
-    size_t left = gmon_cursor_left(cursor);
-    if (left == 0)
-        return true;
+    size_t start = cursor->size;
+    uint8_t filler = cursor->data[start - 1];
     /* Zeros from a block device, ones from erased flash, or XMODEM's filler. */
-    if ((*rest != 0 && *rest != 0xff && *rest != 0x1a) || memcmp(rest, rest + 1, left - 1) != 0)
-        return false;
-    gmon_notice(notices, "%s: ignoring %zu bytes of padding after the last record", cursor->path,
-                left);
-    return true;
+    if (filler == 0 || filler == 0xff || filler == 0x1a)
+        while (start > cursor->pos && cursor->data[start - 1] == filler)
+            start--;
+    return start;
+}
+
+void gmon_notice_padding(const struct gmon_cursor *cursor, GPtrArray *notices)
+{
+    if (gmon_cursor_left(cursor) > 0)
+        gmon_notice(notices, "%s: ignoring %zu bytes of padding after the last record",
+                    cursor->path, gmon_cursor_left(cursor));
 }
 
 static uint8_t *copy_payload(uint8_t *out, const uint8_t *callee, struct gmon_target target)
@@ -94,7 +101,8 @@ struct gmon_survey gmon_survey_records(struct gmon_cursor cursor, struct gmon_ta
                                        GByteArray *stream)
 {
     struct gmon_survey survey = {.target = target};
-    while (!(survey.padded = gmon_only_padding_left(&cursor, NULL))) {
+    size_t padding = gmon_padding_start(&cursor);
+    while (cursor.pos < padding) {
         struct gmon_cursor after = cursor;
         struct gmon_record record;
         if (!gmon_next_record(&after, target.word_size, &record, NULL))
@@ -108,5 +116,6 @@ struct gmon_survey gmon_survey_records(struct gmon_cursor cursor, struct gmon_ta
             cursor = after;
     }
     survey.end = cursor.pos;
+    survey.padded = cursor.pos >= padding;
     return survey;
 }

@@ -15,8 +15,10 @@ struct gmon_record {
 bool gmon_next_record(struct gmon_cursor *cursor, size_t word_size, struct gmon_record *record,
                       GError **error);
 
-/* Whether nothing is left, or only filler, which gets a notice. */
-bool gmon_only_padding_left(const struct gmon_cursor *cursor, GPtrArray *notices);
+/* Where the filler at the end of a file begins. The last record may reach past that. */
+size_t gmon_padding_start(const struct gmon_cursor *cursor);
+/* The cursor stands after the last record. */
+void gmon_notice_padding(const struct gmon_cursor *cursor, GPtrArray *notices);
 
 /* What a pass over the file finds, if it is taken to be of one target. */
 struct gmon_survey {

@@ -123,8 +123,10 @@ static bool check_ending(struct tagged *file, bool keep_bins, GError **error)
 {
     struct gmon_cursor cursor = file->dialect.cursor;
     cursor.pos = file->dialect.survey.end;
-    if (gmon_only_padding_left(&cursor, file->input->notices))
+    if (file->dialect.survey.padded) {
+        gmon_notice_padding(&cursor, file->input->notices);
         return true;
+    }
     struct gmon_record record;
     gmon_next_record(&cursor, file->word, &record, error);
     if (keep_bins && record.tag == GMON_TAG_HISTOGRAM && record.count > 0)

@@ -60,6 +60,7 @@ def test_trailing_padding_is_ignored(filler: bytes, size: int) -> None:
 @pytest.mark.parametrize("change, message", [
     (lambda data: data[:-3], "byte 70: an arc record needs 20 bytes, 17 left"),
     (lambda data: data[:69] + b"\7" + data[70:], "byte 69: no record has the tag 7"),
+    (lambda data: data[:69] + bytes(4096) + data[69:], "byte 69: zeros stand where a record"),
 ])
 def test_damage_names_its_byte_and_keeps_what_is_whole(change: Callable[[bytes], bytes],
                                                        message: str) -> None:
