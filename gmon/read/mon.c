@@ -175,6 +175,9 @@ bool gmon_is_mon(const struct gmon_input *input)
     if (options->mon_variant || options->executable == GMON_EXECUTABLE_LOUT ||
         g_ascii_strncasecmp(name, "mon.", 4) == 0)
         return true;
+    /* Text can pass for 16-bit fields, but it has no zero byte. */
+    if (!memchr(input->cursor.data, 0, MIN(input->cursor.size, 4096)))
+        return false;
     struct readings readings = {0};
     readings_try(&readings, input);
     const struct mon_reading *best = readings.best;
