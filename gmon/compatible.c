@@ -6,6 +6,8 @@
 
 #define ADVICE "use runs of one build, or compare two builds with 'arcprof diff'"
 
+enum { LEAST_PAGE_SIZE = 4096 };
+
 static const char *unit_of(const struct gmon_profile *profile)
 {
     if (profile->histograms->len > 0)
@@ -39,7 +41,16 @@ static bool check_extent(const struct gmon_profile *earlier, const struct gmon_p
 {
     const struct gmon_histogram *old = histogram_of_all_code(earlier);
     const struct gmon_histogram *new = histogram_of_all_code(profile);
-    if (!old || !new || old->low != new->low || old->high == new->high)
+    if (!old || !new)
+        return true;
+    /* glibc's starts at the ELF header; other writers may cover one region in each file. */
+    if (old->low != new->low && (old->low | new->low) % LEAST_PAGE_SIZE == 0 &&
+        (old->granule == 2 || new->granule == 2))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s: is of another build (its code starts at 0x%" PRIx64
+                         ") than the profiles before it (0x%" PRIx64 "); " ADVICE,
+                         path, new->low, old->low);
+    if (old->low != new->low || old->high == new->high)
         return true;
     /* Bins of different widths round the same end differently. */
     uint64_t old_width = gmon_histogram_edge(old, 1) - old->low;

@@ -12,7 +12,7 @@ struct decimal {
     bool too_long;
 };
 
-static gmon_wide greatest_common_divisor(gmon_wide a, gmon_wide b)
+gmon_wide gmon_greatest_common_divisor(gmon_wide a, gmon_wide b)
 {
     while (b) {
         gmon_wide rest = a % b;
@@ -64,7 +64,7 @@ static bool divide(struct decimal above, struct decimal below, struct gmon_fract
     if (above.too_long || below.too_long || !shift_left(&above.digits, places) ||
         !shift_left(&below.digits, -places))
         return false;
-    gmon_wide common = greatest_common_divisor(above.digits, below.digits);
+    gmon_wide common = gmon_greatest_common_divisor(above.digits, below.digits);
     above.digits /= common;
     below.digits /= common;
     *fraction = (struct gmon_fraction){(uint64_t)above.digits, (uint64_t)below.digits};
@@ -95,7 +95,7 @@ bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count)
     gmon_wide common = 1;
     for (size_t i = 0; i < count; i++) {
         uint64_t denominator = fractions[i].denominator;
-        common *= denominator / greatest_common_divisor(common, denominator);
+        common *= denominator / gmon_greatest_common_divisor(common, denominator);
         if (common == 0 || common > INT64_MAX)
             return false;
     }

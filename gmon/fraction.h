@@ -19,6 +19,8 @@ struct gmon_fraction {
 bool gmon_fraction_parse(const char *what, const char *text, struct gmon_fraction *fraction,
                          GError **error);
 
+gmon_wide gmon_greatest_common_divisor(gmon_wide a, gmon_wide b);
+
 /* Brings the fractions to their least common denominator; false if a term would be too large. */
 bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count);
 

@@ -1,16 +1,9 @@
 #include "gmon/histogram.h"
 
-enum { PROFIL_UNITY = 65536 };
+#include "gmon/fraction.h"
+#include "gmon/order.h"
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-    while (b != 0) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
+enum { PROFIL_UNITY = 65536 };
 
 /* glibc keeps one bin for 4 bytes of code and rounds their number up to a multiple of 4. */
 static bool has_glibc_shape(uint64_t low, uint64_t range, uint64_t bin_count)
@@ -36,7 +29,8 @@ struct gmon_histogram gmon_histogram_shape(uint64_t low, uint64_t high, uint64_t
         shape.denominator = (uint64_t)((float)(2 * bin_count) / (float)range * (float)PROFIL_UNITY);
         return shape;
     }
-    uint64_t parts = MAX(bin_count, 1), common = greatest_common_divisor(range, parts);
+    uint64_t parts = MAX(bin_count, 1);
+    uint64_t common = (uint64_t)gmon_greatest_common_divisor(range, parts);
     shape.granule = 1;
     shape.numerator = range / common;
     shape.denominator = parts / common;
@@ -77,41 +71,25 @@ struct gmon_histogram *gmon_histogram_append(struct gmon_profile *profile,
     return GMON_HISTOGRAM(profile, profile->histograms->len - 1);
 }
 
-/* Joins neighbours that are the same bin. False if a sum saturated. */
-static bool join_equal_bins(struct gmon_histogram *histogram)
+/* Joins neighbours that are the same bin. */
+static void join_equal_bins(struct gmon_histogram *histogram)
 {
     struct gmon_bin *bins = (struct gmon_bin *)(void *)histogram->bins->data;
-    bool exact = true;
     guint kept = 0;
     for (guint i = 0; i < histogram->bins->len; i++) {
         if (kept > 0 && bins[kept - 1].index == bins[i].index) {
-            exact &= bins[kept - 1].count <= UINT64_MAX - bins[i].count;
             bins[kept - 1].count = gmon_saturating_add(bins[kept - 1].count, bins[i].count);
         } else {
             bins[kept++] = bins[i];
         }
     }
     g_array_set_size(histogram->bins, kept);
-    return exact;
-}
-
-bool gmon_histogram_add(struct gmon_histogram *histogram, const struct gmon_bin *bins, size_t count)
-{
-    size_t old = histogram->bins->len;
-    g_array_set_size(histogram->bins, (guint)(old + count));
-    struct gmon_bin *all = (struct gmon_bin *)(void *)histogram->bins->data;
-    /* From the top down, so that nothing is overwritten before it has moved. */
-    while (count > 0) {
-        struct gmon_bin *top = &all[old + count - 1];
-        *top = old > 0 && all[old - 1].index > bins[count - 1].index ? all[--old] : bins[--count];
-    }
-    return join_equal_bins(histogram);
 }
 
 static int compare_bins(const void *left, const void *right)
 {
     const struct gmon_bin *a = left, *b = right;
-    return (a->index > b->index) - (a->index < b->index);
+    return COMPARE(a->index, b->index);
 }
 
 void gmon_histogram_settle(struct gmon_histogram *histogram)

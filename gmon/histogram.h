@@ -24,10 +24,6 @@ bool gmon_histogram_same_shape(const struct gmon_histogram *a, const struct gmon
 struct gmon_histogram *gmon_histogram_append(struct gmon_profile *profile,
                                              const struct gmon_histogram *shape);
 
-/* Adds `count` bins, in ascending order, to those of the histogram. False if a sum saturated. */
-bool gmon_histogram_add(struct gmon_histogram *histogram, const struct gmon_bin *bins,
-                        size_t count);
-
 /* Restores the order of `bins` after they were appended to in any order. */
 void gmon_histogram_settle(struct gmon_histogram *histogram);
 

@@ -249,6 +249,7 @@ static void add_run(struct gmon_merge *merge, const struct gmon_profile *profile
     accumulate(merge, TOTAL(merge, GMON_TOTAL_LOST_CALLS), profile->run.lost_calls);
     accumulate(merge, TOTAL(merge, GMON_TOTAL_LOST_SAMPLES), profile->run.lost_samples);
     accumulate(merge, TOTAL(merge, GMON_TOTAL_ELAPSED_NS), profile->run.elapsed_ns);
+    accumulate(merge, TOTAL(merge, GMON_TOTAL_BIN_VARIANCE), profile->run.bin_variance);
 }
 
 bool gmon_merge_add(struct gmon_merge *merge, const struct gmon_profile *profile, uint64_t weight,

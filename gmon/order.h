@@ -13,6 +13,8 @@ void gmon_sort_frames(struct gmon_profile *profile);
 /* Orders two struct gmon_arc by caller and callee, whatever their threads. */
 int gmon_compare_arc_ends(const void *left, const void *right);
 
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* For comparators: returns from the function if the two numbers differ. */
 #define GMON_ORDER_BY(a, b)                                                                        \
     do {                                                                                           \

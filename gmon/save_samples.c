@@ -1,6 +1,7 @@
 #include "gmon/save_samples.h"
 
 #include "gmon/histogram.h"
+#include "gmon/order.h"
 
 #include <math.h>
 
@@ -35,7 +36,7 @@ static bool is_standard(const struct gmon_histogram *histogram, struct gmon_targ
 static int compare_ranges(const void *left, const void *right)
 {
     const struct gmon_histogram *a = left, *b = right;
-    return (a->low > b->low) - (a->low < b->low);
+    return COMPARE(a->low, b->low);
 }
 
 static bool can_go_unchanged(const struct gmon_profile *profile)
@@ -92,7 +93,7 @@ static void add_sample(struct gmon_standard_samples *samples, uint64_t address, 
 static int compare_samples(const void *left, const void *right)
 {
     const struct arcprof_sample *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
+    return COMPARE(a->address, b->address);
 }
 
 static void convert(struct gmon_standard_samples *samples)

@@ -75,6 +75,7 @@ void gmon_settle_totals(struct gmon_profile *sum, const gmon_wide *totals, uint6
     sum->run.lost_calls = settle(&scaler, totals[GMON_TOTAL_LOST_CALLS]);
     sum->run.lost_samples = settle(&scaler, totals[GMON_TOTAL_LOST_SAMPLES]);
     sum->run.elapsed_ns = settle(&scaler, totals[GMON_TOTAL_ELAPSED_NS]);
+    sum->run.bin_variance = settle(&scaler, totals[GMON_TOTAL_BIN_VARIANCE]);
     if (scaler.saturated)
         gmon_notice(notices, "%" PRIu64 " of the sums saturated: counts stop at 2^64 - 1",
                     scaler.saturated);

@@ -6,7 +6,13 @@
 #include "gmon/profile.h"
 
 /* The first totals are those of the run. */
-enum { GMON_TOTAL_LOST_CALLS, GMON_TOTAL_LOST_SAMPLES, GMON_TOTAL_ELAPSED_NS, GMON_RUN_TOTALS };
+enum {
+    GMON_TOTAL_LOST_CALLS,
+    GMON_TOTAL_LOST_SAMPLES,
+    GMON_TOTAL_ELAPSED_NS,
+    GMON_TOTAL_BIN_VARIANCE, /* scaled as the samples are, since it is judged beside them */
+    GMON_RUN_TOTALS,
+};
 
 /* In `sum`, each count, weight and CPU time is the number of one of the `totals`, which so follows
  * its row through any sorting, and bins come in any order. Replaces each by its total, divided and

@@ -37,6 +37,12 @@ bool advice_on_executable(const char *path, const char *first_profile, const GEr
                          "%s is not an executable, but %s is: the arguments are swapped; the "
                          "executable comes first",
                          path, first_profile);
+    bool missing = !g_file_test(path, G_FILE_TEST_EXISTS);
+    if (missing && is_executable(first_profile))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s is no file and no command, but %s is an executable, which must be the "
+                         "first operand; a symspec is attached to its option, as in -p%s",
+                         path, first_profile, path);
     g_autoptr(GmonProfile) itself = unknown ? peek(path) : NULL;
     if (itself) {
         const char *writer = GMON_MODULE(itself, GMON_EXECUTABLE)->path;
@@ -50,13 +56,17 @@ bool advice_on_executable(const char *path, const char *first_profile, const GEr
     if (writer)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s (%s was written by %s)", failure->message,
                          profile_path, writer);
-    bool is_default = strcmp(path, "a.out") == 0 && !g_file_test(path, G_FILE_TEST_EXISTS);
     return gmon_fail(error, GMON_ERROR_INPUT, "%s%s", failure->message,
-                     is_default ? "; name the executable, or try 'arcprof --help'" : "");
+                     missing ? "; name the executable, or try 'arcprof --help'" : "");
 }
 
 bool advice_on_missing_profile(const struct image *executable, GError **error)
 {
+    if (executable && g_file_test("mon.out", G_FILE_TEST_EXISTS))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         DEFAULT_PROFILE ": No such file or directory, but there is a mon.out: "
+                                         "try 'arcprof %s mon.out'",
+                         executable->path);
     const char *cause = "run the program first, and let it exit; the file appears in the "
                         "directory that it runs in";
     if (executable && image_mentions(executable, "__libc_start_main") &&

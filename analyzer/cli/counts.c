@@ -1,9 +1,9 @@
 #include "analyzer/cli/counts.h"
 
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/file_kind.h"
 #include "gmon/save.h"
 
-#include <elf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,16 +56,6 @@ bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GErr
     return true;
 }
 
-/* "merge -o app gmon.out" is an easy slip for those used to "gprof -s app gmon.out". */
-static bool is_executable(const char *path)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return false;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return file && g_mapped_file_get_length(file) > SELFMAG &&
-           memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
-}
-
 bool counts_set_output(struct counts_job *job, const char *default_folder, GError **error)
 {
     if (job->plain && job->kind != COUNTS_PROFILES)
@@ -78,11 +68,7 @@ bool counts_set_output(struct counts_job *job, const char *default_folder, GErro
     if (strcmp(job->output, "-") == 0 && (job->kind == COUNTS_FOLDERS || isatty(STDOUT_FILENO)))
         return gmon_fail(error, GMON_ERROR_USAGE,
                          "'-o -' sends one binary file to a pipe; name the output instead");
-    if (is_executable(job->output))
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "%s: is an executable, which -o would replace; name another output",
-                         job->output);
-    return true;
+    return output_spares_executables(job->output, error);
 }
 
 struct gmon_fraction *counts_parse_weights(const char *list, const char *const *names, size_t count,

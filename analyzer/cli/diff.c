@@ -91,12 +91,14 @@ static bool set_option(struct diff *diff, int option, char *argument, GError **e
 
 static bool choose_writer(struct diff *diff, GError **error)
 {
-    const struct report_format *format = diff->format_name ? report_format_named(diff->format_name)
-                                                           : report_format_for_path(diff->output);
+    const struct report_format *format = diff->format_name
+                                             ? report_format_named(diff->format_name)
+                                             : report_format_for_path(diff->output, NULL);
+    const char *asked = diff->format_name ? diff->format_name : diff->output;
     diff->write = format ? format->write_comparison : NULL;
     return diff->write ||
            gmon_fail(error, GMON_ERROR_USAGE, "diff writes text, json, html or folded, not '%s'",
-                     format ? format->name : diff->format_name);
+                     format ? format->name : asked);
 }
 
 static bool parse_arguments(struct diff *diff, int argc, char **argv, GError **error)

@@ -2,6 +2,7 @@
 
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/file_kind.h"
 #include "analyzer/cli/latest_run.h"
 #include "analyzer/symbols/fit.h"
 #include "gmon/merge.h"
@@ -9,20 +10,13 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-static bool is_script(const char *path)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return file && g_mapped_file_get_length(file) > 2 &&
-           memcmp(g_mapped_file_get_contents(file), "#!", 2) == 0;
-}
-
 /* A script has no symbols, but its profile names the programs that it ran. */
 static bool open_executable(struct inputs *inputs, const char *path, const char *first_profile,
                             GError **error)
 {
     g_autoptr(GError) failure = NULL;
     struct image *image = image_open(path, &inputs->image_options, inputs->notices, &failure);
-    if (!image && failure->code == GMON_ERROR_FORMAT && is_script(path))
+    if (!image && failure->code == GMON_ERROR_FORMAT && file_is_script(path))
         return true;
     if (!image)
         return advice_on_executable(path, first_profile, failure, error);
@@ -153,6 +147,8 @@ bool inputs_spared(const struct inputs *inputs, const char *output, GError **err
     bool is_input = inputs->executable && is_same_file(inputs->executable->path, &status);
     for (guint i = 0; i < inputs->files->len; i++)
         is_input |= is_same_file(g_array_index(inputs->files, struct input_file, i).path, &status);
-    return !is_input || gmon_fail(error, GMON_ERROR_USAGE,
-                                  "%s is one of the inputs; give --output another name", output);
+    if (is_input)
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "%s is one of the inputs; give --output another name", output);
+    return output_spares_executables(output, error);
 }

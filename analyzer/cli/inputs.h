@@ -28,7 +28,8 @@ bool inputs_load(struct inputs *inputs, const char *executable, char *const *pro
                  size_t profile_count, GError **error);
 void inputs_clear(struct inputs *inputs);
 
-/* Fails, with a GMON_ERROR_USAGE, if writing `output` would replace one of the loaded files. */
+/* Fails, with a GMON_ERROR_USAGE, if writing `output` would replace one of the loaded files or any
+ * executable. */
 bool inputs_spared(const struct inputs *inputs, const char *output, GError **error);
 
 #endif

@@ -35,7 +35,7 @@ static const struct option long_options[] = {
     {0},
 };
 
-struct comparison {
+struct overlap_request {
     struct counts_job job;
     struct overlap_layout layout;
     double hot_threshold;
@@ -49,21 +49,21 @@ static void print_main_result(const struct gmon_overlap *overlap,
     printf("Program level overlap result is %.2f%%\n", 100 * gmon_overlap_result(overlap));
 }
 
-static bool compare_trees(const struct comparison *comparison, GError **error)
+static bool compare_trees(const struct overlap_request *request, GError **error)
 {
-    const struct counts_job *job = &comparison->job;
+    const struct counts_job *job = &request->job;
     g_autoptr(GcdaTree) first = counts_new_tree(job);
     g_autoptr(GcdaTree) second = counts_new_tree(job);
     if (!counts_add_to_tree(job, first, job->inputs[0], 1, error) ||
         !counts_add_to_tree(job, second, job->inputs[1], 1, error) ||
         !counts_check_tree(first, error) || !counts_check_tree(second, error))
         return false;
-    g_autoptr(GmonOverlap) overlap = gcda_overlap(first, second, comparison->hot_threshold, error);
+    g_autoptr(GmonOverlap) overlap = gcda_overlap(first, second, request->hot_threshold, error);
     if (!overlap)
         return false;
     cli_progress(NULL);
-    overlap_write_details(overlap, &comparison->layout, stdout);
-    print_main_result(overlap, &comparison->layout);
+    overlap_write_details(overlap, &request->layout, stdout);
+    print_main_result(overlap, &request->layout);
     return true;
 }
 
@@ -88,13 +88,13 @@ static char *name_function(void *program, uint32_t module, uint64_t address)
     return g_strdup(image_demangle(image, name, address, NULL));
 }
 
-static bool load_profile(const struct comparison *comparison, char **path, struct inputs *loaded,
+static bool load_profile(const struct overlap_request *request, char **path, struct inputs *loaded,
                          GError **error)
 {
-    const struct counts_job *job = &comparison->job;
+    const struct counts_job *job = &request->job;
     *loaded = (struct inputs){.read_options = job->read_options, .notices = job->notices};
-    if (comparison->executable)
-        return inputs_load(loaded, comparison->executable, path, 1, error) &&
+    if (request->executable)
+        return inputs_load(loaded, request->executable, path, 1, error) &&
                (!loaded->profile->partial ||
                 gmon_fail(error, GMON_ERROR_CUT, "%s: only whole profiles can be compared", *path));
     loaded->profile = counts_read_profile(job, *path, error);
@@ -115,7 +115,7 @@ static bool has_counts(const struct gmon_overlap *overlap)
 }
 
 /* Calls give the main result, as arcs do for .gcda files, unless there are only samples. */
-static void print_profile_overlap(const struct comparison *comparison,
+static void print_profile_overlap(const struct overlap_request *request,
                                   const struct inputs loaded[2])
 {
     bool by_function = has_symbols(&loaded[0]) && has_symbols(&loaded[1]);
@@ -124,9 +124,9 @@ static void print_profile_overlap(const struct comparison *comparison,
         inputs[side] =
             (struct gmon_overlap_input){loaded[side].profile, by_function ? find_function : NULL,
                                         name_function, loaded[side].program};
-    g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, comparison->hot_threshold);
-    g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, comparison->hot_threshold);
-    struct overlap_layout layout = comparison->layout;
+    g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, request->hot_threshold);
+    g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, request->hot_threshold);
+    struct overlap_layout layout = request->layout;
     layout.of_modules = true;
     cli_progress(NULL);
     if (has_counts(time)) {
@@ -143,35 +143,35 @@ static void print_profile_overlap(const struct comparison *comparison,
     print_main_result(has_counts(calls) ? calls : time, &layout);
 }
 
-static bool compare_profiles(const struct comparison *comparison, GError **error)
+static bool compare_profiles(const struct overlap_request *request, GError **error)
 {
-    char **paths = comparison->job.inputs;
+    char **paths = request->job.inputs;
     struct inputs loaded[2] = {0};
-    bool comparable = load_profile(comparison, &paths[0], &loaded[0], error) &&
-                      load_profile(comparison, &paths[1], &loaded[1], error) &&
+    bool comparable = load_profile(request, &paths[0], &loaded[0], error) &&
+                      load_profile(request, &paths[1], &loaded[1], error) &&
                       gmon_check_same_unit(loaded[0].profile, loaded[1].profile, paths[1], error) &&
                       gmon_check_same_build(loaded[0].profile, loaded[1].profile, paths[1], error);
     if (comparable)
-        print_profile_overlap(comparison, loaded);
+        print_profile_overlap(request, loaded);
     inputs_clear(&loaded[0]);
     inputs_clear(&loaded[1]);
     return comparable;
 }
 
-static bool set_threshold(struct comparison *comparison, GError **error)
+static bool set_threshold(struct overlap_request *request, GError **error)
 {
     struct gmon_fraction share;
     if (!gmon_fraction_parse("the share of -t", optarg, &share, error))
         return false;
-    comparison->hot_threshold = (double)share.numerator / (double)share.denominator;
+    request->hot_threshold = (double)share.numerator / (double)share.denominator;
     return true;
 }
 
-static bool set_option(struct comparison *comparison, int option, GError **error)
+static bool set_option(struct overlap_request *request, int option, GError **error)
 {
-    struct overlap_layout *layout = &comparison->layout;
+    struct overlap_layout *layout = &request->layout;
     if (option == 't')
-        return set_threshold(comparison, error);
+        return set_threshold(request, error);
     if (option == 'f')
         layout->functions = true;
     else if (option == 'o')
@@ -181,14 +181,14 @@ static bool set_option(struct comparison *comparison, int option, GError **error
     else if (option == 'h')
         layout->hot_only = true;
     else
-        return counts_set_option(&comparison->job, option, error);
+        return counts_set_option(&request->job, option, error);
     return true;
 }
 
 int command_overlap(int argc, char **argv)
 {
     g_autoptr(GPtrArray) notices = gmon_notices_new();
-    struct comparison comparison = {.job.notices = notices, .hot_threshold = 0.005};
+    struct overlap_request request = {.job.notices = notices, .hot_threshold = 0.005};
     GError *error = NULL;
     for (int option; (option = getopt_long(argc, argv, "foFht:v", long_options, NULL)) != -1;) {
         if (option == OPTION_HELP) {
@@ -197,21 +197,21 @@ int command_overlap(int argc, char **argv)
         }
         if (option == '?')
             return cli_bad_usage("overlap", NULL);
-        if (!set_option(&comparison, option, &error))
+        if (!set_option(&request, option, &error))
             return cli_fail(error);
     }
     if (argc - optind == 3)
-        comparison.executable = argv[optind++];
+        request.executable = argv[optind++];
     if (argc - optind != 2)
         return cli_bad_usage("overlap", "name the two profiles or folders to compare");
-    if (!counts_set_inputs(&comparison.job, argv + optind, 2, &error))
+    if (!counts_set_inputs(&request.job, argv + optind, 2, &error))
         return cli_fail(error);
-    if (comparison.executable && comparison.job.kind != COUNTS_PROFILES)
+    if (request.executable && request.job.kind != COUNTS_PROFILES)
         return cli_bad_usage("overlap", "name just two inputs: EXE goes only with profiles");
     cli_progress("comparing");
-    if (comparison.job.kind == COUNTS_PROFILES)
-        compare_profiles(&comparison, &error);
+    if (request.job.kind == COUNTS_PROFILES)
+        compare_profiles(&request, &error);
     else
-        compare_trees(&comparison, &error);
-    return counts_finish(&comparison.job, error);
+        compare_trees(&request, &error);
+    return counts_finish(&request.job, error);
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/inputs.h"
+#include "analyzer/cli/latest_run.h"
 #include "analyzer/cli/read_options.h"
 
 static const char help[] =
@@ -28,7 +29,7 @@ static bool load(struct inputs *inputs, char *const *operands, size_t count, GEr
         executable = "l.out";
     char mon_out[] = "mon.out";
     char *profile = count > 1 ? operands[1] : mon_out;
-    bool latest_run = count < 2 && !exists(mon_out) && exists("gmon.out");
+    bool latest_run = count < 2 && !exists(mon_out) && exists(DEFAULT_PROFILE);
     if (!inputs_load(inputs, executable, &profile, latest_run ? 0 : 1, error))
         return false;
     const struct image *image = inputs->executable;

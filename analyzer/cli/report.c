@@ -21,20 +21,31 @@ static bool is_text(const struct report_request *request)
     return request->format == report_formats;
 }
 
-static bool save_sum(const struct report_request *request, GError **error)
+static GArray *calls_kept(const struct graph *graph)
 {
-    const struct inputs *inputs = &request->inputs;
+    GArray *kept = g_array_new(false, false, sizeof(struct gmon_arc));
+    for (guint i = 0; i < graph->profile->arcs->len; i++)
+        if (!graph->dropped_calls[i])
+            g_array_append_vals(kept, GMON_ARC(graph->profile, i), 1);
+    return kept;
+}
+
+static bool save_sum(const struct job *job, GError **error)
+{
+    const struct inputs *inputs = &job->request->inputs;
     if (inputs->profile->partial)
         return gmon_fail(error, GMON_ERROR_INPUT,
                          SUM_PATH " was not written, since a profile is cut short");
-    if (request->graph.filters[FILTER_ARCS].exclude)
-        gmon_notice(inputs->notices, SUM_PATH " keeps all calls; -k applies to reports alone");
+    g_autoptr(GArray) kept =
+        job->graph && job->graph->dropped_calls ? calls_kept(job->graph) : NULL;
+    struct gmon_profile sum = *inputs->profile;
+    sum.arcs = kept ? kept : sum.arcs;
     enum gmon_read_format format = inputs->read_options.format;
     enum gmon_layout layout = format == GMON_READ_BSD     ? GMON_LAYOUT_BSD
                               : format == GMON_READ_BSD44 ? GMON_LAYOUT_BSD44
                                                           : GMON_LAYOUT_WHOLE;
     cli_progress("writing " SUM_PATH);
-    return gmon_save(inputs->profile, layout, SUM_PATH, error);
+    return gmon_save(&sum, layout, SUM_PATH, error);
 }
 
 /* Without a report switched on: those that there is data for, less any that was switched off. */
@@ -114,11 +125,11 @@ static bool run(struct job *job, GError **error)
                      request->profile_count, error) ||
         !inputs_spared(&request->inputs, request->output, error))
         return false;
-    if (request->wanted & REQUEST_SUM && !save_sum(request, error))
-        return false;
+    bool sums = request->wanted & REQUEST_SUM;
     bool needs_graph = !is_text(request) || !request->wanted ||
+                       (sums && symspecs_given(&request->graph.filters[FILTER_ARCS])) ||
                        request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
-    if (needs_graph && !build_graph(job, error))
+    if ((needs_graph && !build_graph(job, error)) || (sums && !save_sum(job, error)))
         return false;
     if (!gmon_file_save(request->output, write_output, job, error))
         return false;

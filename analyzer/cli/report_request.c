@@ -227,11 +227,11 @@ bool report_request_parse(struct report_request *request, int argc, char **argv,
     request->report.width = MAX(request->report.width, 1);
     request->graph.raw_names |= request->report.traditional;
     if (!request->format)
-        request->format = report_format_for_path(request->output);
+        request->format = report_format_for_path(request->output, error);
     request->executable = optind < argc ? argv[optind++] : "a.out";
     request->profiles = argv + optind;
     request->profile_count = (size_t)(argc - optind);
-    return true;
+    return request->format != NULL;
 }
 
 /* "b" is the first of the abbreviations. */

@@ -31,8 +31,10 @@ void join_sites_into_arcs(struct builder *builder)
             prefetch_arc_slot(builder,
                               g_array_index(builder->site_ends, struct arc_ends, i + LOOK_AHEAD));
         struct arc_ends ends = g_array_index(builder->site_ends, struct arc_ends, i);
-        if (i < builder->recorded_sites && !arc_passes(builder, ends.caller, ends.callee))
+        if (i < builder->recorded_sites && !arc_passes(builder, ends.caller, ends.callee)) {
+            builder->graph->dropped_calls[g_array_index(builder->site_records, uint32_t, i)] = true;
             continue;
+        }
         struct graph_site site = *SITE(builder, i);
         site.arc = arc_between(builder, ends.caller, ends.callee);
         struct graph_arc *arc = ARC(builder, site.arc);

@@ -61,6 +61,7 @@ struct builder {
     GArray *inline_chain; /* scratch */
 
     GArray *site_ends;       /* struct arc_ends, beside the sites until they get their arcs */
+    GArray *site_records;    /* uint32_t, likewise: the profile's arcs. Only under an arc filter. */
     uint32_t recorded_sites; /* those after them were found by -c, and no filter drops them */
     /* double, beside the spots that have no stack, which come first: the samples of the bin that a
      * spot opens, or 0 if it shares the bin of the spot before. */

@@ -154,6 +154,8 @@ void collect_calls(struct builder *builder)
         const struct gmon_arc *arc = GMON_ARC(builder->profile, i);
         if (is_selected(builder, arc->thread, arc->callee_module))
             read_call(&reader, arc);
+        if (builder->site_records && builder->site_records->len < builder->sites->len)
+            g_array_append_val(builder->site_records, i);
     }
     row_index_clear(&reader.whole_calls);
     builder->recorded_sites = builder->sites->len;

@@ -27,10 +27,17 @@ static bool add_to_list(const struct builder *builder, uint8_t *lists, enum grap
 
 static bool add_arc_rule(const struct builder *builder, bool include, const char *text)
 {
-    g_autofree char *from = g_strndup(text, strcspn(text, "/"));
     const char *slash = strchr(text, '/');
+    if (!slash) {
+        gmon_notice(builder->notices,
+                    "-k needs FROM/TO, so '%s' is ignored; '%s/' is the calls that it makes, and "
+                    "'/%s' those to it",
+                    text, text, text);
+        return false;
+    }
+    g_autofree char *from = g_strndup(text, (size_t)(slash - text));
     g_autofree bool *callers = match_or_warn(builder, from);
-    g_autofree bool *callees = match_or_warn(builder, slash ? slash + 1 : "");
+    g_autofree bool *callees = match_or_warn(builder, slash + 1);
     if (!callers || !callees)
         return false;
     struct arc_rule rule = {g_steal_pointer(&callers), g_steal_pointer(&callees), include};

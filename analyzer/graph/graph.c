@@ -48,6 +48,10 @@ static void builder_init(struct builder *builder)
     builder->blocks = new_array(sizeof(struct graph_block), 0);
     builder->site_ends = new_array(sizeof(struct arc_ends), calls);
     builder->bin_samples = new_array(sizeof(double), 0);
+    if (symspecs_given(&builder->options->filters[FILTER_ARCS])) {
+        builder->site_records = new_array(sizeof(uint32_t), calls);
+        builder->graph->dropped_calls = g_new0(bool, calls + 1);
+    }
     rows_init(builder);
 }
 
@@ -71,6 +75,7 @@ static void builder_finish(struct builder *builder)
     rows_clear(builder);
     clear_filters(builder);
     g_clear_pointer(&builder->site_ends, g_array_unref);
+    g_clear_pointer(&builder->site_records, g_array_unref);
     g_array_unref(builder->bin_samples);
     g_free(builder->thread_selected);
     g_free(builder->module_selected);
@@ -82,7 +87,7 @@ static bool has_symspecs(const struct graph_options *options)
 {
     for (const struct symspec_lists *lists = options->filters;
          lists < options->filters + FILTER_KINDS; lists++)
-        if ((lists->include && lists->include->len) || (lists->exclude && lists->exclude->len))
+        if (symspecs_given(lists))
             return true;
     return false;
 }
@@ -176,6 +181,7 @@ void graph_free(struct graph *graph)
         graph->by_address, graph->by_name, graph->by_index, graph->private->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
+    g_free(graph->dropped_calls);
     g_array_unref(graph->private->details);
     g_string_chunk_free(graph->private->strings);
     g_free(graph->private);

@@ -108,6 +108,9 @@ struct graph {
     /* Rows and cycles by their index. Cycle c is listed as row_count + c. */
     uint32_t *by_index;
 
+    /* For each arc of the profile, whether the arc filter dropped it. NULL with no such filter. */
+    bool *dropped_calls;
+
     struct graph_private *private;
 };
 

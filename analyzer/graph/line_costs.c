@@ -1,34 +1,25 @@
 #include "analyzer/graph/line_costs.h"
 
+#include "analyzer/graph/figures.h"
 #include "analyzer/graph/sort.h"
-
-static struct image *image_of(const struct graph *graph, uint32_t row)
-{
-    const struct graph_row *found = &graph->rows[row];
-    return found->symbol == GMON_NONE ? NULL : program_image(graph->program, found->module);
-}
 
 static struct line_cost *add_cost(GArray *costs, const struct graph *graph, uint32_t row,
                                   uint64_t address)
 {
-    struct image *image = image_of(graph, row);
+    const struct graph_row *owner = &graph->rows[row];
     struct line_cost cost = {.row = row};
-    if (image)
-        cost.position = image_position(image, address);
+    if (owner->symbol != GMON_NONE)
+        cost.position = image_position(program_image(graph->program, owner->module), address);
     g_array_append_val(costs, cost);
     return &g_array_index(costs, struct line_cost, costs->len - 1);
 }
 
-/* A bin that covers several lines is shared among them by their bytes. */
-static void add_spot(GArray *costs, const struct graph *graph, const struct graph_spot *spot)
+static void add_spot(GArray *costs, const struct graph *graph, struct graph_spot rest)
 {
-    struct image *image = image_of(graph, spot->row);
-    uint64_t end = MAX(spot->end, gmon_saturating_add(spot->address, 1));
-    for (uint64_t address = spot->address, next; address < end; address = next) {
-        next = image ? MIN(image_position_end(image, address), end) : end;
-        add_cost(costs, graph, spot->row, address)->self =
-            spot->self * (double)(next - address) / (double)(end - spot->address);
-    }
+    do {
+        struct graph_spot line = graph_spot_take_line(graph, &rest);
+        add_cost(costs, graph, line.row, line.address)->self = line.self;
+    } while (rest.address < rest.end);
 }
 
 static int compare_costs(const void *left, const void *right)
@@ -65,12 +56,12 @@ GArray *graph_line_costs(const struct graph *graph)
         g_array_sized_new(false, false, sizeof(struct line_cost), graph->spot_count + 1);
     for (uint32_t i = 0; i < graph->row_count; i++) {
         const struct graph_row *row = &graph->rows[i];
-        uint64_t calls = gmon_saturating_add(row->calls, row->recursive_calls);
+        uint64_t calls = graph_row_all_calls(row);
         if (calls)
             add_cost(costs, graph, i, row->address)->executions = calls;
     }
     for (uint32_t i = 0; i < graph->spot_count; i++)
-        add_spot(costs, graph, &graph->spots[i]);
+        add_spot(costs, graph, graph->spots[i]);
     for (uint32_t i = 0; i < graph->block_count; i++) {
         const struct graph_block *block = &graph->blocks[i];
         add_cost(costs, graph, block->row, block->address)->executions = block->count;

@@ -1,5 +1,6 @@
 /* The rows of -l: one for each stretch of code with one function, file and line. */
 #include "analyzer/graph/rows.h"
+#include "analyzer/symbols/address_order.h"
 
 struct line {
     struct line_entry entry;
@@ -25,13 +26,6 @@ static GArray *lines_of_symbol(struct builder *builder, const struct place *plac
     return *lines;
 }
 
-static int compare_address_with_line(const void *key, const void *element)
-{
-    uint64_t address = *(const uint64_t *)key;
-    const struct line_entry *entry = &((const struct line *)element)->entry;
-    return (address >= entry->end) - (address < entry->address);
-}
-
 static uint32_t add_line_row(struct builder *builder, struct place place,
                              const struct line_entry *entry)
 {
@@ -49,12 +43,10 @@ static uint32_t add_line_row(struct builder *builder, struct place place,
 uint32_t line_row(struct builder *builder, const struct place *place, uint64_t *end)
 {
     GArray *lines = lines_of_symbol(builder, place);
-    struct line *line = NULL;
-    if (lines->len > 0)
-        line = bsearch(&place->address, lines->data, lines->len, sizeof *line,
-                       compare_address_with_line);
-    if (!line)
+    uint32_t rank = address_rank(lines, place->address);
+    if (rank == 0)
         return function_row(builder, place);
+    struct line *line = &g_array_index(lines, struct line, rank - 1);
     if (end)
         *end = MIN(*end, line->entry.end);
     if (line->row == GMON_NONE)

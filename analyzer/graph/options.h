@@ -20,6 +20,11 @@ enum graph_filter {
     FILTER_KINDS,
 };
 
+static inline bool symspecs_given(const struct symspec_lists *lists)
+{
+    return (lists->include && lists->include->len) || (lists->exclude && lists->exclude->len);
+}
+
 enum graph_grouping { GROUP_NONE, GROUP_BY_THREAD, GROUP_BY_PROCESS, GROUP_BY_MODULE };
 
 struct graph_options {

@@ -2,6 +2,7 @@
 
 #include "analyzer/graph/pieces.h"
 #include "analyzer/graph/sort.h"
+#include "analyzer/symbols/address_order.h"
 #include "analyzer/symbols/fit.h"
 #include "gmon/histogram.h"
 #include "gmon/mon_format.h"
@@ -43,19 +44,10 @@ static void choose_symbols(struct prof_tally *tally, bool local_symbols)
     }
 }
 
-static int compare_address_to_symbol(const void *key, const void *element)
-{
-    uint64_t address = *(const uint64_t *)key;
-    const struct symbol *symbol = element;
-    return (address >= symbol->end) - (address < symbol->address);
-}
-
 const struct symbol *prof_symbol_at(const struct prof_tally *tally, uint64_t address)
 {
-    if (tally->symbols->len == 0)
-        return NULL;
-    return bsearch(&address, tally->symbols->data, tally->symbols->len, sizeof(struct symbol),
-                   compare_address_to_symbol);
+    uint32_t rank = address_rank(tally->symbols, address);
+    return rank ? SYMBOL(tally, rank - 1) : NULL;
 }
 
 const char *prof_outside_name(const struct prof_tally *tally, uint32_t module, uint64_t address)
@@ -186,11 +178,11 @@ static void credit_bin(const struct prof_tally *tally, struct sums *sums,
         credit_share(outside_row(tally, sums, bin->module, bin->start), bin, bin->end - bin->start);
         return;
     }
-    const struct symbol *first = prof_symbol_at(tally, bin->start);
+    uint32_t rank = address_rank(tally->symbols, bin->start);
     struct piece_walk walk = {
         .symbols = (const struct symbol *)(void *)tally->symbols->data,
         .symbol_count = tally->symbols->len,
-        .next = first ? (uint32_t)(first - SYMBOL(tally, 0)) : 0,
+        .next = rank ? rank - 1 : 0,
         .start = bin->start,
         .end = bin->end,
     };

@@ -2,6 +2,7 @@
 #include "analyzer/graph/pieces.h"
 #include "analyzer/graph/rows.h"
 #include "gmon/histogram.h"
+#include "gmon/order.h"
 
 #include <elf.h>
 
@@ -152,7 +153,7 @@ void credit_stackless_spots(struct builder *builder)
 static int compare_blocks(const void *left, const void *right)
 {
     const struct graph_block *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
+    return COMPARE(a->address, b->address);
 }
 
 void collect_basic_blocks(struct builder *builder)

@@ -1,10 +1,8 @@
 #include "analyzer/graph/sort.h"
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analyzer/symbols/radix_sort.h"
 
 #define FEW 48 /* up to here, insertion beats counting */
-#define BYTE_VALUES 256
 
 struct item {
     uint64_t key;
@@ -22,38 +20,12 @@ static void sort_by_insertion(struct item *items, uint32_t count)
     }
 }
 
-static void sort_by_byte(const struct item *from, struct item *to, uint32_t count, unsigned shift)
-{
-    uint32_t next[BYTE_VALUES + 1] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        next[(from[i].key >> shift & 0xff) + 1]++;
-    for (unsigned value = 1; value < BYTE_VALUES; value++)
-        next[value] += next[value - 1];
-    for (uint32_t i = 0; i < count; i++)
-        to[next[from[i].key >> shift & 0xff]++] = from[i];
-}
-
-/* A radix sort that skips the bytes in which all keys agree. */
 static void sort_items(struct item *items, uint32_t count)
 {
-    if (count <= FEW) {
+    if (count <= FEW)
         sort_by_insertion(items, count);
-        return;
-    }
-    uint64_t differing = 0;
-    for (uint32_t i = 0; i < count; i++)
-        differing |= items[i].key ^ items[0].key;
-    g_autofree struct item *spare = g_new(struct item, count);
-    struct item *sorted = items;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (differing >> shift & 0xff) {
-            struct item *other = sorted == items ? spare : items;
-            sort_by_byte(sorted, other, count, shift);
-            sorted = other;
-        }
-    }
-    if (sorted != items)
-        memcpy(items, sorted, count * sizeof *items);
+    else
+        radix_sort(items, count, sizeof *items);
 }
 
 void sort_by_key(uint32_t *indexes, uint32_t count, sort_key *key, const void *context)
@@ -68,6 +40,15 @@ void sort_by_key(uint32_t *indexes, uint32_t count, sort_key *key, const void *c
     sort_items(items, count);
     for (uint32_t i = 0; i < count; i++)
         indexes[i] = items[i].index;
+}
+
+uint32_t *sorted_indexes(uint32_t count, sort_key *key, const void *context)
+{
+    uint32_t *indexes = g_new(uint32_t, (size_t)count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = i;
+    sort_by_key(indexes, count, key, context);
+    return indexes;
 }
 
 /* The first eight bytes, the first of them highest, and zeros past the end. */

@@ -4,16 +4,17 @@
 #ifndef ANALYZER_GRAPH_SORT_H
 #define ANALYZER_GRAPH_SORT_H
 
-#include <stdint.h>
-#include <string.h>
+#include "gmon/order.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include <string.h>
 
 typedef uint64_t sort_key(const void *context, uint32_t index);
 typedef const char *sort_string(const void *context, uint32_t index);
 
 /* Ascending. */
 void sort_by_key(uint32_t *indexes, uint32_t count, sort_key *key, const void *context);
+/* A new array of the indexes below `count`, in that order. */
+uint32_t *sorted_indexes(uint32_t count, sort_key *key, const void *context);
 /* As strcmp() orders them. */
 void sort_by_string(uint32_t *indexes, uint32_t count, sort_string *string, const void *context);
 

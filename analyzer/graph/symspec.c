@@ -1,5 +1,7 @@
 #include "analyzer/graph/symspec.h"
 
+#include "analyzer/symbols/base_name.h"
+
 /* A condition that is NULL or 0 always holds. */
 struct symspec {
     const char *file, *name;
@@ -50,14 +52,25 @@ static bool name_fits(const struct graph *graph, uint32_t row, const struct syms
     return strncmp(name, spec->name, length) == 0 && (name[length] == '\0' || name[length] == '(');
 }
 
-static bool position_fits(const struct graph *graph, uint32_t row, const struct symspec *spec)
+static bool position_fits(struct source_position position, const struct symspec *spec)
 {
-    struct source_position position = graph_row_position(graph, row);
     if (!position.file || (spec->line && position.line != spec->line))
         return false;
-    const char *slash = strrchr(position.file, '/'), *base = slash ? slash + 1 : position.file;
+    const char *base = base_name(position.file);
     return !spec->file ||
            (strncmp(base, spec->file, spec->file_length) == 0 && base[spec->file_length] == '\0');
+}
+
+/* As in gprof, the first line of a function stands for all of it, under -l too. */
+static bool place_fits(const struct graph *graph, uint32_t index, const struct symspec *spec)
+{
+    const struct graph_row *row = &graph->rows[index];
+    if (position_fits(graph_row_position(graph, index), spec))
+        return true;
+    if (!spec->line || row->kind != ROW_LINE)
+        return false;
+    struct image *image = program_image(graph->program, row->module);
+    return position_fits(image_position(image, image->symbols[row->symbol].address), spec);
 }
 
 static bool *match(const struct graph *graph, struct symspec spec)
@@ -65,7 +78,7 @@ static bool *match(const struct graph *graph, struct symspec spec)
     bool *named = NULL;
     for (uint32_t row = 0; row < graph->row_count; row++) {
         if ((spec.name && !name_fits(graph, row, &spec)) ||
-            ((spec.file || spec.line) && !position_fits(graph, row, &spec)))
+            ((spec.file || spec.line) && !place_fits(graph, row, &spec)))
             continue;
         if (!named)
             named = g_new0(bool, graph->row_count);

@@ -4,6 +4,7 @@
 #include "analyzer/report/row_blocks.h"
 #include "analyzer/report/source_file.h"
 #include "analyzer/report/text_writer.h"
+#include "analyzer/symbols/base_name.h"
 #include "gmon/file.h"
 
 #include <inttypes.h>
@@ -20,12 +21,14 @@ struct file {
     const char *path;
     GArray *rows; /* uint32_t, by address */
     bool ran;
+    uint64_t rank; /* the least of its rows' */
 };
 
 struct listing {
     const struct graph *graph;
     const struct report_options *options;
     const struct row_blocks *blocks;
+    const bool *function_ran; /* by row */
     struct source_file *source;
     GArray *lines;       /* struct line, ascending */
     uint64_t last_count; /* which -x repeats */
@@ -38,7 +41,21 @@ static void free_file(void *data)
     g_free(file);
 }
 
-/* In the order of their first code. Reading the lines of a library without counts is no use. */
+/* gprof meets files in the executable's symbol table, and then along its code. */
+static uint64_t rank_of_row(const struct graph *graph, uint32_t by_address, const uint32_t *places)
+{
+    const struct graph_row *row = &graph->rows[graph->by_address[by_address]];
+    bool is_listed = row->module == GMON_EXECUTABLE && row->kind == ROW_FUNCTION;
+    return is_listed ? places[row->symbol] : (uint64_t)UINT32_MAX + by_address;
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct file *a = *(struct file *const *)left, *b = *(struct file *const *)right;
+    return COMPARE(b->rank, a->rank);
+}
+
+/* The last met comes first. Reading the lines of a library without counts is no use. */
 static GPtrArray *files_of_rows(const struct graph *graph, const struct row_blocks *blocks)
 {
     g_autofree bool *counted = g_new0(bool, graph->profile->modules->len);
@@ -47,6 +64,8 @@ static GPtrArray *files_of_rows(const struct graph *graph, const struct row_bloc
         if (graph->rows[i].symbol != GMON_NONE && graph->rows[i].calls)
             counted[graph->rows[i].module] = true;
 
+    g_autofree uint32_t *places =
+        image_listed_places(program_image(graph->program, GMON_EXECUTABLE));
     GPtrArray *files = g_ptr_array_new_with_free_func(free_file);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < graph->row_count; i++) {
@@ -61,14 +80,42 @@ static GPtrArray *files_of_rows(const struct graph *graph, const struct row_bloc
         struct file *file = g_hash_table_lookup(by_path, path);
         if (!file) {
             file = g_new(struct file, 1);
-            *file = (struct file){path, g_array_new(false, false, sizeof index), false};
+            *file = (struct file){path, g_array_new(false, false, sizeof index), false, UINT64_MAX};
             g_ptr_array_add(files, file);
             g_hash_table_insert(by_path, (char *)path, file);
         }
         g_array_append_val(file->rows, index);
         file->ran |= row->calls || blocks[index].count;
+        file->rank = MIN(file->rank, rank_of_row(graph, i, places));
     }
+    g_ptr_array_sort(files, compare_ranks);
     return files;
+}
+
+static bool shows_life(const struct graph *graph, const struct graph_row *row)
+{
+    for (uint32_t i = 0; i < row->out_count; i++)
+        if (graph->arcs[graph->arcs_out[row->first_out + i]].count)
+            return true;
+    return row->calls || row->self > 0;
+}
+
+/* By row. glibc counts no call of main() or of a callback, but their samples and calls tell. */
+static bool *find_functions_that_ran(const struct graph *graph)
+{
+    bool *ran = g_new0(bool, graph->row_count + 1);
+    const uint32_t *order = graph->by_address;
+    for (uint32_t first = 0, end = 0; first < graph->row_count; first = end) {
+        const struct graph_row *head = &graph->rows[order[first]];
+        bool any = false;
+        for (; end < graph->row_count && graph->rows[order[end]].module == head->module &&
+               graph->rows[order[end]].symbol == head->symbol;
+             end++)
+            any |= shows_life(graph, &graph->rows[order[end]]);
+        for (uint32_t i = first; i < end; i++)
+            ran[order[i]] = any;
+    }
+    return ran;
 }
 
 static uint64_t line_of(const void *graph, uint32_t row)
@@ -130,7 +177,8 @@ static bool print_margin(struct listing *listing, const struct line *line, struc
     } else {
         text_spaces(out, MARGIN_WIDTH);
     }
-    return margin.total > 0;
+    bool shows_calls = counts->len && (row->kind == ROW_FUNCTION || !listing->graph->block_count);
+    return margin.total > 0 || (shows_calls && listing->function_ran[line->row]);
 }
 
 static int compare_by_calls(const void *left, const void *right)
@@ -186,7 +234,7 @@ static bool print_listing(FILE *stream, void *context, GError **error)
 static bool save_listing(struct listing *listing, const char *path, GHashTable *uses,
                          GError **error)
 {
-    const char *base = source_base_name(path);
+    const char *base = base_name(path);
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(uses, base)) + 1;
     g_hash_table_insert(uses, (char *)base, GUINT_TO_POINTER(number));
     g_autofree char *name =
@@ -202,10 +250,12 @@ static bool write_files(const struct graph *graph, const struct report_options *
     g_autofree struct row_blocks *blocks = row_blocks_new(graph);
     g_autoptr(GPtrArray) files = files_of_rows(graph, blocks);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    struct listing listing = {.graph = graph, .options = options, .blocks = blocks};
+    g_autofree bool *function_ran = find_functions_that_ran(graph);
+    struct listing listing = {
+        .graph = graph, .options = options, .blocks = blocks, .function_ran = function_ran};
     const char *separator = options->follows_output ? "\f\n" : "";
     bool any = false;
-    for (guint i = files->len; i-- > 0;) {
+    for (guint i = 0; i < files->len; i++) {
         struct file *file = files->pdata[i];
         if (!file->ran && !unused_too)
             continue;

@@ -1,4 +1,5 @@
 /* The call graph: an entry for each function and cycle, with callers above and callees below. */
+#include "analyzer/graph/figures.h"
 #include "analyzer/graph/read_ahead.h"
 #include "analyzer/graph/sort.h"
 #include "analyzer/report/tables.h"
@@ -151,12 +152,21 @@ static bool omits_lines_and_cycles(const struct graph *graph)
     return graph->options->by_line && !graph->measured;
 }
 
+/* A stretch of a function, or a label such as etext that holds no code. */
+static bool is_no_function(const struct graph *graph, const struct graph_row *row)
+{
+    if (row->kind != ROW_FUNCTION)
+        return row->kind == ROW_LINE;
+    const struct symbol *symbol = &program_image(graph->program, row->module)->symbols[row->symbol];
+    return !symbol->is_function && symbol->address == symbol->end;
+}
+
 static void print_row_entry(const struct printer *printer, uint32_t index)
 {
     const struct graph *graph = printer->graph;
     const struct graph_row *row = &graph->rows[index];
     if (!row->shown || !is_worth_printing(printer, figures_of_row(row)) ||
-        (row->kind == ROW_LINE && omits_lines_and_cycles(graph)))
+        (omits_lines_and_cycles(graph) && is_no_function(graph, row)))
         return;
     if (row->in_count == 0) {
         text_spaces(printer->out, 42 + children_width(printer));
@@ -173,7 +183,7 @@ static void print_row_entry(const struct printer *printer, uint32_t index)
 static uint64_t all_calls_key(const void *rows, uint32_t index)
 {
     const struct graph_row *row = (const struct graph_row *)rows + index;
-    return ~gmon_saturating_add(row->calls, row->recursive_calls);
+    return ~graph_row_all_calls(row);
 }
 
 static uint64_t time_key(const void *rows, uint32_t index)

@@ -30,15 +30,19 @@ static const struct {
     {"callgrind.out.*", "callgrind"},
 };
 
+/* Whoever asks for one of these does not expect the text report. */
+static const char *const foreign_extensions[] = {"svg", "png", "jpg", "jpeg", "gif", "pdf", "ps",
+                                                 "csv", "tsv", "xml", "yaml", "gz",  NULL};
+
 const struct report_format *report_format_named(const char *name)
 {
     for (const struct report_format *format = report_formats; format->name; format++)
-        if (strcmp(format->name, name) == 0)
+        if (g_ascii_strcasecmp(format->name, name) == 0)
             return format;
     return NULL;
 }
 
-const struct report_format *report_format_for_path(const char *path)
+const struct report_format *report_format_for_path(const char *path, GError **error)
 {
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *name = g_ascii_strdown(base, -1);
@@ -46,6 +50,13 @@ const struct report_format *report_format_for_path(const char *path)
         if (g_pattern_match_simple(file_names[i].pattern, name))
             return report_format_named(file_names[i].format);
     const char *dot = strrchr(name, '.');
+    if (dot && g_strv_contains(foreign_extensions, dot + 1)) {
+        gmon_fail(error, GMON_ERROR_USAGE,
+                  "%s: there is no %s format; for a picture, write an .html page, or a .dot file "
+                  "for Graphviz; for data, .json; or choose with --format",
+                  path, dot + 1);
+        return NULL;
+    }
     const struct report_format *format = dot ? report_format_named(dot + 1) : NULL;
     return format ? format : report_formats;
 }

@@ -16,7 +16,8 @@ extern const struct report_format report_formats[];
 
 /* NULL if there is none of that name. */
 const struct report_format *report_format_named(const char *name);
-/* By the path's extension; text if that names no other. */
-const struct report_format *report_format_for_path(const char *path);
+/* By the path's extension; text if that names no other. NULL, with a GMON_ERROR_USAGE, if it
+ * promises a kind of file that we do not write. */
+const struct report_format *report_format_for_path(const char *path, GError **error);
 
 #endif

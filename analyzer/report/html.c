@@ -58,10 +58,7 @@ static void write_source(struct json_writer *json, const struct used_sources *us
 {
     const struct used_line *lines = (void *)used->lines->data;
     uint32_t count = used->lines->len, file = GMON_NONE;
-    g_autofree uint32_t *order = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    sort_by_key(order, count, file_then_line, lines);
+    g_autofree uint32_t *order = sorted_indexes(count, file_then_line, lines);
 
     g_autoptr(SourceFile) source = NULL;
     uint64_t limit = text_position(json->out) + MAX_SOURCE_SIZE;

@@ -4,6 +4,7 @@
 #include "analyzer/graph/sort.h"
 #include "analyzer/report/source_file.h"
 #include "analyzer/report/text_writer.h"
+#include "analyzer/symbols/base_name.h"
 
 #include <inttypes.h>
 
@@ -93,7 +94,7 @@ static const struct line_cost *print_file(struct page *page, const struct line_c
     const char *path = cost->position.file;
     const struct source_file *source = source_of(page, cost);
     text_printf(page->out, " %% time %9.9s  executions  calls made   line  %s\n", page->graph->unit,
-                page->options->full_paths ? path : source_base_name(path));
+                page->options->full_paths ? path : base_name(path));
     uint64_t unprinted = 0; /* the line after the last one printed */
     for (; cost < end && cost->position.file == path; cost++) {
         uint32_t line = cost->position.line;

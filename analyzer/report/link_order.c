@@ -69,10 +69,7 @@ static void rank_chain(const struct graph *graph, const struct link *links, uint
 /* For each symbol; GMON_NONE for those that were not called. */
 static uint32_t *rank_symbols(const struct graph *graph, const struct image *image)
 {
-    g_autofree uint32_t *arcs = g_new(uint32_t, graph->arc_count + 1);
-    for (uint32_t i = 0; i < graph->arc_count; i++)
-        arcs[i] = i;
-    sort_by_key(arcs, graph->arc_count, busiest_first, graph->arcs);
+    g_autofree uint32_t *arcs = sorted_indexes(graph->arc_count, busiest_first, graph->arcs);
     g_autofree struct link *links = make_chains(graph, arcs);
 
     uint32_t *ranks = g_new(uint32_t, image->symbol_count + 1), next_rank = 0;
@@ -102,10 +99,7 @@ static GPtrArray *ordered_names(const struct graph *graph)
     if (!image)
         return names;
     g_autofree uint32_t *ranks = rank_symbols(graph, image);
-    g_autofree uint32_t *order = g_new(uint32_t, image->symbol_count + 1);
-    for (uint32_t i = 0; i < image->symbol_count; i++)
-        order[i] = i;
-    sort_by_key(order, image->symbol_count, rank_of, ranks);
+    g_autofree uint32_t *order = sorted_indexes(image->symbol_count, rank_of, ranks);
     for (uint32_t i = 0; i < image->symbol_count; i++) {
         const char *name = image->symbols[order[i]].name;
         if (!strpbrk(name, "@<")) /* our names for PLT stubs mean nothing to a linker */

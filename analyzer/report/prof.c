@@ -1,6 +1,7 @@
 #include "analyzer/report/prof.h"
 
 #include "analyzer/graph/prof_tally.h"
+#include "analyzer/graph/sort.h"
 #include "analyzer/report/text_writer.h"
 
 #include <inttypes.h>
@@ -95,9 +96,9 @@ static int compare_prof_rows(const void *left, const void *right)
 {
     const struct prof_row *a = left, *b = right;
     if (a->hundredths != b->hundredths)
-        return a->hundredths > b->hundredths ? -1 : 1;
+        return COMPARE(b->hundredths, a->hundredths);
     if (a->calls != b->calls)
-        return a->calls > b->calls ? -1 : 1;
+        return COMPARE(b->calls, a->calls);
     return strcmp(a->name, b->name);
 }
 

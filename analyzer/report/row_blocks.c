@@ -10,10 +10,7 @@ static uint64_t row_of(const void *blocks, uint32_t index)
 struct row_blocks *row_blocks_new(const struct graph *graph)
 {
     uint32_t count = graph->options->by_line ? graph->block_count : 0;
-    g_autofree uint32_t *order = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    sort_by_key(order, count, row_of, graph->blocks);
+    g_autofree uint32_t *order = sorted_indexes(count, row_of, graph->blocks);
 
     struct row_blocks *rows =
         g_malloc0(graph->row_count * sizeof *rows + count * sizeof(struct graph_block) + 1);

@@ -1,15 +1,8 @@
 #include "analyzer/report/source_file.h"
 
+#include "analyzer/symbols/base_name.h"
+
 #include <string.h>
-
-#define SEPARATORS "/\\"
-
-const char *source_base_name(const char *path)
-{
-    for (const char *separator; (separator = strpbrk(path, SEPARATORS));)
-        path = separator + 1;
-    return path;
-}
 
 static GMappedFile *map(const char *path)
 {
@@ -19,14 +12,14 @@ static GMappedFile *map(const char *path)
 static GMappedFile *find(const char *path, GPtrArray *directories)
 {
     GMappedFile *mapping = map(path);
-    g_autofree char *portable = g_strdelimit(g_strdup(path), SEPARATORS, '/');
+    g_autofree char *portable = g_strdelimit(g_strdup(path), PATH_SEPARATORS, '/');
     for (const char *tail = portable; tail && !mapping; tail = strchr(tail + 1, '/')) {
         for (guint i = 0; directories && i < directories->len && !mapping; i++) {
             g_autofree char *candidate = g_build_filename(directories->pdata[i], tail, NULL);
             mapping = map(candidate);
         }
     }
-    return mapping ? mapping : map(source_base_name(path));
+    return mapping ? mapping : map(base_name(path));
 }
 
 struct source_file *source_file_open(const char *path, GPtrArray *directories)

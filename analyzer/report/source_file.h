@@ -22,7 +22,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_file_close)
 /* Line `number`, from 1, without its line ending and not NUL-terminated. Empty past the end. */
 const char *source_file_line(const struct source_file *file, uint32_t number, size_t *length);
 
-/* The last part of a path, also of one from Windows. */
-const char *source_base_name(const char *path);
-
 #endif

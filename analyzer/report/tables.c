@@ -1,9 +1,10 @@
 #include "analyzer/report/tables.h"
 
+#include "analyzer/symbols/base_name.h"
+
 void print_path(const struct printer *printer, const char *path)
 {
-    const char *slash = printer->options->full_paths ? NULL : strrchr(path, '/');
-    text_string(printer->out, slash ? slash + 1 : path);
+    text_string(printer->out, printer->options->full_paths ? path : base_name(path));
 }
 
 static void print_position(const struct printer *printer, uint32_t row)

@@ -8,6 +8,13 @@
 #define FAST_DECIMALS 3    /* 2^53 * 10^3 still fits in 63 bits */
 #define NUMBER_SIZE 24
 
+static void text_flush(struct text_writer *out)
+{
+    fwrite(out->buffer, 1, out->used, out->stream);
+    out->flushed += out->used;
+    out->used = 0;
+}
+
 struct text_writer *text_writer_new(FILE *stream)
 {
     struct text_writer *out = g_new(struct text_writer, 1);
@@ -20,13 +27,6 @@ void text_writer_free(struct text_writer *out)
 {
     text_flush(out);
     g_free(out);
-}
-
-void text_flush(struct text_writer *out)
-{
-    fwrite(out->buffer, 1, out->used, out->stream);
-    out->flushed += out->used;
-    out->used = 0;
 }
 
 void text_overflow(struct text_writer *out, const char *bytes, size_t size)

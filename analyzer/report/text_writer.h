@@ -23,9 +23,6 @@ void text_writer_free(struct text_writer *out);
 typedef struct text_writer TextWriter; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TextWriter, text_writer_free)
 
-/* Needed only before something else writes to the stream. */
-void text_flush(struct text_writer *out);
-
 /* How many bytes have been given to the writer. */
 static inline uint64_t text_position(const struct text_writer *out)
 {

@@ -46,15 +46,15 @@ static uint64_t load(const uint8_t *bytes, size_t size)
     return gmon_load_uint(bytes, size, false);
 }
 
-static bool starts_with(const struct gmon_cursor *file, uint64_t offset, const char *bytes,
-                        size_t size)
+static bool has_bytes_at(const struct gmon_cursor *file, uint64_t offset, const char *bytes,
+                         size_t size)
 {
     return offset + size <= file->size && memcmp(file->data + offset, bytes, size) == 0;
 }
 
 bool object_is_coff(const struct gmon_cursor *file)
 {
-    return file->size >= 2 && (starts_with(file, 0, "MZ", 2) || load(file->data, 2) == COFF_I386 ||
+    return file->size >= 2 && (has_bytes_at(file, 0, "MZ", 2) || load(file->data, 2) == COFF_I386 ||
                                load(file->data, 2) == COFF_X86_64);
 }
 
@@ -62,13 +62,13 @@ bool object_is_coff(const struct gmon_cursor *file)
 static bool skip_dos_program(struct coff *coff, GError **error)
 {
     struct gmon_cursor *file = coff->file;
-    if (!starts_with(file, 0, "MZ", 2))
+    if (!has_bytes_at(file, 0, "MZ", 2))
         return true;
     const uint8_t *header = gmon_cursor_take(file, 1, DOS_HEADER_SIZE, "the DOS header", error);
     if (!header)
         return false;
     uint64_t signature = load(header + 0x3c, 4);
-    coff->is_pe = starts_with(file, signature, "PE\0\0", 4);
+    coff->is_pe = has_bytes_at(file, signature, "PE\0\0", 4);
     if (coff->is_pe)
         return gmon_cursor_seek(file, signature + 4, "the COFF header", error);
 
@@ -78,7 +78,7 @@ static bool skip_dos_program(struct coff *coff, GError **error)
     coff->origin = pages * DOS_PAGE_SIZE + last_page_size;
     if (!gmon_cursor_seek(file, coff->origin, "the COFF header", error))
         return false;
-    return starts_with(file, coff->origin, "\x4c\x01", 2) ||
+    return has_bytes_at(file, coff->origin, "\x4c\x01", 2) ||
            gmon_cursor_fail(file, coff->origin, GMON_ERROR_INPUT, error,
                             "no PE or COFF header follows the DOS program; the file is cut short "
                             "or was not made by MinGW or DJGPP");

@@ -136,6 +136,7 @@ void image_close(struct image *image)
     tail_calls_free(internal->tail_calls);
     debug_info_free(internal->debug_info);
     g_array_unref(internal->symbols);
+    g_clear_pointer(&internal->pieces, g_array_unref);
     g_free(internal->buckets.firsts);
     g_array_unref(internal->object.symbols);
     g_array_unref(internal->object.code);

@@ -18,8 +18,8 @@ struct image_options {
 /* One per address, ascending, never overlapping. Code between two symbols is nobody's. A few are
  * empty, such as `etext` and `data_start`: gprof gives them index numbers. */
 struct symbol {
-    const char *name; /* raw, with any clone suffix */
-    uint64_t address, end;
+    uint64_t address, end; /* first, for address_rank() */
+    const char *name;      /* raw, with any clone suffix */
     /* For a compiler's clone, the symbol that stands for its family: the original if it exists,
      * else the first clone. Otherwise the symbol's own index. */
     uint32_t parent;
@@ -84,6 +84,9 @@ bool image_calls_hook(const struct image *image);
 uint32_t image_symbol_at(const struct image *image, uint64_t address);
 /* The index of the first symbol that ends after `address`; symbol_count if there is none. */
 uint32_t image_symbol_from(const struct image *image, uint64_t address);
+
+/* A new array with, for each symbol, its first place in the file's own, unsorted table. */
+uint32_t *image_listed_places(const struct image *image);
 
 struct source_position image_position(struct image *image, uint64_t address);
 /* The first address after `address` that may have another position. */

@@ -22,6 +22,7 @@ struct image_private {
     struct elf_file *debug_file; /* NULL if there is no separate one */
     struct object object;
     GArray *symbols; /* struct symbol */
+    GArray *pieces;  /* under -a or -D, the symbols before any was absorbed; else NULL */
     struct symbol_buckets buckets;
 
     /* Made on first use. */

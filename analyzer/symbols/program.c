@@ -1,5 +1,6 @@
 #include "analyzer/symbols/program.h"
 
+#include "analyzer/symbols/base_name.h"
 #include "analyzer/symbols/fit.h"
 #include "analyzer/symbols/image_private.h"
 #include "gmon/histogram.h"
@@ -73,12 +74,6 @@ void program_free(struct program *program)
         image_close(program->modules[i].image);
     g_free(program->folder);
     g_free(program);
-}
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static bool is_vdso(const char *path)

@@ -27,10 +27,15 @@ static struct inlined_copy *copy_before(struct debug_function *function, uint32_
     return rank ? copy_numbered(function, SPAN(function, rank - 1)->copy) : NULL;
 }
 
+/* As in gprof, the symbols of a listing have no lines. */
+static struct debug_unit *unit_with_lines(struct image *image, uint64_t address)
+{
+    return image->internal->options.symbol_listing ? NULL : debug_unit_at(image, address);
+}
+
 struct source_position image_position(struct image *image, uint64_t address)
 {
-    struct debug_unit *unit =
-        image->internal->options.symbol_listing ? NULL : debug_unit_at(image, address);
+    struct debug_unit *unit = unit_with_lines(image, address);
     if (!unit)
         return (struct source_position){0};
     struct line_table *table = debug_unit_lines(image, unit);
@@ -39,7 +44,7 @@ struct source_position image_position(struct image *image, uint64_t address)
 
 uint64_t image_position_end(struct image *image, uint64_t address)
 {
-    struct debug_unit *unit = debug_unit_at(image, address);
+    struct debug_unit *unit = unit_with_lines(image, address);
     if (!unit)
         return UINT64_MAX;
     struct line_table *table = debug_unit_lines(image, unit);
@@ -75,10 +80,9 @@ static bool continues(const struct line_entry *last, const struct line_entry *en
                                      strcmp(entry->function, last->function) == 0);
 }
 
-void image_line_entries(struct image *image, uint32_t index, GArray *entries)
+static void append_line_entries(struct image *image, const struct symbol *symbol, GArray *entries)
 {
-    const struct symbol *symbol = &image->symbols[index];
-    struct debug_unit *unit = debug_unit_at(image, symbol->address);
+    struct debug_unit *unit = unit_with_lines(image, symbol->address);
     if (!unit)
         return;
     struct line_table *table = debug_unit_lines(image, unit);
@@ -104,6 +108,32 @@ void image_line_entries(struct image *image, uint32_t index, GArray *entries)
         address = MIN(next_row, next_span);
         row += next_row == address;
         span += next_span == address;
+    }
+}
+
+void image_line_entries(struct image *image, uint32_t index, GArray *entries)
+{
+    const struct symbol *symbol = &image->symbols[index];
+    GArray *pieces = image->internal->pieces;
+    if (!pieces) {
+        append_line_entries(image, symbol, entries);
+        return;
+    }
+    /* As in gprof, an absorbed function keeps its lines. */
+    guint first = entries->len;
+    for (uint32_t i = address_rank(pieces, symbol->address) - 1; i < pieces->len; i++) {
+        const struct symbol *piece = &g_array_index(pieces, struct symbol, i);
+        if (piece->address >= symbol->end)
+            break;
+        guint before = entries->len;
+        append_line_entries(image, piece, entries);
+        if (entries->len == first) {
+            struct line_entry whole = {.address = symbol->address, .function = symbol->name};
+            g_array_append_val(entries, whole);
+        }
+        if (before > first && entries->len > before)
+            g_array_index(entries, struct line_entry, before - 1).end = piece->address;
+        g_array_index(entries, struct line_entry, entries->len - 1).end = symbol->end;
     }
 }
 

@@ -161,8 +161,11 @@ void symbol_table_build(struct image *image)
     clones_link(image, (const char *const *)units->pdata);
 
     const struct image_options *options = &internal->options;
-    if ((options->no_static || options->functions_only) && !options->symbol_listing)
+    if ((options->no_static || options->functions_only) && !options->symbol_listing) {
+        g_clear_pointer(&internal->pieces, g_array_unref);
+        internal->pieces = g_array_copy(internal->symbols);
         absorb_unwanted(internal->symbols, options);
+    }
     image->symbol_count = internal->symbols->len;
     fill_buckets(image, &internal->buckets);
 }
@@ -194,4 +197,17 @@ uint32_t image_symbol_at(const struct image *image, uint64_t address)
     uint32_t index = image_symbol_from(image, address);
     bool holds = index < image->symbol_count && image->symbols[index].address <= address;
     return holds ? index : GMON_NONE;
+}
+
+uint32_t *image_listed_places(const struct image *image)
+{
+    GArray *listed = image->internal->object.symbols;
+    uint32_t *places = g_new0(uint32_t, image->symbol_count + 1);
+    for (guint i = listed->len; i-- > 0;) {
+        uint64_t address = g_array_index(listed, struct object_symbol, i).address;
+        uint32_t symbol = image_symbol_at(image, address);
+        if (symbol != GMON_NONE && image->symbols[symbol].address == address)
+            places[symbol] = i;
+    }
+    return places;
 }

@@ -1,5 +1,6 @@
 #include "gmon/gcda/sites.h"
 
+#include "gmon/order.h"
 #include "gmon/row_index.h"
 
 enum { MAX_PAIRS = 32, SITE_HEAD = 2 * GCDA_COUNTER, PAIR_SIZE = 2 * GCDA_COUNTER };
@@ -103,9 +104,8 @@ static int commonest_first(const void *left, const void *right)
 {
     const struct pair *a = left;
     const struct pair *b = right;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+    GMON_ORDER_BY(b->count, a->count);
+    return COMPARE(a->value, b->value);
 }
 
 static void write_site(const struct gcda_sites *sites, const struct site *site,

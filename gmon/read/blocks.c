@@ -1,4 +1,5 @@
 #include "gmon/block_order.h"
+#include "gmon/order.h"
 #include "gmon/read/decoder.h"
 
 #include <stdatomic.h>
@@ -128,9 +129,8 @@ static bool read_module(struct decoder *decoder, const struct block_place *place
 static int compare_mappings(const void *left, const void *right)
 {
     const struct mapping *a = left, *b = right;
-    if (a->space != b->space)
-        return a->space < b->space ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
+    GMON_ORDER_BY(a->space, b->space);
+    return COMPARE(a->start, b->start);
 }
 
 static bool holds(const struct mapping *mapping, uint32_t space, uint64_t address)
@@ -221,7 +221,7 @@ static bool read_thread(struct decoder *decoder, const struct block_place *place
 static int compare_thread_ids(const void *left, const void *right)
 {
     const struct thread_id *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
+    return COMPARE(a->id, b->id);
 }
 
 const struct thread_id *decoder_thread(const struct decoder *decoder, uint32_t id)

@@ -1,5 +1,6 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
 #include "gmon/file.h"
+#include "gmon/order.h"
 #include "gmon/read/log_scan.h"
 
 enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, GLANCE_SIZE = 1 << 24 };
@@ -64,7 +65,7 @@ static gint compare_ends(gconstpointer first, gconstpointer second)
 {
     size_t a = (*(struct log_dump *const *)first)->last_line;
     size_t b = (*(struct log_dump *const *)second)->last_line;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* Stops once it has found more than `enough`. */

@@ -44,6 +44,8 @@ static bool refuse_unknown(const struct gmon_input *input, GError **error)
         cause = "the file is empty; run the program again";
     else if (cursor->size >= SELFMAG && memcmp(cursor->data, ELFMAG, SELFMAG) == 0)
         cause = "this is an executable, not a profile";
+    else if (cursor->size >= 2 && memcmp(cursor->data, "\x1f\x8b", 2) == 0)
+        cause = "the file is compressed; unpack it, or pipe it from zcat and name '-'";
     else if (input->options->format != GMON_READ_AUTO)
         cause = "not in the format that --file-format names; leave that option out";
     return gmon_cursor_fail(cursor, 0, GMON_ERROR_FORMAT, error, "%s", cause);

@@ -1,5 +1,6 @@
 /* Reads the blocks that hold counts: arcs, frames, bins and basic blocks. */
 #include "gmon/histogram.h"
+#include "gmon/order.h"
 #include "gmon/read/decoder.h"
 
 struct table {
@@ -211,9 +212,8 @@ static void read_frame_tree(struct decoder *decoder, struct table *tables, size_
 static int compare_frame_tables(const void *left, const void *right)
 {
     const struct table *a = left, *b = right;
-    if (a->head.owner != b->head.owner)
-        return a->head.owner < b->head.owner ? -1 : 1;
-    return (a->head.first > b->head.first) - (a->head.first < b->head.first);
+    GMON_ORDER_BY(a->head.owner, b->head.owner);
+    return COMPARE(a->head.first, b->head.first);
 }
 
 static void read_frame_trees(struct decoder *decoder, GArray *frame_tables)

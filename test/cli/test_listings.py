@@ -9,8 +9,9 @@ import pytest
 from support.commands import ARCPROF, CASES, arcprof, build_case, run
 from support.executables import PROGRAMS, append_to_profile, build_counted, functions_of
 from support.report_text import call_counts, call_graph, flat_profile
-from support.synthetic import (POWERPC, S390X, X86_64, Program, Target, basic_block_record,
-                               histogram_record, random_program, tile, write_profile)
+from support.synthetic import (POWERPC, S390X, X86_64, Program, Target, arc_records,
+                               basic_block_record, histogram_record, random_program, tile,
+                               write_profile)
 from support.synthetic_run import Thread, write_run
 
 
@@ -74,9 +75,37 @@ def test_basic_blocks_of_any_byte_order_and_number_are_read(target: Target) -> N
 
 def test_a_function_that_never_ran_is_not_counted_as_executed() -> None:
     build_counted()
-    summary = arcprof("-Acounted_main.c").stdout
-    assert "  2   Executable lines" in summary and "  1   Lines executed" in summary
-    assert "  50.00   Percent" in summary
+    assert arcprof("-A").stdout == run("gprof", "-A").stdout, "main has no count, but it ran"
+    whole = Path("gmon.out").read_bytes()
+    _, high, _ = X86_64.layout("QQI").unpack_from(whole, 21)
+    start = functions_of("a.out")
+    write_profile("gmon.out", histogram_record(0, high, [0] * (high // 2)),
+                  arc_records([(start["other"][9], start["thrice"][9], 4)]))
+    summary = arcprof("-Acounted.c").stdout
+    assert "  3   Executable lines" in summary and "  2   Lines executed" in summary
+    assert "  66.67   Percent" in summary
+
+
+def test_files_are_listed_in_gprofs_order_whatever_their_addresses() -> None:
+    """The symbol table has static functions first, so it meets the second file first."""
+    Path("first.c").write_text("int other(int);\nint one(void) { return other(2) < 0; }\n"
+                               "int main(void) { return one(); }\n", encoding="ascii")
+    run("gcc", "-gdwarf-4", "-pg", "first.c", PROGRAMS / "counted.c")
+    run("./a.out")
+    for options in ["-A", "-A -l"]:
+        assert_like_gprof(*options.split())
+
+
+@pytest.mark.parametrize("options", ["-l -z", "-l -a", "-l -a -z -p", "-l -z -pcounted.c:15",
+                                     "-l -z -pcounted.c:18", "-l -qcounted.c:15", "-k other",
+                                     "-l -z -pother -S listing"])
+def test_lines_are_selected_as_in_gprof(options: str) -> None:
+    build_counted()
+    whole = Path("gmon.out").read_bytes()
+    _, high, bins = X86_64.layout("QQI").unpack_from(whole, 21)
+    write_profile("gmon.out", histogram_record(0, high, [0] * (high // 2)), whole[61 + 2 * bins:])
+    Path("listing").write_text(run("nm", "a.out").stdout, encoding="ascii")
+    assert "other" in assert_like_gprof("-b", *options.split())
 
 
 def test_separate_files_are_gprofs() -> None:
@@ -129,6 +158,16 @@ def test_a_sum_reads_like_its_parts_in_gprof() -> None:
     arcprof("-s", "a.out", "gmon.sum", "run.1")
     parts = run("gprof", "-b", "a.out", "run.1", "run.2", "run.1").stdout
     assert run("gprof", "-b", "a.out", "gmon.sum").stdout == parts
+
+
+@pytest.mark.parametrize("option", ["-kmain/a", "-k/b", "-qa/d", "-Qa/"])
+def test_a_sum_lacks_the_calls_that_were_dropped(option: str) -> None:
+    ordered_program()
+    run("gprof", "-s", option)
+    theirs = run("gprof", "-b", "a.out", "gmon.sum").stdout
+    arcprof("-s", option)
+    ours = run("gprof", "-b", "a.out", "gmon.sum").stdout
+    assert call_counts(ours) == call_counts(theirs) != call_counts(arcprof("-b").stdout)
 
 
 @pytest.mark.parametrize("reader", ["gprof", ARCPROF])

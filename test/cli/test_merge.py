@@ -152,6 +152,13 @@ def test_profiles_need_an_output_which_may_be_a_pipe() -> None:
     assert Path("half").read_bytes() == Path("run").read_bytes()
 
 
+def test_glibcs_profiles_of_code_at_other_addresses_are_refused() -> None:
+    write_profile("pie", histogram_record(0, 0x1004, [0, 1] + [0] * 1026))
+    write_profile("fixed", histogram_record(0x400000, 0x401004, [0, 1] + [0] * 1026))
+    assert "fixed: is of another build" in arcprof(
+        "merge", "-o", "sum", "pie", "fixed", status=1).stderr
+
+
 def test_a_plain_profile_with_no_samples_passes_for_no_other_build() -> None:
     write_profile("idle", histogram_record(0, 2, [0]))
     write_profile("busy", histogram_record(0, 16, [0, 0, 5, 0]))

@@ -81,7 +81,8 @@ def test_a_link_named_gprof_has_no_subcommands() -> None:
     ("--nonsense", "unrecognized"), ("-w", "requires an argument"), ("-m x", "whole number"),
     ("-r -R map", "not both"), ("--format=pdf", "use text, "), ("--by=colour", "thread, process"),
     ("--demangle=cobol", "style"), ("-O xml", "file format"), ("--sysroot=none", "no such"),
-    ("-o gmon.out", "one of the inputs"), ("-o a.out", "one of the inputs")])
+    ("-o gmon.out", "one of the inputs"), ("-o a.out", "one of the inputs"),
+    ("-o graph.svg", "no svg format"), ("-o Table.CSV", "no csv format")])
 def test_bad_usage(options: str, message: str) -> None:
     small_program()
     result = arcprof(*options.split(), status=2)
@@ -110,6 +111,15 @@ def test_output_goes_to_a_file_and_a_failed_write_is_an_error() -> None:
     assert "No space left" in full.stderr
 
 
+def test_output_replaces_no_executable_and_may_have_any_name_under_format() -> None:
+    small_program().write("app")
+    before = Path("app").read_bytes()
+    assert "app: is an executable" in arcprof("-o", "app", status=2).stderr
+    assert Path("app").read_bytes() == before
+    arcprof("--format=TEXT", "-o", "report.csv")
+    assert Path("report.csv").read_text(encoding="ascii") == arcprof().stdout
+
+
 def test_binary_output_never_goes_to_a_terminal() -> None:
     small_program()
     main_side, terminal = pty.openpty()
@@ -126,6 +136,12 @@ def test_misplaced_arguments_are_explained() -> None:
     assert "arguments are swapped" in arcprof("gmon.out", "prog", status=1).stderr
     assert f"arcprof {Path.cwd()}/prog gmon.out" in arcprof("gmon.out", status=1).stderr
     assert f"written by {Path.cwd()}/prog" in arcprof(status=1).stderr
+    assert "as in -pmain" in arcprof("-p", "main", "prog", status=1).stderr
+    assert "arcprof --help" in arcprof("help", "/dev/null", status=1).stderr
+    run("gzip", "-k", "gmon.out")
+    assert "compressed" in arcprof("prog", "gmon.out.gz", status=1).stderr
+    Path("gmon.out").rename("mon.out")
+    assert "try 'arcprof prog mon.out'" in arcprof("prog", status=1).stderr
     assert "not an executable" in arcprof(COUNTED[0], status=1).stderr
     Path("cut").write_bytes(Path("prog").read_bytes()[:5000])
     assert "cut: byte 5000: the executable is cut short" in arcprof("cut", status=1).stderr
@@ -276,3 +292,35 @@ def test_the_summary_gives_the_samples_their_error_and_the_losses() -> None:
         "arcprof: 400 samples, so shares are within 4.9 points (95% confidence)\n"
         "arcprof: 25.0% of the CPU time was not sampled\n"
         "arcprof: 15.0% of the time has stacks that were cut short\n")
+
+
+def set_run_facts(flags: int, lost_calls: int = 0, lost_samples: int = 0,
+                  bin_variance: int = 0) -> None:
+    """Fills in the first block of what write_run() wrote."""
+    whole = Path("gmon.out").read_bytes()
+    facts = X86_64.pack("HQIIQ", flags, lost_calls, lost_samples, 0, bin_variance)
+    Path("gmon.out").write_bytes(whole[:22] + facts + whole[22 + len(facts):])
+
+
+def test_the_summary_tells_of_each_kind_of_loss() -> None:
+    write_run({"a.out": ["main"]}, Thread({"main": 400}, {"main main": 1}))
+    set_run_facts(0, lost_calls=7, lost_samples=1, bin_variance=1200)
+    assert arcprof().stderr.splitlines()[1:] == [
+        "arcprof: 400 samples, so shares are within 9.8 points (95% confidence)",
+        "arcprof: 7 calls lost for lack of memory, so some counts are too low",
+        "arcprof: 1 sample lost"]
+    for flag, words in [(2, "is live"), (4, "perf events were refused"),
+                        (8, "sent to the transport"), (32, "could not grow")]:
+        set_run_facts(flag)
+        (line,) = arcprof().stderr.splitlines()[2:]
+        assert words in line
+
+
+def test_scaling_a_profile_makes_its_bins_no_more_doubtful() -> None:
+    write_run({"a.out": ["main"]}, Thread({"main": 400}, {"main main": 100}))
+    set_run_facts(0, bin_variance=1200)
+    arcprof("rewrite", "-s", "1/100", "-o", "small", "gmon.out")
+    assert " bin_variance=12\n" in arcprof("dump", "small").stdout
+    assert "too small" not in arcprof("a.out", "small").stderr
+    set_run_facts(0, bin_variance=4000)
+    assert "too small" in arcprof().stderr

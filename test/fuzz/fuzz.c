@@ -41,11 +41,12 @@ struct gmon_profile *fuzz_profile_of(const struct image *image)
     for (uint32_t i = 0; i < count; i++) {
         const struct symbol *symbol = &image->symbols[i];
         uint64_t middle = symbol->address + (symbol->end - symbol->address) / 2;
-        gmon_histogram_add(histogram, &(struct gmon_bin){middle / 4, i + 1}, 1);
+        g_array_append_vals(histogram->bins, &(struct gmon_bin){middle / 4, i + 1}, 1);
         struct gmon_arc arc = {middle, image->symbols[(i + 1) % count].address, 3,
                                .thread = GMON_NONE};
         g_array_append_val(profile->arcs, arc);
     }
+    gmon_histogram_settle(histogram);
     return profile;
 }
 

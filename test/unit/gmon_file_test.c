@@ -109,7 +109,7 @@ START_TEST(far_apart_samples_make_a_small_file)
     profile->target.word_size = 4;
     struct gmon_histogram shape = gmon_histogram_unbounded(2, 1000);
     const struct gmon_bin bins[] = {{0x100, 5}, {0x101, 70000}, {0x8000000, 7}};
-    gmon_histogram_add(gmon_histogram_append(profile, &shape), bins, G_N_ELEMENTS(bins));
+    g_array_append_vals(gmon_histogram_append(profile, &shape)->bins, bins, G_N_ELEMENTS(bins));
     g_autoptr(GBytes) file = profile_as_file(profile, GMON_LAYOUT_PLAIN);
     ck_assert_uint_lt(g_bytes_get_size(file), 200);
     g_autoptr(GmonProfile) plain = saved_and_read(profile, GMON_LAYOUT_PLAIN);
@@ -124,7 +124,7 @@ START_TEST(our_big_endian_bins_are_never_taken_for_openocds)
     profile->target = (struct gmon_target){4, true};
     struct gmon_histogram shape = gmon_histogram_shape(0x100, 0x108, 2, 100);
     const struct gmon_bin bins[] = {{0, 256}, {1, 512}};
-    gmon_histogram_add(gmon_histogram_append(profile, &shape), bins, G_N_ELEMENTS(bins));
+    g_array_append_vals(gmon_histogram_append(profile, &shape)->bins, bins, G_N_ELEMENTS(bins));
     assert_survives(profile, GMON_LAYOUT_WHOLE);
 }
 END_TEST
