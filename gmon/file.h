@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #define GMON_MAX_FILE_SIZE ((uint64_t)4 << 30)
-#define GMON_MAX_STREAM_SIZE ((size_t)512 << 20) /* a pipe or a device, which cannot be mapped */
+#define GMON_MAX_STREAM_SIZE ((size_t)256 << 20) /* a pipe or a device, which cannot be mapped */
 #define GMON_TEMPORARY_PREFIX ".arcprof-"        /* of the name of a file or folder being written */
 
 /* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */

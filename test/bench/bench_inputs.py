@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.timing import measure, print_table
 from support.commands import ARCPROF, Word, arcprof
+from support.oversized import OVERSIZED
 from support.synthetic import Program, random_program
 
 SIZES = (100, 10_000, 100_000)
@@ -61,3 +62,6 @@ def main() -> None:
     print_table("Each form of profile, in CPU milliseconds",
                 ["Form", "Command", *(f"{size:,} functions" for size in SIZES)],
                 [[*key, *cells] for key, cells in rows.items()])
+    print_table("Refusing input past a size limit, in CPU milliseconds", list(OVERSIZED),
+                [[f"{measure(case.command(), repeats=2)[0].cpu_seconds * 1000:,.0f}"
+                  for case in OVERSIZED.values()]])

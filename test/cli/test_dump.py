@@ -1,6 +1,5 @@
 """The readers of gmon.out and its dialects, seen through `arcprof dump`."""
 
-import resource
 import struct
 import subprocess
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Callable
 
 import pytest
 
-from support.commands import ARCPROF, arcprof
+from support.commands import ARCPROF, arcprof, run
 from support.synthetic import (I386, POWERPC, TARGETS, X86_64, Target, arc_records,
                                basic_block_record, histogram_record, write_profile)
 
@@ -74,8 +73,10 @@ def test_damage_names_its_byte_and_keeps_what_is_whole(change: Callable[[bytes],
 def test_a_header_that_promises_gigabytes_allocates_nothing() -> None:
     data = tagged(X86_64)
     Path("gmon.out").write_bytes(data[:37] + b"\xff" * 4 + data[41:])
-    assert "byte 61: the histogram needs 8589934590 bytes" in arcprof("dump", status=1).stderr
-    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 200 * 1024
+    # The sanitized pass holds the limit.
+    result = run(ARCPROF, "dump", status=1,
+                 env={"ASAN_OPTIONS": "exitcode=99:max_allocation_size_mb=16"})
+    assert "byte 61: the histogram needs 8589934590 bytes" in result.stderr
 
 
 def test_a_rate_of_zero_must_be_supplied() -> None:

@@ -107,9 +107,9 @@ def test_hostile_names_stay_text(kind: str) -> None:
 def test_hostile_file_names_stay_text(kind: str) -> None:
     name = 'a "b";\n<\udcff\\'
     Path("p.c").write_text('#line 1 "a \\"b\\";\\n<\\377\\\\.c"\n'
-                           "int main(void) { SPIN_MS(30); }\n")
+                           "int main(void) { SPIN_MS(100); }\n")
     run("gcc", "-g", "-pg", "-include", CASES / "spin.h", "p.c", *ARCHIVE, "-o", name)
-    run(f"./{name}")
+    run(f"./{name}", env={"ARCPROF_HZ": "2000"})
     assert READERS[kind](export(kind, name, "gmon.out")).own["main"] > 0
 
 

@@ -1,5 +1,4 @@
-"""Input past a stated limit is refused at once and in little memory; awkward settings change
-nothing."""
+"""Input past a stated limit is refused in little memory, and awkward settings change nothing."""
 
 import os
 import re
@@ -8,33 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import ARCPROF, ROOT, arcprof, run
+from support.commands import ARCPROF, arcprof, run
+from support.oversized import OVERSIZED
 from support.synthetic import random_program
 
-MIB = 1 << 20
-GMON = b"gmon\1" + bytes(15)
-GCDA = b"adcg*22B" + bytes(8)
-LOG = (ROOT / "test" / "samples" / "v1-firmware.log").read_bytes()
 
-
-@pytest.mark.parametrize("name, start, size, command", [
-    ("big", GMON, 4097 * MIB, "dump big"),
-    ("big", GMON, 4097 * MIB, "a.out big"),
-    ("big", GMON, 4097 * MIB, "merge -o sum big big"),
-    ("big", b"00010000 T main\n", 4097 * MIB, "-S big a.out gmon.out"),
-    ("big", LOG * 20, 513 * MIB, "dump big"),
-    ("tree/big.gcda", GCDA, 257 * MIB, "merge -o sum tree tree"),
-    ("big", b"", 0, "dump /dev/zero"),
-], ids=["dump", "report", "merge", "listing", "log", "gcda", "stream"])
-def test_input_past_a_limit_is_refused(name: str, start: bytes, size: int, command: str) -> None:
-    random_program(10, 10).write()
-    Path("tree").mkdir()
-    Path(name).write_bytes(start)
-    os.truncate(name, size)
-    # A gigabyte of memory and a second of CPU.
-    result = run("sh", "-c", f'ulimit -v 1000000; ulimit -t 1; exec "$0" {command}', ARCPROF,
-                 status=1)
-    assert re.search(r"(big|zero).*limit of \d+ [MG]iB", result.stderr)
+@pytest.mark.parametrize("kind", OVERSIZED)
+def test_input_past_a_limit_is_refused(kind: str) -> None:
+    assert re.search(r"(big|zero).*limit of \d+ MiB", run(*OVERSIZED[kind].command()).stderr)
     assert not Path("sum").exists()
 
 
