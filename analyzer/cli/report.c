@@ -111,7 +111,7 @@ static bool write_output(FILE *out, void *context, GError **error)
                          "the %s format is binary and not for a terminal; use --output=FILE",
                          request->format->name);
     cli_progress(to_terminal ? NULL : "writing the report");
-    if (request->wanted & REQUEST_FILE_INFO && is_text(request)) {
+    if (request->wanted & REQUEST_FILE_INFO) {
         print_file_info(out, request->inputs.files);
         request->report.follows_output = true;
     }

@@ -16,7 +16,7 @@ KEEP long integers(long a, long b, long c, long d, long e, long f, long g)
 KEEP double floats(double a, float b, double c, float d, double e, float f, double g, float h,
                    long double i)
 {
-    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i;
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * (double)i;
 }
 
 KEEP double vectors(vector a, vector b)

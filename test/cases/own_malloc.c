@@ -21,6 +21,7 @@ KEEP void *malloc(size_t size)
 /* Blocks are never reused, so they are still zero. */
 KEEP void *calloc(size_t count, size_t size)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): this malloc takes a size of 0 */
     return size && count > sizeof arena / size ? NULL : malloc(count * size);
 }
 

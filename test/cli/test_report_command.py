@@ -82,6 +82,7 @@ def test_a_link_named_gprof_has_no_subcommands() -> None:
     ("-r -R map", "not both"), ("--format=pdf", "use text, "), ("--by=colour", "thread, process"),
     ("--demangle=cobol", "style"), ("-O xml", "file format"), ("--sysroot=none", "no such"),
     ("-o gmon.out", "one of the inputs"), ("-o a.out", "one of the inputs"),
+    ("-i --format=json", "-i prints text"),
     ("-o graph.svg", "no svg format"), ("-o Table.CSV", "no csv format")])
 def test_bad_usage(options: str, message: str) -> None:
     small_program()

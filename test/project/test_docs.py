@@ -15,7 +15,8 @@ def commands(page: Path) -> str:
     return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: str(page.name))
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)],
+                         ids=lambda page: str(page.name))
 def test_the_commands_of_a_page_run(page: Path) -> None:
     for entry in ROOT.iterdir():
         if not entry.name.startswith(("build", ".")):

@@ -87,7 +87,8 @@ def test_fetch_content_leaves_the_parent_alone() -> None:
         run("git", "-C", "origin", "-c", "user.name=t", "-c", "user.email=t@example.org", *step)
     build_project(f"""
         include(FetchContent)
-        FetchContent_Declare(arcprof GIT_REPOSITORY {Path("origin").resolve().as_uri()} GIT_TAG main)
+        FetchContent_Declare(arcprof GIT_REPOSITORY {Path("origin").resolve().as_uri()}
+                             GIT_TAG main)
         FetchContent_MakeAvailable(arcprof)
     """)
     assert_profiles("out/primes", ARCPROF)

@@ -29,7 +29,7 @@ def test_a_decimal_comma_and_awkward_paths_change_nothing() -> None:
         shutil.copy2(name, folder)
 
     def output(command: str, place: Path, env: dict[str, str]) -> str:
-        words = [place / word if word.endswith(".out") else word for word in command.split()]
+        words = [str(place / word) if word.endswith(".out") else word for word in command.split()]
         return run(ARCPROF, *words, env=env).stdout.replace(f"{folder}/", "")
 
     for command in ["a.out gmon.out", "prof a.out gmon.out", "merge -w 0.5,2.25 -o sum.out "

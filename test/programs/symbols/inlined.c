@@ -10,7 +10,7 @@
 static volatile int sink;
 
 /* Larger than the distance from address 0, where the linker leaves it, to the real code. */
-void dropped(void)
+void dropped(void) // NOLINT(readability-function-size)
 {
     TEN(TEN(TEN(sink += 3;)))
 }
