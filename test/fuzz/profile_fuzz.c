@@ -45,12 +45,16 @@ static uint64_t total_of(const struct gmon_profile *profile)
 
 static bool is_quick_to_save(const struct gmon_profile *profile)
 {
+    uint32_t slowest = UINT32_MAX, fastest = 1;
     for (guint i = 0; i < profile->histograms->len; i++) {
-        uint64_t bins = GMON_HISTOGRAM(profile, i)->bin_count;
-        if (bins > MAX_SAVED_BINS && bins <= UINT32_MAX)
+        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
+        if (histogram->bin_count > MAX_SAVED_BINS && histogram->bin_count <= UINT32_MAX)
             return false;
+        slowest = MIN(slowest, histogram->rate);
+        fastest = MAX(fastest, histogram->rate);
     }
-    return total_of(profile) <= MAX_SAVED_COUNT;
+    /* Counts grow as they are converted to the highest rate. */
+    return total_of(profile) <= MAX_SAVED_COUNT / (fastest / slowest + 1);
 }
 
 /* Under ASan, each write to an open_memstream() checks all of its buffer. */
