@@ -10,7 +10,8 @@
 static volatile int sink;
 
 /* Larger than the distance from address 0, where the linker leaves it, to the real code. */
-void dropped(void) // NOLINT(readability-function-size)
+/* NOLINTNEXTLINE(readability-function-size) */
+void dropped(void)
 {
     TEN(TEN(TEN(sink += 3;)))
 }
