@@ -5,6 +5,9 @@ include_guard(GLOBAL)
 
 function(_arcprof_compile_flags language result)
   set(flags -pg)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "riscv")
+    list(APPEND flags -fasynchronous-unwind-tables) # which stacks need, and GCC 12 omits
+  endif()
   if(CMAKE_${language}_COMPILER_ID MATCHES "Clang")
     set(machine "${CMAKE_${language}_COMPILER_TARGET} ${CMAKE_SYSTEM_PROCESSOR}")
     string(TOLOWER "${machine}" machine)

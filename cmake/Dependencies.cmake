@@ -5,3 +5,7 @@ pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
+
+# A newer GLib must neither deprecate what we use nor lend us what 2.68 lacks.
+set_property(TARGET PkgConfig::GLIB APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)

@@ -63,7 +63,9 @@ def test_clone_omp() -> None:
     rows = flat_profile(report())
     region = next(row for name, row in rows.items() if "relax" in name and "omp_fn" in name)
     assert (rows["solver::relax"].calls, rows["solver::prepare"].calls, region.calls) == (1, 1, 2)
-    assert region.percent == pytest.approx(100, abs=POINTS)
+    # Up to a twentieth of the region's time is spent below it, in reading the clock.
+    assert region.percent > 85
+    assert_total_shares(call_graph(report()), **{region.name: 100})
 
 
 @RUNTIMES
