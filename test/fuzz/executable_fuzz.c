@@ -7,10 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     struct image_options options = {.debug_directory = "/nonexistent", .sysroot = "/nonexistent"};
     struct image *image = image_open(fuzz_file(data, size), &options, NULL, NULL);
-    if (!image)
-        return 0;
-    g_autoptr(GmonProfile) profile = fuzz_profile_of(image);
     struct graph_options graph = fuzz_graph_options(size);
-    fuzz_reports(image, profile, &graph);
+    if (image)
+        fuzz_image(image, &graph);
     return 0;
 }

@@ -30,7 +30,7 @@ struct image *fuzz_subject(const char *listing)
     return image_open(FUZZ_SUBJECT, &options, NULL, NULL);
 }
 
-struct gmon_profile *fuzz_profile_of(const struct image *image)
+static struct gmon_profile *profile_of(const struct image *image)
 {
     struct gmon_profile *profile = gmon_profile_new();
     profile->target = image->target;
@@ -81,4 +81,10 @@ void fuzz_reports(struct image *image, const struct gmon_profile *profile,
     if (graph)
         graph_free(graph);
     program_free(program);
+}
+
+void fuzz_image(struct image *image, const struct graph_options *options)
+{
+    g_autoptr(GmonProfile) profile = profile_of(image);
+    fuzz_reports(image, profile, options);
 }

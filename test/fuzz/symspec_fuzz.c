@@ -21,8 +21,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct symspec_lists *filter = &graph.filters[place / 2];
         *(place % 2 ? &filter->include : &filter->exclude) = list;
     }
-    struct image *image = fuzz_subject(NULL);
-    g_autoptr(GmonProfile) profile = fuzz_profile_of(image);
-    fuzz_reports(image, profile, &graph);
+    fuzz_image(fuzz_subject(NULL), &graph);
     return 0;
 }
