@@ -40,6 +40,16 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_free(profile);
 }
 
+uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise)
+{
+    uint32_t rate = 0;
+    for (guint i = 0; i < profile->histograms->len; i++)
+        rate = MAX(rate, GMON_HISTOGRAM(profile, i)->rate);
+    for (guint i = 0; i < profile->threads->len; i++)
+        rate = MAX(rate, GMON_THREAD(profile, i)->rate);
+    return rate ? rate : otherwise;
+}
+
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
 {
     sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);

@@ -124,6 +124,9 @@ static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+/* Of any histogram or thread; `otherwise` if the profile has neither. */
+uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);
+
 /* Adds the facts of one run to those of others. */
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);
 

@@ -63,17 +63,13 @@ static void choose_scale(struct gmon_standard_samples *samples)
 {
     const struct gmon_profile *profile = samples->profile;
     samples->shift = 1;
-    for (guint i = 0; i < profile->threads->len; i++)
-        samples->rate = MAX(samples->rate, GMON_THREAD(profile, i)->rate);
+    samples->rate = gmon_profile_highest_rate(profile, GMON_BSD_RATE);
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
         uint64_t width = gmon_histogram_edge(histogram, 1) - histogram->low;
-        samples->rate = MAX(samples->rate, histogram->rate);
         while (samples->shift < 30 && ((uint64_t)1 << samples->shift) < width)
             samples->shift++;
     }
-    if (samples->rate == 0)
-        samples->rate = GMON_BSD_RATE;
 }
 
 /* `owed` carries what rounding left over from one sample to the next, so the total is kept. */

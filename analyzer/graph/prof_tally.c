@@ -57,16 +57,6 @@ const char *prof_outside_name(const struct prof_tally *tally, uint32_t module, u
     return program_module_name(tally->program, module);
 }
 
-static uint32_t highest_rate(const struct gmon_profile *profile)
-{
-    uint32_t rate = 0;
-    for (guint i = 0; i < profile->histograms->len; i++)
-        rate = MAX(rate, GMON_HISTOGRAM(profile, i)->rate);
-    for (guint i = 0; i < profile->threads->len; i++)
-        rate = MAX(rate, GMON_THREAD(profile, i)->rate);
-    return rate ? rate : GMON_MON_RATE;
-}
-
 static void add_bin(struct prof_tally *tally, struct prof_bin bin, uint32_t rate)
 {
     if (bin.ticks == 0)
@@ -242,7 +232,7 @@ struct prof_tally *prof_tally_new(const struct gmon_profile *profile, const stru
         .program = program,
         .image = executable,
         .module = module == GMON_NONE ? GMON_EXECUTABLE : module,
-        .rate = highest_rate(profile),
+        .rate = gmon_profile_highest_rate(profile, GMON_MON_RATE),
         .symbols = g_array_new(false, false, sizeof(struct symbol)),
         .bins = g_array_new(false, false, sizeof(struct prof_bin)),
         .calls = g_array_new(false, false, sizeof(struct prof_call)),
