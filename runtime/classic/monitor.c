@@ -5,10 +5,13 @@
 #include "runtime/classic/call_counts.h"
 #include "runtime/classic/region.h"
 #include "runtime/classic/ticks.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/ledger.h"
 #include "runtime/linux/loader.h"
 #include "runtime/linux/output.h"
 #include "runtime/linux/paths.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -2,6 +2,8 @@
 #include "runtime/classic/ticks.h"
 
 #include "gmon/mon_format.h"
+#include "runtime/linux/guard.h"
+#include "runtime/linux/lock.h"
 #include "runtime/linux/sampler.h"
 #include "runtime/linux/system.h"
 

@@ -2,9 +2,11 @@
 #include "arcprof/arcprof.h"
 
 #include "runtime/linux/gate.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/sampler.h"
 #include "runtime/linux/startup.h"
+#include "runtime/linux/system.h"
 #include "runtime/linux/thread.h"
 
 /* Does `action` inside a guard, once the run has begun. False if there can be no run. */

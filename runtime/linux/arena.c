@@ -3,6 +3,7 @@
 #include "runtime/core/block.h"
 #include "runtime/linux/gate.h"
 #include "runtime/linux/live_file.h"
+#include "runtime/linux/lock.h"
 #include "runtime/linux/system.h"
 
 #include <sys/mman.h>

@@ -2,8 +2,10 @@
 
 #include "arcprof/arcprof.h"
 #include "runtime/core/port.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
+#include "runtime/linux/system.h"
 #include "runtime/linux/thread.h"
 
 #include <errno.h>

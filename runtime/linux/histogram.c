@@ -1,5 +1,6 @@
 #include "runtime/linux/histogram.h"
 
+#include "runtime/linux/heap_sort.h"
 #include "runtime/linux/loader.h"
 #include "runtime/linux/stacks.h"
 #include "runtime/linux/system.h"
@@ -12,30 +13,10 @@ enum {
     MAX_WHOLE_SIZE = 512 << 10,
 };
 
-/* qsort() may call malloc(), so this is a heap sort. */
-static void sift_down(struct arcprof_sample *samples, size_t root, size_t count)
+static bool has_lower_address(const void *left, const void *right)
 {
-    struct arcprof_sample moving = samples[root];
-    for (size_t child; (child = 2 * root + 1) < count; root = child) {
-        if (child + 1 < count && samples[child + 1].address > samples[child].address)
-            child++;
-        if (samples[child].address <= moving.address)
-            break;
-        samples[root] = samples[child];
-    }
-    samples[root] = moving;
-}
-
-static void sort_samples(struct arcprof_sample *samples, size_t count)
-{
-    for (size_t root = count / 2; root-- > 0;)
-        sift_down(samples, root, count);
-    while (count-- > 1) {
-        struct arcprof_sample largest = samples[0];
-        samples[0] = samples[count];
-        samples[count] = largest;
-        sift_down(samples, 0, count);
-    }
+    const struct arcprof_sample *a = left, *b = right;
+    return a->address < b->address;
 }
 
 /* Stores the executable's samples, unless `samples` is NULL, and returns how many. */
@@ -110,7 +91,7 @@ bool arcprof_save_histogram(struct arcprof_writer *writer)
     if (!samples)
         return false;
     size_t count = collect_samples(samples, capacity);
-    sort_samples(samples, count);
+    arcprof_heap_sort(samples, count, sizeof *samples, has_lower_address);
     write_samples(writer, samples, count);
     arcprof_unmap(samples, capacity * sizeof *samples);
     return true;

@@ -1,6 +1,7 @@
 /* The hooks of -finstrument-functions. Weak, since programs define their own. */
 #include "arcprof/arcprof.h"
 #include "runtime/linux/gate.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/system.h"
 #include "runtime/linux/unwind/eh_frame.h"

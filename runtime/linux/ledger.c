@@ -1,9 +1,9 @@
 #include "runtime/linux/ledger.h"
 
 #include "runtime/core/block.h"
+#include "runtime/linux/lock.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
-#include "runtime/linux/system.h"
 #include "runtime/linux/timers.h"
 
 #include <unistd.h>

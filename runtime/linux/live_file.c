@@ -1,6 +1,8 @@
 #include "runtime/linux/live_file.h"
 
 #include "runtime/linux/paths.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,10 @@
 #include "runtime/linux/arena.h"
 #include "runtime/linux/gate.h"
 #include "runtime/linux/loader.h"
+#include "runtime/linux/lock.h"
 #include "runtime/linux/paths.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -10,6 +10,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "runtime/linux/text.h"
+
 enum { MAX_ATTEMPTS = 100000 };
 
 /* One byte more than a path may have, so that the kernel refuses one that was cut short. */

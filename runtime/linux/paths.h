@@ -3,7 +3,7 @@
 #ifndef RUNTIME_LINUX_PATHS_H
 #define RUNTIME_LINUX_PATHS_H
 
-#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 
 #include <sys/types.h>
 

@@ -3,6 +3,7 @@
 #include "runtime/core/block.h"
 #include "runtime/linux/gate.h"
 #include "runtime/linux/live_file.h"
+#include "runtime/linux/lock.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/output.h"
 #include "runtime/linux/paths.h"
@@ -10,6 +11,8 @@
 #include "runtime/linux/sampler.h"
 #include "runtime/linux/save.h"
 #include "runtime/linux/stacks.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 #include "runtime/linux/timers.h"
 
 #include <errno.h>

@@ -6,6 +6,7 @@
 #include "runtime/linux/run.h"
 #include "runtime/linux/stacks.h"
 #include "runtime/linux/startup.h"
+#include "runtime/linux/system.h"
 #include "runtime/linux/thread.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
 #include "runtime/linux/signal_stack.h"
 
+#include "runtime/linux/guard.h"
 #include "runtime/linux/libc.h"
 
 #include <errno.h>

@@ -1,8 +1,10 @@
 #include "runtime/linux/signals.h"
 
+#include "runtime/linux/guard.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/sampler.h"
 #include "runtime/linux/startup.h"
+#include "runtime/linux/system.h"
 #include "runtime/linux/thread.h"
 
 #include <errno.h>

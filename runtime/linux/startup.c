@@ -1,6 +1,7 @@
 #include "runtime/linux/startup.h"
 
 #include "runtime/linux/gate.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/loader.h"
 #include "runtime/linux/paths.h"

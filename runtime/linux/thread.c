@@ -2,11 +2,13 @@
 
 #include "runtime/linux/calls.h"
 #include "runtime/linux/gate.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/run.h"
 #include "runtime/linux/sampler.h"
 #include "runtime/linux/signal_stack.h"
 #include "runtime/linux/signals.h"
+#include "runtime/linux/system.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>

@@ -1,6 +1,8 @@
 #include "runtime/linux/timers.h"
 
 #include "runtime/linux/paths.h"
+#include "runtime/linux/system.h"
+#include "runtime/linux/text.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,5 +1,6 @@
 /* Sees threads start and libraries go. The wrappers of the signal functions are in signals.c. */
 #include "runtime/linux/gate.h"
+#include "runtime/linux/guard.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/modules.h"
 #include "runtime/linux/signals.h"

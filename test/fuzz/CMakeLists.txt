@@ -38,4 +38,5 @@ add_fuzzer(gcda SOURCES gcda_fuzz.c)
 add_fuzzer(listing SOURCES listing_fuzz.c)
 add_fuzzer(symspec SOURCES symspec_fuzz.c)
 file(GLOB unwinder ${PROJECT_SOURCE_DIR}/runtime/linux/unwind/*.c)
-add_fuzzer(eh_frame SOURCES eh_frame_fuzz.c ${unwinder})
+add_fuzzer(eh_frame SOURCES eh_frame_fuzz.c ${unwinder}
+  ${PROJECT_SOURCE_DIR}/runtime/linux/system.c)

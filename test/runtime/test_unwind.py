@@ -8,8 +8,9 @@ from support.commands import ROOT, run
 from support.machines import AARCH64, I386, RISCV64, Machine
 
 PROGRAMS = ROOT / "test" / "programs" / "unwind"
-WALKER = sorted(set((ROOT / "runtime" / "linux" / "unwind").glob("*.c"))
-                - {ROOT / "runtime" / "linux" / "unwind" / "riscv_caller.c"})
+RUNTIME = ROOT / "runtime" / "linux"
+WALKER = sorted({RUNTIME / "system.c", *RUNTIME.glob("unwind/*.c")}
+                - {RUNTIME / "unwind" / "riscv_caller.c"})
 
 
 def build(compiler: str, program: str, *flags: str) -> Path:

@@ -1,4 +1,6 @@
 /* Finds a module's index of .eh_frame, or makes one. */
+#include "runtime/linux/heap_sort.h"
+#include "runtime/linux/system.h"
 #include "runtime/linux/unwind/eh_frame.h"
 
 #include <fcntl.h>
@@ -52,38 +54,17 @@ static bool find_section(long file, ElfW(Shdr) * section)
     return false;
 }
 
-static void sift_down(struct arcprof_index_entry *heap, size_t count, size_t at)
+static bool starts_earlier(const void *left, const void *right)
 {
-    struct arcprof_index_entry sinking = heap[at];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && heap[child + 1].function > heap[child].function)
-            child++;
-        if (heap[child].function <= sinking.function)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = sinking;
-}
-
-/* qsort() may call the program's malloc(). */
-static void heap_sort(struct arcprof_index_entry *entries, size_t count)
-{
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(entries, count, i);
-    while (count > 1) {
-        struct arcprof_index_entry largest = entries[0];
-        entries[0] = entries[--count];
-        entries[count] = largest;
-        sift_down(entries, count, 0);
-    }
+    const struct arcprof_index_entry *a = left, *b = right;
+    return a->function < b->function;
 }
 
 static void build_index(struct arcprof_unwind_table *table, uintptr_t start, size_t size)
 {
     /* No record is smaller than an entry, and pages that stay untouched cost nothing. */
-    struct arcprof_index_entry *entries =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (entries == MAP_FAILED)
+    struct arcprof_index_entry *entries = arcprof_map(size, MAP_PRIVATE, -1, 0);
+    if (!entries)
         return;
     struct arcprof_memory memory = {0};
     struct arcprof_reader whole = arcprof_reader_at(&memory, start);
@@ -95,7 +76,7 @@ static void build_index(struct arcprof_unwind_table *table, uintptr_t start, siz
         if (arcprof_fde_parse(arcprof_next_record(&section), &fde) && fde.size != 0)
             entries[count++] = (struct arcprof_index_entry){(int32_t)(fde.start - start), offset};
     }
-    heap_sort(entries, count);
+    arcprof_heap_sort(entries, count, sizeof *entries, starts_earlier);
     *table =
         (struct arcprof_unwind_table){.index = (uintptr_t)entries, .count = count, .base = start};
 }
@@ -116,5 +97,5 @@ void arcprof_unwind_table_init(struct arcprof_unwind_table *table, uintptr_t bia
     ElfW(Shdr) section;
     if (find_section(file, &section))
         build_index(table, bias + section.sh_addr, section.sh_size);
-    syscall(SYS_close, file);
+    arcprof_close((int)file);
 }
