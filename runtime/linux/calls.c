@@ -34,6 +34,16 @@ void arcprof_calls_forget_table(void)
     arcprof_table = &empty.table;
 }
 
+bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee)
+{
+    const struct arcprof_arc_table *table = arcprof_table;
+    for (uint32_t i = arcprof_port_home(table, caller, callee); table->slots[i].callee;
+         i = (i + 1) % table->head.capacity)
+        if (table->slots[i].callee == callee && table->slots[i].caller == caller)
+            return true;
+    return false;
+}
+
 /* A table's limit is 0, so that the core comes to us with each new arc, and the arc's modules are
  * recorded before it is. False if a signal handler came between. */
 static bool admit(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)

@@ -1,5 +1,6 @@
 /* The hooks of -finstrument-functions. Weak, since programs define their own. */
 #include "arcprof/arcprof.h"
+#include "runtime/linux/calls.h"
 #include "runtime/linux/gate.h"
 #include "runtime/linux/guard.h"
 #include "runtime/linux/modules.h"
@@ -8,8 +9,11 @@
 
 enum { KNOWN_PLACES = 16384, PROBES = 4, LONGEST_PROLOGUE = 256 };
 
-/* Places that have called the hook: the address, complemented if the function there is inlined. */
-static atomic_uintptr_t known_places[KNOWN_PLACES];
+/* What a place that calls the hook is the start of. */
+enum place_kind { FUNCTION, INLINED_FUNCTION, FUNCTION_WITH_PG, KINDS = 4 };
+
+/* Those seen so far, each as its address * KINDS + its kind. */
+static _Atomic uint64_t known_places[KNOWN_PLACES];
 
 /* A function's first call of the hook is for itself, even if it is a clone at another address. */
 static bool is_first_in_function(uintptr_t place, uintptr_t start)
@@ -17,16 +21,16 @@ static bool is_first_in_function(uintptr_t place, uintptr_t start)
     if (place - start > LONGEST_PROLOGUE)
         return false;
     for (uintptr_t i = start / 4; i < place / 4 + PROBES; i++) {
-        uintptr_t known = known_places[i % KNOWN_PLACES];
-        if (known > start && known < place)
+        uint64_t known = known_places[i % KNOWN_PLACES];
+        if (known % KINDS != INLINED_FUNCTION && known / KINDS > start && known / KINDS < place)
             return false;
     }
     return true;
 }
 
-static bool lies_in_another_function(uintptr_t place, uintptr_t function)
+/* `otherwise` if no unwind table says. */
+static uintptr_t start_of_function(uintptr_t place, uintptr_t otherwise)
 {
-    const uintptr_t thumb_bit = 1;
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
     const struct arcprof_unwind_table *table = arcprof_modules_unwind_table(place);
@@ -34,22 +38,35 @@ static bool lies_in_another_function(uintptr_t place, uintptr_t function)
     struct arcprof_fde fde;
     bool found = table && arcprof_fde_find(table, &memory, place - 1, &fde);
     arcprof_guard_leave(&guard);
-    return found && (fde.start | thumb_bit) != (function | thumb_bit) &&
-           !is_first_in_function(place, fde.start);
+    return found ? fde.start : otherwise;
 }
 
-static bool is_inlined(uintptr_t place, uintptr_t function)
+static enum place_kind find_kind(uintptr_t place, uintptr_t function, uintptr_t site)
 {
-    atomic_uintptr_t *entry;
-    for (uintptr_t i = 0, known = 1; known && i < PROBES; i++) {
+    const uintptr_t thumb_bit = 1;
+    uintptr_t start = start_of_function(place, function);
+    if ((start | thumb_bit) != (function | thumb_bit) && !is_first_in_function(place, start))
+        return INLINED_FUNCTION;
+    /* The hook of -pg comes earlier in the prologue, and has just counted this very call. */
+    for (uintptr_t at = (start | thumb_bit) + 1; at < place && at - start < LONGEST_PROLOGUE; at++)
+        if (arcprof_calls_has_arc(site, at))
+            return FUNCTION_WITH_PG;
+    return FUNCTION;
+}
+
+static enum place_kind kind_of(uintptr_t place, uintptr_t function, uintptr_t site)
+{
+    _Atomic uint64_t *entry;
+    uint64_t known = 1;
+    for (uintptr_t i = 0; known && i < PROBES; i++) {
         entry = &known_places[(place / 4 + i) % KNOWN_PLACES];
         known = atomic_load_explicit(entry, memory_order_relaxed);
-        if (known == place || known == ~place)
-            return known != place;
+        if (known / KINDS == place)
+            return (enum place_kind)(known % KINDS);
     }
-    bool inlined = lies_in_another_function(place, function);
-    atomic_store_explicit(entry, inlined ? ~place : place, memory_order_relaxed);
-    return inlined;
+    enum place_kind kind = find_kind(place, function, site);
+    atomic_store_explicit(entry, (uint64_t)place * KINDS + kind, memory_order_relaxed);
+    return kind;
 }
 
 /* An inlined function passes the return address of the function that it has become part of. Its
@@ -60,7 +77,9 @@ void __cyg_profile_func_enter(void *function, void *site)
     if (!arcprof_gate.open || arcprof_current_guard)
         return;
     uintptr_t place = (uintptr_t)__builtin_return_address(0), callee = (uintptr_t)function;
-    mcount_internal(is_inlined(place, callee) ? place : (uintptr_t)site, callee);
+    enum place_kind kind = kind_of(place, callee, (uintptr_t)site);
+    if (kind != FUNCTION_WITH_PG)
+        mcount_internal(kind == INLINED_FUNCTION ? place : (uintptr_t)site, callee);
 }
 
 ARCPROF_PUBLIC __attribute__((weak)) void __cyg_profile_func_exit(void *function, void *site);

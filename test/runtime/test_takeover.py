@@ -77,10 +77,10 @@ def test_instrumented_plugins_in_a_plain_host() -> None:
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("level", ["-O0", "-O3"])
-def test_instrument_functions(compiler: str, level: str) -> None:
-    run(compiler, level, "-finstrument-functions", f"-I{CASES}", PROGRAMS / "inlining.c", *ARCHIVE,
-        "-o", "prog")
+@pytest.mark.parametrize("flags", ["-O0", "-O3", "-O0 -pg", "-O3 -pg", "-O2 -pg -mfentry"])
+def test_instrument_functions(compiler: str, flags: str) -> None:
+    run(compiler, *flags.split(), "-finstrument-functions", f"-I{CASES}", PROGRAMS / "inlining.c",
+        *ARCHIVE, "-o", "prog")
     run("./prog")
     graph = call_graph(arcprof("-b", "prog").stdout)
     assert {name: arc.calls for name, arc in graph["inner"].callers.items()} == {"outer": 30}
