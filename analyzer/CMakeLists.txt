@@ -7,7 +7,7 @@ target_link_libraries(arcprof_analyzer
   PUBLIC arcprof_gmon PkgConfig::ELFUTILS ${IBERTY_LIBRARY})
 add_subdirectory(report/page)
 
-file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(arcprof_program ${program_sources})
 arcprof_host_defaults(arcprof_program)
 target_link_libraries(arcprof_program PRIVATE arcprof_analyzer)

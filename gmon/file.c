@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -20,36 +21,38 @@ enum {
     LINGER_LIMIT_US = G_USEC_PER_SEC,
 };
 
-static GBytes *refuse_size(const char *path, uint64_t limit, GError **error)
+static bool refuse_size(const char *path, uint64_t limit, GError **error)
 {
-    gmon_fail(error, GMON_ERROR_INPUT, "%s: is larger than the limit of %u MiB", path,
-              (unsigned)(limit >> 20));
-    return NULL;
+    return gmon_fail(error, GMON_ERROR_INPUT, "%s: is larger than the limit of %u MiB", path,
+                     (unsigned)(limit >> 20));
 }
 
-static GBytes *map_file(int fd, const char *path, GError **error)
+static bool map_file(struct gmon_file *file, int fd, const char *path, size_t size, GError **error)
 {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, NULL);
-    if (!mapped) {
-        gmon_fail_errno(error, path, "cannot read");
-        return NULL;
-    }
-    return g_mapped_file_get_bytes(mapped);
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return gmon_fail_errno(error, path, "cannot read");
+    *file = (struct gmon_file){data, size, .is_mapped = true, .descriptor = fd};
+    return true;
 }
 
 /* A live file is always mapped: its reader must be able to look at a word twice. */
-static GBytes *load_regular_file(int fd, const char *path, uint64_t size, GError **error)
+static bool load_regular_file(struct gmon_file *file, int fd, const char *path, uint64_t size,
+                              GError **error)
 {
     if (size > GMON_MAX_FILE_SIZE)
         return refuse_size(path, GMON_MAX_FILE_SIZE, error);
     if (size > SMALL_FILE_SIZE)
-        return map_file(fd, path, error);
-    g_autofree char *data = g_malloc(size);
+        return map_file(file, fd, path, size, error);
+    g_autofree uint8_t *data = g_malloc(size);
     size_t magic_size = strlen(ARCPROF_ARENA_MAGIC);
-    if (read(fd, data, size) != (ssize_t)size ||
-        (size >= magic_size && memcmp(data, ARCPROF_ARENA_MAGIC, magic_size) == 0))
-        return map_file(fd, path, error);
-    return g_bytes_new_take(g_steal_pointer(&data), size);
+    ssize_t got = read(fd, data, size);
+    if (got < 0)
+        return gmon_fail_errno(error, path, "cannot read");
+    if ((size_t)got >= magic_size && memcmp(data, ARCPROF_ARENA_MAGIC, magic_size) == 0)
+        return map_file(file, fd, path, size, error);
+    *file = (struct gmon_file){.data = g_steal_pointer(&data), .size = (size_t)got};
+    return true;
 }
 
 static bool worth_lingering(int fd, gint64 completed_at)
@@ -59,8 +62,8 @@ static bool worth_lingering(int fd, gint64 completed_at)
            poll(&waiting, 1, LINGER_SILENCE_MS) > 0;
 }
 
-static GBytes *read_stream(int fd, const char *path, gmon_stream_is_complete *is_complete,
-                           GError **error)
+static bool read_stream(struct gmon_file *file, int fd, const char *path,
+                        gmon_stream_is_complete *is_complete, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     bool terminal = isatty(fd);
@@ -69,10 +72,8 @@ static GBytes *read_stream(int fd, const char *path, gmon_stream_is_complete *is
         ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
         if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
             break;
-        if (got < 0) {
-            gmon_fail_errno(error, path, "cannot read");
-            return NULL;
-        }
+        if (got < 0)
+            return gmon_fail_errno(error, path, "cannot read");
         size_t fresh = bytes->len;
         if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
             return refuse_size(path, GMON_MAX_STREAM_SIZE, error);
@@ -80,51 +81,75 @@ static GBytes *read_stream(int fd, const char *path, gmon_stream_is_complete *is
         if (!completed_at && is_complete && is_complete(bytes->data, bytes->len, fresh))
             completed_at = g_get_monotonic_time();
     }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+    *file = (struct gmon_file){.size = bytes->len};
+    file->data = g_byte_array_steal(bytes, NULL);
+    return true;
 }
 
 /* In its default mode a serial port would echo the dump back to the board. */
-static GBytes *read_serial(int fd, struct termios settings, const char *path,
-                           gmon_stream_is_complete *is_complete, GError **error)
+static bool read_serial(struct gmon_file *file, int fd, struct termios settings, const char *path,
+                        gmon_stream_is_complete *is_complete, GError **error)
 {
     struct termios raw = settings;
     cfmakeraw(&raw);
     raw.c_cflag = settings.c_cflag;
     tcsetattr(fd, TCSANOW, &raw);
-    GBytes *bytes = read_stream(fd, path, is_complete, error);
+    bool loaded = read_stream(file, fd, path, is_complete, error);
     tcsetattr(fd, TCSANOW, &settings);
-    return bytes;
+    return loaded;
 }
 
-static GBytes *open_and_load(int folder, const char *name, const char *path,
-                             gmon_stream_is_complete *is_complete, GError **error)
+static bool open_and_load(struct gmon_file *file, int folder, const char *name, const char *path,
+                          gmon_stream_is_complete *is_complete, GError **error)
 {
     int fd = openat(folder, name, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0) {
-        gmon_fail_errno(error, path, "cannot open");
-        return NULL;
-    }
+    if (fd < 0)
+        return gmon_fail_errno(error, path, "cannot open");
     struct stat status;
     struct termios settings;
-    GBytes *bytes;
+    bool loaded;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
-        bytes = load_regular_file(fd, path, (uint64_t)status.st_size, error);
+        loaded = load_regular_file(file, fd, path, (uint64_t)status.st_size, error);
     else if (tcgetattr(fd, &settings) == 0 && tcgetsid(fd) < 0) /* not the user's own terminal */
-        bytes = read_serial(fd, settings, path, is_complete, error);
+        loaded = read_serial(file, fd, settings, path, is_complete, error);
     else
-        bytes = read_stream(fd, path, is_complete, error);
-    close(fd);
-    return bytes;
+        loaded = read_stream(file, fd, path, is_complete, error);
+    if (!loaded || !file->is_mapped)
+        close(fd);
+    return loaded;
 }
 
-GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error)
+bool gmon_file_load(struct gmon_file *file, const char *path, gmon_stream_is_complete *is_complete,
+                    GError **error)
 {
     if (strcmp(path, "-") == 0)
-        return read_stream(STDIN_FILENO, path, is_complete, error);
-    return open_and_load(AT_FDCWD, path, path, is_complete, error);
+        return read_stream(file, STDIN_FILENO, path, is_complete, error);
+    return open_and_load(file, AT_FDCWD, path, path, is_complete, error);
 }
 
-GBytes *gmon_file_load_at(int folder, const char *name, const char *path, GError **error)
+bool gmon_file_load_at(struct gmon_file *file, int folder, const char *name, const char *path,
+                       GError **error)
 {
-    return open_and_load(folder, name, path, NULL, error);
+    return open_and_load(file, folder, name, path, NULL, error);
+}
+
+void gmon_file_clear(struct gmon_file *file)
+{
+    if (file->is_mapped) {
+        munmap((void *)file->data, file->size);
+        close(file->descriptor);
+    } else {
+        g_free((void *)file->data);
+    }
+    *file = (struct gmon_file){0};
+}
+
+size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset)
+{
+    if (!file->is_mapped)
+        return offset;
+    off_t data = lseek(file->descriptor, (off_t)offset, SEEK_DATA);
+    if (data < 0)
+        return errno == ENXIO ? file->size : offset;
+    return MIN((size_t)data, file->size);
 }

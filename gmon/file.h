@@ -13,11 +13,28 @@
 /* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
 typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);
 
-/* The bytes of a file, pipe or device; "-" is standard input. Reading from a pipe or device stops
- * at its end, or when `is_complete` (which may be NULL) says so. */
-GBytes *gmon_file_load(const char *path, gmon_stream_is_complete *is_complete, GError **error);
+/* The whole of a file, pipe or device. */
+struct gmon_file {
+    const uint8_t *data;
+    size_t size;
+    bool is_mapped;
+    int descriptor; /* open while it is mapped */
+};
+
+/* "-" is standard input. Reading from a pipe or device stops at its end, or when `is_complete`
+ * (which may be NULL) says so. After a failure there is nothing to clear. */
+bool gmon_file_load(struct gmon_file *file, const char *path, gmon_stream_is_complete *is_complete,
+                    GError **error);
 /* The same for `name` in an open folder, which is quicker for many files. Errors say `path`. */
-GBytes *gmon_file_load_at(int folder, const char *name, const char *path, GError **error);
+bool gmon_file_load_at(struct gmon_file *file, int folder, const char *name, const char *path,
+                       GError **error);
+void gmon_file_clear(struct gmon_file *file);
+typedef struct gmon_file GmonFile; /* for g_auto, which needs it set to {0} */
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GmonFile, gmon_file_clear)
+
+/* Where the hole that `offset` lies in ends, or `offset` if it lies in none. Reading a hole through
+ * the mapping would be slow, and on tmpfs would take memory or raise SIGBUS. */
+size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset);
 
 typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
 

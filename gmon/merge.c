@@ -242,7 +242,7 @@ static void add_run(struct gmon_merge *merge, const struct gmon_profile *profile
     sum->source.histogram_records += profile->source.histogram_records;
     sum->source.arc_records += profile->source.arc_records;
     sum->source.basic_block_records += profile->source.basic_block_records;
-    if (profile->target.word_size != 0)
+    if (sum->target.word_size == 0)
         sum->target = profile->target;
     sum->partial |= profile->partial;
     gmon_run_add(&sum->run, &profile->run);

@@ -7,7 +7,8 @@
 struct gmon_merge_options {
     /* Keep threads with different pids apart. Memory then grows with the number of processes. */
     bool processes_apart;
-    /* Take profiles of different executables, as of a pipeline. The first stays module 0. */
+    /* Take profiles of different executables, as of a pipeline. The first stays module 0, and
+     * gives the sum its target. */
     bool any_program;
     /* Sort the sum, so that it is the same whatever the order of the profiles. Otherwise arcs and
      * histograms keep the order in which they were first seen. */

@@ -25,11 +25,10 @@ static bool merge_stream(const struct counts_job *job, const char *path, const c
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     g_autofree struct gmon_fraction *weights =
         counts_parse_weights(weight_list, (const char *[]){"the existing files", name}, 2, error);
-    g_autoptr(GBytes) bytes = weights ? gmon_file_load(path, NULL, error) : NULL;
-    if (!bytes)
+    g_auto(GmonFile) file = {0};
+    if (!weights || !gmon_file_load(&file, path, NULL, error))
         return false;
-    struct gmon_cursor stream = {.path = name};
-    stream.data = g_bytes_get_data(bytes, &stream.size);
+    struct gmon_cursor stream = {.path = name, .data = file.data, .size = file.size};
     if (stream.size == 0)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: is empty; the program sent no counters",
                          name);

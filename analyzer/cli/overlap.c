@@ -105,8 +105,7 @@ static bool load_profile(const struct overlap_request *request, char **path, str
 
 static bool has_symbols(const struct inputs *loaded)
 {
-    return (loaded->executable || GMON_MODULE(loaded->profile, GMON_EXECUTABLE)->path) &&
-           program_image(loaded->program, GMON_EXECUTABLE);
+    return program_image(loaded->program, GMON_EXECUTABLE)->symbol_count > 0;
 }
 
 static bool has_counts(const struct gmon_overlap *overlap)

@@ -116,7 +116,7 @@ static uint32_t unknown_row(struct builder *builder, uint32_t module)
     const char *name = "<unknown>";
     if (module == GMON_MODULE_UNKNOWN)
         name = "<unknown module>";
-    else if (module != GMON_EXECUTABLE)
+    else if (module != GMON_EXECUTABLE || executable_place(builder).image->code_count == 0)
         name = keep_string(builder->graph, "<unknown in %s>",
                            program_module_name(builder->graph->program, module));
     return *row = add_codeless_row(builder, ROW_UNKNOWN, name, module);

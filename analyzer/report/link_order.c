@@ -96,8 +96,7 @@ static GPtrArray *ordered_names(const struct graph *graph)
 {
     GPtrArray *names = g_ptr_array_new();
     const struct image *image = program_image(graph->program, GMON_EXECUTABLE);
-    if (!image)
-        return names;
+
     g_autofree uint32_t *ranks = rank_symbols(graph, image);
     g_autofree uint32_t *order = sorted_indexes(image->symbol_count, rank_of, ranks);
     for (uint32_t i = 0; i < image->symbol_count; i++) {

@@ -61,6 +61,11 @@ struct elf_file *elf_file_adopt(const char *name, void *memory, size_t size)
     return file;
 }
 
+struct elf_file *elf_file_stand_in(const char *path)
+{
+    return wrap(path, NULL, -1, NULL);
+}
+
 struct elf_file *elf_file_mini_debug_info(const struct elf_file *file)
 {
     GElf_Shdr header;

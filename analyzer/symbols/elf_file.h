@@ -19,6 +19,8 @@ struct elf_file {
 struct elf_file *elf_file_open(const char *path, GError **error);
 /* Takes over `memory`, which came from g_malloc(). NULL if it holds no ELF image. */
 struct elf_file *elf_file_adopt(const char *name, void *memory, size_t size);
+/* One that has a name and no contents. */
+struct elf_file *elf_file_stand_in(const char *path);
 /* The symbols that a stripped file carries compressed, or NULL. */
 struct elf_file *elf_file_mini_debug_info(const struct elf_file *file);
 void elf_file_close(struct elf_file *file);

@@ -76,11 +76,9 @@ static bool read_image(struct image *image, GError **error)
     return true;
 }
 
-static struct image *image_new(struct elf_file *file, const struct image_options *options,
-                               GPtrArray *notices, GError **error)
+static struct image *unread_image(struct elf_file *file, const struct image_options *options,
+                                  GPtrArray *notices)
 {
-    if (!file)
-        return NULL;
     struct image *image = g_new0(struct image, 1);
     image->path = file->path;
     image->build_id = file->build_id;
@@ -94,9 +92,21 @@ static struct image *image_new(struct elf_file *file, const struct image_options
         .object.strings = g_string_chunk_new(1 << 14),
         .symbols = g_array_sized_new(false, false, sizeof(struct symbol), 1),
     };
-    if (!read_image(image, error))
+    return image;
+}
+
+static struct image *image_new(struct elf_file *file, const struct image_options *options,
+                               GPtrArray *notices, GError **error)
+{
+    struct image *image = file ? unread_image(file, options, notices) : NULL;
+    if (image && !read_image(image, error))
         g_clear_pointer(&image, image_close);
     return image;
+}
+
+struct image *image_stand_in(const char *path)
+{
+    return unread_image(elf_file_stand_in(path), &(struct image_options){0}, NULL);
 }
 
 struct image *image_open(const char *path, const struct image_options *options, GPtrArray *notices,

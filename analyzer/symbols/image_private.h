@@ -31,6 +31,9 @@ struct image_private {
     enum ada_presence ada;
 };
 
+/* An image without code or symbols, for a file that is not at hand. */
+struct image *image_stand_in(const char *path);
+
 /* The vDSO of the running kernel, or NULL. */
 struct image *image_open_vdso(const struct image_options *options, GPtrArray *notices);
 

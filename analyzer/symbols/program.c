@@ -127,6 +127,8 @@ struct image *program_image(struct program *program, uint32_t index)
     const struct gmon_module *module = GMON_MODULE(program->profile, index);
     if (!program->modules[index].looked_for && module->path)
         adopt(program, index, (is_vdso(module->path) ? open_vdso : open_file)(program, module));
+    if (index == GMON_EXECUTABLE && !program->modules[index].image)
+        adopt(program, index, image_stand_in(module->path ? module->path : "<unknown>"));
     return program->modules[index].image;
 }
 

@@ -11,11 +11,11 @@ static bool starts_with(const char *data, size_t size, const char *mark)
 
 char *text_file_load(const char *path, GStringChunk *strings, GError **error)
 {
-    g_autoptr(GBytes) bytes = gmon_file_load(path, NULL, error);
-    if (!bytes)
+    g_auto(GmonFile) file = {0};
+    if (!gmon_file_load(&file, path, NULL, error))
         return NULL;
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
+    size_t size = file.size;
+    const char *data = (const char *)file.data;
     if (starts_with(data, size, "\xff\xfe") || starts_with(data, size, "\xfe\xff")) {
         g_autofree char *text = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, error);
         g_prefix_error(error, "%s: ", path);

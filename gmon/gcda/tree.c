@@ -50,11 +50,10 @@ static bool add_found(const struct gcda_found *file, void *context, GError **err
     struct gcda_tree *tree = input->tree;
     if (tree->announce)
         tree->announce(file->path);
-    g_autoptr(GBytes) bytes = gmon_file_load_at(file->folder, file->name, file->path, error);
-    if (!bytes)
+    g_auto(GmonFile) bytes = {0};
+    if (!gmon_file_load_at(&bytes, file->folder, file->name, file->path, error))
         return false;
-    struct gmon_cursor cursor = {.path = file->path};
-    cursor.data = g_bytes_get_data(bytes, &cursor.size);
+    struct gmon_cursor cursor = {.path = file->path, .data = bytes.data, .size = bytes.size};
     if (cursor.size > GCDA_MAX_FILE_SIZE)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: is larger than the limit of %zu MiB",
                          file->path, GCDA_MAX_FILE_SIZE >> 20);

@@ -33,10 +33,11 @@ bool gmon_is_arena(const struct gmon_input *input)
     return find_arena(&input->cursor, 0, &header) != NULL;
 }
 
-static bool read_blocks(struct gmon_profile *profile, struct gmon_cursor *cursor, GError **error)
+static bool read_blocks(struct gmon_profile *profile, struct gmon_cursor *cursor,
+                        const struct gmon_file *file, GError **error)
 {
     struct gmon_catalog catalog = {.profile = profile, .processes_apart = true};
-    bool read = gmon_read_blocks(&catalog, cursor, error);
+    bool read = gmon_read_blocks(&catalog, cursor, file, error);
     gmon_catalog_clear(&catalog);
     return read;
 }
@@ -66,7 +67,7 @@ bool gmon_read_arena(struct gmon_profile *profile, struct gmon_input *input, GEr
             gmon_notice(input->notices, "%s holds several arenas; reading the one at byte %zu",
                         cursor.path, start);
     }
-    return read_blocks(profile, &cursor, error) &&
+    return read_blocks(profile, &cursor, input->file, error) &&
            (size <= present ||
             gmon_cursor_fail(
                 &cursor, cursor.size, GMON_ERROR_CUT, error,

@@ -29,15 +29,28 @@ bool decoder_damaged(const struct decoder *decoder, const struct block_place *pl
                             "%s; the profile is damaged", what);
 }
 
+/* The first word from the cursor on that is not zero, or `end`. */
+static size_t first_word_in_use(const struct gmon_cursor *cursor, const struct gmon_file *file,
+                                size_t end)
+{
+    enum { LEAST_HOLE = 4096 };
+    size_t pos = cursor->pos;
+    for (; pos < end; pos += 4) {
+        if (file && pos % LEAST_HOLE == 0 && (pos = gmon_file_skip_hole(file, pos)) >= end)
+            break;
+        if (gmon_load_uint(cursor->data + pos, 4, false) != 0)
+            return pos;
+    }
+    return end;
+}
+
 /* A running program may fill in a block while we step through it. Its size is stored first, so the
  * zeros are final once a second look finds them unchanged. */
-static void skip_zero_words(struct gmon_cursor *cursor)
+static void skip_zero_words(struct gmon_cursor *cursor, const struct gmon_file *file)
 {
     size_t end = cursor->size - gmon_cursor_left(cursor) % 4;
     for (;;) {
-        size_t pos = cursor->pos;
-        while (pos < end && gmon_load_uint(cursor->data + pos, 4, false) == 0)
-            pos += 4;
+        size_t pos = first_word_in_use(cursor, file, end);
         atomic_thread_fence(memory_order_acquire);
         if (pos == end)
             break;
@@ -46,10 +59,11 @@ static void skip_zero_words(struct gmon_cursor *cursor)
     cursor->pos = end;
 }
 
-static bool find_blocks(struct decoder *decoder, GError **error)
+static bool find_blocks(struct decoder *decoder, const struct gmon_file *file, GError **error)
 {
     struct gmon_cursor *cursor = decoder->cursor;
-    for (skip_zero_words(cursor); gmon_cursor_left(cursor) >= 4; skip_zero_words(cursor)) {
+    for (skip_zero_words(cursor, file); gmon_cursor_left(cursor) >= 4;
+         skip_zero_words(cursor, file)) {
         struct block_place place = {.offset = cursor->pos};
         place.size = gmon_load_uint(cursor->data + cursor->pos, 4, cursor->big_endian);
         if (place.size < sizeof(struct arcprof_block) || place.size % 4 != 0)
@@ -256,7 +270,8 @@ static bool read_found_blocks(struct decoder *decoder, GError **error)
     return decoder_read_tables(decoder, error);
 }
 
-bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, GError **error)
+bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor,
+                      const struct gmon_file *file, GError **error)
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct block_place));
     g_autoptr(GArray) modules = g_array_new(false, false, sizeof(uint32_t));
@@ -267,7 +282,7 @@ bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, 
                               mappings, thread_ids,       programs, NULL};
 
     g_autoptr(GError) cut = NULL;
-    bool whole = find_blocks(&decoder, &cut);
+    bool whole = find_blocks(&decoder, file, &cut);
     if (!read_found_blocks(&decoder, error))
         return false;
     if (!whole)

@@ -4,10 +4,13 @@
 
 #include "gmon/catalog.h"
 #include "gmon/cursor.h"
+#include "gmon/file.h"
 
 /* Adds the blocks between the cursor and its end to the catalog's profile. They may be changing
- * under the reader. After a GMON_ERROR_CUT the blocks before the cut have been added. */
-bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, GError **error);
+ * under the reader. `file` is what the cursor reads, or NULL if that is no file. After a
+ * GMON_ERROR_CUT the blocks before the cut have been added. */
+bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor,
+                      const struct gmon_file *file, GError **error);
 
 /* Fails if `version`, found at `offset`, is not one that this release knows. */
 bool gmon_check_format_version(const struct gmon_cursor *cursor, size_t offset, unsigned version,

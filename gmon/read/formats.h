@@ -3,12 +3,14 @@
 #define GMON_READ_FORMATS_H
 
 #include "gmon/cursor.h"
+#include "gmon/file.h"
 #include "gmon/read/read.h"
 
 struct gmon_input {
     struct gmon_cursor cursor; /* at byte 0 */
     const struct gmon_read_options *options;
     GPtrArray *notices;
+    const struct gmon_file *file; /* that the cursor reads */
 };
 
 bool gmon_is_tagged(const struct gmon_input *input);

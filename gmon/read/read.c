@@ -60,6 +60,15 @@ static bool may_have_narrow_addresses(const struct gmon_profile *profile)
     return !profile->run.recorded;
 }
 
+/* They may differ in word size, and their build ids tell which is which. */
+static bool has_several_programs(const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->threads->len; i++)
+        if (GMON_THREAD(profile, i)->program != GMON_EXECUTABLE)
+            return true;
+    return false;
+}
+
 static bool check_target(struct gmon_profile *profile, const struct gmon_input *input,
                          GError **error)
 {
@@ -67,7 +76,7 @@ static bool check_target(struct gmon_profile *profile, const struct gmon_input *
     if (expected.word_size == 8 && may_have_narrow_addresses(profile))
         profile->target.word_size = 8;
     struct gmon_target found = profile->target;
-    if (expected.word_size == 0 || found.word_size == 0 ||
+    if (expected.word_size == 0 || found.word_size == 0 || has_several_programs(profile) ||
         (MAX(found.word_size, 4) == MAX(expected.word_size, 4) &&
          found.big_endian == expected.big_endian))
         return true;
@@ -79,12 +88,13 @@ static bool check_target(struct gmon_profile *profile, const struct gmon_input *
         8 * expected.word_size, expected.big_endian ? "big" : "little");
 }
 
-bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8_t *data,
-                     size_t size, const struct gmon_read_options *options, GPtrArray *notices,
-                     GError **error)
+static bool read_loaded(struct gmon_profile *profile, const char *path,
+                        const struct gmon_file *file, const struct gmon_read_options *options,
+                        GPtrArray *notices, GError **error)
 {
-    struct gmon_input input = {{path, data, size, 0, options->target.big_endian}, options, notices};
-    const struct reader *reader = size > 0 ? choose_reader(&input) : NULL;
+    struct gmon_input input = {
+        {path, file->data, file->size, 0, options->target.big_endian}, options, notices, file};
+    const struct reader *reader = file->size > 0 ? choose_reader(&input) : NULL;
     if (!reader)
         return refuse_unknown(&input, error);
     g_autoptr(GError) failure = NULL;
@@ -100,11 +110,19 @@ bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8
     return false;
 }
 
+bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8_t *data,
+                     size_t size, const struct gmon_read_options *options, GPtrArray *notices,
+                     GError **error)
+{
+    return read_loaded(profile, path, &(struct gmon_file){.data = data, .size = size}, options,
+                       notices, error);
+}
+
 bool gmon_read_file(struct gmon_profile *profile, const char *path,
                     const struct gmon_read_options *options, GPtrArray *notices, GError **error)
 {
-    g_autoptr(GBytes) bytes =
-        gmon_file_load(path, options->dump > 1 ? NULL : gmon_console_log_is_complete, error);
-    return bytes && gmon_read_bytes(profile, path, g_bytes_get_data(bytes, NULL),
-                                    g_bytes_get_size(bytes), options, notices, error);
+    g_auto(GmonFile) file = {0};
+    return gmon_file_load(&file, path, options->dump > 1 ? NULL : gmon_console_log_is_complete,
+                          error) &&
+           read_loaded(profile, path, &file, options, notices, error);
 }

@@ -3,9 +3,7 @@
 #ifdef __i386__
 #include "runtime/linux/hook.h"
 
-/* XSAVE's components that hold arguments, and where the last of them ends. */
-#define NARROW_VECTORS 0x03 /* MMX and SSE */
-#define WIDE_VECTORS 0x44   /* the upper parts of ymm and zmm 0-7 */
+#define NARROW_VECTORS 0x03 /* XSAVE's components for MMX and SSE */
 #define XSAVE_SIZE 1664
 #define FXSAVE_SIZE 512
 
@@ -31,7 +29,7 @@
 .endm
 
     .text
-    .hidden arcprof_gate, arcprof_gate_should_be_open, arcprof_has_xsave, arcprof_has_xinuse
+    .hidden arcprof_gate, arcprof_gate_should_be_open, arcprof_wide_vectors_in_use
     .p2align 4
 
     .globl __fentry__
@@ -104,17 +102,11 @@ _mcount:
     push %eax
     call .Lreturn_address
     add $_GLOBAL_OFFSET_TABLE_, %ebx
-    cmpb $0, arcprof_has_xsave@GOTOFF(%ebx)
-    je .Lnarrow
     /* XSAVE needs much stack, so it is used only if a wide register may be in use. */
-    cmpb $0, arcprof_has_xinuse@GOTOFF(%ebx)
-    je .Lwide
-    mov $1, %ecx
-    xgetbv
-    test $WIDE_VECTORS, %al
+    call arcprof_wide_vectors_in_use
+    test %al, %al
     jnz .Lwide
 
-.Lnarrow:
     make_room FXSAVE_SIZE
     fxsave 16(%esp)
     call mcount_internal@PLT
@@ -126,11 +118,11 @@ _mcount:
     mov $16, %ecx                       /* XRSTOR checks the parts of the header that XSAVE skips */
 1:  movl $0, 16 + FXSAVE_SIZE - 4(%esp, %ecx, 4)
     loop 1b
-    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
     xor %edx, %edx
     xsave 16(%esp)
     call mcount_internal@PLT
-    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
     xor %edx, %edx
     xrstor 16(%esp)
 .Lcounted:

@@ -12,9 +12,7 @@
 
 #define POP_R10 0x5a41
 
-/* XSAVE's components: xmm0-15, and their upper parts as ymm and as zmm. */
-#define NARROW_VECTORS 0x02
-#define WIDE_VECTORS 0x44
+#define NARROW_VECTORS 0x02 /* XSAVE's component for xmm0-15 */
 #define XSAVE_HEADER 512
 #define XSAVE_SIZE 1664
 
@@ -103,16 +101,14 @@ arcprof_miss:
     cmpw $POP_R10, (%rsi)
     cmove 32(%rbp), %rdi
 1:
-    cmpb $0, arcprof_has_xsave(%rip)
-    je .Lnarrow
-    cmpb $0, arcprof_has_xinuse(%rip)
-    je .Lwide
-    mov $1, %ecx
-    xgetbv
-    test $WIDE_VECTORS, %al
+    push %rdi
+    push %rsi
+    call arcprof_wide_vectors_in_use
+    pop %rsi
+    pop %rdi
+    test %al, %al
     jnz .Lwide
 
-.Lnarrow:
     sub $16 * 16, %rsp
     and $-16, %rsp
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -131,11 +127,11 @@ arcprof_miss:
     .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
     mov %rdx, XSAVE_HEADER + \offset(%rsp)
     .endr
-    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
     xsave (%rsp)
     call *mcount_internal@GOTPCREL(%rip)
     xor %edx, %edx
-    mov $NARROW_VECTORS | WIDE_VECTORS, %eax
+    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
     xrstor (%rsp)
 
 .Lreturn:

@@ -4,36 +4,14 @@
 
 #include <sys/mman.h>
 
-#if defined __x86_64__ || defined __i386__
-#include <cpuid.h>
-#endif
-
 struct arcprof_gate arcprof_gate;
 atomic_bool arcprof_gate_should_be_open;
-
-/* For the x86 hooks: whether the processor has XSAVE enabled, and can tell which vector registers
- * are in use. */
-bool arcprof_has_xsave, arcprof_has_xinuse;
-
-static void ask_processor(void)
-{
-#if defined __x86_64__ || defined __i386__
-    enum { XSAVE_LEAF = 13, XINUSE_BIT = 4 };
-    unsigned eax, ebx, ecx, edx;
-    __cpuid(1, eax, ebx, ecx, edx);
-    arcprof_has_xsave = ecx & bit_OSXSAVE;
-    __cpuid_count(XSAVE_LEAF, 1, eax, ebx, ecx, edx);
-    arcprof_has_xinuse = arcprof_has_xsave && eax & XINUSE_BIT;
-#endif
-}
 
 void arcprof_gate_init(void)
 {
     static bool is_child;
-    if (!is_child) {
-        ask_processor();
+    if (!is_child)
         madvise(&arcprof_gate, sizeof arcprof_gate, MADV_WIPEONFORK);
-    }
     is_child = true;
     arcprof_gate.open = 0; /* an emulator or an old kernel wipes nothing */
     arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;

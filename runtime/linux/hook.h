@@ -29,6 +29,9 @@
  * cache line. For each size of table, this factor spreads evenly spaced callers evenly. */
 #define ARCPROF_HASH_SHORT_FACTOR 0x58A52
 
+/* XSAVE's components for the upper parts of the ymm and zmm registers. */
+#define ARCPROF_WIDE_VECTORS 0x44
+
 #define ARCPROF_TABLE_MASK 16
 #define ARCPROF_TABLE_SLOTS 32
 

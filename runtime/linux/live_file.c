@@ -109,6 +109,11 @@ const char *arcprof_live_path(void)
     return live.path[0] ? live.path : NULL;
 }
 
+bool arcprof_live_is_in_place(void)
+{
+    return live.path[0] && !live.elsewhere[0];
+}
+
 /* Fails after chroot() or setuid(), or once the file has been removed or replaced. */
 static int reopen(void)
 {
@@ -121,12 +126,12 @@ static int reopen(void)
     return -1;
 }
 
-/* Unlike ftruncate(), these never shrink a file that another process has just grown. */
+/* Once other processes may be growing the file too, ftruncate() could shrink it. */
 static bool extend(int fd, off_t offset, off_t size)
 {
     if (!live.can_populate)
         return fallocate(fd, 0, offset, size) == 0;
-    return pwrite(fd, "", 1, offset + size - 1) == 1;
+    return offset == 0 ? ftruncate(fd, size) == 0 : pwrite(fd, "", 1, offset + size - 1) == 1;
 }
 
 void *arcprof_live_map(uint64_t offset, size_t size)

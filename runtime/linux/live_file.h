@@ -13,6 +13,8 @@ bool arcprof_live_create(const char *output);
 
 /* NULL if there is no file. */
 const char *arcprof_live_path(void);
+/* False too if the path is only a link to a file in memory. */
+bool arcprof_live_is_in_place(void);
 
 /* Maps a part of the file, which grows to hold it, without disk space. The last byte of the part
  * may be zeroed at any time. NULL on failure. */

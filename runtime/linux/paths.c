@@ -17,7 +17,7 @@ enum { MAX_ATTEMPTS = 100000 };
 /* One byte more than a path may have, so that the kernel refuses one that was cut short. */
 static char output[PATH_MAX + 1];
 static char pattern[PATH_MAX + 1], directory[PATH_MAX], rank[24];
-static bool is_prefix, per_process;
+static bool is_prefix, per_process, keeps_live_file;
 
 const char *arcprof_setting(const char *name)
 {
@@ -80,6 +80,9 @@ static bool add_field(struct arcprof_text *text, char letter, uint64_t start_ns)
     case 'r':
         arcprof_text_add(text, rank);
         return true;
+    case 'l':
+        keeps_live_file = true;
+        return true;
     case '%':
         arcprof_text_add(text, "%");
         return true;
@@ -107,6 +110,11 @@ void arcprof_paths_choose_output(uint64_t start_ns)
 bool arcprof_paths_per_process(void)
 {
     return per_process;
+}
+
+bool arcprof_paths_keeps_live_file(void)
+{
+    return keeps_live_file;
 }
 
 const char *arcprof_paths_output(void)

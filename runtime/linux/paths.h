@@ -18,6 +18,8 @@ void arcprof_paths_add_absolute(struct arcprof_text *text, const char *path);
 /* Whether the path holds the process id, so that a forked child needs a profile of its own. */
 bool arcprof_paths_per_process(void);
 
+/* Whether it asks for the live file to stay as the profile, which spares exit the writing. */
+bool arcprof_paths_keeps_live_file(void);
 /* Works out the path of a run that begins now. */
 void arcprof_paths_choose_output(uint64_t start_ns);
 const char *arcprof_paths_output(void);

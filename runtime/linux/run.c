@@ -156,16 +156,15 @@ static void tally_private_memory(void)
     }
 }
 
-void arcprof_run_finish(void)
+static bool live_file_will_do(enum arcprof_departure departure)
 {
-    if (!arcprof_run || atomic_exchange(&finished, true))
-        return;
-    arcprof_sampler_settle_process();
-    arcprof_gate_close();
-    arcprof_run_update_elapsed();
-    if (arcprof_arena_has_private_data())
-        tally_private_memory();
-    enum arcprof_departure departure = arcprof_live_leave();
+    return arcprof_paths_keeps_live_file() && departure != ARCPROF_FILE_UNREACHABLE &&
+           arcprof_live_is_in_place() &&
+           !(arcprof_arena_facts()->block.flags & ARCPROF_RUN_SPILLED);
+}
+
+static void write_at_exit(enum arcprof_departure departure)
+{
     bool is_first = arcprof_process == 0;
     if (departure == ARCPROF_OTHERS_REMAIN && !is_first)
         return;
@@ -178,6 +177,22 @@ void arcprof_run_finish(void)
         if (departure != ARCPROF_FILE_UNREACHABLE)
             arcprof_warn("the profile is in ", arcprof_live_path(), NULL);
     }
+}
+
+void arcprof_run_finish(void)
+{
+    if (!arcprof_run || atomic_exchange(&finished, true))
+        return;
+    arcprof_sampler_settle_process();
+    arcprof_gate_close();
+    arcprof_run_update_elapsed();
+    if (arcprof_arena_has_private_data())
+        tally_private_memory();
+    enum arcprof_departure departure = arcprof_live_leave();
+    if (!live_file_will_do(departure))
+        write_at_exit(departure);
+    else if (departure == ARCPROF_LAST_OUT)
+        arcprof_arena_facts()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
 }
 
 bool arcprof_run_is_finished(void)

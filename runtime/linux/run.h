@@ -42,7 +42,8 @@ bool arcprof_run_dump(void);
 /* Stops recording in this process, and writes the profile if that is its duty. */
 void arcprof_run_finish(void);
 
-/* Records again. After arcprof_run_finish() there is no live file, but exit writes the profile. */
+/* Records again. After arcprof_run_finish() there may be no live file, but exit writes the profile.
+ */
 void arcprof_run_resume(void);
 bool arcprof_run_is_finished(void);
 

@@ -86,7 +86,8 @@ static void check_sum_survives(const struct gmon_profile *profile)
 static void read_as(const uint8_t *data, size_t size, const struct gmon_read_options *options,
                     bool *reported)
 {
-    struct gmon_input input = {{"input", data, size, 0, options->target.big_endian}, options, NULL};
+    struct gmon_input input = {{"input", data, size, 0, options->target.big_endian},
+                               .options = options};
     if (!FUZZ_ACCEPTS(&input))
         return;
     g_autoptr(GmonProfile) profile = gmon_profile_new();

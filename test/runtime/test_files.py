@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import stat
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,33 @@ def test_removing_the_live_file_is_harmless(program: Path) -> None:
     with paused(program, "pauses", "5") as process:
         os.remove(f"gmon.out.{process.pid}.live")
     assert marks(program) == (1, 5, 1)
+
+
+def test_reading_a_live_file_fills_none_of_its_holes(program: Path,
+                                                     monkeypatch: pytest.MonkeyPatch) -> None:
+    """On tmpfs that would take memory, and when there is none, raise SIGBUS."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        monkeypatch.chdir(folder)
+        with paused(program, "pauses", "5") as process:
+            live = Path(f"gmon.out.{process.pid}.live")
+            assert marks(program) == (1, 0, 0)
+            assert live.stat().st_blocks * 512 < live.stat().st_size / 2
+
+
+@pytest.mark.parametrize("scenario, expected", [("pauses", (1, 5, 1)), ("daemonizes", (2, 5, 1))])
+def test_the_live_file_can_stay_as_the_profile(program: Path, scenario: str,
+                                               expected: tuple[int, int, int]) -> None:
+    with paused("env", "ARCPROF_OUT=run%l", program, scenario, "5"):
+        pass
+    assert files() == ["run.N.live"]
+    assert marks(program, *os.listdir()) == expected
+    assert "unfinished" not in arcprof("dump", *os.listdir()).stdout
+
+
+def test_a_live_file_that_was_to_stay_may_be_removed(program: Path) -> None:
+    with paused("env", "ARCPROF_OUT=run%l", program, "pauses", "5") as process:
+        os.remove(f"run.{process.pid}.live")
+    assert marks(program, "run") == (1, 5, 1)
 
 
 def test_the_last_process_out_completes_the_profile(program: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Callable
 
 import pytest
 
-from support.commands import CASES, ROOT, arcprof, run
+from support.commands import CASES, ROOT, arcprof, build_case, run
 from support.machines import AARCH64, ARM, I386, RISCV64, Machine
 from support.report_text import call_counts, call_graph, flat_profile
 
@@ -127,3 +127,15 @@ def test_time_in_musl_goes_to_the_caller(runtime: Runtimes) -> None:
           runtime("musl") / "libarcprof.a")
     run("./prog")
     assert call_graph(arcprof("-b", "prog").stdout)["scan"].percent == pytest.approx(80, abs=5)
+
+
+@pytest.mark.parametrize("script", ["$0; ./wide", "./wide; $0"])
+def test_a_recording_may_mix_word_sizes(runtime: Runtimes, script: str) -> None:
+    build(I386.gcc, CASES / "control.c", I386.gcc, "-pg", "-static",
+          runtime(I386.name) / "libarcprof.a")
+    build_case("short_run.c", runtime=(), output="wide")
+    arcprof("record", "sh", "-c", script, f"qemu-{I386.name} ./prog")
+    for named in ("prog", "wide"):
+        counts = call_counts(arcprof("-b", named, "gmon.out").stdout)
+        assert (counts["major"], counts["parse"]) == (3, 1)
+    assert call_counts(run("gprof", "-b", "prog").stdout)["major"] == 3

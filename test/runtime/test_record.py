@@ -92,6 +92,22 @@ def test_the_busiest_program_is_the_executable() -> None:
     assert any(name.startswith("Perl_") for name in flat_profile(suggested_report(messages)))
 
 
+@pytest.mark.parametrize("options", [
+    "-b", "-bzc", "-bl", "-A", "-r", "--line-times", "--inlines", "--by=module",
+    *(f"--format={name}" for name in "html json pprof callgrind speedscope folded dot".split())])
+def test_the_busiest_program_may_be_gone(options: str) -> None:
+    build_case("control.c", runtime=(), output="gone")
+    build_short_run()
+    Path("script").write_text("#!/bin/sh\n./gone; ./prog; rm gone\n", encoding="ascii")
+    record("sh", "script")
+    for named in ("script", "prog"):
+        result = arcprof(options, named, "gmon.out")
+        assert "gone cannot be read" in result.stderr
+        if options == "-b":
+            assert call_counts(result.stdout)["parse"] == 1
+            assert flat_profile(result.stdout)["<unknown in gone>"].percent > 80
+
+
 def test_the_time_of_many_short_programs_is_all_shown() -> None:
     result = record("bash", "-c", "for i in {1..400}; do /bin/true; done; times")
     used = sum(float(seconds) for seconds in re.findall(r"m([\d.]+)s", result.stdout))
@@ -238,8 +254,8 @@ def test_a_failed_write_keeps_the_data(temporary: Path) -> None:
     os.mkdir("gone")
     messages = arcprof("record", "-o", "gone/out", "sh", "-c", "rmdir gone; exec ./prog").stderr
     kept = Path(messages.split("kept in ")[1].strip())
-    finished = [path for path in kept.iterdir() if path.suffix != ".live"]
-    assert any("parse" in run(ARCPROF, "-b", "prog", path, status=None).stdout for path in finished)
+    assert any("parse" in run(ARCPROF, "-b", "prog", path, status=None).stdout
+               for path in kept.iterdir())
     shutil.rmtree(next(temporary.iterdir()))
 
 

@@ -80,7 +80,10 @@ def test_refused_perf_events_fall_back_to_the_timer(program: Path) -> None:
 
 
 def test_a_low_rate(program: Path) -> None:
-    assert_time(profile(program, "deep_stack", "0", rate="50"), 0.2, points=15, work=100)
+    """Of ten samples, several may fall in the clock that work() reads, so its total counts."""
+    report = profile(program, "deep_stack", "0", rate="50")
+    assert_time(report, 0.2)
+    assert call_graph(report)["work"].percent >= 80
     assert records("thread")[0]["rate"] == "50"
 
 

@@ -1,4 +1,4 @@
-#include "analyzer/cli/record_target.h"
+#include "analyzer/cli/record/target.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -37,7 +37,7 @@ char **record_environment(const char *runtime, const char *folder)
 {
     g_autoptr(GString) output = g_string_new(folder);
     g_string_replace(output, "%", "%%", 0);
-    g_string_append(output, "/%u");
+    g_string_append(output, "/%u%l");
     char **environment = g_environ_setenv(g_get_environ(), OUTPUT_VARIABLE, output->str, true);
     /* AddressSanitizer would otherwise refuse to start behind a preloaded library. */
     environment = append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -1,8 +1,9 @@
 /* arcprof record: profiles a command, and all that it starts, without relinking. */
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/record_job.h"
-#include "analyzer/cli/record_parts.h"
-#include "analyzer/cli/record_target.h"
+#include "analyzer/cli/record/job.h"
+#include "analyzer/cli/record/parts.h"
+#include "analyzer/cli/record/sum.h"
+#include "analyzer/cli/record/target.h"
 #include "gmon/save.h"
 
 #include <errno.h>
@@ -105,8 +106,7 @@ static void say_how_to_report(const struct gmon_profile *sum, const char *path)
 static void write_profile(struct recording *recording, gint64 elapsed_us)
 {
     g_autoptr(GPtrArray) notices = gmon_notices_new();
-    g_autoptr(GmonProfile) sum =
-        record_parts_sum(&recording->parts, recording->job.cpu_ns, notices);
+    g_autoptr(GmonProfile) sum = record_sum(&recording->parts, recording->job.cpu_ns, notices);
     cli_say_notices(notices);
     if (!sum) {
         cli_say("no process loaded the profiler, so %s was not written", recording->output);

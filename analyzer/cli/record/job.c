@@ -1,4 +1,4 @@
-#include "analyzer/cli/record_job.h"
+#include "analyzer/cli/record/job.h"
 
 #include "analyzer/cli/cli.h"
 
