@@ -14,9 +14,26 @@ enum {
     FIRST_CAPACITY = 128,
     /* Up to here a table grows fast and stays sparse: a collision costs a mispredicted branch. */
     SPARSE_CAPACITY = 8192,
+    LEDGERS_PER_SKIP = 16,
+    KINDS_REMEMBERED = 31,
 };
 
 static atomic_uint distinct_processes = DISTINCT_PROCESSES;
+
+/* Hints that keep the start of a thread quick beside thousands of others. A search goes on from the
+ * last find. After one that fails, the next few threads of that kind make a ledger without one. */
+static _Atomic uint64_t last_found; /* the segment, then the offset */
+static struct shortage {
+    atomic_uintptr_t start;
+    atomic_int searches_to_skip;
+} shortages[KINDS_REMEMBERED];
+
+void arcprof_ledgers_follow_fork(void)
+{
+    last_found = 0;
+    for (size_t i = 0; i < KINDS_REMEMBERED; i++)
+        shortages[i].searches_to_skip = 0;
+}
 
 void arcprof_ledgers_keep_processes_apart(void)
 {
@@ -114,13 +131,33 @@ bool arcprof_ledger_has_plugin(const struct arcprof_ledger *ledger, uintptr_t pl
     return !plugin;
 }
 
-static struct arcprof_ledger *find_free(const struct arcprof_thread_block *kind, uintptr_t plugin)
+static struct arcprof_ledger *find_free(struct arcprof_records *records,
+                                        const struct arcprof_thread_block *kind, uintptr_t plugin)
 {
     struct arcprof_ledger *ledger;
-    for (struct arcprof_records all = ARCPROF_LEDGERS; (ledger = arcprof_arena_next(&all));)
+    while ((ledger = arcprof_arena_next(records)))
         if (is_of_kind(ledger, kind) && arcprof_ledger_has_plugin(ledger, plugin) &&
             take_over(ledger, kind))
             break;
+    return ledger;
+}
+
+static struct arcprof_ledger *find_next_free(const struct arcprof_thread_block *kind)
+{
+    struct shortage *shortage = &shortages[kind->start % KINDS_REMEMBERED];
+    if (shortage->start == kind->start && shortage->searches_to_skip-- > 0)
+        return NULL;
+    uint64_t from = last_found;
+    struct arcprof_records records = {ARCPROF_BLOCK_THREAD, (uint32_t)(from >> 32), (uint32_t)from};
+    struct arcprof_ledger *ledger = find_free(&records, kind, 0);
+    if (!ledger && from != 0) {
+        records = ARCPROF_LEDGERS;
+        ledger = find_free(&records, kind, 0);
+    }
+    if (ledger)
+        last_found = (uint64_t)records.segment << 32 | records.offset;
+    shortage->start = (uintptr_t)kind->start;
+    shortage->searches_to_skip = ledger ? 0 : (int)(arcprof_run->ledger_count / LEDGERS_PER_SKIP);
     return ledger;
 }
 
@@ -130,7 +167,7 @@ struct arcprof_ledger *arcprof_ledger_acquire(uintptr_t start, bool is_main)
                                         .space = arcprof_modules_space(),
                                         .process = arcprof_process,
                                         .start = start};
-    struct arcprof_ledger *ledger = find_free(&kind, 0);
+    struct arcprof_ledger *ledger = find_next_free(&kind);
     return ledger ? ledger : create(&kind);
 }
 
@@ -142,7 +179,7 @@ struct arcprof_ledger *arcprof_ledger_add_plugin(struct arcprof_ledger *ledger, 
         return ledger;
     struct arcprof_thread_block kind = ledger->thread;
     kind.process = arcprof_process;
-    struct arcprof_ledger *other = find_free(&kind, plugin);
+    struct arcprof_ledger *other = find_free(&ARCPROF_LEDGERS, &kind, plugin);
     if (other && other->plugin_count > ledger->plugin_count) {
         arcprof_ledger_release(ledger);
         return other;

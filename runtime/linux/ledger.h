@@ -44,6 +44,8 @@ bool arcprof_ledger_has_plugin(const struct arcprof_ledger *ledger, uintptr_t pl
 /* Returns a ledger that may: this one, or a free one like it that it has been traded for. */
 struct arcprof_ledger *arcprof_ledger_add_plugin(struct arcprof_ledger *ledger, uintptr_t plugin);
 
+/* Call it in a new child, before any other. */
+void arcprof_ledgers_follow_fork(void);
 /* From now on no ledger passes from one process to another, here or in later children. */
 void arcprof_ledgers_keep_processes_apart(void);
 

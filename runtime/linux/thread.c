@@ -85,6 +85,7 @@ static void set_ledger(struct arcprof_ledger *ledger)
 void arcprof_thread_follow_fork(void)
 {
     struct arcprof_thread *thread = &arcprof_thread;
+    arcprof_ledgers_follow_fork();
     set_ledger(NULL);
     thread->is_main = true;
     thread->start = 0;

@@ -95,6 +95,16 @@ def test_ten_times_the_threads_or_children_take_the_same_tables(kind: str) -> No
     assert len(records("arc")) < 40 and Path("gmon.out").stat().st_size < 30_000
 
 
+def test_crowds_of_threads_pass_their_tables_on() -> None:
+    load = build_case(PROGRAMS / "load.c", "-pthread")
+    sizes = []
+    for crowds in (1, 10):
+        run(load, "crowds", str(crowds), "300")
+        assert calls_of("job", load) == 300 * crowds
+        sizes.append(Path("gmon.out").stat().st_size)
+    assert sizes[1] < 1.5 * sizes[0]
+
+
 @pytest.mark.parametrize("unused_text", [0, 50 << 20])
 def test_a_small_program_needs_under_a_mebibyte(unused_text: int) -> None:
     Path("unused.s").write_text(

@@ -1,4 +1,4 @@
-/* Loads of one kind, in any amount. Usage: load KIND COUNT [PROGRAM] */
+/* Loads of one kind, in any amount. Usage: load KIND COUNT [PROGRAM | THREADS] */
 #include "spin.h"
 
 #include <pthread.h>
@@ -38,6 +38,32 @@ static int run_thread(void)
     return pthread_create(&thread, NULL, worker, NULL) || pthread_join(thread, NULL);
 }
 
+static pthread_barrier_t all_started;
+
+KEEP void *wait_for_the_rest(void *unused)
+{
+    job();
+    pthread_barrier_wait(&all_started);
+    return unused;
+}
+
+/* Threads that are all alive at once. */
+static int run_crowd(unsigned count)
+{
+    enum { MOST = 100000 };
+    static pthread_t threads[MOST];
+    pthread_attr_t small;
+    if (count > MOST || pthread_attr_init(&small) || pthread_attr_setstacksize(&small, 1 << 17) ||
+        pthread_barrier_init(&all_started, NULL, count))
+        return 1;
+    for (unsigned i = 0; i < count; i++)
+        if (pthread_create(&threads[i], &small, wait_for_the_rest, NULL))
+            exit(1);
+    for (unsigned i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    return pthread_barrier_destroy(&all_started);
+}
+
 static int run_child(void (*end)(int), char *program)
 {
     int status;
@@ -57,6 +83,8 @@ int main(int argc, char **argv)
     for (long left = failed ? 0 : strtol(argv[2], NULL, 10); left > 0; left--) {
         if (strcmp(argv[1], "threads") == 0)
             failed |= run_thread();
+        else if (strcmp(argv[1], "crowds") == 0)
+            failed |= run_crowd((unsigned)strtoul(argv[3], NULL, 10));
         else if (strcmp(argv[1], "children") == 0)
             failed |= run_child(exit, NULL);
         else if (strcmp(argv[1], "sudden_children") == 0)
