@@ -53,8 +53,8 @@ static bool check_extent(const struct gmon_profile *earlier, const struct gmon_p
     if (old->low != new->low || old->high == new->high)
         return true;
     /* Bins of different widths round the same end differently. */
-    uint64_t old_width = gmon_histogram_edge(old, 1) - old->low;
-    uint64_t new_width = gmon_histogram_edge(new, 1) - new->low;
+    uint64_t old_width = gmon_histogram_first_width(old);
+    uint64_t new_width = gmon_histogram_first_width(new);
     return MAX(old->high, new->high) - MIN(old->high, new->high) < MAX(old_width, new_width) ||
            gmon_fail(error, GMON_ERROR_INPUT,
                      "%s: is of another build (its code ends at 0x%" PRIx64

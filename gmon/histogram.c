@@ -54,6 +54,12 @@ uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t in
                                gmon_saturating_multiply(granules, histogram->granule));
 }
 
+uint64_t gmon_histogram_middle(const struct gmon_histogram *histogram, uint64_t index)
+{
+    uint64_t start = gmon_histogram_edge(histogram, index);
+    return start + (gmon_histogram_edge(histogram, index + 1) - start) / 2;
+}
+
 bool gmon_histogram_same_shape(const struct gmon_histogram *a, const struct gmon_histogram *b)
 {
     return a->low == b->low && a->high == b->high && a->bin_count == b->bin_count &&

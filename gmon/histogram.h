@@ -17,6 +17,14 @@ struct gmon_histogram gmon_histogram_unbounded(unsigned shift, uint32_t rate);
 /* The first address of bin `index`, which is also the end of the bin before. */
 uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t index);
 
+/* In bytes. Later bins may differ by one granule. */
+static inline uint64_t gmon_histogram_first_width(const struct gmon_histogram *histogram)
+{
+    return gmon_histogram_edge(histogram, 1) - histogram->low;
+}
+/* The address that stands for a whole bin. */
+uint64_t gmon_histogram_middle(const struct gmon_histogram *histogram, uint64_t index);
+
 /* Whether the two differ in nothing but their counts. */
 bool gmon_histogram_same_shape(const struct gmon_histogram *a, const struct gmon_histogram *b);
 

@@ -209,26 +209,25 @@ static void add_histogram(struct gmon_merge *merge, const struct gmon_histogram 
     }
 }
 
-static struct gmon_basic_block *find_or_add_basic_block(struct gmon_merge *merge, uint64_t address)
+static uint32_t find_or_add_basic_block(struct gmon_merge *merge, uint64_t address)
 {
-    GArray *blocks = merge->sum->basic_blocks;
+    struct gmon_profile *sum = merge->sum;
     struct row_probe probe = row_index_probe(&merge->basic_blocks, row_hash(address, 0));
     while (row_index_next(&merge->basic_blocks, &probe))
-        if (g_array_index(blocks, struct gmon_basic_block, probe.row).address == address)
-            return &g_array_index(blocks, struct gmon_basic_block, probe.row);
-    row_index_insert(&merge->basic_blocks, &probe, blocks->len);
+        if (GMON_BASIC_BLOCK(sum, probe.row)->address == address)
+            return probe.row;
+    row_index_insert(&merge->basic_blocks, &probe, sum->basic_blocks->len);
     struct gmon_basic_block block = {address, new_total(merge)};
-    g_array_append_val(blocks, block);
-    return &g_array_index(blocks, struct gmon_basic_block, blocks->len - 1);
+    g_array_append_val(sum->basic_blocks, block);
+    return sum->basic_blocks->len - 1;
 }
 
 static void add_basic_blocks(struct gmon_merge *merge, const struct gmon_profile *profile)
 {
     for (guint i = 0; i < profile->basic_blocks->len; i++) {
-        struct gmon_basic_block block =
-            g_array_index(profile->basic_blocks, struct gmon_basic_block, i);
-        uint64_t total = find_or_add_basic_block(merge, block.address)->count;
-        accumulate(merge, TOTAL(merge, total), block.count);
+        struct gmon_basic_block block = *GMON_BASIC_BLOCK(profile, i);
+        uint32_t row = find_or_add_basic_block(merge, block.address);
+        accumulate(merge, TOTAL(merge, GMON_BASIC_BLOCK(merge->sum, row)->count), block.count);
     }
 }
 

@@ -40,6 +40,14 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_free(profile);
 }
 
+char *gmon_build_id_text(const uint8_t *bytes, size_t size)
+{
+    char *text = size ? g_malloc0(2 * size + 1) : NULL;
+    for (size_t i = 0; i < 2 * size; i++)
+        text[i] = "0123456789abcdef"[i % 2 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4];
+    return text;
+}
+
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise)
 {
     uint32_t rate = 0;
@@ -78,5 +86,5 @@ void gmon_profile_rebase(struct gmon_profile *profile, uint64_t offset)
         GMON_HISTOGRAM(profile, i)->high += offset;
     }
     for (guint i = 0; i < profile->basic_blocks->len; i++)
-        g_array_index(profile->basic_blocks, struct gmon_basic_block, i).address += offset;
+        GMON_BASIC_BLOCK(profile, i)->address += offset;
 }

@@ -111,6 +111,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GmonProfile, gmon_profile_free)
 #define GMON_ARC(profile, i) (&g_array_index((profile)->arcs, struct gmon_arc, i))
 #define GMON_FRAME(profile, i) (&g_array_index((profile)->frames, struct gmon_frame, i))
 #define GMON_HISTOGRAM(profile, i) (&g_array_index((profile)->histograms, struct gmon_histogram, i))
+#define GMON_BASIC_BLOCK(profile, i)                                                               \
+    (&g_array_index((profile)->basic_blocks, struct gmon_basic_block, i))
 #define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
 
 static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)
@@ -123,6 +125,9 @@ static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
+
+/* A new string, as struct gmon_module has it; NULL if `size` is 0. */
+char *gmon_build_id_text(const uint8_t *bytes, size_t size);
 
 /* Of any histogram or thread; `otherwise` if the profile has neither. */
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);

@@ -153,7 +153,7 @@ static uint64_t widest_bin(const struct gmon_profile *profile)
     uint64_t widest = 1;
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        widest = MAX(widest, gmon_histogram_edge(histogram, 1) - histogram->low);
+        widest = MAX(widest, gmon_histogram_first_width(histogram));
     }
     return widest;
 }
@@ -171,8 +171,7 @@ static void add_samples(struct table *table, uint8_t side)
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
         for (guint j = 0; j < histogram->bins->len; j++) {
             struct gmon_bin bin = *GMON_BIN(histogram, j);
-            uint64_t start = gmon_histogram_edge(histogram, bin.index);
-            uint64_t middle = start + (gmon_histogram_edge(histogram, bin.index + 1) - start) / 2;
+            uint64_t middle = gmon_histogram_middle(histogram, bin.index);
             struct entry entry = {.function = middle, .module = GMON_EXECUTABLE, .side = side};
             entry.amount = (double)bin.count / histogram->rate;
             add_entry(table, entry);

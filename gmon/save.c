@@ -9,11 +9,6 @@ static void write_to_stream(void *out, const void *bytes, size_t size)
     fwrite_unlocked(bytes, 1, size, out);
 }
 
-static const struct gmon_basic_block *basic_block(const struct gmon_profile *profile, guint i)
-{
-    return &g_array_index(profile->basic_blocks, struct gmon_basic_block, i);
-}
-
 static uint64_t largest_word(struct gmon_target target)
 {
     return target.word_size == 8 ? UINT64_MAX : UINT32_MAX;
@@ -25,7 +20,7 @@ static bool counts_fit(const struct gmon_profile *profile, struct gmon_target ta
         if (GMON_ARC(profile, i)->count > ARCPROF_MAX_ARC_COUNT)
             return false;
     for (guint i = 0; i < profile->basic_blocks->len; i++)
-        if (basic_block(profile, i)->count / ARCPROF_MAX_REPEATS > largest_word(target))
+        if (GMON_BASIC_BLOCK(profile, i)->count / ARCPROF_MAX_REPEATS > largest_word(target))
             return false;
     return true;
 }

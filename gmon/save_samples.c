@@ -66,7 +66,7 @@ static void choose_scale(struct gmon_standard_samples *samples)
     samples->rate = gmon_profile_highest_rate(profile, GMON_BSD_RATE);
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        uint64_t width = gmon_histogram_edge(histogram, 1) - histogram->low;
+        uint64_t width = gmon_histogram_first_width(histogram);
         while (samples->shift < 30 && ((uint64_t)1 << samples->shift) < width)
             samples->shift++;
     }
@@ -107,9 +107,8 @@ static void convert(struct gmon_standard_samples *samples)
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
         for (guint j = 0; j < histogram->bins->len; j++) {
             const struct gmon_bin *bin = GMON_BIN(histogram, j);
-            uint64_t start = gmon_histogram_edge(histogram, bin->index);
-            uint64_t middle = start + (gmon_histogram_edge(histogram, bin->index + 1) - start) / 2;
-            add_sample(samples, middle, bin->count, histogram->rate, &owed);
+            add_sample(samples, gmon_histogram_middle(histogram, bin->index), bin->count,
+                       histogram->rate, &owed);
         }
     }
     g_array_sort(samples->converted, compare_samples);

@@ -16,7 +16,7 @@ static void settle_calls(struct gmon_profile *sum, const gmon_wide *totals,
     for (guint i = 0; i < sum->arcs->len; i++)
         GMON_ARC(sum, i)->count = settle(scaler, totals[GMON_ARC(sum, i)->count]);
     for (guint i = 0; i < sum->basic_blocks->len; i++) {
-        uint64_t *count = &g_array_index(sum->basic_blocks, struct gmon_basic_block, i).count;
+        uint64_t *count = &GMON_BASIC_BLOCK(sum, i)->count;
         *count = settle(scaler, totals[*count]);
     }
 }

@@ -93,7 +93,7 @@ static struct sample_survey survey_samples(const struct gmon_profile *profile,
         survey.total += (double)GMON_FRAME(profile, i)->weight;
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        bool wide = image && gmon_histogram_edge(histogram, 1) - histogram->low > USUAL_BIN_BYTES;
+        bool wide = image && gmon_histogram_first_width(histogram) > USUAL_BIN_BYTES;
         for (guint n = 0; n < histogram->bins->len; n++) {
             const struct gmon_bin *bin = GMON_BIN(histogram, n);
             survey.total += (double)bin->count;

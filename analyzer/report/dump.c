@@ -128,8 +128,7 @@ void report_write_dump(const struct gmon_profile *profile, const char *path, FIL
     for (guint i = 0; i < profile->frames->len; i++)
         put_frame(out, GMON_FRAME(profile, i), i);
     for (guint i = 0; i < profile->basic_blocks->len; i++) {
-        struct gmon_basic_block block =
-            g_array_index(profile->basic_blocks, struct gmon_basic_block, i);
+        struct gmon_basic_block block = *GMON_BASIC_BLOCK(profile, i);
         fprintf(out, "basic_block address=0x%" PRIx64 " count=%" PRIu64 "\n", block.address,
                 block.count);
     }

@@ -11,12 +11,7 @@ static char *read_build_id(Elf *elf)
 {
     const void *bytes;
     ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-    if (size <= 0)
-        return NULL;
-    GString *hex = g_string_new(NULL);
-    for (ssize_t i = 0; i < size; i++)
-        g_string_append_printf(hex, "%02x", ((const uint8_t *)bytes)[i]);
-    return g_string_free(hex, false);
+    return size > 0 ? gmon_build_id_text(bytes, (size_t)size) : NULL;
 }
 
 static struct elf_file *wrap(const char *path, Elf *elf, int descriptor, void *memory)

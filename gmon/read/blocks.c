@@ -102,14 +102,6 @@ static bool read_run(struct decoder *decoder, const struct block_place *place, G
     return true;
 }
 
-static char *hex_digits(const uint8_t *bytes, size_t size)
-{
-    char *text = size ? g_malloc0(2 * size + 1) : NULL;
-    for (size_t i = 0; i < 2 * size; i++)
-        text[i] = "0123456789abcdef"[i % 2 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4];
-    return text;
-}
-
 static bool read_module(struct decoder *decoder, const struct block_place *place, GError **error)
 {
     struct arcprof_module_block block;
@@ -118,7 +110,7 @@ static bool read_module(struct decoder *decoder, const struct block_place *place
     if (text_size > 0 && sizeof block + text_size > place->size)
         return decoder_damaged(decoder, place, "a module's name overruns its block", error);
     const uint8_t *text = decoder->cursor->data + place->offset + MIN(sizeof block, place->size);
-    g_autofree char *build_id = hex_digits(text, block.build_id_size);
+    g_autofree char *build_id = gmon_build_id_text(text, block.build_id_size);
     g_autofree char *path =
         block.path_size ? g_strndup((const char *)text + block.build_id_size, block.path_size)
                         : NULL;

@@ -1,35 +1,8 @@
 /* The two BSD layouts, and the dialects of MinGW and the PSP. */
 #include "gmon/histogram.h"
+#include "gmon/read/bsd_header.h"
 #include "gmon/read/formats.h"
 #include "gmon/read/records.h"
-
-struct bsd_header {
-    struct gmon_target target;
-    bool marked; /* 4.4BSD */
-    uint64_t low, high;
-    size_t size, bins_end;
-    uint32_t rate;
-};
-
-static const struct gmon_target targets[] = {{8, false}, {4, false}, {8, true}, {4, true}};
-
-/* False if the file is too short, or lacks a marker that it should have. */
-static bool load_header(const struct gmon_cursor *cursor, struct gmon_target target, bool marked,
-                        struct bsd_header *header)
-{
-    size_t word = target.word_size;
-    *header = (struct bsd_header){target, marked, .size = gmon_bsd_header_size(target, marked)};
-    if (cursor->size < header->size)
-        return false;
-    const uint8_t *fields = cursor->data + 2 * word;
-    header->low = gmon_load_uint(cursor->data, word, target.big_endian);
-    header->high = gmon_load_uint(cursor->data + word, word, target.big_endian);
-    header->bins_end = gmon_load_uint(fields, 4, target.big_endian);
-    if (!marked)
-        return true;
-    header->rate = (uint32_t)gmon_load_uint(fields + 8, 4, target.big_endian);
-    return gmon_load_uint(fields + 4, 4, target.big_endian) == GMON_BSD_VERSION;
-}
 
 static bool is_possible(const struct bsd_header *header)
 {
@@ -43,7 +16,7 @@ static bool fits_file(const struct gmon_cursor *cursor, const struct bsd_header 
     if (!is_possible(header) || header->bins_end > cursor->size || bin_bytes == 0 ||
         bin_bytes % 2 != 0 || bin_bytes / 2 > header->high - header->low)
         return false;
-    size_t arcs = (cursor->size - header->bins_end) / (3 * word), checked = MIN(arcs, 64),
+    size_t arcs = (cursor->size - header->bins_end) / bsd_arc_size(header), checked = MIN(arcs, 64),
            inside = 0;
     for (size_t i = 0; i < checked; i++) {
         uint64_t callee = gmon_load_uint(cursor->data + header->bins_end + (3 * i + 1) * word, word,
@@ -60,11 +33,11 @@ static bool is_expected(const struct gmon_input *input, struct gmon_target targe
                                        expected.big_endian == target.big_endian);
 }
 
-static bool find_header(const struct gmon_input *input, bool marked, struct bsd_header *header)
+static bool find_unmarked(const struct gmon_input *input, struct bsd_header *header)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-        if (load_header(&input->cursor, targets[i], marked, header) &&
-            (marked || (is_expected(input, targets[i]) && fits_file(&input->cursor, header))))
+    for (size_t i = 0; i < G_N_ELEMENTS(bsd_targets); i++)
+        if (bsd_header_load(&input->cursor, bsd_targets[i], false, header) &&
+            is_expected(input, bsd_targets[i]) && fits_file(&input->cursor, header))
             return true;
     return false;
 }
@@ -72,13 +45,13 @@ static bool find_header(const struct gmon_input *input, bool marked, struct bsd_
 bool gmon_is_bsd44(const struct gmon_input *input)
 {
     struct bsd_header header;
-    return find_header(input, true, &header);
+    return bsd_header_find_marked(&input->cursor, &header);
 }
 
 bool gmon_is_old_bsd(const struct gmon_input *input)
 {
     struct bsd_header header;
-    return find_header(input, false, &header);
+    return find_unmarked(input, &header);
 }
 
 /* The header of the oldest layout for the executable's target, whatever follows it. */
@@ -87,7 +60,7 @@ static bool assume_header(const struct gmon_input *input, struct bsd_header *hea
     struct gmon_target target = input->options->target;
     target.word_size = MAX(target.word_size, 4);
     return input->options->target.word_size != 0 &&
-           load_header(&input->cursor, target, false, header);
+           bsd_header_load(&input->cursor, target, false, header);
 }
 
 bool gmon_starts_like_old_bsd(const struct gmon_input *input)
@@ -134,7 +107,8 @@ static bool read_bins(struct gmon_profile *profile, struct gmon_input *input,
     struct gmon_histogram shape = gmon_histogram_shape(header->low, header->high,
                                                        (header->bins_end - header->size) / bin_size,
                                                        rate ? rate : GMON_BSD_RATE);
-    input->cursor.pos = header->size;
+    if (!gmon_cursor_seek(&input->cursor, header->size, "the bins", error))
+        return false;
     profile->source.histogram_records = 1;
     return gmon_histogram_read(gmon_histogram_append(profile, &shape), &input->cursor, bin_size,
                                error) &&
@@ -175,7 +149,7 @@ static bool read_arcs(struct gmon_profile *profile, struct gmon_input *input, GE
 bool gmon_read_bsd(struct gmon_profile *profile, struct gmon_input *input, GError **error)
 {
     struct bsd_header header;
-    if (!find_header(input, true, &header) && !find_header(input, false, &header) &&
+    if (!bsd_header_find_marked(&input->cursor, &header) && !find_unmarked(input, &header) &&
         !assume_header(input, &header))
         return gmon_cursor_fail(&input->cursor, 0, GMON_ERROR_FORMAT, error,
                                 "no BSD header fits the size of the file");

@@ -125,9 +125,9 @@ static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
             memcpy(gap, dump->drained->data, dump->drained_size);
     }
     /* Naming the format keeps a log from being nested in a log. */
-    struct log_bsd_layout layout;
+    struct bsd_header header;
     struct gmon_read_options options = *input->options;
-    options.format = log_dump_bsd_layout(dump, &layout) ? GMON_READ_BSD44 : GMON_READ_TAGGED;
+    options.format = log_dump_bsd_header(dump, &header) ? GMON_READ_BSD44 : GMON_READ_TAGGED;
     g_autofree char *name = g_strdup_printf("%s, lines %zu to %zu", input->cursor.path,
                                             dump->first_line, dump->last_line);
     bool read =

@@ -1,5 +1,4 @@
 #include "gmon/read/log_scan.h"
-#include "gmon/read/records.h"
 
 struct log_dump *log_dump_new(const struct log_scan *scan, const char *format)
 {
@@ -36,31 +35,18 @@ void log_dump_fail(struct log_dump *dump, size_t line, const char *format, ...)
     dump->fault = g_strdup_printf("line %zu: %s", line, cause);
 }
 
-bool log_dump_bsd_layout(const struct log_dump *dump, struct log_bsd_layout *layout)
+bool log_dump_bsd_header(const struct log_dump *dump, struct bsd_header *header)
 {
-    static const struct gmon_target targets[] = {{4, false}, {8, false}, {4, true}, {8, true}};
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
-        struct gmon_target target = targets[i];
-        size_t word = target.word_size;
-        if (dump->bytes->len < 2 * word + 8)
-            continue;
-        const uint8_t *fields = dump->bytes->data + 2 * word;
-        if (gmon_load_uint(fields + 4, 4, target.big_endian) != GMON_BSD_VERSION)
-            continue;
-        layout->header_size = gmon_bsd_header_size(target, true);
-        layout->bins_end = MAX(gmon_load_uint(fields, 4, target.big_endian), layout->header_size);
-        layout->arc_size = 3 * word;
-        return true;
-    }
-    return false;
+    struct gmon_cursor file = {.data = dump->bytes->data, .size = dump->bytes->len};
+    return bsd_header_find_marked(&file, header);
 }
 
 void log_dump_check_bsd(struct log_dump *dump)
 {
-    struct log_bsd_layout layout;
+    struct bsd_header header;
     size_t size = dump->bytes->len;
-    if (!log_dump_bsd_layout(dump, &layout))
+    if (!log_dump_bsd_header(dump, &header))
         log_dump_fail(dump, dump->first_line, "the dump does not start with a gmon.out header");
-    else if (size < layout.bins_end || (size - layout.bins_end) % layout.arc_size != 0)
+    else if (size < header.bins_end || (size - header.bins_end) % bsd_arc_size(&header) != 0)
         log_dump_fail(dump, dump->last_line, "the rest of the dump is missing");
 }

@@ -39,15 +39,15 @@ static bool next_word(struct word *word)
 static size_t expected_digits(const struct log_dump *dump)
 {
     size_t size = dump->bytes->len, left;
-    struct log_bsd_layout layout;
-    if (!log_dump_bsd_layout(dump, &layout))
+    struct bsd_header header;
+    if (!log_dump_bsd_header(dump, &header))
         return LINE_DIGITS; /* the first line, or the second of a 64-bit header */
-    if (size < layout.header_size)
-        left = layout.header_size - size;
-    else if (size < layout.bins_end)
-        left = layout.bins_end - size;
+    if (size < header.size)
+        left = header.size - size;
+    else if (size < header.bins_end)
+        left = header.bins_end - size;
     else
-        left = layout.arc_size - (size - layout.bins_end) % layout.arc_size;
+        left = bsd_arc_size(&header) - (size - header.bins_end) % bsd_arc_size(&header);
     return 2 * MIN(left, LINE_BYTES);
 }
 

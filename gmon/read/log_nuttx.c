@@ -84,10 +84,10 @@ static bool find_block(const char *text, uint64_t *offset)
 static void finish(struct log_scan *scan)
 {
     struct log_dump *dump = g_steal_pointer(&scan->nuttx.dump);
-    struct log_bsd_layout layout;
+    struct bsd_header header;
     if (!dump)
         return;
-    if (!scan->nuttx.named_gmon && !log_dump_bsd_layout(dump, &layout)) {
+    if (!scan->nuttx.named_gmon && !log_dump_bsd_header(dump, &header)) {
         log_dump_free(dump);
         return;
     }

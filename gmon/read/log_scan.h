@@ -3,6 +3,7 @@
 #ifndef GMON_READ_LOG_SCAN_H
 #define GMON_READ_LOG_SCAN_H
 
+#include "gmon/read/bsd_header.h"
 #include "gmon/read/formats.h"
 
 struct log_dump {
@@ -78,13 +79,8 @@ static inline uint64_t log_hex_value(const char *text, size_t digits)
     return value;
 }
 
-/* What the header of a 4.4BSD gmon.out says of the rest. */
-struct log_bsd_layout {
-    size_t header_size, bins_end, arc_size;
-};
-
-/* False if the dump does not start with such a header, or not yet. */
-bool log_dump_bsd_layout(const struct log_dump *dump, struct log_bsd_layout *layout);
+/* False if the dump does not start with a 4.4BSD header, or not yet. */
+bool log_dump_bsd_header(const struct log_dump *dump, struct bsd_header *header);
 /* Fails the dump unless it is a 4.4BSD gmon.out that ends after a whole record. */
 void log_dump_check_bsd(struct log_dump *dump);
 

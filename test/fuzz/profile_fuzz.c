@@ -35,8 +35,7 @@ static uint64_t total_of(const struct gmon_profile *profile)
     for (guint i = 0; i < profile->frames->len; i++)
         total = gmon_saturating_add(total, GMON_FRAME(profile, i)->weight);
     for (guint i = 0; i < profile->basic_blocks->len; i++)
-        total = gmon_saturating_add(
-            total, g_array_index(profile->basic_blocks, struct gmon_basic_block, i).count);
+        total = gmon_saturating_add(total, GMON_BASIC_BLOCK(profile, i)->count);
     for (guint i = 0; i < profile->histograms->len; i++)
         for (guint bin = 0; bin < GMON_HISTOGRAM(profile, i)->bins->len; bin++)
             total = gmon_saturating_add(total, GMON_BIN(GMON_HISTOGRAM(profile, i), bin)->count);

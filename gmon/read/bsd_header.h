@@ -1,0 +1,31 @@
+/* The header of a BSD gmon.out (see gmon_format.h), for its reader and the scanners of logs. */
+#ifndef GMON_READ_BSD_HEADER_H
+#define GMON_READ_BSD_HEADER_H
+
+#include "gmon/cursor.h"
+#include "gmon/gmon_format.h"
+
+struct bsd_header {
+    struct gmon_target target;
+    bool marked; /* 4.4BSD */
+    uint64_t low, high;
+    size_t size, bins_end;
+    uint32_t rate;
+};
+
+/* Reads it from the start of the file. False if that is too short, or lacks a marker that it should
+ * have. A file may end after its marker, as a dump does that is still arriving. */
+bool bsd_header_load(const struct gmon_cursor *file, struct gmon_target target, bool marked,
+                     struct bsd_header *header);
+
+/* The same for 4.4BSD, whose marker tells the target. */
+bool bsd_header_find_marked(const struct gmon_cursor *file, struct bsd_header *header);
+
+extern const struct gmon_target bsd_targets[4];
+
+static inline size_t bsd_arc_size(const struct bsd_header *header)
+{
+    return 3 * (size_t)header->target.word_size;
+}
+
+#endif
