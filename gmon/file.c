@@ -15,10 +15,13 @@ enum {
     CHUNK_SIZE = 1 << 16,
     /* Below this, copying a file is quicker than mapping it. */
     SMALL_FILE_SIZE = 1 << 17,
-    /* A saved log that is piped in may hold later dumps, so reading lingers after a complete one:
-     * while bytes keep coming, but not for long. */
-    LINGER_SILENCE_MS = 100,
-    LINGER_LIMIT_US = G_USEC_PER_SEC,
+    /* Later dumps may follow a complete one, so reading lingers while bytes keep coming. A console
+     * trickles, and is given little time. A saved log comes in bulk, and is read to its end. */
+    BULK_SIZE = 4096,
+    CONSOLE_SILENCE_MS = 100,
+    CONSOLE_LIMIT_US = G_USEC_PER_SEC,
+    BULK_SILENCE_MS = 3000,
+
 };
 
 static bool refuse_size(const char *path, uint64_t limit, GError **error)
@@ -55,11 +58,17 @@ static bool load_regular_file(struct gmon_file *file, int fd, const char *path, 
     return true;
 }
 
-static bool worth_lingering(int fd, gint64 completed_at)
+struct lingering {
+    gint64 since; /* the first complete dump, or the last bulk after it; 0 before that */
+    bool in_bulk;
+};
+
+static bool worth_reading_on(int fd, struct lingering lingering)
 {
     struct pollfd waiting = {.fd = fd, .events = POLLIN};
-    return g_get_monotonic_time() - completed_at < LINGER_LIMIT_US &&
-           poll(&waiting, 1, LINGER_SILENCE_MS) > 0;
+    return !lingering.since ||
+           (g_get_monotonic_time() - lingering.since < CONSOLE_LIMIT_US &&
+            poll(&waiting, 1, lingering.in_bulk ? BULK_SILENCE_MS : CONSOLE_SILENCE_MS) > 0);
 }
 
 static bool read_stream(struct gmon_file *file, int fd, const char *path,
@@ -67,7 +76,7 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     bool terminal = isatty(fd);
-    for (gint64 completed_at = 0; !completed_at || worth_lingering(fd, completed_at);) {
+    for (struct lingering lingering = {0}; worth_reading_on(fd, lingering);) {
         uint8_t chunk[CHUNK_SIZE];
         ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
         if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
@@ -78,8 +87,11 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
         if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
             return refuse_size(path, GMON_MAX_STREAM_SIZE, error);
         g_byte_array_append(bytes, chunk, (guint)got);
-        if (!completed_at && is_complete && is_complete(bytes->data, bytes->len, fresh))
-            completed_at = g_get_monotonic_time();
+        bool follows_bulk = lingering.in_bulk;
+        lingering.in_bulk = got >= BULK_SIZE && !terminal;
+        if (lingering.since ? follows_bulk || lingering.in_bulk
+                            : is_complete && is_complete(bytes->data, bytes->len, fresh))
+            lingering.since = g_get_monotonic_time();
     }
     *file = (struct gmon_file){.size = bytes->len};
     file->data = g_byte_array_steal(bytes, NULL);

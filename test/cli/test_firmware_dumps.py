@@ -237,6 +237,17 @@ def test_reading_ends_with_the_dump_though_the_board_stays_on(kind: str, way_in:
             os.close(host)
 
 
+def test_a_saved_log_is_read_to_its_end_though_its_pipe_stalls() -> None:
+    other = Program(tile(["main", "hot"], size=256), I386)
+    other.call("main", "hot", 1)
+    other.write()
+    first = framed_lines(Path("gmon.out").read_bytes()) + ["chatter"] * 1000
+    Path("first").write_text("\n".join(first) + "\n", encoding="ascii")
+    Path("last").write_text("\n".join(log_lines("drained")) + "\n", encoding="ascii")
+    result = run("sh", "-c", '{ cat first; sleep 1.2; cat last; } | "$0" -b -p a.out -', ARCPROF)
+    assert rows(result.stdout) == expected()
+
+
 def test_espressif_partition() -> None:
     program = make_program()
     partition = espressif_partition(Path("gmon.out").read_bytes())
