@@ -11,7 +11,7 @@ static const char help[] =
     "Prints each function's share of the time, its calls and the milliseconds per call.\n"
     "EXE is a.out (or l.out) and PROFILE is mon.out (or gmon.out) unless named.\n"
     "\n"
-    "  -a                   list local symbols, which otherwise count as the global before them\n"
+    "  -a                   list the local symbols of l.out and COFF too, as for ELF and PE\n"
     "  -b                   list the bins that have ticks, in place of the summary\n"
     "  -c                   list the call records, in place of the summary\n"
     "  -s                   print how much stack was used\n" READ_OPTIONS_HELP

@@ -130,37 +130,15 @@ static void write_stack(const struct prof_page *page, const struct gmon_profile 
         gmon_notice(notices, "-s: this profile does not record the depth of the stack");
 }
 
-static bool is_in_local_symbol(const struct prof_tally *tally, uint32_t module, uint64_t address)
-{
-    const struct image *image = tally->image;
-    uint32_t symbol = module == tally->module ? image_symbol_at(image, address) : GMON_NONE;
-    return symbol != GMON_NONE && image->symbols[image->symbols[symbol].parent].is_static;
-}
-
-/* Coherent's users expect local symbols to go unlisted. Others would be misled. */
-static void mention_local_symbols(const struct prof_tally *tally, GPtrArray *notices)
-{
-    if (tally->image->kind == GMON_EXECUTABLE_LOUT || tally->image->kind == GMON_EXECUTABLE_COFF)
-        return;
-    bool found = false;
-    for (guint i = 0; !found && i < tally->bins->len; i++) {
-        const struct prof_bin *bin = &g_array_index(tally->bins, struct prof_bin, i);
-        found = is_in_local_symbol(tally, bin->module, bin->start);
-    }
-    for (guint i = 0; !found && i < tally->calls->len; i++) {
-        const struct prof_call *call = &g_array_index(tally->calls, struct prof_call, i);
-        found = is_in_local_symbol(tally, call->module, call->address);
-    }
-    if (found)
-        gmon_notice(notices, "static functions count as the global function before them; "
-                             "-a lists them by name");
-}
-
 void report_write_prof(const struct gmon_profile *profile, const struct program *program,
                        const struct image *executable, const struct prof_options *options,
                        GPtrArray *notices, FILE *stream)
 {
-    struct prof_tally *tally = prof_tally_new(profile, program, executable, options->local_symbols);
+    /* Coherent's users expect local symbols to go unlisted. Others would be misled. */
+    bool is_classic =
+        executable->kind == GMON_EXECUTABLE_LOUT || executable->kind == GMON_EXECUTABLE_COFF;
+    struct prof_tally *tally =
+        prof_tally_new(profile, program, executable, options->local_symbols || !is_classic);
     g_autoptr(TextWriter) out = text_writer_new(stream);
     struct prof_page page = {tally, out, name_width(tally)};
     if (options->calls)
@@ -174,7 +152,6 @@ void report_write_prof(const struct gmon_profile *profile, const struct program 
         for (guint i = 0; i < tally->rows->len; i++)
             write_summary_row(&page, &g_array_index(tally->rows, struct prof_row, i));
     }
-    if (!options->local_symbols)
-        mention_local_symbols(tally, notices);
+
     prof_tally_free(tally);
 }

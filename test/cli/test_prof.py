@@ -153,12 +153,10 @@ def test_a_gmon_out_is_summed_by_callee_with_clones_as_their_function() -> None:
     program.call("main", "parse", 2)
     program.call("helper", "parse", 3)
     program.write()
-    assert arcprof("prof", "-a").stdout == """\
+    assert arcprof("prof").stdout == arcprof("prof", "-a").stdout == """\
 parse           50.00%       5  10.00
 helper          40.00%
 main            10.00%
 """
     assert arcprof("prof", "-c").stdout == "   5            parse+4\n"
-    result = arcprof("prof", "-s")
-    assert result.stdout.startswith("parse           90.00%")
-    assert "-a lists them" in result.stderr and "depth of the stack" in result.stderr
+    assert "depth of the stack" in arcprof("prof", "-s").stderr
