@@ -114,7 +114,10 @@ gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum)
     if (__builtin_mul_overflow(sum, (gmon_wide)scaler->factor.numerator, &product))
         product = sum < 0 ? -GMON_WIDE_MAX : GMON_WIDE_MAX;
     gmon_wide denominator = scaler->factor.denominator;
-    gmon_wide quotient = product / denominator;
+    /* Nearly every product fits the processor's own division, which is several times quicker. */
+    bool is_narrow = product >= 0 && product <= UINT64_MAX;
+    gmon_wide quotient = is_narrow ? (gmon_wide)((uint64_t)product / scaler->factor.denominator)
+                                   : product / denominator;
     gmon_wide rest = product - quotient * denominator;
     if (2 * ABS(rest) >= denominator)
         quotient += product < 0 ? -1 : 1;

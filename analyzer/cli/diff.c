@@ -3,7 +3,7 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/graph_options.h"
 #include "analyzer/cli/read_options.h"
-#include "analyzer/report/escape.h"
+#include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/formats.h"
 #include "gmon/file.h"
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_REPORT_FORMATS_H
 #define ANALYZER_REPORT_FORMATS_H
 
-#include "analyzer/report/exports.h"
+#include "analyzer/report/export/exports.h"
 
 struct report_format {
     const char *name, *summary;

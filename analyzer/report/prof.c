@@ -2,7 +2,7 @@
 
 #include "analyzer/graph/prof_tally.h"
 #include "analyzer/graph/sort.h"
-#include "analyzer/report/text_writer.h"
+#include "analyzer/report/encoding/text_writer.h"
 
 #include <inttypes.h>
 

@@ -41,7 +41,7 @@ typedef bool report_writer(const struct graph *graph, const struct report_option
                            FILE *out, GError **error);
 
 report_writer report_write_text; /* the chosen parts, in gprof's order */
-report_writer report_write_counts, report_write_annotated_source, report_write_function_order,
-    report_write_file_order;
+report_writer report_write_counts, report_write_annotated_source, report_write_line_times,
+    report_write_function_order, report_write_file_order;
 
 #endif

@@ -63,3 +63,8 @@ const char *source_file_line(const struct source_file *file, uint32_t number, si
     *length = (size_t)(end - start);
     return start;
 }
+
+void source_file_notice_missing(GPtrArray *notices, const char *path)
+{
+    gmon_notice(notices, "could not find the source file %s; name its folder with -I", path);
+}

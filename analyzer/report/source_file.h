@@ -2,9 +2,7 @@
 #ifndef ANALYZER_REPORT_SOURCE_FILE_H
 #define ANALYZER_REPORT_SOURCE_FILE_H
 
-#include <glib.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "gmon/error.h"
 
 struct source_file {
     uint32_t line_count;
@@ -18,6 +16,8 @@ struct source_file *source_file_open(const char *path, GPtrArray *directories);
 void source_file_close(struct source_file *file);
 typedef struct source_file SourceFile; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_file_close)
+
+void source_file_notice_missing(GPtrArray *notices, const char *path);
 
 /* Line `number`, from 1, without its line ending and not NUL-terminated. Empty past the end. */
 const char *source_file_line(const struct source_file *file, uint32_t number, size_t *length);

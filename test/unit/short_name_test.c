@@ -1,4 +1,4 @@
-#include "analyzer/report/short_name.h"
+#include "analyzer/report/export/short_name.h"
 #include "test/unit/unit.h"
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-#include "analyzer/report/text_writer.h"
+#include "analyzer/report/encoding/text_writer.h"
 #include "test/unit/unit.h"
 
 #include <inttypes.h>

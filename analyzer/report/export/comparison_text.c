@@ -1,0 +1,95 @@
+/* A comparison as a table: one line for the whole run, and one for each function that changed. */
+#include "analyzer/report/encoding/escape.h"
+#include "analyzer/report/export/exports.h"
+
+#include <math.h>
+
+#define DECIMALS 3
+#define LEAST_SHOWN 0.0005 /* what rounds to the last decimal */
+#define TIME_WIDTH 9
+#define CALLS_WIDTH 12
+
+static int digit_count(uint64_t value)
+{
+    int count = 1;
+    for (; value >= 10; value /= 10)
+        count++;
+    return count;
+}
+
+/* Old, new, the change, and the mark of sampling error. */
+static void write_times(struct text_writer *out, const struct comparison *comparison,
+                        const double time[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        text_char(out, ' ');
+        text_fixed(out, time[side], TIME_WIDTH - 1, DECIMALS);
+    }
+    double change = time_change(time), size = fabs(change);
+    if (size < LEAST_SHOWN) {
+        text_spaces(out, TIME_WIDTH - 1);
+        text_string(out, "0 ");
+        return;
+    }
+    int width = digit_count((uint64_t)MIN(size + LEAST_SHOWN, 1e18)) + 1 + DECIMALS;
+    text_spaces(out, MAX(TIME_WIDTH - 1 - width, 1));
+    text_char(out, change > 0 ? '+' : '-');
+    text_fixed(out, size, 0, DECIMALS);
+    text_char(out, comparison_is_significant(comparison, time) ? ' ' : '~');
+}
+
+static void write_calls(struct text_writer *out, const uint64_t calls[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        text_char(out, ' ');
+        text_uint(out, calls[side], CALLS_WIDTH - 1);
+    }
+    uint64_t distance = calls_distance(calls);
+    text_spaces(out, MAX(CALLS_WIDTH - 1 - digit_count(distance), 1));
+    text_string(out, distance == 0 ? " " : calls[SIDE_NEW] > calls[SIDE_OLD] ? "+" : "-");
+    text_uint(out, distance, 0);
+}
+
+static void write_function(struct text_writer *out, const struct comparison *comparison,
+                           const struct compared_function *function)
+{
+    write_times(out, comparison, function->self);
+    write_times(out, comparison, function->total);
+    write_calls(out, function->calls);
+    text_string(out, "  ");
+    text_escaped(out, function->name);
+    if (function->present[SIDE_OLD] != function->present[SIDE_NEW])
+        text_string(out, function->present[SIDE_NEW] ? " (added)" : " (removed)");
+    text_char(out, '\n');
+}
+
+static void write_side(struct text_writer *out, const char *title, const struct graph *graph)
+{
+    text_string(out, title);
+    text_escaped(out, export_program_name(graph));
+    text_string(out, graph->measured ? "\n" : " (totals " ESTIMATED_LABEL ")\n");
+}
+
+static bool has_changed(const struct compared_function *function)
+{
+    return calls_distance(function->calls) || fabs(time_change(function->self)) >= LEAST_SHOWN ||
+           fabs(time_change(function->total)) >= LEAST_SHOWN;
+}
+
+void comparison_write_text(const struct comparison *comparison, struct text_writer *out)
+{
+    write_side(out, "Old: ", comparison->graphs[SIDE_OLD]);
+    write_side(out, "New: ", comparison->graphs[SIDE_NEW]);
+    text_string(out, "Times are in ");
+    text_escaped(out, comparison->graphs[SIDE_OLD]->unit);
+    text_string(out,
+                ". ~ marks a change within sampling error.\n\n"
+                " ---------- self ----------  ---------- total ---------  -------------- calls "
+                "--------------\n"
+                "      old      new   change       old      new   change          old         new"
+                "      change  name\n");
+    write_function(out, comparison, &comparison->whole);
+    for (uint32_t i = 0; i < comparison->function_count; i++)
+        if (has_changed(&comparison->functions[i]))
+            write_function(out, comparison, &comparison->functions[i]);
+}

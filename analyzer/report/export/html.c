@@ -1,0 +1,114 @@
+/* The HTML page: the files of page/, around the JSON document and the source lines that it needs.
+ */
+#include "analyzer/graph/sort.h"
+#include "analyzer/report/export/exports.h"
+#include "analyzer/report/export/json.h"
+#include "analyzer/report/page/page.h"
+#include "analyzer/report/source_file.h"
+
+#define CONTEXT_LINES 5 /* as in page/source.js */
+#define MAX_LINE_SIZE 240
+#define MAX_SOURCE_SIZE (16 << 20)
+
+static uint64_t file_then_line(const void *lines, uint32_t index)
+{
+    const struct used_line *used = (const struct used_line *)lines + index;
+    return (uint64_t)used->file << 32 | used->line;
+}
+
+static void write_line(struct json_writer *json, const struct source_file *source, uint32_t line)
+{
+    size_t size;
+    const char *start = source_file_line(source, line, &size);
+    char text[MAX_LINE_SIZE + 1];
+    size = MIN(size, MAX_LINE_SIZE);
+    memcpy(text, start, size);
+    text[size] = '\0';
+    json_string(json, NULL, text);
+}
+
+/* Writes the run of lines around the first of `order`, up to where the context of the others no
+ * longer joins it, or the output reaches `limit`. Returns how many of them it covers. */
+static uint32_t write_excerpt(struct json_writer *json, const struct source_file *source,
+                              const struct used_line *lines, const uint32_t *order, uint32_t count,
+                              uint64_t limit)
+{
+    struct used_line first = lines[order[0]];
+    if (!source || first.line > source->line_count)
+        return 1;
+    uint32_t next = MAX(first.line, CONTEXT_LINES + 1) - CONTEXT_LINES, covered = 0;
+    json_open_row(json);
+    json_uint(json, "file", first.file);
+    json_uint(json, "line", next);
+    json_open(json, "texts", '[');
+    for (; covered < count && text_position(json->out) < limit; covered++) {
+        struct used_line at = lines[order[covered]];
+        if (at.file != first.file || at.line > next + CONTEXT_LINES)
+            break;
+        while (next <= MIN(at.line + CONTEXT_LINES, source->line_count))
+            write_line(json, source, next++);
+    }
+    json_close(json, ']');
+    json_close_row(json);
+    return covered;
+}
+
+static void write_source(struct json_writer *json, const struct used_sources *used,
+                         const struct report_options *options)
+{
+    const struct used_line *lines = (void *)used->lines->data;
+    uint32_t count = used->lines->len, file = GMON_NONE;
+    g_autofree uint32_t *order = sorted_indexes(count, file_then_line, lines);
+
+    g_autoptr(SourceFile) source = NULL;
+    uint64_t limit = text_position(json->out) + MAX_SOURCE_SIZE;
+    json_open(json, "source", '[');
+    for (uint32_t i = 0; i < count && text_position(json->out) < limit;) {
+        if (lines[order[i]].file != file) {
+            file = lines[order[i]].file;
+            source_file_close(source);
+            source = source_file_open(used->files->pdata[file], options->source_directories);
+        }
+        i += write_excerpt(json, source, lines, order + i, count - i, limit);
+    }
+    json_close(json, ']');
+    if (text_position(json->out) >= limit)
+        gmon_notice(options->notices, "the page holds only the first %d MiB of source lines",
+                    MAX_SOURCE_SIZE >> 20);
+}
+
+static struct json_writer open_page(struct text_writer *out)
+{
+    struct json_writer json = {.out = out, .rows_as_arrays = true};
+    text_string(out, (const char *)page_before_data);
+    json_open(&json, NULL, '{');
+    return json;
+}
+
+static void close_page(struct json_writer *json)
+{
+    json_close(json, '}');
+    text_string(json->out, (const char *)page_after_data);
+}
+
+bool report_write_html(const struct graph *graph, const struct report_options *options,
+                       FILE *stream, GError **error)
+{
+    (void)error;
+    g_autoptr(TextWriter) out = text_writer_new(stream);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct used_line));
+    struct used_sources used = {files, lines};
+    struct json_writer json = open_page(out);
+    json_write_profile(&json, graph, &used);
+    write_source(&json, &used, options);
+    close_page(&json);
+    return true;
+}
+
+void comparison_write_html(const struct comparison *comparison, struct text_writer *out)
+{
+    struct json_writer json = open_page(out);
+    json_write_comparison(&json, comparison);
+    close_page(&json);
+}
