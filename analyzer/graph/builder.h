@@ -21,7 +21,7 @@ struct thread_label {
 struct graph_private {
     GArray *details; /* struct row_details, beside the rows */
     struct thread_label *threads;
-    uint32_t process_count;
+
     GStringChunk *strings;
 };
 

@@ -85,7 +85,7 @@ static const char *describe_thread(const struct graph *graph, uint32_t index)
         g_string_append_printf(text, " \"%s\"", thread->name);
     if (thread->threads > 1)
         g_string_append_printf(text, " (%" PRIu64 " threads)", thread->threads);
-    if (graph->private->process_count > 1)
+    if (graph->process_count > 1)
         g_string_append_printf(text, " in process %" PRIu32, label->process + 1);
     return keep_string(graph, "%s", text->str);
 }
@@ -114,7 +114,7 @@ void label_threads(struct graph *graph)
     struct row_index firsts = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = first_of_process(graph, &firsts, i);
-        labels[i].process = first == i ? graph->private->process_count++ : labels[first].process;
+        labels[i].process = first == i ? graph->process_count++ : labels[first].process;
         labels[i].function = start_function(graph, GMON_THREAD(graph->profile, i));
     }
     row_index_clear(&firsts);

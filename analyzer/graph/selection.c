@@ -38,7 +38,7 @@ static bool process_matches(const struct graph *graph, uint32_t thread, const ch
 {
     const struct gmon_thread *member = GMON_THREAD(graph->profile, thread);
     return is_number(wanted, (uint64_t)graph->private->threads[thread].process + 1) ||
-           (member->pid > graph->private->process_count && is_number(wanted, member->pid)) ||
+           (member->pid > graph->process_count && is_number(wanted, member->pid)) ||
            module_matches(graph, member->program, wanted);
 }
 

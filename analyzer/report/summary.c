@@ -12,22 +12,17 @@ struct totals {
     double seconds, cpu_seconds;
     double marked[ARCPROF_MARK_LIMIT]; /* seconds in or under each mark */
     uint64_t samples, threads;
-    unsigned processes;
 };
 
 static void add_threads(struct totals *totals, const struct gmon_profile *profile)
 {
-    g_autoptr(GHashTable) processes =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+
     for (guint i = 0; i < profile->threads->len; i++) {
         const struct gmon_thread *thread = GMON_THREAD(profile, i);
         totals->cpu_seconds += (double)thread->cpu_ns / 1e9;
         totals->samples = gmon_saturating_add(totals->samples, thread->samples);
         totals->threads = gmon_saturating_add(totals->threads, thread->threads);
-        uint64_t process = (uint64_t)thread->process << 32 | thread->pid;
-        g_hash_table_add(processes, g_memdup2(&process, sizeof process));
     }
-    totals->processes = g_hash_table_size(processes);
 }
 
 static void add_samples(struct totals *totals, const struct gmon_profile *profile)
@@ -79,7 +74,7 @@ static char *describe_time(const struct graph *graph, const struct totals *total
                                                 : totals->cpu_seconds;
     g_string_append_printf(line, "%.*f s of CPU in %" PRIu64 " thread%s", decimals(cpu), cpu,
                            totals->threads, plural(totals->threads));
-    if (totals->processes > 1)
+    if (graph->process_count > 1)
         g_string_append(line, " of several processes");
     if (totals->seconds > 0)
         g_string_append_printf(line, "; the profiler's share is %.1f%%",

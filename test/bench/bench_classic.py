@@ -6,15 +6,17 @@ from pathlib import Path
 
 from bench.timing import measure, print_table
 from support.commands import ARCHIVE, ARCPROF, ROOT, run
-from support.legacy import unix_mon
-from support.synthetic import I386, random_program
+from support.legacy import coff, coherent_mon, lout, unix_mon
+from support.synthetic import I386, random_program, tile
 
 MINGW = "x86_64-w64-mingw32"
 SIZES = (100, 10_000, 100_000)
+JOBS = ["prof, mon.out", "prof, gmon.out", "flat profile, mon.out", "prof, COFF",
+        "flat profile, PE"]
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:.1f} ms"
+    return f"{1000 * seconds:,.2f} ms"
 
 
 def time_profil() -> None:
@@ -43,11 +45,12 @@ def write_pe(functions: int) -> None:
 
 
 def write_elf(functions: int) -> None:
-    """a.out, and the same samples and calls as gmon.out and as mon.out."""
+    """a.out, its symbols as COFF, and the same samples and calls as gmon.out and as mon.out."""
     program = random_program(functions, functions, target=I386)
     program.write()
     low, high = program.symbols[0].address, program.symbols[-1].address
     bins = [program.samples.get(address, 0) for address in range(low, high, 4)]
+    Path("coff").write_bytes(coff(program.symbols))
     Path("mon.out").write_bytes(unix_mon(low, high, [arc[1:] for arc in program.arcs], bins))
 
 
@@ -56,22 +59,36 @@ def time_reports() -> None:
     for functions in SIZES:
         write_elf(functions)
         write_pe(functions)
-        repeats = 3 if functions < SIZES[-1] else 1
+        repeats = {100: 50, 10_000: 3}.get(functions, 1)
         peer, *ours = measure(["gprof", "-bp"], [ARCPROF, "prof", "a.out", "mon.out"],
                               [ARCPROF, "prof", "a.out", "gmon.out"],
-                              [ARCPROF, "-bp", "a.out", "mon.out"], repeats=repeats)
+                              [ARCPROF, "-bp", "a.out", "mon.out"],
+                              [ARCPROF, "prof", "--mon-variant=v9", "coff", "mon.out"],
+                              repeats=repeats)
         pe_peer, pe = measure([f"{MINGW}-gprof", "-bp", "app.exe", "app.gmon"],
                               [ARCPROF, "-bp", "app.exe", "app.gmon"], repeats=repeats)
-        for job, cost, other in zip(
-                ["prof, mon.out", "prof, gmon.out", "flat profile, mon.out", "flat profile, PE"],
-                [*ours, pe], [peer, peer, peer, pe_peer]):
+        for job, cost, other in zip(JOBS, [*ours, pe], [*[peer] * len(ours), pe_peer]):
             rows.append([job, f"{functions:,}", milliseconds(cost.cpu_seconds),
                          milliseconds(other.cpu_seconds),
                          f"{other.cpu_seconds / cost.cpu_seconds:.1f}x"])
     print_table("Classic reports, beside GNU gprof's flat profile of the same data",
-                ["Job", "Functions", "arcprof", "GNU gprof", "Faster by"], sorted(rows))
+                ["Job", "Functions", "arcprof", "GNU gprof", "Faster by"],
+                sorted(rows, key=lambda row: JOBS.index(row[0])))
+
+
+def time_lout() -> None:
+    rows = []
+    for functions in (30, 300, 3000):
+        symbols = tile([f"f{i}_" for i in range(functions)], size=16, start=0x100)
+        Path("l.out").write_bytes(lout(symbols))
+        Path("mon.out").write_bytes(coherent_mon(
+            2, 0x100, 0x4000, [(symbol.address + 4, 7) for symbol in symbols], [3, 0] * functions))
+        cost = measure([ARCPROF, "prof", "l.out", "mon.out"], repeats=20)[0]
+        rows.append([f"{functions:,}", milliseconds(cost.cpu_seconds)])
+    print_table("prof on l.out, which holds 64 KiB at most", ["Functions", "arcprof"], rows)
 
 
 def main() -> None:
     time_profil()
     time_reports()
+    time_lout()

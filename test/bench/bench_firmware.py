@@ -7,7 +7,8 @@ from support.boards import BOARDS, Project, WayOut
 from support.commands import ARCPROF
 from support.firmware_costs import (NUTTX_RAM_PER_TEXT_BYTE, count_instructions, flash_bytes,
                                     run_interpreter, small_buffer, static_ram_bytes, text_bytes)
-from support.foreign_dumps import bsd_parts, framed_lines, nuclei_lines, nuttx_lines
+from support.foreign_dumps import (bsd_parts, espressif_partition, framed_lines, nuclei_lines,
+                                   nuttx_lines)
 from support.synthetic import I386, random_program
 
 
@@ -50,11 +51,14 @@ def print_log_reading() -> None:
                 "NuttX": nuttx_lines(b"".join(parts)), "Nuclei": nuclei_lines(parts)}
         for name, lines in logs.items():
             Path(name).write_text("".join(f"[12:00:00.000] {line}\r\n" for line in lines))
-        costs = measure(*([str(ARCPROF), "rewrite", "-o", "out", name] for name in logs),
-                        repeats=3)
+        Path("Espressif").write_bytes(espressif_partition(Path("gmon.out").read_bytes()))
+        names = [*logs, "Espressif"]
+        costs = measure(*([str(ARCPROF), "rewrite", "-o", "out", name] for name in names),
+                        repeats=3, memory=True)
         rows += [[name, f"{Path(name).stat().st_size / 1e6:.2f}", f"{1000 * cost.cpu_seconds:.0f}",
-                  f"{cost.peak_kib / 1024:.0f}"] for name, cost in zip(logs, costs)]
-    print_table("From a console log to a gmon.out", ["Log", "MB", "CPU ms", "Peak MiB"], rows)
+                  f"{cost.peak_kib / 1024:.0f}"] for name, cost in zip(names, costs)]
+    print_table("From a console log or a partition to a gmon.out",
+                ["Input", "MB", "CPU ms", "Peak MiB"], rows)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Each form of profile through `dump`, `rewrite` and `report`, at three sizes."""
+"""Each form of profile through `report`, `dump`, `rewrite` and `overlap`, at three sizes."""
 
 import struct
 from pathlib import Path
@@ -50,6 +50,7 @@ def main() -> None:
                 "report": [ARCPROF, "-b", "a.out", form],
                 "dump": [ARCPROF, "dump", form],
                 "rewrite": [ARCPROF, "rewrite", "-s", "2", "-o", "scaled", form],
+                "overlap": [ARCPROF, "overlap", "a.out", form, form],
             }
             for job, cost in zip(jobs, measure(*jobs.values(), repeats=3)):
                 rows.setdefault((form, job), []).append(f"{cost.cpu_seconds * 1000:,.1f}")

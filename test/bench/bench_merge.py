@@ -10,7 +10,7 @@ from typing import Sequence
 from bench.timing import Cost, measure, print_table
 from support.commands import ARCHIVE, ARCPROF, Word, build_case, run
 from support.gcda import ARCS, Function, Gcda, write_tree
-from support.workloads import DUKTAPE_O2
+from support.workloads import DUKTAPE_O2, GMOCK_INCLUDES, GMOCK_TESTS
 
 Row = list[str]
 
@@ -48,7 +48,7 @@ def beside_gcov_tool(job: str, *arguments: str) -> Row:
     """An argument's {} is each program's own name."""
     commands = [[program, *(argument.format(Path(program).name) for argument in arguments)]
                 for program in ("gcov-tool", str(ARCPROF))]
-    return row(job, *measure(*commands, repeats=7))
+    return row(job, *measure(*commands, repeats=7, memory=True))
 
 
 def cheapest(costs: Sequence[Cost]) -> Cost:
@@ -60,27 +60,62 @@ def into_new_folder(job: str, *arguments: str) -> Row:
     for _ in range(7):
         parent = tempfile.mkdtemp(dir=".")
         rounds.append(measure(["gcov-tool", *arguments, "-o", f"{parent}/theirs"],
-                              [ARCPROF, *arguments, "-o", f"{parent}/ours"], repeats=1))
+                              [ARCPROF, *arguments, "-o", f"{parent}/ours"], repeats=1,
+                              memory=True))
     return row(job, cheapest([costs[0] for costs in rounds]),
                cheapest([costs[1] for costs in rounds]))
+
+
+def overlap_row(label: str, first: str, second: str) -> Row:
+    """gcov-tool's overlap always ends with status 1."""
+    commands: list[list[Word]] = [["sh", "-c", f'"$0" overlap {first} {second}; :', program]
+                                  for program in ("gcov-tool", str(ARCPROF))]
+    return row(f"overlap, {label}", *measure(*commands, repeats=7, memory=True))
+
+
+def stream_row(files: int) -> Row:
+    """gcov-tool has merge-stream from version 13 on, so its merge of two trees stands in."""
+    tree = make_trees(f"streamed{files}-", 1, files)[0]
+    rng = random.Random(1)
+    Path("stream").write_bytes(b"".join(
+        random_object(i, rng).streamed(f"{tree}/d{i % 10}/f{i}.gcda") for i in range(files)))
+    return row(f"merge-stream, {files} files (gcov-tool: merge)", *measure(
+        ["gcov-tool", "merge", "-o", f"{tree}-sum", tree, tree],
+        [ARCPROF, "merge-stream", "stream"], memory=True))
+
+
+def real_tree_rows() -> list[Row]:
+    program = GMOCK_TESTS.build("gmock", "--coverage", *GMOCK_INCLUDES, runtime=())
+    for tree, tests in (("most", "-*Death*"), ("some", "*Return*:-*Death*")):
+        run(program, f"--gtest_filter={tests}", env={"GCOV_PREFIX": tree})
+    label = "GoogleMock's action tests"
+    return [into_new_folder(f"merge 2 runs of {label}", "merge", "most", "some"),
+            into_new_folder(f"rewrite -s 2/3, {label}", "rewrite", "-s", "2/3", "most"),
+            overlap_row(label, "most", "some")]
+
+
+def copying_cost(tree: str) -> str:
+    costs = [measure(["cp", "-r", tree, tempfile.mkdtemp(dir=".")], repeats=1)[0] for _ in range(5)]
+    return f"{1000 * cheapest(costs).cpu_seconds:.1f}"
 
 
 def bench_trees() -> None:
     trees, large = make_trees("tree", TREES, FILES), make_trees("large", 2, 10 * FILES)
     rows = [row(f"merge {TREES} trees of {FILES} files (gcov-tool chained)",
                 *measure(["sh", "-ec", CHAIN, "sh", *trees],
-                         [ARCPROF, "merge", "-o", "all", *trees], repeats=3))]
+                         [ARCPROF, "merge", "-o", "all", *trees], repeats=3, memory=True))]
     for size, (first, second) in ((FILES, trees[:2]), (10 * FILES, large)):
         rows += [
             into_new_folder(f"merge 2 trees of {size} files", "merge", first, second),
             beside_gcov_tool("the same, over an earlier output", "merge", first, second, "-o",
                              f"{{}}{size}"),
             into_new_folder(f"rewrite -s 2/3, {size} files", "rewrite", "-s", "2/3", first),
-            # gcov-tool's overlap always ends with status 1.
-            row(f"overlap, {size} files", *measure(
-                ["sh", "-c", f"gcov-tool overlap {first} {second}; :"],
-                ["sh", "-c", f'"$0" overlap {first} {second}; :', ARCPROF], repeats=7))]
-    print_table(".gcda trees, beside gcov-tool (CPU time)", HEADING, rows)
+            overlap_row(f"{size} files", first, second),
+            stream_row(size)]
+    print_table(".gcda trees, beside gcov-tool (CPU time)", HEADING, rows + real_tree_rows())
+    print_table("What the kernel alone takes, in CPU milliseconds",
+                ["Job", *(f"{size} files" for size in (FILES, 10 * FILES))],
+                [["cp -r", *map(copying_cost, (trees[0], large[0]))]])
 
 
 def record_runs(name: str, command: Sequence[Word]) -> list[str]:
@@ -98,7 +133,8 @@ def beside_gprof(label: str, command: Sequence[Word], repeats: int) -> list[Row]
     files = record_runs(Path(command[0]).name, command)
     return [row(f"{count} runs of {label}, {os.path.getsize(files[0]) / 1024:.0f} KiB each",
                 *measure(["gprof", "-s", command[0], *files[:count]],
-                         [ARCPROF, "merge", "-o", "sum.out", *files[:count]], repeats=repeats))
+                         [ARCPROF, "merge", "-o", "sum.out", *files[:count]], repeats=repeats,
+                         memory=True))
             for count in (PROFILES // 10, PROFILES)]
 
 

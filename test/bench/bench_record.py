@@ -4,7 +4,7 @@ import re
 from typing import Sequence
 
 from bench.timing import measure, print_table
-from support.commands import ARCPROF, Word, arcprof, run
+from support.commands import ARCPROF, CASES, Word, arcprof, run
 from support.report_text import flat_rows
 from support.workloads import DUKTAPE_O2, JSON_O2, Workload
 
@@ -39,7 +39,8 @@ def sampling_costs() -> None:
         ("Duktape, 20 rounds", DUKTAPE_O2.command(duktape, 20), 5),
         ("Duktape, 200 rounds", DUKTAPE_O2.command(duktape, 200), 3),
         ("100 processes", ["sh", "-c", "for i in $(seq 100); do /bin/true; done"], 3),
-        ("1,000 processes", ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"], 1),
+        ("1,000 processes", ["sh", "-c", "for i in $(seq 1000); do /bin/true; done"], 3),
+        ("gcc on 20 files", ["gcc", "-D_GNU_SOURCE", "-S", *sorted(CASES.glob("*.c"))[:20]], 3),
     ]
     print_table("CPU milliseconds that recording adds to a plain program",
                 ["Command", "Alone", *SAMPLERS],

@@ -1,21 +1,14 @@
 """The text report beside GNU gprof's, on made-up graphs and on real programs."""
 
 import random
-from pathlib import Path
 from typing import Optional, Sequence
 
 from bench.timing import Cost, measure, print_table
 from support.commands import ARCPROF, Word, run
 from support.synthetic import Program, random_program, tile
 from support.synthetic_run import Thread, write_run
-from support.workloads import DUKTAPE_O2, JSON_O0, Workload
+from support.workloads import DUKTAPE_O2, GMOCK_INCLUDES, GMOCK_TESTS, JSON_O0
 
-GOOGLETEST = Path("/usr/src/googletest")
-GMOCK_TESTS = Workload("g++", [GOOGLETEST / source for source in (
-    "googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc", "googlemock/src/gmock_main.cc",
-    "googlemock/test/gmock-actions_test.cc")], "-O0")
-GMOCK_INCLUDES = [f"-I{GOOGLETEST / part / folder}" for part in ("googletest", "googlemock")
-                  for folder in ("", "include")]
 SLOW_SECONDS = 1
 
 
@@ -87,7 +80,7 @@ def growth(work: str, functions: int, shape: str) -> list[str]:
     write_shape(shape, functions // 10, "small")
     write_shape(shape, functions, "large")
     small, large = measure([ARCPROF, "small", "small.out"], [ARCPROF, "large", "large.out"],
-                           repeats=3)
+                           repeats=3, memory=True)
     return [work, milliseconds(large), milliseconds(small),
             f"{large.cpu_seconds / small.cpu_seconds:.1f}x",
             f"{large.peak_kib * 1024 // functions}"]

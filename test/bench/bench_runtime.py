@@ -34,9 +34,13 @@ def hook_costs() -> None:
 
 
 def event_costs(loads: Sequence[Path]) -> None:
+    def command(load: Path, kind: str, count: int) -> list[Word]:
+        if kind == "crowds":
+            return [load, kind, "1", str(count)]
+        return [loads[0] if kind == "programs" else load, kind, str(count), load]
+
     def row(title: str, kind: str, count: int) -> list[str]:
-        commands: list[list[Word]] = [
-            [loads[0] if kind == "programs" else load, kind, str(count), load] for load in loads]
+        commands = [command(load, kind, count) for load in loads]
         plain, *profiled = (cost.cpu_seconds / count * 1000 for cost in measure(*commands))
         return [title, f"{plain:.3f}", *(f"{each - plain:.3f}" for each in profiled)]
 
@@ -45,7 +49,9 @@ def event_costs(loads: Sequence[Path]) -> None:
                 [row("Start and exit", "programs", 300),
                  row("Fork, and exit()", "children", 500),
                  row("Fork, and _exit()", "sudden_children", 500),
-                 row("Thread", "threads", 5000)])
+                 row("Thread", "threads", 5000),
+                 row("Thread, one of 1,000 alive", "crowds", 1000),
+                 row("Thread, one of 10,000 alive", "crowds", 10_000)])
 
 
 def sampling_costs(plain: Path, profiled: Path) -> None:
@@ -59,7 +65,8 @@ def sampling_costs(plain: Path, profiled: Path) -> None:
 
 def memory(plain: Path, profiled: Path) -> None:
     def added(kind: str, count: int) -> str:
-        before, after = measure([plain, kind, str(count)], [profiled, kind, str(count)], repeats=1)
+        before, after = measure([plain, kind, str(count)], [profiled, kind, str(count)], repeats=1,
+                                memory=True)
         size = Path("gmon.out").stat().st_size
         return f"{after.peak_kib - before.peak_kib} KiB; gmon.out {size / 1024:.1f} KiB"
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Mapping, Optional, Sequence
@@ -12,28 +13,34 @@ from support.commands import Word
 @dataclass
 class Cost:
     cpu_seconds: float
-    peak_kib: int
+    peak_kib: int  # 0 unless asked for
 
 
-def _measure_once(command: Sequence[Word], env: Mapping[str, str]) -> Cost:
-    # A child's peak memory starts at its parent's, so GNU time, which is small, stands between.
-    read_end, write_end = os.pipe()
-    timed = ["/usr/bin/time", "-f", "%M", "-o", f"/dev/fd/{write_end}", *map(str, command)]
-    with subprocess.Popen(timed, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                          stderr=subprocess.DEVNULL, env={**os.environ, **env},
-                          pass_fds=[write_end]) as process:
-        os.close(write_end)
+def _cpu_seconds(command: Sequence[Word], env: Mapping[str, str]) -> float:
+    with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                          env={**os.environ, **env}) as process:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
-    with open(read_end, encoding="ascii") as memory:
-        assert status == 0, f"failed: {' '.join(map(str, command))[:500]}"
-        return Cost(usage.ru_utime + usage.ru_stime, int(memory.readline()))
+    assert status == 0, f"failed: {' '.join(map(str, command))[:500]}"
+    return usage.ru_utime + usage.ru_stime
 
 
-def measure(*commands: Sequence[Word], repeats: int = 5,
-            env: Optional[Mapping[str, str]] = None) -> list[Cost]:
-    """The cheapest run of each command, children included. They take turns, to share any noise."""
-    rounds = [[_measure_once(command, env or {}) for command in commands] for _ in range(repeats)]
+def _measure_once(command: Sequence[Word], env: Mapping[str, str], memory: bool) -> Cost:
+    if not memory:
+        return Cost(_cpu_seconds(command, env), 0)
+    # A child's peak memory starts at its parent's, so GNU time, which is small, stands between.
+    with tempfile.NamedTemporaryFile("r", encoding="ascii") as peak:
+        seconds = _cpu_seconds(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], env)
+        return Cost(seconds, int(peak.readline()))
+
+
+def measure(*commands: Sequence[Word], repeats: int = 5, env: Optional[Mapping[str, str]] = None,
+            memory: bool = False) -> list[Cost]:
+    """The cheapest run of each command, children included. They take turns, to share any noise.
+    Asking for `memory` adds about 0.5 ms to each."""
+    rounds = [[_measure_once(command, env or {}, memory) for command in commands]
+              for _ in range(repeats)]
     return [min(costs, key=attrgetter("cpu_seconds")) for costs in zip(*rounds)]
 
 

@@ -46,8 +46,9 @@ def test_control() -> None:
 
 @pytest.mark.parametrize("compiler, flags", [("gcc", []), ("gcc", ["-mfentry"]), ("clang", [])])
 def test_arguments(compiler: str, flags: list[str]) -> None:
-    assert run(build_case("arguments.c", "-mavx", *flags, compiler=compiler)).stdout == "0 wrong\n"
     million = 1_000_000
+    program = build_case("arguments.c", "-mavx", *flags, compiler=compiler)
+    assert run(program, str(million)).stdout == "0 wrong\n"
     assert_counts(report(), integers=million, floats=million, vectors=million, variadic=million)
 
 

@@ -111,6 +111,7 @@ def test_a_small_program_needs_under_a_mebibyte(unused_text: int) -> None:
         f'.text; unused: .skip {unused_text}; ret; .section .note.GNU-stack, ""\n', "ascii")
     run("gcc", "-c", "unused.s")
     run("gcc", "-O2", CASES / "short_run.c", "unused.o", "-o", "plain")
-    plain, profiled = measure(["./plain"], [build_case("short_run.c", "unused.o")], repeats=1)
-    assert profiled.peak_kib - plain.peak_kib < 1024
+    plain, profiled = measure(["./plain"], [build_case("short_run.c", "unused.o")], repeats=1,
+                              memory=True)
+    assert 0 < plain.peak_kib and profiled.peak_kib - plain.peak_kib < 1024
     assert Path("gmon.out").stat().st_size < 10_000

@@ -69,7 +69,7 @@ def check_control(report: str) -> None:
 def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str,
                                                  runtime: Runtimes) -> None:
     link_flags = ["-no-pie"] if "-fno-pic" in compiler else []
-    output, report = profile(machine, runtime, PROGRAMS / "arguments.c", compiler, *link_flags)
+    output, report = profile(machine, runtime, CASES / "arguments.c", compiler, *link_flags)
     assert output == "0 wrong\n"
     graph = call_graph(report)
     for name in ("integers", "floats", "vectors", "variadic"):

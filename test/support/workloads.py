@@ -1,4 +1,4 @@
-"""Real programs to profile, from Debian's duktape-dev and nlohmann-json3-dev.
+"""Real programs to profile, from Debian's duktape-dev, nlohmann-json3-dev and googletest.
 
 Compiling them is slow, so their objects are cached, by command and source, beside the test tools.
 """
@@ -51,3 +51,9 @@ DUKTAPE_O2 = Workload("gcc", [DUKTAPE / "duktape.c", SOURCES / "duktape_main.c"]
                       [SOURCES / "mixed.js"])
 JSON_O0 = Workload("g++", [SOURCES / "json_main.cpp"], "-O0")
 JSON_O2 = Workload("g++", [SOURCES / "json_main.cpp"], "-O2")
+GOOGLETEST = Path("/usr/src/googletest")
+GMOCK_TESTS = Workload("g++", [GOOGLETEST / source for source in (
+    "googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc", "googlemock/src/gmock_main.cc",
+    "googlemock/test/gmock-actions_test.cc")], "-O0")
+GMOCK_INCLUDES = [f"-I{GOOGLETEST / part / folder}" for part in ("googletest", "googlemock")
+                  for folder in ("", "include")]
