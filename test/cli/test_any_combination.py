@@ -4,6 +4,7 @@ message. ARCPROF_COMBINATIONS sets how many are tried for each seed."""
 import os
 import random
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -29,13 +30,13 @@ def build_programs() -> None:
     build_case(ROOT / "docs" / "examples" / "monitor.c", output="classic")
     run("strip", "threads", "-o", "stripped")
     Path("listing").write_text(run("nm", "threads").stdout, encoding="utf-8")
-    Path("script").write_text("#!/bin/sh\n./threads | ./host; ./rebuilt exit; :\n", "ascii")
+    Path("script").write_text("#!/bin/sh\n./threads | ./host; ./rebuilt kill; :\n", "ascii")
 
 
 def record_profiles() -> None:
     arcprof("record", "-o", "pipeline.out", "sh", "script")
     arcprof("record", "-o", "threads.out", "./threads")
-    arcprof("record", "-o", "orphan.out", "./rebuilt", "exit")
+    arcprof("record", "-o", "orphan.out", "./rebuilt", "kill", status=-signal.SIGKILL)
     run("./threads")
     os.rename("gmon.out", "glibc.out")
     arcprof("merge", "-o", "mixed.out", "threads.out", "glibc.out")
