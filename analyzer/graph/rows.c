@@ -227,9 +227,8 @@ void add_remaining_rows(struct builder *builder)
     struct place executable = executable_place(builder);
     const struct symbol *symbols = executable.image->symbols;
     uint32_t count = executable.image->symbol_count;
-    /* Under -l gprof does not number a last symbol that has no code, such as data_start. */
-    if (builder->options->by_line && count > 0 &&
-        symbols[count - 1].address == symbols[count - 1].end)
+    /* Under -l gprof does not number a last label that has no code, such as data_start. */
+    if (builder->options->by_line && count > 0 && symbol_is_bare_label(&symbols[count - 1]))
         count--;
     for (uint32_t symbol = 0; symbol < count; symbol++) {
         struct place place = place_of_symbol(&executable, symbol);

@@ -30,6 +30,11 @@ struct symbol {
     bool is_thumb;
 };
 
+static inline bool symbol_is_bare_label(const struct symbol *symbol)
+{
+    return !symbol->is_function && symbol->address == symbol->end;
+}
+
 struct source_position {
     const char *file; /* the full path, one pointer for each distinct path; NULL if unknown */
     uint32_t line;

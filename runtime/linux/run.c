@@ -156,11 +156,21 @@ static void tally_private_memory(void)
     }
 }
 
-static bool live_file_will_do(enum arcprof_departure departure)
+static bool live_file_will_do(void)
 {
-    return arcprof_paths_keeps_live_file() && departure != ARCPROF_FILE_UNREACHABLE &&
-           arcprof_live_is_in_place() &&
+    return arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() &&
            !(arcprof_arena_facts()->block.flags & ARCPROF_RUN_SPILLED);
+}
+
+/* A file that is out of reach may have been removed, so a profile is written if that is possible.
+ * If not, a sandbox hides the file, which holds the whole profile, and nothing is amiss. */
+static void keep_live_file(enum arcprof_departure departure)
+{
+    bool is_unreachable = departure == ARCPROF_FILE_UNREACHABLE;
+    if (is_unreachable)
+        write_profile(departure);
+    if (departure == ARCPROF_LAST_OUT || (is_unreachable && arcprof_process == 0))
+        arcprof_arena_facts()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
 }
 
 static void write_at_exit(enum arcprof_departure departure)
@@ -189,10 +199,10 @@ void arcprof_run_finish(void)
     if (arcprof_arena_has_private_data())
         tally_private_memory();
     enum arcprof_departure departure = arcprof_live_leave();
-    if (!live_file_will_do(departure))
+    if (live_file_will_do())
+        keep_live_file(departure);
+    else
         write_at_exit(departure);
-    else if (departure == ARCPROF_LAST_OUT)
-        arcprof_arena_facts()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
 }
 
 bool arcprof_run_is_finished(void)

@@ -98,7 +98,7 @@ def test_files_are_listed_in_gprofs_order_whatever_their_addresses() -> None:
 
 @pytest.mark.parametrize("options", ["-l -z", "-l -a", "-l -a -z -p", "-l -z -pcounted.c:15",
                                      "-l -z -pcounted.c:18", "-l -qcounted.c:15", "-k other",
-                                     "-l -z -pother -S listing"])
+                                     "-l -z -pother -S listing", "-l -z -S listing"])
 def test_lines_are_selected_as_in_gprof(options: str) -> None:
     build_counted()
     whole = Path("gmon.out").read_bytes()

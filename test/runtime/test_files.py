@@ -68,6 +68,13 @@ def test_a_live_file_that_was_to_stay_may_be_removed(program: Path) -> None:
     assert marks(program, "run") == (1, 5, 1)
 
 
+def test_a_live_file_that_was_to_stay_may_be_out_of_reach(program: Path) -> None:
+    assert not run(program, "loses_files", "5", env={"ARCPROF_OUT": "run%l"}).stderr
+    assert files() == ["run.N.live"]
+    assert marks(program, *os.listdir()) == (1, 5, 1)
+    assert "unfinished" not in arcprof("dump", *os.listdir()).stdout
+
+
 def test_the_last_process_out_completes_the_profile(program: Path) -> None:
     with paused(program, "daemonizes", "5") as process:
         process.wait()

@@ -157,8 +157,7 @@ static bool is_no_function(const struct graph *graph, const struct graph_row *ro
 {
     if (row->kind != ROW_FUNCTION)
         return row->kind == ROW_LINE;
-    const struct symbol *symbol = &program_image(graph->program, row->module)->symbols[row->symbol];
-    return !symbol->is_function && symbol->address == symbol->end;
+    return symbol_is_bare_label(&program_image(graph->program, row->module)->symbols[row->symbol]);
 }
 
 static void print_row_entry(const struct printer *printer, uint32_t index)

@@ -27,6 +27,15 @@ static void pauses(void)
     after();
 }
 
+/* As in a sandbox, no file can be opened at exit. */
+static void loses_files(void)
+{
+    before();
+    quick();
+    after();
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+}
+
 static void forks(void)
 {
     before();
@@ -151,4 +160,4 @@ static void starts_by_hand(void)
 SCENARIOS(SCENARIO(quick), SCENARIO(pauses), SCENARIO(forks), SCENARIO(execs_itself),
           SCENARIO(daemonizes), SCENARIO(crowd), SCENARIO(limits_file_size),
           SCENARIO(outgrows_file), SCENARIO(stops_and_starts), SCENARIO(resets), SCENARIO(dumps),
-          SCENARIO(cleans_up_in_handler), SCENARIO(starts_by_hand))
+          SCENARIO(cleans_up_in_handler), SCENARIO(starts_by_hand), SCENARIO(loses_files))
