@@ -23,7 +23,7 @@ def _cpu_seconds(command: Sequence[Word], env: Mapping[str, str]) -> float:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
     assert status == 0, f"failed: {' '.join(map(str, command))[:500]}"
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def _measure_once(command: Sequence[Word], env: Mapping[str, str], memory: bool) -> Cost:

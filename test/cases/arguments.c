@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 
-long syscall(long number, ...);
-
 #ifdef __i386__
+long syscall(long number, ...); /* which the POSIX level hides */
+
 #define IN_REGISTERS __attribute__((regparm(3)))
 #else
 #define IN_REGISTERS
