@@ -199,15 +199,30 @@ static char *find_misfit(const struct fit *fit, const struct gmon_profile *profi
     return NULL;
 }
 
-/* Files that were copied together are moments apart, in either order. */
-static bool is_newer(const char *path, const char *other_path)
+/* In seconds since 1970; 0 for what is no regular file. */
+static double written_at(const char *path)
 {
-    struct stat file, other;
-    if (stat(path, &file) != 0 || stat(other_path, &other) != 0 || !S_ISREG(other.st_mode))
-        return false;
-    return (double)(file.st_mtim.tv_sec - other.st_mtim.tv_sec) +
-               (double)(file.st_mtim.tv_nsec - other.st_mtim.tv_nsec) / 1e9 >
-           MOMENT_SECONDS;
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return 0;
+    return (double)file.st_mtim.tv_sec + (double)file.st_mtim.tv_nsec / 1e9;
+}
+
+/* Files that were copied together are moments apart, in either order. */
+static void doubt_if_newer(const struct image *image, double profiled_at, GPtrArray *notices)
+{
+    if (profiled_at > 0 && written_at(image->path) - profiled_at > MOMENT_SECONDS)
+        gmon_notice(notices,
+                    "%s is newer than the profile, which has no build id to check; if it was "
+                    "rebuilt since the run, this report is wrong",
+                    image->path);
+}
+
+void fit_unchecked_library(const struct image *image, const struct gmon_run *run,
+                           GPtrArray *notices)
+{
+    if (run->start_ns)
+        doubt_if_newer(image, ((double)run->start_ns + (double)run->elapsed_ns) / 1e9, notices);
 }
 
 static bool refuse(const struct fit *fit, const char *path, const char *reason, GError **error)
@@ -246,10 +261,7 @@ bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char
     if (found.misplaced)
         gmon_notice(notices, "%s: some calls do not fit the functions of %s; was it rebuilt?", path,
                     image->path);
-    else if ((is_by_glibc(fit, profile) || profile->run.recorded) && is_newer(image->path, path))
-        gmon_notice(notices,
-                    "%s is newer than the profile, which has no build id to check; if it was "
-                    "rebuilt since the run, this report is wrong",
-                    image->path);
+    else if (is_by_glibc(fit, profile) || profile->run.recorded)
+        doubt_if_newer(image, written_at(path), notices);
     return true;
 }

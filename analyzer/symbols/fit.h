@@ -24,4 +24,9 @@ uint32_t fit_module(const struct image *image, const struct gmon_profile *profil
 bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char *path,
                  GPtrArray *notices, GError **error);
 
+/* For a library of which the profile has no build id: gives a notice if it is newer than the run.
+ */
+void fit_unchecked_library(const struct image *image, const struct gmon_run *run,
+                           GPtrArray *notices);
+
 #endif

@@ -109,6 +109,8 @@ static struct image *open_file(struct program *program, const struct gmon_module
     for (guint i = 0; i < paths->len; i++) {
         struct image *image =
             image_open(paths->pdata[i], &program->options, program->notices, NULL);
+        if (image && !module->build_id)
+            fit_unchecked_library(image, &program->profile->run, program->notices);
         if (image && is_build_of(image, module))
             return image;
         problem = image ? "has been rebuilt since the run" : problem;

@@ -203,6 +203,16 @@ def test_libraries_are_found_under_a_sysroot_and_never_taken_from_another_build(
     assert call_counts(arcprof("-b", "--sysroot=root").stdout)["lib_worker"] == 8
 
 
+def test_a_library_without_a_build_id_is_doubted_once_it_is_newer_than_the_run() -> None:
+    run("gcc", "-O2", "-pg", "-fPIC", "-shared", "-Wl,--build-id=none", CASES / "shared_lib.c",
+        "-o", "libwork.so")
+    build_case("shared_main.c", "./libwork.so", output="a.out")
+    run("./a.out")
+    assert "newer" not in arcprof("-b").stderr
+    run("touch", "--date=1 minute", "libwork.so")
+    assert "libwork.so is newer than the profile" in arcprof("-b").stderr
+
+
 def test_more_libraries_than_the_usual_limit_of_open_files() -> None:
     modules = {"a.out": ["main"], **{f"lib{i}.so": [f"f{i}"] for i in range(40)}}
     write_run(modules, Thread({f"main f{i}": 1 for i in range(40)}))
