@@ -93,7 +93,8 @@ struct graph {
     bool has_samples, has_arcs; /* the profile has records of that kind, even if all zero */
     bool measured;              /* callers' times come from stacks, not from call counts */
     double flat_total, graph_total;
-    uint32_t process_count; /* in the profile; 0 if it records no threads */
+    double hook_stub_samples; /* which the profile does not mark as the profiler's */
+    uint32_t process_count;   /* in the profile; 0 if it records no threads */
 
     struct graph_row *rows;
     struct graph_arc *arcs;

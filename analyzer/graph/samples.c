@@ -1,6 +1,6 @@
 /* Credits the samples that have no stack, and the counts of basic blocks. */
 #include "analyzer/graph/pieces.h"
-#include "analyzer/graph/rows.h"
+#include "analyzer/graph/profiler_time.h"
 #include "gmon/histogram.h"
 #include "gmon/order.h"
 
@@ -17,22 +17,12 @@ static void add_spot(struct builder *builder, struct graph_spot spot, double bin
 }
 
 /* A firmware runtime cannot tell its own samples from the program's, but its names can. */
-static bool is_runtime_symbol(const char *name)
-{
-    const char *bare = name + strspn(name, "_");
-    return g_str_has_prefix(bare, "arcprof_") || g_str_has_prefix(bare, "cyg_profile_func_") ||
-           strcmp(bare, "mcount") == 0 || strcmp(bare, "mcount_internal") == 0 ||
-           strcmp(bare, "gnu_mcount_nc") == 0 || strcmp(bare, "fentry__") == 0;
-}
-
 static uint32_t sampled_row(struct builder *builder, const struct place *place, uint64_t *end)
 {
-    if (builder->profile->run.recorded && place->symbol != GMON_NONE &&
-        is_runtime_symbol(place->image->symbols[place->symbol].name)) {
-        struct place mark = place_at(builder, GMON_MODULE_MARK, ARCPROF_MARK_PROFILER, GMON_NONE);
-        return function_row(builder, &mark);
-    }
-    return code_row(builder, place, end);
+    if (!is_runtime_code(builder, place))
+        return code_row(builder, place, end);
+    struct place mark = profiler_place(builder, GMON_NONE);
+    return function_row(builder, &mark);
 }
 
 /* Whether a piece may hold instructions: a gap does not, if it is padding or in no code section. */
@@ -128,8 +118,10 @@ void collect_stackless_frames(struct builder *builder)
         if (frame->weight == 0 || !is_selected(builder, frame->thread, frame->module))
             continue;
         struct place place = place_at(builder, frame->module, frame->address, frame->thread);
-        struct graph_spot spot = {code_row(builder, &place, NULL), frame->address,
-                                  frame->address + 1, frame_samples(builder, frame)};
+        double samples = frame_samples(builder, frame);
+        claim_for_profiler(builder, &place, samples);
+        struct graph_spot spot = {code_row(builder, &place, NULL), place.address, place.address + 1,
+                                  samples};
         add_spot(builder, spot, spot.self);
     }
 }

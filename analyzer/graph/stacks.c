@@ -1,6 +1,6 @@
 /* Turns the profile's tree of sampled addresses into a tree of rows. One address may give several
  * frames: the functions that left the stack by a tail call, its own, and those inlined there. */
-#include "analyzer/graph/rows.h"
+#include "analyzer/graph/profiler_time.h"
 
 struct stack_reader {
     struct builder *builder;
@@ -25,16 +25,16 @@ static double selected_samples(const struct builder *builder, const struct gmon_
     return is_selected(builder, frame->thread, frame->module) ? frame_samples(builder, frame) : 0;
 }
 
-static bool *find_needed_frames(const struct builder *builder)
+/* For each frame, whether selected samples end below it. */
+static bool *find_callers(const struct builder *builder)
 {
-    bool *needed = g_new0(bool, builder->profile->frames->len);
+    bool *is_caller = g_new0(bool, builder->profile->frames->len);
     for (guint i = builder->profile->frames->len; i-- > 0;) {
         const struct gmon_frame *frame = GMON_FRAME(builder->profile, i);
-        needed[i] = needed[i] || selected_samples(builder, frame) > 0;
-        if (needed[i] && frame->parent != GMON_NONE)
-            needed[frame->parent] = true;
+        if (frame->parent != GMON_NONE && (is_caller[i] || selected_samples(builder, frame) > 0))
+            is_caller[frame->parent] = true;
     }
-    return needed;
+    return is_caller;
 }
 
 /* Adds the frames for `place` below `parent`, and returns the innermost. */
@@ -86,35 +86,46 @@ static uint32_t calling_frame(struct stack_reader *reader, uint32_t call,
     return continues_call(builder, &caller, callee) ? above_caller : parent;
 }
 
-static void read_frame(struct stack_reader *reader, uint32_t index)
+static void add_callee(struct stack_reader *reader, uint32_t index, const struct place *place)
+{
+    uint32_t call = GMON_FRAME(reader->builder->profile, index)->parent;
+    uint32_t parent = call == GMON_NONE ? GMON_NONE : calling_frame(reader, call, place);
+    reader->outermost[index] = reader->builder->frames->len;
+    reader->innermost[index] = add_frames(reader, parent, place);
+}
+
+static void credit(struct builder *builder, uint32_t frame, uint64_t address, double samples)
+{
+    struct graph_spot spot = {FRAME(builder, frame)->row, address, address + 1, samples};
+    FRAME(builder, frame)->self += samples;
+    g_array_append_val(builder->spots, spot);
+}
+
+static void read_frame(struct stack_reader *reader, uint32_t index, bool is_caller)
 {
     struct builder *builder = reader->builder;
-    const struct gmon_frame *frame = GMON_FRAME(builder->profile, index);
-    struct place place = place_of_frame(builder, index);
-    uint32_t parent = GMON_NONE;
-    if (frame->parent != GMON_NONE)
-        parent = calling_frame(reader, frame->parent, &place);
-    reader->outermost[index] = builder->frames->len;
-    reader->innermost[index] = add_frames(reader, parent, &place);
-
-    double samples = selected_samples(builder, frame);
-    if (samples > 0) {
-        struct graph_frame *leaf = FRAME(builder, reader->innermost[index]);
-        struct graph_spot spot = {leaf->row, place.address, place.address + 1, samples};
-        leaf->self += samples;
-        g_array_append_val(builder->spots, spot);
-    }
+    double samples = selected_samples(builder, GMON_FRAME(builder->profile, index));
+    if (!is_caller && samples == 0)
+        return;
+    struct place place = place_of_frame(builder, index), sampled = place;
+    bool claimed = samples > 0 && claim_for_profiler(builder, &sampled, samples);
+    /* A signal handler can have a stub as its caller. */
+    if (is_caller || !claimed)
+        add_callee(reader, index, &place);
+    if (samples > 0)
+        credit(builder,
+               claimed ? add_frames(reader, GMON_NONE, &sampled) : reader->innermost[index],
+               sampled.address, samples);
 }
 
 void collect_stacks(struct builder *builder)
 {
     uint32_t count = builder->profile->frames->len;
-    g_autofree bool *needed = find_needed_frames(builder);
+    g_autofree bool *is_caller = find_callers(builder);
     g_autofree uint32_t *outermost = g_new(uint32_t, count), *innermost = g_new(uint32_t, count);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) tail_path = g_array_new(false, false, sizeof(uint32_t));
     struct stack_reader reader = {builder, outermost, innermost, rows, tail_path};
     for (uint32_t i = 0; i < count; i++)
-        if (needed[i])
-            read_frame(&reader, i);
+        read_frame(&reader, i, is_caller[i]);
 }

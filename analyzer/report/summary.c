@@ -130,6 +130,7 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     struct totals totals = {0};
     add_threads(&totals, graph->profile);
     add_samples(&totals, graph->profile);
+    totals.marked[ARCPROF_MARK_PROFILER] += graph->hook_stub_samples / graph->rate;
     g_ptr_array_add(lines, describe_time(graph, &totals));
     if (totals.samples)
         g_ptr_array_add(lines, describe_samples(totals.samples, graph->profile->run.bin_variance));

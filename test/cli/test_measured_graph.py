@@ -1,6 +1,8 @@
 """Reports of made-up profiles with stacks, whose answers are known exactly."""
 
 import random
+import re
+from pathlib import Path
 from typing import Optional
 
 import pytest
@@ -87,6 +89,29 @@ def test_marks_and_unknown_code_have_rows_that_no_caller_pays_for() -> None:
     assert self_seconds() == {"work": 0.25, "<profiler>": 0.2, "<unsampled>": 0.3,
                               "<unknown in libx.so.1>": 0.25}
     assert (totals()["main"], totals()["<cut stack>"]) == (0.35, 0.15)
+
+
+def write_run_with_stubs(flag: str, stacks: dict[str, int]) -> None:
+    """A made-up profile of a real executable. "hook" and "puts" stand for their stubs."""
+    Path("real.c").write_text("int puts(const char *);\nvoid work(void) {}\nvoid handler(void) {}\n"
+                              'int main(void) { return puts(""); }\n', encoding="ascii")
+    run("gcc", "-pg", flag, "-fno-pie", "-no-pie", "real.c", "-o", "real")
+    found = re.findall(r"^(\w+) <(\w+)(?:@plt)?>:", run("objdump", "-d", "real").stdout, re.M)
+    symbols = [Symbol("hook" if name in ("mcount", "__fentry__") else name, int(address, 16), 8)
+               for address, name in found]
+    write_run({"a.out": symbols}, Thread(stacks))
+    Path("real").replace("a.out")
+
+
+@pytest.mark.parametrize("flag", ["-mfentry", "-mno-fentry"])
+def test_the_stub_that_leads_to_the_hook_is_the_profilers(flag: str) -> None:
+    write_run_with_stubs(flag, {"main work": 40, "main work hook": 20, "main hook": 10,
+                                "main hook handler": 5, "main puts": 5, "<profiler>": 20})
+    assert self_seconds() == {"work": 0.4, "handler": 0.05, "puts@plt": 0.05, "<profiler>": 0.5}
+    assert (totals()["main"], totals()["work"], totals()["<profiler>"]) == (0.5, 0.4, 0.5)
+    assert "the profiler's share is 50.0%" in arcprof("-b").stderr
+    write_run_with_stubs(flag, {"<cut> work": 75, "<cut> hook": 25})
+    assert self_seconds() == {"work": 0.75, "<profiler>": 0.25}
 
 
 def test_functions_of_one_name_stay_apart() -> None:
