@@ -7,6 +7,8 @@
 #define POINTS_AT_95_PERCENT 98.0
 /* Less CPU time than this share goes unsampled in any run, at its start and its end. */
 #define UNSAMPLED_WORTH_TELLING 0.05
+#define LEAST_PRINTED_SHARE 0.0005
+#define CLEAR_STANDARD_ERRORS 2
 
 struct totals {
     double seconds, cpu_seconds;
@@ -91,6 +93,18 @@ static char *describe_samples(uint64_t samples, uint64_t bin_variance)
                            samples, plural(samples), points);
 }
 
+/* A run keeps quiet about a shortfall of a few samples, which may be chance. Over many short runs
+ * on a busy machine, which begin and end between the kernel's ticks, those add up. */
+static void add_clear_shortfall(struct totals *totals, uint32_t rate)
+{
+    double shortfall = totals->cpu_seconds - totals->seconds;
+    double error = sqrt((double)totals->samples + (double)totals->threads) / rate;
+    if (shortfall > CLEAR_STANDARD_ERRORS * error) {
+        totals->marked[ARCPROF_MARK_UNSAMPLED] += shortfall;
+        totals->seconds += shortfall;
+    }
+}
+
 static void describe_losses(const struct gmon_profile *profile, const struct totals *totals,
                             GPtrArray *lines)
 {
@@ -107,7 +121,7 @@ static void describe_losses(const struct gmon_profile *profile, const struct tot
     if (unsampled > totals->seconds * UNSAMPLED_WORTH_TELLING)
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the CPU time was not sampled",
                                                100 * unsampled / totals->seconds));
-    if (cut > 0)
+    if (cut > totals->seconds * LEAST_PRINTED_SHARE)
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the time has stacks that were cut short",
                                                100 * cut / totals->seconds));
     if (run->timer_fallback)
@@ -134,5 +148,6 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     g_ptr_array_add(lines, describe_time(graph, &totals));
     if (totals.samples)
         g_ptr_array_add(lines, describe_samples(totals.samples, graph->profile->run.bin_variance));
+    add_clear_shortfall(&totals, graph->rate);
     describe_losses(graph->profile, &totals, lines);
 }

@@ -295,6 +295,12 @@ def test_the_summary_gives_the_samples_their_error_and_the_losses() -> None:
         "arcprof: 15.0% of the time has stacks that were cut short\n")
 
 
+def test_the_small_shortfalls_of_many_short_runs_add_up() -> None:
+    write_run({"a.out": ["main"]}, Thread({"main": 1}, missed_samples=1))
+    assert "not sampled" not in arcprof("-bp").stderr
+    assert "50.0% of the CPU time was not" in arcprof("-bp", "a.out", *["gmon.out"] * 100).stderr
+
+
 def set_run_facts(flags: int, lost_calls: int = 0, lost_samples: int = 0,
                   bin_variance: int = 0) -> None:
     """Fills in the first block of what write_run() wrote."""

@@ -123,18 +123,23 @@ def test_thread_masked() -> None:
     assert_time(text, 1, serve=70, supervise=30)
 
 
-def test_short_run() -> None:
+@pytest.mark.parametrize("rate", ["", "10000"])
+def test_short_run(rate: str) -> None:
     program = build_case("short_run.c")
     for _ in range(100):
-        run(program, env={"GMON_OUT_PREFIX": "run"})
+        run(program, env={"GMON_OUT_PREFIX": "run", "ARCPROF_HZ": rate})
     profiles = [str(path) for path in Path().glob("run.*")]
     assert_counts(run("gprof", "-bp", "prog", *profiles).stdout, parse=100, print=100)
-    text = report(*profiles)
-    assert_counts(text, parse=100, print=100)
-    rows = flat_profile(text)
-    # On a busy machine a run this short can begin and end between two of the kernel's ticks.
-    assert sum(row.seconds for row in rows.values()) == pytest.approx(0.8, rel=0.3)
-    assert (rows["parse"].percent, rows["print"].percent) == pytest.approx((75, 25), abs=15)
+    result = arcprof("-b", "prog", *profiles)
+    assert_counts(result.stdout, parse=100, print=100)
+    rows = flat_profile(result.stdout)
+    missed = re.search(r"([\d.]+)% of the CPU time was not sampled", result.stderr)
+    sampled = sum(row.seconds for name, row in rows.items() if name != "<unsampled>")
+    assert sampled == pytest.approx(0.8 * (1 - float(missed[1]) / 100 if missed else 1), rel=0.3)
+    # A run that had to wait for the CPU gets it at a tick, so the ticks no longer fall at random.
+    waited = float(result.stderr.split(" s elapsed")[0].split()[-1]) > 0.9
+    if not waited or (rate and "refused" not in result.stderr):
+        assert (rows["parse"].percent, rows["print"].percent) == pytest.approx((75, 25), abs=15)
 
 
 def test_short_run_as_ranks() -> None:

@@ -22,6 +22,7 @@ class Thread:
     name: str = ""
     process: int = 0
     rate: int = 100
+    missed_samples: int = 0
 
 
 def _block(kind: int, flags: int, body: bytes) -> bytes:
@@ -50,7 +51,8 @@ def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
     samples = sum(thread.stacks.values())
     head = X86_64.pack("IIIIQQQQI12x16s", number, 0, thread.process, 5000 + thread.process,
                        addresses[thread.start] + 4 if thread.start else 0, 1,
-                       samples * 10**9 // thread.rate, samples, thread.rate, thread.name.encode())
+                       (samples + thread.missed_samples) * 10**9 // thread.rate, samples,
+                       thread.rate, thread.name.encode())
     arcs = [X86_64.pack("QQQ", addresses[caller] + 8, addresses[callee], count)
             for (caller, callee), count in zip(map(str.split, thread.calls), thread.calls.values())]
     return b"".join([_block(THREAD, 0 if thread.start else MAIN_THREAD_FLAG, head),
