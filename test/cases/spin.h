@@ -23,20 +23,28 @@
         (out) = cpu_now.tv_sec * 1e3 + cpu_now.tv_nsec / 1e6;                                      \
     } while (0)
 
-/* Burns `ms` of thread CPU time, over 99% of it in user space. A macro, so
- * the time is the enclosing function's own and no profiled call is added. */
+/* Burns `ms` of thread CPU time, over 99% of it in user space. A macro, so the time is the
+ * enclosing function's own and no profiled call is added. The stretches between readings of the
+ * clock grow and then shrink: each reading lets a busy kernel switch threads between its ticks,
+ * and a thread that did so all the time would meet few of them. */
 #define SPIN_MS(ms)                                                                                \
     do {                                                                                           \
-        double spin_start, spin_now;                                                               \
-        unsigned spin_state = 1;                                                                   \
-        READ_CPU_MS(spin_start);                                                                   \
+        double spin_last, spin_now, spin_left = (ms);                                              \
+        unsigned spin_state = 1, spin_rounds = 100000;                                             \
+        READ_CPU_MS(spin_now);                                                                     \
         do {                                                                                       \
-            for (int spin_i = 0; spin_i < 100000; spin_i++) {                                      \
+            for (unsigned spin_i = 0; spin_i < spin_rounds; spin_i++) {                            \
                 spin_state = spin_state * 1664525u + 1013904223u;                                  \
                 __asm__ volatile("" : "+r"(spin_state));                                           \
             }                                                                                      \
+            spin_last = spin_now;                                                                  \
             READ_CPU_MS(spin_now);                                                                 \
-        } while (spin_now - spin_start < (ms));                                                    \
+            spin_left -= spin_now - spin_last;                                                     \
+            if (spin_left > 8 * (spin_now - spin_last) && spin_rounds < 100000000)                 \
+                spin_rounds *= 2;                                                                  \
+            else if (spin_left < 3 * (spin_now - spin_last) && spin_rounds > 100000)               \
+                spin_rounds /= 2;                                                                  \
+        } while (spin_left > 0);                                                                   \
     } while (0)
 
 #endif
