@@ -26,10 +26,11 @@
 /* Burns `ms` of thread CPU time, over 99% of it in user space. A macro, so the time is the
  * enclosing function's own and no profiled call is added. The stretches between readings of the
  * clock grow and then shrink: each reading lets a busy kernel switch threads between its ticks,
- * and a thread that did so all the time would meet few of them. */
+ * and a thread that did so all the time would meet few of them. The times stay in memory,
+ * since QEMU 7.2 can lose the x87 registers at a signal. */
 #define SPIN_MS(ms)                                                                                \
     do {                                                                                           \
-        double spin_last, spin_now, spin_left = (ms);                                              \
+        volatile double spin_last, spin_now, spin_left = (ms);                                     \
         unsigned spin_state = 1, spin_rounds = 100000;                                             \
         READ_CPU_MS(spin_now);                                                                     \
         do {                                                                                       \
