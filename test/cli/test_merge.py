@@ -170,7 +170,7 @@ def test_a_plain_profile_with_no_samples_passes_for_no_other_build() -> None:
                          ids=["glibc", "arcprof", "no build id"])
 def test_real_runs_add_up_and_another_build_is_refused(runtime: list[str]) -> None:
     build_case("short_run.c", runtime=runtime)
-    build_case("short_run.c", "-O0", output="rebuilt", runtime=runtime)
+    build_case("short_run.c", "-falign-functions=1024", output="rebuilt", runtime=runtime)
     for program, name in (("./prog", "first"), ("./prog", "second"), ("./rebuilt", "other")):
         run(program)
         Path("gmon.out").rename(name)

@@ -73,7 +73,9 @@ def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str
     assert output == "0 wrong\n"
     graph = call_graph(report)
     for name in ("integers", "floats", "vectors", "variadic"):
-        assert {caller: arc.calls for caller, arc in graph[name].callers.items()} == {"check": 600}
+        # Clang describes no epilogue, so a sample in one can show a caller that made no calls.
+        assert {caller: arc.calls for caller, arc in graph[name].callers.items()
+                if arc.calls} == {"check": 600}
 
 
 @MACHINES
