@@ -16,11 +16,6 @@ struct job {
     struct graph *graph; /* NULL if no report needs one */
 };
 
-static bool is_text(const struct report_request *request)
-{
-    return request->format == report_formats;
-}
-
 static GArray *calls_kept(const struct graph *graph)
 {
     GArray *kept = g_array_new(false, false, sizeof(struct gmon_arc));
@@ -57,7 +52,7 @@ static bool choose_parts(struct report_request *request, const struct graph *gra
         parts = (parts ? parts : REPORT_COUNTS) & ~request->mentioned;
     }
     request->report.parts = parts;
-    if (!is_text(request))
+    if (!report_request_is_text(request))
         return true;
     const char *path = g_array_index(request->inputs.files, struct input_file, 0).path;
     if (parts & REPORT_FLAT && !graph->has_samples)
@@ -126,7 +121,7 @@ static bool run(struct job *job, GError **error)
         !inputs_spared(&request->inputs, request->output, error))
         return false;
     bool sums = request->wanted & REQUEST_SUM;
-    bool needs_graph = !is_text(request) || !request->wanted ||
+    bool needs_graph = !report_request_is_text(request) || !request->wanted ||
                        (sums && symspecs_given(&request->graph.filters[FILTER_ARCS])) ||
                        request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
     if ((needs_graph && !build_graph(job, error)) || (sums && !save_sum(job, error)))

@@ -228,7 +228,7 @@ bool report_request_parse(struct report_request *request, int argc, char **argv,
     request->graph.raw_names |= request->report.traditional;
     if (!request->format)
         request->format = report_format_for_path(request->output, error);
-    if (request->format && request->format != report_formats && request->wanted & REQUEST_FILE_INFO)
+    if (request->format && !report_request_is_text(request) && request->wanted & REQUEST_FILE_INFO)
         return gmon_fail(error, GMON_ERROR_USAGE, "-i prints text; leave out the %s format",
                          request->format->name);
     request->executable = optind < argc ? argv[optind++] : "a.out";

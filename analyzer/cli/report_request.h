@@ -22,6 +22,11 @@ struct report_request {
     const char *help_topic;
 };
 
+static inline bool report_request_is_text(const struct report_request *request)
+{
+    return request->format == report_formats;
+}
+
 /* Borrows `argv`. Returns false without an error when getopt_long() has printed the message. Call
  * report_request_clear() either way. */
 bool report_request_parse(struct report_request *request, int argc, char **argv, GError **error);

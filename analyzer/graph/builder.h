@@ -21,7 +21,6 @@ struct thread_label {
 struct graph_private {
     GArray *details; /* struct row_details, beside the rows */
     struct thread_label *threads;
-
     GStringChunk *strings;
 };
 

@@ -175,13 +175,12 @@ void graph_free(struct graph *graph)
 {
     if (!graph)
         return;
-    void *arrays[] = {
-        graph->rows,       graph->arcs,    graph->cycles,   graph->frames,          graph->spots,
-        graph->sites,      graph->blocks,  graph->arcs_in,  graph->arcs_out,        graph->members,
-        graph->by_address, graph->by_name, graph->by_index, graph->private->threads};
+    void *arrays[] = {graph->rows,     graph->arcs,          graph->cycles,          graph->frames,
+                      graph->spots,    graph->sites,         graph->blocks,          graph->arcs_in,
+                      graph->arcs_out, graph->members,       graph->by_address,      graph->by_name,
+                      graph->by_index, graph->dropped_calls, graph->private->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
-    g_free(graph->dropped_calls);
     g_array_unref(graph->private->details);
     g_string_chunk_free(graph->private->strings);
     g_free(graph->private);

@@ -150,11 +150,10 @@ static int compare_blocks(const void *left, const void *right)
 
 void collect_basic_blocks(struct builder *builder)
 {
-    const GArray *records = builder->profile->basic_blocks;
     if (!is_selected(builder, GMON_NONE, GMON_EXECUTABLE))
         return;
-    for (guint i = 0; i < records->len; i++) {
-        const struct gmon_basic_block *record = &g_array_index(records, struct gmon_basic_block, i);
+    for (guint i = 0; i < builder->profile->basic_blocks->len; i++) {
+        const struct gmon_basic_block *record = GMON_BASIC_BLOCK(builder->profile, i);
         struct place place = place_at(builder, GMON_EXECUTABLE, record->address, GMON_NONE);
         struct graph_block block = {code_row(builder, &place, NULL), record->address,
                                     record->count};

@@ -152,6 +152,5 @@ void report_write_prof(const struct gmon_profile *profile, const struct program 
         for (guint i = 0; i < tally->rows->len; i++)
             write_summary_row(&page, &g_array_index(tally->rows, struct prof_row, i));
     }
-
     prof_tally_free(tally);
 }

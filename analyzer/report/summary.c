@@ -18,7 +18,6 @@ struct totals {
 
 static void add_threads(struct totals *totals, const struct gmon_profile *profile)
 {
-
     for (guint i = 0; i < profile->threads->len; i++) {
         const struct gmon_thread *thread = GMON_THREAD(profile, i);
         totals->cpu_seconds += (double)thread->cpu_ns / 1e9;

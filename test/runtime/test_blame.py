@@ -6,7 +6,7 @@ from typing import Sequence
 import pytest
 
 from support.commands import ARCHIVE, CASES, ROOT, arcprof, build_case, run
-from support.report_text import Entry, call_counts, call_graph, flat_profile, flat_rows
+from support.report_text import Entry, call_counts, call_graph, callers, flat_profile, flat_rows
 
 POINTS = 5
 RUNTIMES = pytest.mark.parametrize("runtime", [ARCHIVE, ()], ids=["arcprof", "glibc"])
@@ -29,10 +29,6 @@ def assert_self_shares(text: str, **shares: float) -> None:
 def assert_total_shares(graph: dict[str, Entry], **shares: float) -> None:
     assert {name: graph[name].percent for name in shares} == pytest.approx(shares, abs=POINTS)
     assert max(entry.percent for entry in graph.values()) <= 100
-
-
-def callers(entry: Entry) -> dict[str, int]:
-    return {name: arc.calls for name, arc in entry.callers.items() if arc.calls}
 
 
 def test_clones() -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from support.commands import CASES, ROOT, arcprof, build_case, run
 from support.machines import AARCH64, ARM, I386, RISCV64, Machine
-from support.report_text import call_counts, call_graph, flat_profile
+from support.report_text import call_counts, call_graph, callers, flat_profile
 
 PROGRAMS = ROOT / "test" / "programs" / "ports"
 MACHINES = pytest.mark.parametrize("machine", [AARCH64, ARM, I386, RISCV64],
@@ -74,8 +74,7 @@ def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str
     graph = call_graph(report)
     for name in ("integers", "floats", "vectors", "variadic"):
         # Clang describes no epilogue, so a sample in one can show a caller that made no calls.
-        assert {caller: arc.calls for caller, arc in graph[name].callers.items()
-                if arc.calls} == {"check": 600}
+        assert callers(graph[name]) == {"check": 600}
 
 
 @MACHINES

@@ -73,3 +73,8 @@ def _entry(text: str) -> tuple[str, Entry]:
 def call_graph(report: str) -> dict[str, Entry]:
     table = report.split("called     name\n", 1)[1]
     return dict(_entry(text) for text in table.split("-" * 47 + "\n")[:-1])
+
+
+def callers(entry: Entry) -> dict[str, int]:
+    """Those with counted calls; a sample can show others."""
+    return {name: arc.calls for name, arc in entry.callers.items() if arc.calls}
