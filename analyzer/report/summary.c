@@ -7,7 +7,6 @@
 #define POINTS_AT_95_PERCENT 98.0
 /* Less CPU time than this share goes unsampled in any run, at its start and its end. */
 #define UNSAMPLED_WORTH_TELLING 0.05
-#define LEAST_PRINTED_SHARE 0.0005
 #define CLEAR_STANDARD_ERRORS 2
 
 struct totals {
@@ -120,7 +119,7 @@ static void describe_losses(const struct gmon_profile *profile, const struct tot
     if (unsampled > totals->seconds * UNSAMPLED_WORTH_TELLING)
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the CPU time was not sampled",
                                                100 * unsampled / totals->seconds));
-    if (cut > totals->seconds * LEAST_PRINTED_SHARE)
+    if (cut > 0)
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the time has stacks that were cut short",
                                                100 * cut / totals->seconds));
     if (run->timer_fallback)

@@ -295,6 +295,11 @@ def test_the_summary_gives_the_samples_their_error_and_the_losses() -> None:
         "arcprof: 15.0% of the time has stacks that were cut short\n")
 
 
+def test_the_summary_tells_of_even_one_cut_stack() -> None:
+    write_run({"a.out": ["main"]}, Thread({"main": 9999, "<cut> main": 1}))
+    assert "stacks that were cut short" in arcprof("-bp").stderr
+
+
 def test_the_small_shortfalls_of_many_short_runs_add_up() -> None:
     write_run({"a.out": ["main"]}, Thread({"main": 1}, missed_samples=1))
     assert "not sampled" not in arcprof("-bp").stderr
