@@ -1,7 +1,7 @@
 #include "analyzer/cli/advice.h"
 
 #include "analyzer/cli/latest_run.h"
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_CLI_CLI_H
 #define ANALYZER_CLI_CLI_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 enum cli_status { CLI_DONE, CLI_BAD_INPUT, CLI_BAD_USAGE, CLI_REGRESSION };
 

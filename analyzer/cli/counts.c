@@ -2,7 +2,7 @@
 
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/file_kind.h"
-#include "gmon/save.h"
+#include "gmon/write/save.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include "analyzer/cli/read_options.h"
 #include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/formats.h"
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_CLI_FILE_KIND_H
 #define ANALYZER_CLI_FILE_KIND_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 bool file_is_script(const char *path);
 

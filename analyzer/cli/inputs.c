@@ -5,7 +5,7 @@
 #include "analyzer/cli/file_kind.h"
 #include "analyzer/cli/latest_run.h"
 #include "analyzer/symbols/fit.h"
-#include "gmon/merge.h"
+#include "gmon/combine/merge.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 /* arcprof merge: adds up profiles, or trees of .gcda files. */
-#include "gmon/merge.h"
+#include "gmon/combine/merge.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
 

@@ -1,7 +1,7 @@
 /* arcprof merge-stream: adds the counters that a program without files sent as one stream. */
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 
 static const char help[] =
     "Usage: arcprof merge-stream [OPTIONS] [FILE]\n"

@@ -4,8 +4,8 @@
 #include "analyzer/cli/counts.h"
 #include "analyzer/cli/inputs.h"
 #include "analyzer/report/overlap_text.h"
-#include "gmon/compatible.h"
-#include "gmon/profile_overlap.h"
+#include "gmon/combine/compatible.h"
+#include "gmon/combine/profile_overlap.h"
 
 static const char help[] =
     "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"

@@ -3,8 +3,8 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/report_request.h"
 #include "analyzer/report/summary.h"
-#include "gmon/file.h"
-#include "gmon/save.h"
+#include "gmon/base/file.h"
+#include "gmon/write/save.h"
 
 #include <inttypes.h>
 #include <unistd.h>

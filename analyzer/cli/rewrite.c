@@ -1,8 +1,8 @@
 /* arcprof rewrite: scales a profile or a tree of .gcda files. */
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
-#include "gmon/merge.h"
-#include "gmon/order.h"
+#include "gmon/combine/merge.h"
+#include "gmon/model/order.h"
 
 #include <stdio.h>
 

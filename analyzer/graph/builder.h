@@ -3,7 +3,7 @@
 #define ANALYZER_GRAPH_BUILDER_H
 
 #include "analyzer/graph/graph.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 /* What is worked out for a row only when someone asks. */
 struct row_details {

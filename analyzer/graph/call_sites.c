@@ -1,6 +1,6 @@
 #include "analyzer/graph/call_sites.h"
 
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 #define SITE(sites, i) (&g_array_index(sites, struct call_site, i))
 

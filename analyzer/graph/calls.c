@@ -1,7 +1,7 @@
 /* Finds the two rows of each recorded call, and under -c of each call in the code. */
 #include "analyzer/graph/read_ahead.h"
 #include "analyzer/graph/rows.h"
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 #include <elf.h>
 

@@ -1,6 +1,6 @@
 #include "analyzer/graph/comparison.h"
 
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "analyzer/graph/paths.h"
 
 #include "analyzer/graph/path_estimate.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 #include <stdio.h>
 

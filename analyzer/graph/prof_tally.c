@@ -4,9 +4,9 @@
 #include "analyzer/graph/sort.h"
 #include "analyzer/symbols/address_order.h"
 #include "analyzer/symbols/fit.h"
-#include "gmon/histogram.h"
-#include "gmon/mon_format.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
+#include "gmon/format/mon_format.h"
+#include "gmon/model/histogram.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Credits the samples that have no stack, and the counts of basic blocks. */
 #include "analyzer/graph/pieces.h"
 #include "analyzer/graph/profiler_time.h"
-#include "gmon/histogram.h"
-#include "gmon/order.h"
+#include "gmon/model/histogram.h"
+#include "gmon/model/order.h"
 
 #include <elf.h>
 

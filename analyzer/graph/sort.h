@@ -4,7 +4,7 @@
 #ifndef ANALYZER_GRAPH_SORT_H
 #define ANALYZER_GRAPH_SORT_H
 
-#include "gmon/order.h"
+#include "gmon/model/order.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "analyzer/report/dump.h"
 
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 #include <inttypes.h>
 

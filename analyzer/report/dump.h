@@ -1,7 +1,7 @@
 #ifndef ANALYZER_REPORT_DUMP_H
 #define ANALYZER_REPORT_DUMP_H
 
-#include "gmon/profile.h"
+#include "gmon/model/profile.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_REPORT_OVERLAP_TEXT_H
 #define ANALYZER_REPORT_OVERLAP_TEXT_H
 
-#include "gmon/overlap.h"
+#include "gmon/combine/overlap.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_REPORT_SOURCE_FILE_H
 #define ANALYZER_REPORT_SOURCE_FILE_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 struct source_file {
     uint32_t line_count;

@@ -1,7 +1,7 @@
 /* Joins the pieces and specialised copies that a compiler makes of a function into one family. */
 #include "analyzer/symbols/debug_info.h"
 #include "analyzer/symbols/image_private.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 enum suffix_kind { SUFFIX_NONE, SUFFIX_CLONE, SUFFIX_PART, SUFFIX_FRAGMENT, SUFFIX_IDENTITY };
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SYMBOLS_OBJECT_H
 #define ANALYZER_SYMBOLS_OBJECT_H
 
-#include "gmon/cursor.h"
+#include "gmon/base/cursor.h"
 #include "gmon/read/read.h"
 
 struct code_range {

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SYMBOLS_OBJECT_MAP_H
 #define ANALYZER_SYMBOLS_OBJECT_MAP_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 struct object_map {
     GPtrArray *files;         /* char *: the file of each line, so with repeats */

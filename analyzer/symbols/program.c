@@ -3,7 +3,7 @@
 #include "analyzer/symbols/base_name.h"
 #include "analyzer/symbols/fit.h"
 #include "analyzer/symbols/image_private.h"
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 struct module {
     struct image *image;

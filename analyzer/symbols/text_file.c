@@ -1,6 +1,6 @@
 #include "analyzer/symbols/text_file.h"
 
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 
 #include <string.h>
 

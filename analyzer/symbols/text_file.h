@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SYMBOLS_TEXT_FILE_H
 #define ANALYZER_SYMBOLS_TEXT_FILE_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 /* A writable copy of the file in `strings`, without a byte order mark; UTF-16 becomes UTF-8. */
 char *text_file_load(const char *path, GStringChunk *strings, GError **error);

@@ -6,7 +6,7 @@
 #ifndef GMON_GCDA_FORMAT_H
 #define GMON_GCDA_FORMAT_H
 
-#include "gmon/cursor.h"
+#include "gmon/base/cursor.h"
 
 #define GCDA_SUFFIX ".gcda"
 #define GCDA_MAX_FILE_SIZE ((size_t)256 << 20)

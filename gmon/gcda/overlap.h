@@ -2,8 +2,8 @@
 #ifndef GMON_GCDA_OVERLAP_H
 #define GMON_GCDA_OVERLAP_H
 
+#include "gmon/combine/overlap.h"
 #include "gmon/gcda/tree.h"
-#include "gmon/overlap.h"
 
 /* NULL if two files of one path are from different builds. */
 struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,

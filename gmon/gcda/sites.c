@@ -1,7 +1,7 @@
 #include "gmon/gcda/sites.h"
 
-#include "gmon/order.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
+#include "gmon/model/order.h"
 
 enum { MAX_PAIRS = 32, SITE_HEAD = 2 * GCDA_COUNTER, PAIR_SIZE = 2 * GCDA_COUNTER };
 

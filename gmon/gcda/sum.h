@@ -2,7 +2,7 @@
 #ifndef GMON_GCDA_SUM_H
 #define GMON_GCDA_SUM_H
 
-#include "gmon/fraction.h"
+#include "gmon/base/fraction.h"
 #include "gmon/gcda/format.h"
 #include "gmon/gcda/pool.h"
 

@@ -1,6 +1,6 @@
 #include "gmon/gcda/tree.h"
 
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 #include "gmon/gcda/reader.h"
 #include "gmon/gcda/summary.h"
 #include "gmon/gcda/walk.h"

@@ -1,6 +1,6 @@
 #include "gmon/gcda/walk.h"
 
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 #include "gmon/gcda/format.h"
 
 #include <dirent.h>

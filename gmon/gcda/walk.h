@@ -2,7 +2,7 @@
 #ifndef GMON_GCDA_WALK_H
 #define GMON_GCDA_WALK_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 /* The strings last until the visitor returns. */
 struct gcda_found {

@@ -2,7 +2,7 @@
 #ifndef GMON_GCDA_WRITER_H
 #define GMON_GCDA_WRITER_H
 
-#include "gmon/fraction.h"
+#include "gmon/base/fraction.h"
 #include "gmon/gcda/format.h"
 
 struct gcda_writer {

@@ -1,5 +1,5 @@
 /* A live file, or a debugger's dump of memory with an arena somewhere in it. */
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 #include "gmon/read/blocks.h"
 #include "gmon/read/formats.h"
 

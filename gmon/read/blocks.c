@@ -1,5 +1,5 @@
-#include "gmon/block_order.h"
-#include "gmon/order.h"
+#include "gmon/model/block_order.h"
+#include "gmon/model/order.h"
 #include "gmon/read/decoder.h"
 
 #include <stdatomic.h>

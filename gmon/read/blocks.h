@@ -2,9 +2,9 @@
 #ifndef GMON_READ_BLOCKS_H
 #define GMON_READ_BLOCKS_H
 
-#include "gmon/catalog.h"
-#include "gmon/cursor.h"
-#include "gmon/file.h"
+#include "gmon/base/cursor.h"
+#include "gmon/base/file.h"
+#include "gmon/model/catalog.h"
 
 /* Adds the blocks between the cursor and its end to the catalog's profile. They may be changing
  * under the reader. `file` is what the cursor reads, or NULL if that is no file. After a

@@ -1,5 +1,5 @@
 /* The two BSD layouts, and the dialects of MinGW and the PSP. */
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/bsd_header.h"
 #include "gmon/read/formats.h"
 #include "gmon/read/records.h"

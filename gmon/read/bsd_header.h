@@ -2,8 +2,8 @@
 #ifndef GMON_READ_BSD_HEADER_H
 #define GMON_READ_BSD_HEADER_H
 
-#include "gmon/cursor.h"
-#include "gmon/gmon_format.h"
+#include "gmon/base/cursor.h"
+#include "gmon/format/gmon_format.h"
 
 struct bsd_header {
     struct gmon_target target;

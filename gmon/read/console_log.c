@@ -1,6 +1,6 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
-#include "gmon/file.h"
-#include "gmon/order.h"
+#include "gmon/base/file.h"
+#include "gmon/model/order.h"
 #include "gmon/read/log_scan.h"
 
 enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, GLANCE_SIZE = 1 << 24 };

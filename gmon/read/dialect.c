@@ -1,6 +1,6 @@
 #include "gmon/read/dialect.h"
 
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 
 enum fit { FIT_BROKEN, FIT_PADDED, FIT_EXACT };
 

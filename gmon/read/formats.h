@@ -2,8 +2,8 @@
 #ifndef GMON_READ_FORMATS_H
 #define GMON_READ_FORMATS_H
 
-#include "gmon/cursor.h"
-#include "gmon/file.h"
+#include "gmon/base/cursor.h"
+#include "gmon/base/file.h"
 #include "gmon/read/read.h"
 
 struct gmon_input {

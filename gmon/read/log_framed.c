@@ -1,5 +1,5 @@
-/* The scanner for our own runtime's lines; see gmon/console_format.h. */
-#include "gmon/console_format.h"
+/* The scanner for our own runtime's lines; see gmon/format/console_format.h. */
+#include "gmon/format/console_format.h"
 #include "gmon/read/log_scan.h"
 
 #include <zlib.h>

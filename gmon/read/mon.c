@@ -1,6 +1,6 @@
 /* mon.out does not say which system wrote it. This tries every reading that the executable and the
  * options leave open, and takes the one that fits. */
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/mon_reading.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 #include "gmon/read/mon_reading.h"
 
-#include "gmon/histogram.h"
-#include "gmon/mon_format.h"
+#include "gmon/format/mon_format.h"
+#include "gmon/model/histogram.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "gmon/read/read.h"
 
-#include "gmon/file.h"
-#include "gmon/histogram.h"
+#include "gmon/base/file.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/formats.h"
 
 #include <elf.h>

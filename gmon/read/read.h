@@ -2,7 +2,7 @@
 #ifndef GMON_READ_READ_H
 #define GMON_READ_READ_H
 
-#include "gmon/profile.h"
+#include "gmon/model/profile.h"
 
 enum gmon_read_format {
     GMON_READ_AUTO,

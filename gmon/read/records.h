@@ -2,8 +2,8 @@
 #ifndef GMON_READ_RECORDS_H
 #define GMON_READ_RECORDS_H
 
-#include "gmon/cursor.h"
-#include "gmon/profile.h"
+#include "gmon/base/cursor.h"
+#include "gmon/model/profile.h"
 
 struct gmon_record {
     enum gmon_tag tag;

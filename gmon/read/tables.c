@@ -1,6 +1,6 @@
 /* Reads the blocks that hold counts: arcs, frames, bins and basic blocks. */
-#include "gmon/histogram.h"
-#include "gmon/order.h"
+#include "gmon/model/histogram.h"
+#include "gmon/model/order.h"
 #include "gmon/read/decoder.h"
 
 struct table {

@@ -1,5 +1,5 @@
 /* The tagged gmon.out, with or without carriers. */
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/blocks.h"
 #include "gmon/read/dialect.h"
 

@@ -1,7 +1,7 @@
 #include "runtime/classic/call_counts.h"
 
-#include "runtime/linux/calls.h"
-#include "runtime/linux/system.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/process/calls.h"
 
 #include <sys/mman.h>
 

@@ -1,17 +1,17 @@
 /* monitor(), as in Research Unix V9. Addresses in the buffer and the file are link-time ones, so
  * that 32 bits hold them and they mean the same in every run of a position-independent program. */
 #include "arcprof/arcprof.h"
-#include "gmon/mon_format.h"
+#include "gmon/format/mon_format.h"
 #include "runtime/classic/call_counts.h"
 #include "runtime/classic/region.h"
 #include "runtime/classic/ticks.h"
-#include "runtime/linux/guard.h"
-#include "runtime/linux/ledger.h"
-#include "runtime/linux/loader.h"
-#include "runtime/linux/output.h"
-#include "runtime/linux/paths.h"
-#include "runtime/linux/system.h"
-#include "runtime/linux/text.h"
+#include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/os/text.h"
+#include "runtime/linux/store/output.h"
+#include "runtime/linux/store/paths.h"
+#include "runtime/linux/store/thread_profile.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -196,7 +196,7 @@ static int start_monitoring(uintptr_t low, uintptr_t high, void *buffer, size_t 
     int error = plan_monitoring(&plan, low, high, bytes, nfunc);
     if (error)
         return error;
-    arcprof_ledgers_keep_processes_apart();
+    arcprof_thread_profiles_keep_processes_apart();
     if (!arcprof_call_counts_take(&plan.calls_before))
         return refuse_monitoring(ENOMEM, "out of memory");
 

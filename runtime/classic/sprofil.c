@@ -1,8 +1,8 @@
 /* sprofil(): profil() over several regions. */
-#include "gmon/mon_format.h"
+#include "gmon/format/mon_format.h"
 #include "runtime/classic/region.h"
 #include "runtime/classic/ticks.h"
-#include "runtime/linux/system.h"
+#include "runtime/linux/os/system.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,11 +1,11 @@
 /* Turns the Linux sampler's samples, which come at the kernel's rate, into 100 ticks a second. */
 #include "runtime/classic/ticks.h"
 
-#include "gmon/mon_format.h"
-#include "runtime/linux/guard.h"
-#include "runtime/linux/lock.h"
-#include "runtime/linux/sampler.h"
-#include "runtime/linux/system.h"
+#include "gmon/format/mon_format.h"
+#include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/sample/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CORE_ARCS_H
 #define RUNTIME_CORE_ARCS_H
 
-#include "gmon/arena_format.h"
+#include "gmon/format/arena_format.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -7,7 +7,7 @@
 #ifndef RUNTIME_CORE_BINS_H
 #define RUNTIME_CORE_BINS_H
 
-#include "gmon/arena_format.h"
+#include "gmon/format/arena_format.h"
 
 #define ARCPROF_HASH_MULTIPLIER 0x9E3779B1u
 #define ARCPROF_MAX_SLOTS 65536u

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CORE_BLOCK_H
 #define RUNTIME_CORE_BLOCK_H
 
-#include "gmon/arena_format.h"
+#include "gmon/format/arena_format.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

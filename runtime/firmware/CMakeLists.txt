@@ -6,7 +6,7 @@ arcprof_drop_instrumentation()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
 add_library(arcprof_static STATIC ${sources}
-  ../core/arcs.c ../core/bins.c ../classic/profil.c ../../gmon/writer.c
+  ../core/arcs.c ../core/bins.c ../classic/profil.c ../../gmon/format/writer.c
   ../arch/cortex_m.S ../arch/riscv_firmware.S ../arch/xtensa.S)
 arcprof_target_defaults(arcprof_static)
 set_target_properties(arcprof_static PROPERTIES OUTPUT_NAME arcprof

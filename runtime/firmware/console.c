@@ -1,5 +1,5 @@
-/* The transport that prints the lines of gmon/console_format.h. */
-#include "gmon/writer.h"
+/* The transport that prints the lines of gmon/format/console_format.h. */
+#include "gmon/format/writer.h"
 #include "runtime/firmware/transport.h"
 
 struct channel {

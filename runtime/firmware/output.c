@@ -1,5 +1,5 @@
 /* Drains arcs and dumps the profile, as gmon.out records cut into a transport's pieces. */
-#include "gmon/writer.h"
+#include "gmon/format/writer.h"
 #include "runtime/firmware/port.h"
 #include "runtime/firmware/transport.h"
 

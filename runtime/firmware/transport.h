@@ -1,9 +1,10 @@
-/* A transport takes the pieces that gmon/console_format.h describes, whether or not as text. */
+/* A transport takes the pieces that gmon/format/console_format.h describes, whether or not as text.
+ */
 #ifndef RUNTIME_FIRMWARE_TRANSPORT_H
 #define RUNTIME_FIRMWARE_TRANSPORT_H
 
 #include "arcprof/firmware.h"
-#include "gmon/console_format.h"
+#include "gmon/format/console_format.h"
 
 #include <stdbool.h>
 

@@ -4,10 +4,10 @@
 #define RUNTIME_LINUX_PORT_H
 
 #include "runtime/core/arcs.h"
-#include "runtime/linux/gate.h"
 #include "runtime/linux/hook.h"
-#include "runtime/linux/startup.h"
-#include "runtime/linux/system.h"
+#include "runtime/linux/os/gate.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/process/startup.h"
 
 /* A table is never more than half full, so every search ends. */
 #define ARCPROF_MAX_PROBES UINT32_MAX

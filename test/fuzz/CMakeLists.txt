@@ -39,4 +39,4 @@ add_fuzzer(listing SOURCES listing_fuzz.c)
 add_fuzzer(symspec SOURCES symspec_fuzz.c)
 file(GLOB unwinder ${PROJECT_SOURCE_DIR}/runtime/linux/unwind/*.c)
 add_fuzzer(eh_frame SOURCES eh_frame_fuzz.c ${unwinder}
-  ${PROJECT_SOURCE_DIR}/runtime/linux/system.c)
+  ${PROJECT_SOURCE_DIR}/runtime/linux/os/system.c)

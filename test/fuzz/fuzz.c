@@ -1,7 +1,7 @@
 #include "test/fuzz/fuzz.h"
 
 #include "analyzer/report/formats.h"
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The profile readers. FUZZ_ACCEPTS names the test of the form that one target keeps to. */
-#include "gmon/merge.h"
+#include "gmon/combine/merge.h"
 #include "gmon/read/formats.h"
-#include "gmon/save.h"
+#include "gmon/write/save.h"
 #include "test/fuzz/fuzz.h"
 
 /* Larger counts are written as thousands of repeated records, which only slows the search. */

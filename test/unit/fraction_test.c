@@ -1,4 +1,4 @@
-#include "gmon/fraction.h"
+#include "gmon/base/fraction.h"
 #include "test/unit/unit.h"
 
 static const struct {

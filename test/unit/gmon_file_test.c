@@ -1,4 +1,4 @@
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/read.h"
 #include "test/unit/random_profile.h"
 #include "test/unit/unit.h"

@@ -1,8 +1,8 @@
 /* Seeded properties of sums of profiles that have modules, threads, stacks and histograms. */
-#include "gmon/histogram.h"
-#include "gmon/merge.h"
+#include "gmon/combine/merge.h"
+#include "gmon/model/histogram.h"
 #include "gmon/read/read.h"
-#include "gmon/save.h"
+#include "gmon/write/save.h"
 #include "test/unit/unit.h"
 
 enum { RUNS = 6, LIBRARIES = 3, KINDS_OF_THREAD = 3, SEEDS = 20 };

@@ -1,7 +1,7 @@
 #include "test/unit/random_profile.h"
 
 #include "analyzer/report/dump.h"
-#include "gmon/histogram.h"
+#include "gmon/model/histogram.h"
 
 #include <check.h>
 

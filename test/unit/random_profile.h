@@ -2,7 +2,7 @@
 #ifndef TEST_UNIT_RANDOM_PROFILE_H
 #define TEST_UNIT_RANDOM_PROFILE_H
 
-#include "gmon/save.h"
+#include "gmon/write/save.h"
 
 /* The seed's low two bits choose the target. A `plain` one has only what standard records hold. */
 struct gmon_profile *random_profile(unsigned seed, bool plain);

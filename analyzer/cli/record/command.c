@@ -4,7 +4,7 @@
 #include "analyzer/cli/record/parts.h"
 #include "analyzer/cli/record/sum.h"
 #include "analyzer/cli/record/target.h"
-#include "gmon/save.h"
+#include "gmon/write/save.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #ifndef ANALYZER_CLI_RECORD_JOB_H
 #define ANALYZER_CLI_RECORD_JOB_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 #include <signal.h>
 

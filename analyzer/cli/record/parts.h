@@ -2,7 +2,7 @@
 #ifndef ANALYZER_CLI_RECORD_PARTS_H
 #define ANALYZER_CLI_RECORD_PARTS_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 #define RECORD_LIVE_SUFFIX ".live"
 

@@ -1,6 +1,6 @@
 #include "analyzer/cli/record/sum.h"
 
-#include "gmon/merge.h"
+#include "gmon/combine/merge.h"
 #include "gmon/read/read.h"
 
 #define NS_PER_SECOND 1e9

@@ -3,7 +3,7 @@
 #define ANALYZER_CLI_RECORD_SUM_H
 
 #include "analyzer/cli/record/parts.h"
-#include "gmon/profile.h"
+#include "gmon/model/profile.h"
 
 /* The sum, whose executable is the program that the user most likely wants to see: one built with
  * -pg if there is any, and among equals the one that took the most CPU time. NULL if no process

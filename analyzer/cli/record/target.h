@@ -2,7 +2,7 @@
 #ifndef ANALYZER_CLI_RECORD_TARGET_H
 #define ANALYZER_CLI_RECORD_TARGET_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 /* The path of libarcprof.so, which the caller frees. */
 char *record_find_runtime(GError **error);

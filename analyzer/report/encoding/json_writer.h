@@ -6,7 +6,7 @@
 #define ANALYZER_REPORT_ENCODING_JSON_WRITER_H
 
 #include "analyzer/report/encoding/text_writer.h"
-#include "gmon/profile.h"
+#include "gmon/model/profile.h"
 
 struct json_writer {
     struct text_writer *out;

@@ -3,7 +3,7 @@
 #ifndef ANALYZER_REPORT_ENCODING_PROTOBUF_H
 #define ANALYZER_REPORT_ENCODING_PROTOBUF_H
 
-#include "gmon/error.h"
+#include "gmon/base/error.h"
 
 #include <stdio.h>
 #include <zlib.h>

@@ -2,7 +2,7 @@
  * and location is written when it is first needed. */
 #include "analyzer/report/encoding/protobuf.h"
 #include "analyzer/report/export/exports.h"
-#include "gmon/row_index.h"
+#include "gmon/base/row_index.h"
 
 /* Field numbers, message by message. */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };

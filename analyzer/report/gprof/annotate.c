@@ -4,7 +4,7 @@
 #include "analyzer/report/gprof/row_blocks.h"
 #include "analyzer/report/source_file.h"
 #include "analyzer/symbols/base_name.h"
-#include "gmon/file.h"
+#include "gmon/base/file.h"
 
 #include <inttypes.h>
 

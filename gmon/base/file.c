@@ -1,0 +1,167 @@
+#include "gmon/base/file.h"
+
+#include "gmon/format/arena_format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_SIZE = 1 << 16,
+    /* Below this, copying a file is quicker than mapping it. */
+    SMALL_FILE_SIZE = 1 << 17,
+    /* Later dumps may follow a complete one, so reading lingers while bytes keep coming. A console
+     * trickles, and is given little time. A saved log comes in bulk, and is read to its end. */
+    BULK_SIZE = 4096,
+    CONSOLE_SILENCE_MS = 100,
+    CONSOLE_LIMIT_US = G_USEC_PER_SEC,
+    BULK_SILENCE_MS = 3000,
+
+};
+
+static bool refuse_size(const char *path, uint64_t limit, GError **error)
+{
+    return gmon_fail(error, GMON_ERROR_INPUT, "%s: is larger than the limit of %u MiB", path,
+                     (unsigned)(limit >> 20));
+}
+
+static bool map_file(struct gmon_file *file, int fd, const char *path, size_t size, GError **error)
+{
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return gmon_fail_errno(error, path, "cannot read");
+    *file = (struct gmon_file){data, size, .is_mapped = true, .descriptor = fd};
+    return true;
+}
+
+/* A live file is always mapped: its reader must be able to look at a word twice. */
+static bool load_regular_file(struct gmon_file *file, int fd, const char *path, uint64_t size,
+                              GError **error)
+{
+    if (size > GMON_MAX_FILE_SIZE)
+        return refuse_size(path, GMON_MAX_FILE_SIZE, error);
+    if (size > SMALL_FILE_SIZE)
+        return map_file(file, fd, path, size, error);
+    g_autofree uint8_t *data = g_malloc(size);
+    size_t magic_size = strlen(ARCPROF_ARENA_MAGIC);
+    ssize_t got = read(fd, data, size);
+    if (got < 0)
+        return gmon_fail_errno(error, path, "cannot read");
+    if ((size_t)got >= magic_size && memcmp(data, ARCPROF_ARENA_MAGIC, magic_size) == 0)
+        return map_file(file, fd, path, size, error);
+    *file = (struct gmon_file){.data = g_steal_pointer(&data), .size = (size_t)got};
+    return true;
+}
+
+struct lingering {
+    gint64 since; /* the first complete dump, or the last bulk after it; 0 before that */
+    bool in_bulk;
+};
+
+static bool worth_reading_on(int fd, struct lingering lingering)
+{
+    struct pollfd waiting = {.fd = fd, .events = POLLIN};
+    return !lingering.since ||
+           (g_get_monotonic_time() - lingering.since < CONSOLE_LIMIT_US &&
+            poll(&waiting, 1, lingering.in_bulk ? BULK_SILENCE_MS : CONSOLE_SILENCE_MS) > 0);
+}
+
+static bool read_stream(struct gmon_file *file, int fd, const char *path,
+                        gmon_stream_is_complete *is_complete, GError **error)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    bool terminal = isatty(fd);
+    for (struct lingering lingering = {0}; worth_reading_on(fd, lingering);) {
+        uint8_t chunk[CHUNK_SIZE];
+        ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
+        if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
+            break;
+        if (got < 0)
+            return gmon_fail_errno(error, path, "cannot read");
+        size_t fresh = bytes->len;
+        if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
+            return refuse_size(path, GMON_MAX_STREAM_SIZE, error);
+        g_byte_array_append(bytes, chunk, (guint)got);
+        bool follows_bulk = lingering.in_bulk;
+        lingering.in_bulk = got >= BULK_SIZE && !terminal;
+        if (lingering.since ? follows_bulk || lingering.in_bulk
+                            : is_complete && is_complete(bytes->data, bytes->len, fresh))
+            lingering.since = g_get_monotonic_time();
+    }
+    *file = (struct gmon_file){.size = bytes->len};
+    file->data = g_byte_array_steal(bytes, NULL);
+    return true;
+}
+
+/* In its default mode a serial port would echo the dump back to the board. */
+static bool read_serial(struct gmon_file *file, int fd, struct termios settings, const char *path,
+                        gmon_stream_is_complete *is_complete, GError **error)
+{
+    struct termios raw = settings;
+    cfmakeraw(&raw);
+    raw.c_cflag = settings.c_cflag;
+    tcsetattr(fd, TCSANOW, &raw);
+    bool loaded = read_stream(file, fd, path, is_complete, error);
+    tcsetattr(fd, TCSANOW, &settings);
+    return loaded;
+}
+
+static bool open_and_load(struct gmon_file *file, int folder, const char *name, const char *path,
+                          gmon_stream_is_complete *is_complete, GError **error)
+{
+    int fd = openat(folder, name, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return gmon_fail_errno(error, path, "cannot open");
+    struct stat status;
+    struct termios settings;
+    bool loaded;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+        loaded = load_regular_file(file, fd, path, (uint64_t)status.st_size, error);
+    else if (tcgetattr(fd, &settings) == 0 && tcgetsid(fd) < 0) /* not the user's own terminal */
+        loaded = read_serial(file, fd, settings, path, is_complete, error);
+    else
+        loaded = read_stream(file, fd, path, is_complete, error);
+    if (!loaded || !file->is_mapped)
+        close(fd);
+    return loaded;
+}
+
+bool gmon_file_load(struct gmon_file *file, const char *path, gmon_stream_is_complete *is_complete,
+                    GError **error)
+{
+    if (strcmp(path, "-") == 0)
+        return read_stream(file, STDIN_FILENO, path, is_complete, error);
+    return open_and_load(file, AT_FDCWD, path, path, is_complete, error);
+}
+
+bool gmon_file_load_at(struct gmon_file *file, int folder, const char *name, const char *path,
+                       GError **error)
+{
+    return open_and_load(file, folder, name, path, NULL, error);
+}
+
+void gmon_file_clear(struct gmon_file *file)
+{
+    if (file->is_mapped) {
+        munmap((void *)file->data, file->size);
+        close(file->descriptor);
+    } else {
+        g_free((void *)file->data);
+    }
+    *file = (struct gmon_file){0};
+}
+
+size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset)
+{
+    if (!file->is_mapped)
+        return offset;
+    off_t data = lseek(file->descriptor, (off_t)offset, SEEK_DATA);
+    if (data < 0)
+        return errno == ENXIO ? file->size : offset;
+    return MIN((size_t)data, file->size);
+}

@@ -1,0 +1,56 @@
+/* Whole files in, whole files out. */
+#ifndef GMON_FILE_H
+#define GMON_FILE_H
+
+#include "gmon/base/error.h"
+
+#include <stdio.h>
+
+#define GMON_MAX_FILE_SIZE ((uint64_t)4 << 30)
+#define GMON_MAX_STREAM_SIZE ((size_t)256 << 20) /* a pipe or a device, which cannot be mapped */
+#define GMON_TEMPORARY_PREFIX ".arcprof-"        /* of the name of a file or folder being written */
+
+/* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
+typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);
+
+/* The whole of a file, pipe or device. */
+struct gmon_file {
+    const uint8_t *data;
+    size_t size;
+    bool is_mapped;
+    int descriptor; /* open while it is mapped */
+};
+
+/* "-" is standard input. Reading from a pipe or device stops at its end, or when `is_complete`
+ * (which may be NULL) says so. After a failure there is nothing to clear. */
+bool gmon_file_load(struct gmon_file *file, const char *path, gmon_stream_is_complete *is_complete,
+                    GError **error);
+/* The same for `name` in an open folder, which is quicker for many files. Errors say `path`. */
+bool gmon_file_load_at(struct gmon_file *file, int folder, const char *name, const char *path,
+                       GError **error);
+void gmon_file_clear(struct gmon_file *file);
+typedef struct gmon_file GmonFile; /* for g_auto, which needs it set to {0} */
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GmonFile, gmon_file_clear)
+
+/* Where the hole that `offset` lies in ends, or `offset` if it lies in none. Reading a hole through
+ * the mapping would be slow, and on tmpfs would take memory or raise SIGBUS. */
+size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset);
+
+typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
+
+/* Replaces `path` with what `fill` writes, through a temporary file and a rename: after a failure
+ * or an interrupt the old file is as it was. "-" is standard output; a device or a pipe is written
+ * in place. Errors of the stream are found here, so `fill` need not check its writes. */
+bool gmon_file_save(const char *path, gmon_file_filler *fill, void *context, GError **error);
+
+struct gmon_file_job {
+    const char *name; /* its path from the folder */
+    void *context;
+};
+
+/* Writes all of the files or none, making the folders that they need and leaving every other file
+ * alone. With no `folder` the names are paths. An interrupt waits until that is settled. */
+bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, size_t count,
+                        gmon_file_filler *fill, GError **error);
+
+#endif

@@ -1,0 +1,80 @@
+/* Writes gmon.out records to a sink, for both runtimes and the analyzer. Freestanding.
+ * Nothing here fails: a sink remembers its own errors. */
+#ifndef GMON_WRITER_H
+#define GMON_WRITER_H
+
+#include "gmon/format/arena_format.h"
+#include "gmon/format/gmon_format.h"
+
+#include <stddef.h>
+
+/* Firmware writes for its own processor alone, and saves flash by knowing so: its values are words,
+ * and it leaves `target` unset. */
+#ifdef __linux__
+typedef uint64_t arcprof_value;
+#define ARCPROF_WRITER_TARGET(writer) ((writer)->target)
+#else
+typedef uintptr_t arcprof_value;
+#define ARCPROF_WRITER_TARGET(writer)                                                              \
+    ((struct gmon_target){sizeof(uintptr_t), __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__})
+#endif
+
+/* Set the first three fields and zero the rest. The sink gets one record or less at a time. */
+struct arcprof_writer {
+    void (*sink)(void *context, const void *bytes, size_t size);
+    void *context;
+    struct gmon_target target;
+    uint8_t pending_size, pending[GMON_CARRIER_MAX_PAYLOAD];
+    uint32_t adler_low, adler_high;
+};
+
+/* A value too large for its field is split over repeated records, which readers add up, but over
+ * no more than this many. The largest values that fit follow. */
+#define ARCPROF_MAX_REPEATS 65536
+#define ARCPROF_MAX_ARC_COUNT ((uint64_t)INT32_MAX * ARCPROF_MAX_REPEATS)
+#define ARCPROF_MAX_BIN_COUNT ((uint64_t)UINT16_MAX * ARCPROF_MAX_REPEATS)
+
+/* Stores the low `size` bytes of `value` and returns the position after them. */
+uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size, bool big_endian);
+
+void arcprof_write_uint(struct arcprof_writer *writer, arcprof_value value, size_t size);
+void arcprof_write_header(struct arcprof_writer *writer);
+void arcprof_write_arc(struct arcprof_writer *writer, arcprof_value caller, arcprof_value callee,
+                       arcprof_value count);
+
+/* `unit` is the unit's name and abbreviation as they stand in the record, or NULL for seconds.
+ * The caller then writes `bin_count` integers of 2 bytes. */
+void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value low,
+                                  arcprof_value high, uint32_t bin_count, uint32_t rate,
+                                  const char *unit);
+
+/* A file has at most one carrier stream. Standard records may be written while it is open: open it
+ * before the arcs and close it last, and a reader can tell a file that was cut between records. */
+void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags);
+void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size);
+void arcprof_stream_uint(struct arcprof_writer *writer, arcprof_value value, size_t size);
+void arcprof_stream_end(struct arcprof_writer *writer);
+
+struct arcprof_sample {
+    uint64_t address, count;
+};
+
+/* A histogram record, and how samples fall into it: in bin (address - origin) >> shift. */
+struct arcprof_bin_layout {
+    uint64_t low, high, origin;
+    uint32_t bin_count, rate;
+    unsigned shift;
+    const char *unit;
+};
+
+/* Writes sorted samples as one record, repeated until the largest count is spent. */
+void arcprof_write_histogram(struct arcprof_writer *writer, const struct arcprof_bin_layout *layout,
+                             const struct arcprof_sample *samples, size_t count);
+
+/* Writes samples, sorted by address, as histograms whose bins cover 2^shift bytes: one, trimmed to
+ * the sampled range, unless that would pass 1 MiB. With no samples it writes one empty bin, since
+ * gprof prints no flat profile without a histogram. */
+void arcprof_write_samples(struct arcprof_writer *writer, const struct arcprof_sample *samples,
+                           size_t count, unsigned shift, uint32_t rate, const char *unit);
+
+#endif

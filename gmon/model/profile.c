@@ -1,0 +1,90 @@
+#include "gmon/model/profile.h"
+
+static void clear_module(void *element)
+{
+    struct gmon_module *module = element;
+    g_free(module->path);
+    g_free(module->build_id);
+}
+
+static void clear_histogram(void *element)
+{
+    g_array_unref(((struct gmon_histogram *)element)->bins);
+}
+
+struct gmon_profile *gmon_profile_new(void)
+{
+    struct gmon_profile *profile = g_new0(struct gmon_profile, 1);
+    profile->modules = g_array_new(false, true, sizeof(struct gmon_module));
+    g_array_set_clear_func(profile->modules, clear_module);
+    g_array_set_size(profile->modules, 1);
+    profile->threads = g_array_new(false, false, sizeof(struct gmon_thread));
+    profile->arcs = g_array_new(false, false, sizeof(struct gmon_arc));
+    profile->frames = g_array_new(false, false, sizeof(struct gmon_frame));
+    profile->histograms = g_array_new(false, false, sizeof(struct gmon_histogram));
+    g_array_set_clear_func(profile->histograms, clear_histogram);
+    profile->basic_blocks = g_array_new(false, false, sizeof(struct gmon_basic_block));
+    return profile;
+}
+
+void gmon_profile_free(struct gmon_profile *profile)
+{
+    if (!profile)
+        return;
+    g_array_unref(profile->modules);
+    g_array_unref(profile->threads);
+    g_array_unref(profile->arcs);
+    g_array_unref(profile->frames);
+    g_array_unref(profile->histograms);
+    g_array_unref(profile->basic_blocks);
+    g_free(profile);
+}
+
+char *gmon_build_id_text(const uint8_t *bytes, size_t size)
+{
+    char *text = size ? g_malloc0(2 * size + 1) : NULL;
+    for (size_t i = 0; i < 2 * size; i++)
+        text[i] = "0123456789abcdef"[i % 2 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4];
+    return text;
+}
+
+uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise)
+{
+    uint32_t rate = 0;
+    for (guint i = 0; i < profile->histograms->len; i++)
+        rate = MAX(rate, GMON_HISTOGRAM(profile, i)->rate);
+    for (guint i = 0; i < profile->threads->len; i++)
+        rate = MAX(rate, GMON_THREAD(profile, i)->rate);
+    return rate ? rate : otherwise;
+}
+
+void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
+{
+    sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);
+    sum->lost_samples = gmon_saturating_add(sum->lost_samples, run->lost_samples);
+    sum->elapsed_ns = gmon_saturating_add(sum->elapsed_ns, run->elapsed_ns);
+    sum->bin_variance = gmon_saturating_add(sum->bin_variance, run->bin_variance);
+    sum->stack_bytes = MAX(sum->stack_bytes, run->stack_bytes);
+    if (sum->start_ns == 0 || (run->start_ns != 0 && run->start_ns < sum->start_ns))
+        sum->start_ns = run->start_ns;
+    sum->recorded |= run->recorded;
+    sum->unfinished |= run->unfinished;
+    sum->timer_fallback |= run->timer_fallback;
+    sum->spilled |= run->spilled;
+    sum->drained |= run->drained;
+}
+
+void gmon_profile_rebase(struct gmon_profile *profile, uint64_t offset)
+{
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        struct gmon_arc *arc = GMON_ARC(profile, i);
+        arc->caller += arc->caller_module == GMON_EXECUTABLE ? offset : 0;
+        arc->callee += arc->callee_module == GMON_EXECUTABLE ? offset : 0;
+    }
+    for (guint i = 0; i < profile->histograms->len; i++) {
+        GMON_HISTOGRAM(profile, i)->low += offset;
+        GMON_HISTOGRAM(profile, i)->high += offset;
+    }
+    for (guint i = 0; i < profile->basic_blocks->len; i++)
+        GMON_BASIC_BLOCK(profile, i)->address += offset;
+}

@@ -1,0 +1,141 @@
+/* One model for every kind of profile. It knows addresses, not symbols.
+ * Addresses are link-time addresses within a module, so runs add up whatever their layout was. */
+#ifndef GMON_PROFILE_H
+#define GMON_PROFILE_H
+
+#include "gmon/base/error.h"
+#include "gmon/format/arena_format.h"
+#include "gmon/format/gmon_format.h"
+
+#define GMON_NONE UINT32_MAX
+
+/* Values of a module field besides the indexes of `modules`. */
+#define GMON_EXECUTABLE 0                    /* always present; all that a plain file describes */
+#define GMON_MODULE_UNKNOWN (UINT32_MAX - 1) /* a run-time address in no module, as of JIT code */
+/* No code: the address is an enum arcprof_mark, or 0 for a caller that the format does not store */
+#define GMON_MODULE_MARK UINT32_MAX
+
+struct gmon_module {
+    char *path;     /* NULL if not recorded */
+    char *build_id; /* lower-case hex; NULL if not recorded */
+};
+
+/* Threads of one kind in one process: the same start function and name. */
+struct gmon_thread {
+    uint32_t program; /* the module that its process ran */
+    uint32_t process; /* 0 for the first process of a run; forked ones count up */
+    uint32_t pid;     /* 0 if it stands for several processes */
+    uint32_t rate;    /* weight per second of its frames; never 0 */
+    uint32_t start_module;
+    uint64_t start;
+    uint64_t threads, cpu_ns, samples;
+    bool is_main;
+    char name[17];
+};
+
+/* Arcs keep the order in which they were first seen; gprof's layout depends on it. The same arc
+ * may stand more than once. With a thread, `caller` is an exact return address; without one, the
+ * writer may have rounded it down. */
+struct gmon_arc {
+    uint64_t caller, callee, count;
+    uint32_t caller_module, callee_module;
+    uint32_t thread; /* GMON_NONE if not recorded */
+};
+
+/* A node of the tree of sampled stacks. Its address lies inside the sampled or calling instruction.
+ */
+struct gmon_frame {
+    uint64_t address;
+    uint64_t weight; /* of the samples whose stack ends here */
+    uint32_t module;
+    uint32_t parent; /* a lower index, of the same thread; GMON_NONE for an outermost frame */
+    uint32_t thread;
+};
+
+struct gmon_bin {
+    uint64_t index, count;
+};
+
+/* Samples of the executable without stacks. Bin i starts at
+ *     low + granule * ceil(i * numerator / denominator)
+ * which covers even bins (1, width, 1), profil() (2, 65536, scale) and plain ratios.
+ * Histograms may overlap, and differ in rate and width. */
+struct gmon_histogram {
+    uint64_t low, high, bin_count;
+    uint64_t numerator, denominator;
+    uint32_t granule;
+    uint32_t rate; /* samples per unit; never 0 */
+    char unit[GMON_UNIT_SIZE + 1], abbreviation;
+    GArray *bins; /* struct gmon_bin: those that are not zero, ascending */
+};
+
+struct gmon_basic_block {
+    uint64_t address, count;
+};
+
+/* What is known of the runs themselves; 0 where nothing is. */
+struct gmon_run {
+    uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, bin_variance;
+    bool recorded;                                     /* one of our runtimes wrote it */
+    bool unfinished, timer_fallback, drained, spilled; /* see enum arcprof_block_flag */
+};
+
+/* The standard records of the file that was read, carriers included, as `-i` counts them. */
+struct gmon_source {
+    const char *format; /* a static name, such as "gmon.out" or "live file" */
+    uint32_t version;
+    uint64_t histogram_records, arc_records, basic_block_records;
+};
+
+struct gmon_profile {
+    struct gmon_target target;
+    struct gmon_source source;
+    struct gmon_run run;
+    bool partial;         /* a file was cut short */
+    GArray *modules;      /* struct gmon_module */
+    GArray *threads;      /* struct gmon_thread */
+    GArray *arcs;         /* struct gmon_arc */
+    GArray *frames;       /* struct gmon_frame */
+    GArray *histograms;   /* struct gmon_histogram, in the order first seen */
+    GArray *basic_blocks; /* struct gmon_basic_block; an address may stand more than once */
+};
+
+/* An empty profile, with a nameless executable. */
+struct gmon_profile *gmon_profile_new(void);
+void gmon_profile_free(struct gmon_profile *profile);
+typedef struct gmon_profile GmonProfile; /* for g_autoptr */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GmonProfile, gmon_profile_free)
+
+#define GMON_MODULE(profile, i) (&g_array_index((profile)->modules, struct gmon_module, i))
+#define GMON_THREAD(profile, i) (&g_array_index((profile)->threads, struct gmon_thread, i))
+#define GMON_ARC(profile, i) (&g_array_index((profile)->arcs, struct gmon_arc, i))
+#define GMON_FRAME(profile, i) (&g_array_index((profile)->frames, struct gmon_frame, i))
+#define GMON_HISTOGRAM(profile, i) (&g_array_index((profile)->histograms, struct gmon_histogram, i))
+#define GMON_BASIC_BLOCK(profile, i)                                                               \
+    (&g_array_index((profile)->basic_blocks, struct gmon_basic_block, i))
+#define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
+
+static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+/* A new string, as struct gmon_module has it; NULL if `size` is 0. */
+char *gmon_build_id_text(const uint8_t *bytes, size_t size);
+
+/* Of any histogram or thread; `otherwise` if the profile has neither. */
+uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);
+
+/* Adds the facts of one run to those of others. */
+void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);
+
+/* Moves the arcs, bins and basic blocks of a plain file that holds run-time addresses. */
+void gmon_profile_rebase(struct gmon_profile *profile, uint64_t offset);
+
+#endif

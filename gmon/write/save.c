@@ -1,0 +1,200 @@
+#include "gmon/write/save.h"
+
+#include "gmon/base/file.h"
+#include "gmon/write/save_blocks.h"
+#include "gmon/write/save_samples.h"
+
+static void write_to_stream(void *out, const void *bytes, size_t size)
+{
+    fwrite_unlocked(bytes, 1, size, out);
+}
+
+static uint64_t largest_word(struct gmon_target target)
+{
+    return target.word_size == 8 ? UINT64_MAX : UINT32_MAX;
+}
+
+static bool counts_fit(const struct gmon_profile *profile, struct gmon_target target)
+{
+    for (guint i = 0; i < profile->arcs->len; i++)
+        if (GMON_ARC(profile, i)->count > ARCPROF_MAX_ARC_COUNT)
+            return false;
+    for (guint i = 0; i < profile->basic_blocks->len; i++)
+        if (GMON_BASIC_BLOCK(profile, i)->count / ARCPROF_MAX_REPEATS > largest_word(target))
+            return false;
+    return true;
+}
+
+/* Whether the standard records say all that the profile knows, given that the counts fit. */
+static bool is_plain(const struct gmon_profile *profile)
+{
+    const struct gmon_module *executable = GMON_MODULE(profile, GMON_EXECUTABLE);
+    if (profile->run.recorded || profile->run.stack_bytes || profile->threads->len ||
+        executable->path || executable->build_id)
+        return false;
+    /* A reader would have to guess whether OpenOCD wrote it, with its bins the other way round. */
+    if (profile->target.big_endian && profile->arcs->len == 0)
+        return false;
+    for (guint i = 0; i < profile->arcs->len; i++)
+        if (GMON_ARC(profile, i)->caller_module != GMON_EXECUTABLE ||
+            GMON_ARC(profile, i)->callee_module != GMON_EXECUTABLE)
+            return false;
+    return true;
+}
+
+/* A call from outside the executable keeps its count, under a caller that no function holds. */
+static uint64_t standard_caller(const struct gmon_arc *arc, struct gmon_target target)
+{
+    /* Readers skip a caller of all ones. */
+    bool inside = arc->caller_module == GMON_EXECUTABLE && arc->caller != UINT64_MAX;
+    return inside ? arc->caller : gmon_carrier_caller(target) - 1;
+}
+
+static void write_arcs(struct arcprof_writer *writer, const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        const struct gmon_arc *arc = GMON_ARC(profile, i);
+        if (arc->callee_module == GMON_EXECUTABLE)
+            arcprof_write_arc(writer, standard_caller(arc, writer->target), arc->callee,
+                              arc->count);
+    }
+}
+
+/* One record, and then one more for each time that some count is still too large. */
+static void write_basic_blocks(struct arcprof_writer *writer, const struct gmon_profile *profile)
+{
+    uint64_t most = largest_word(writer->target);
+    g_autofree struct gmon_basic_block *left = g_memdup2(
+        profile->basic_blocks->data, profile->basic_blocks->len * sizeof(struct gmon_basic_block));
+    guint count = profile->basic_blocks->len;
+    for (unsigned repeat = 0; count > 0 && repeat <= ARCPROF_MAX_REPEATS + 1; repeat++) {
+        arcprof_write_uint(writer, GMON_TAG_BASIC_BLOCKS, 1);
+        arcprof_write_uint(writer, count, 4);
+        guint kept = 0;
+        for (guint i = 0; i < count; i++) {
+            arcprof_write_uint(writer, left[i].address, writer->target.word_size);
+            arcprof_write_uint(writer, MIN(left[i].count, most), writer->target.word_size);
+            if (left[i].count > most)
+                left[kept++] = (struct gmon_basic_block){left[i].address, left[i].count - most};
+        }
+        count = kept;
+    }
+}
+
+static bool write_tagged(struct arcprof_writer *writer, const struct gmon_standard_samples *samples,
+                         bool allow_carriers, GError **error)
+{
+    const struct gmon_profile *profile = samples->profile;
+    bool fits =
+        counts_fit(profile, writer->target) && samples->largest_bin <= ARCPROF_MAX_BIN_COUNT;
+    if (!fits && !allow_carriers)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "a count is too large for a plain gmon.out; scale the profile down first");
+    bool carriers = allow_carriers && (!fits || samples->converted || !is_plain(profile));
+    arcprof_write_header(writer);
+    gmon_standard_samples_write(writer, samples);
+    if (carriers)
+        arcprof_stream_begin(writer, GMON_STREAM_WHOLE);
+    write_arcs(writer, profile);
+    write_basic_blocks(writer, profile);
+    if (carriers) {
+        gmon_write_blocks(writer, profile);
+        arcprof_stream_end(writer);
+    }
+    return true;
+}
+
+/* NULL if a BSD layout can hold the profile. */
+static const char *bsd_obstacle(const struct gmon_standard_samples *samples,
+                                struct gmon_target target, bool marked)
+{
+    const struct gmon_profile *profile = samples->profile;
+    if (samples->converted || profile->histograms->len != 1)
+        return "holds exactly one histogram";
+    if (samples->largest_bin > UINT16_MAX || !counts_fit(profile, target))
+        return "cannot hold counts this large";
+    if (!marked && GMON_HISTOGRAM(profile, 0)->rate != GMON_BSD_RATE)
+        return "holds no sampling rate";
+    return profile->basic_blocks->len > 0 ? "holds no basic blocks" : NULL;
+}
+
+static void write_bsd_bins(struct arcprof_writer *writer, const struct gmon_histogram *histogram,
+                           bool marked)
+{
+    arcprof_write_uint(writer, histogram->low, writer->target.word_size);
+    arcprof_write_uint(writer, histogram->high, writer->target.word_size);
+    arcprof_write_uint(writer,
+                       gmon_bsd_header_size(writer->target, marked) + 2 * histogram->bin_count, 4);
+    if (marked) {
+        arcprof_write_uint(writer, GMON_BSD_VERSION, 4);
+        arcprof_write_uint(writer, histogram->rate, 4);
+        for (int spare = 0; spare < GMON_BSD_SPARE_SIZE; spare++)
+            arcprof_write_uint(writer, 0, 1);
+    }
+    guint next = 0;
+    for (uint64_t i = 0; i < histogram->bin_count; i++) {
+        bool used = next < histogram->bins->len && GMON_BIN(histogram, next)->index == i;
+        arcprof_write_uint(writer, used ? GMON_BIN(histogram, next++)->count : 0, 2);
+    }
+}
+
+static bool write_bsd(struct arcprof_writer *writer, const struct gmon_standard_samples *samples,
+                      bool marked, GError **error)
+{
+    const struct gmon_profile *profile = samples->profile;
+    const char *obstacle = bsd_obstacle(samples, writer->target, marked);
+    if (obstacle)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "this BSD layout %s, so data would be lost; leave out -O", obstacle);
+    write_bsd_bins(writer, GMON_HISTOGRAM(profile, 0), marked);
+    size_t word = writer->target.word_size;
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        const struct gmon_arc *arc = GMON_ARC(profile, i);
+        uint64_t left = arc->count;
+        do {
+            /* No more than 32 bits, which is all that Win64 has. */
+            uint64_t part = MIN(left, UINT32_MAX);
+            arcprof_write_uint(writer, standard_caller(arc, writer->target), word);
+            arcprof_write_uint(writer, arc->callee, word);
+            arcprof_write_uint(writer, part, word);
+            left -= part;
+        } while (left > 0);
+    }
+    return true;
+}
+
+bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout, FILE *out,
+                GError **error)
+{
+    struct arcprof_writer writer = {
+        .sink = write_to_stream, .context = out, .target = profile->target};
+    writer.target.word_size = MAX(writer.target.word_size, 4);
+    struct gmon_standard_samples samples = gmon_standard_samples_plan(profile);
+    bool written = layout == GMON_LAYOUT_WHOLE || layout == GMON_LAYOUT_PLAIN
+                       ? write_tagged(&writer, &samples, layout == GMON_LAYOUT_WHOLE, error)
+                       : write_bsd(&writer, &samples, layout == GMON_LAYOUT_BSD44, error);
+    gmon_standard_samples_clear(&samples);
+    return written;
+}
+
+struct save_request {
+    const struct gmon_profile *profile;
+    enum gmon_layout layout;
+    const char *path;
+};
+
+static bool fill(FILE *out, void *context, GError **error)
+{
+    const struct save_request *request = context;
+    if (gmon_write(request->profile, request->layout, out, error))
+        return true;
+    g_prefix_error(error, "%s: ", request->path);
+    return false;
+}
+
+bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout, const char *path,
+               GError **error)
+{
+    struct save_request request = {profile, layout, path};
+    return gmon_file_save(path, fill, &request, error);
+}

@@ -1,0 +1,89 @@
+#include "runtime/linux/os/system.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The calls here go straight to the kernel: allocators and sandboxes replace the C library's, and
+ * their locks may be held by the code that we have interrupted. */
+
+static long map_at(uintptr_t address, size_t size, long protection, long flags, long fd,
+                   uint64_t offset)
+{
+#ifdef SYS_mmap2
+    return syscall(SYS_mmap2, address, size, protection, flags, fd, (long)(offset / 4096));
+#else
+    return syscall(SYS_mmap, address, size, protection, flags, fd, offset);
+#endif
+}
+
+void *arcprof_map(size_t size, int flags, int fd, uint64_t offset)
+{
+    if (fd < 0)
+        flags |= MAP_ANONYMOUS;
+    long address = map_at(0, size, PROT_READ | PROT_WRITE, flags, fd, offset);
+    return address == -1 ? NULL : (void *)address;
+}
+
+void arcprof_unmap(void *memory, size_t size)
+{
+    syscall(SYS_munmap, memory, size);
+}
+
+bool arcprof_reserve(uintptr_t start, size_t size)
+{
+    long address = map_at(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (address != -1 && (uintptr_t)address != start)
+        arcprof_unmap((void *)address, size);
+    return (uintptr_t)address == start;
+}
+
+int arcprof_close(int fd)
+{
+    return (int)syscall(SYS_close, fd);
+}
+
+size_t arcprof_page_size(void)
+{
+    return getauxval(AT_PAGESZ);
+}
+
+uint64_t arcprof_limit(int resource)
+{
+    uint64_t soft_and_hard[2];
+    return syscall(SYS_prlimit64, 0, resource, NULL, soft_and_hard) == 0 ? soft_and_hard[0]
+                                                                         : UINT64_MAX;
+}
+
+uint64_t arcprof_clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * ARCPROF_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static void discard_signal(int number)
+{
+    int error = errno;
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, number);
+    sigtimedwait(&raised, NULL, &(struct timespec){0});
+    errno = error;
+}
+
+bool arcprof_write_all(int fd, const void *bytes, size_t size)
+{
+    for (const char *next = bytes, *end = next + size; next < end;) {
+        ssize_t written = syscall(SYS_write, fd, next, (size_t)(end - next));
+        if (written < 0 && (errno == EPIPE || errno == EFBIG))
+            discard_signal(errno == EPIPE ? SIGPIPE : SIGXFSZ);
+        if (written <= 0)
+            return false;
+        next += written;
+    }
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "runtime/linux/process/calls.h"
+
+#include "arcprof/arcprof.h"
+#include "runtime/core/port.h"
+#include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/process/run.h"
+#include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/modules.h"
+
+#include <errno.h>
+
+_Static_assert(offsetof(struct arcprof_arc_table, head.first) == ARCPROF_TABLE_MASK, "hook.h");
+_Static_assert(offsetof(struct arcprof_arc_table, slots) == ARCPROF_TABLE_SLOTS, "hook.h");
+_Static_assert(offsetof(struct arcprof_arc, callee) == ARCPROF_SLOT_CALLEE, "hook.h");
+_Static_assert(offsetof(struct arcprof_arc, count) == (size_t)ARCPROF_SLOT_COUNT, "hook.h");
+_Static_assert(sizeof(struct arcprof_arc) == (size_t)ARCPROF_SLOT_SIZE, "hook.h");
+
+/* With no memory left, a thread loses this many calls before it asks the kernel again. */
+enum { LOSSES_BETWEEN_TRIES = 4096 };
+
+enum { MAX_TRIES = 16 };
+
+static union {
+    struct arcprof_arc_table table;
+    char with_one_slot[sizeof(struct arcprof_arc_table) + sizeof(struct arcprof_arc)];
+} empty;
+
+ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table = &empty.table;
+static ARCPROF_THREAD_LOCAL unsigned losses_before_next_try;
+
+void arcprof_calls_forget_table(void)
+{
+    arcprof_table = &empty.table;
+}
+
+bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee)
+{
+    const struct arcprof_arc_table *table = arcprof_table;
+    for (uint32_t i = arcprof_port_home(table, caller, callee); table->slots[i].callee;
+         i = (i + 1) % table->head.capacity)
+        if (table->slots[i].callee == callee && table->slots[i].caller == caller)
+            return true;
+    return false;
+}
+
+/* A table's limit is 0, so that the core comes to us with each new arc, and the arc's modules are
+ * recorded before it is. False if a signal handler came between. */
+static bool admit(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
+{
+    table->head.limit = table->head.used + 1;
+    bool counted = arcprof_arcs_count(table, caller, callee);
+    table->head.limit = 0;
+    return counted;
+}
+
+static bool has_room(const struct arcprof_arc_table *table)
+{
+    return table->head.used < arcprof_thread_profile_arc_quota(table);
+}
+
+static bool is_known(const struct arcprof_thread_profile *profile, uintptr_t address)
+{
+    return arcprof_thread_profile_is_current(profile) &&
+           arcprof_modules_recorded(address, profile->thread.space) &&
+           arcprof_thread_profile_has_plugin(profile, arcprof_modules_plugin(address));
+}
+
+/* Meeting one address, or the work of another thread, can move this thread to a thread profile that
+ * does not know the other. */
+static struct arcprof_thread_profile *profile_for(uintptr_t caller, uintptr_t callee)
+{
+    struct arcprof_thread_profile *profile;
+    unsigned tries = 0;
+    do {
+        arcprof_thread_meet(caller);
+        arcprof_thread_meet(callee);
+        profile = arcprof_thread.profile;
+    } while (profile && !(is_known(profile, caller) && is_known(profile, callee)) &&
+             ++tries < MAX_TRIES);
+    return profile;
+}
+
+/* False if there is no memory. */
+static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
+{
+    if (!arcprof_run_begin())
+        return false;
+    if (!arcprof_thread.joined)
+        arcprof_thread_join(callee, arcprof_workspace_new());
+    struct arcprof_thread_profile *profile = profile_for(caller, callee);
+    if (!profile)
+        return false;
+    struct arcprof_arc_table *table = arcprof_series_at(&profile->arcs, profile->arcs.count - 1);
+    if (!table || !has_room(table))
+        table = arcprof_thread_profile_grow_arcs(profile);
+    if (!table)
+        return false;
+    arcprof_table = table;
+    return admit(table, caller, callee);
+}
+
+/* The usual case, which needs no system call. */
+static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
+{
+    int error = errno;
+    const struct arcprof_thread_profile *profile = arcprof_thread.profile;
+    bool prepared = profile && table == arcprof_table && has_room(table) &&
+                    is_known(profile, caller) && is_known(profile, callee);
+    errno = error;
+    return prepared;
+}
+
+struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
+                                                 uintptr_t callee)
+{
+    if (arcprof_current_guard)
+        return NULL;
+    if (is_prepared(table, caller, callee))
+        return admit(table, caller, callee) ? NULL : table;
+    if (losses_before_next_try > 0) {
+        losses_before_next_try--;
+        arcprof_run_lose_call();
+        return NULL;
+    }
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    if (!prepare_and_count(caller, callee) && arcprof_run) {
+        losses_before_next_try = LOSSES_BETWEEN_TRIES;
+        arcprof_run_lose_call();
+    }
+    arcprof_guard_leave(&guard);
+    return NULL;
+}
+
+void arcprof_calls_visit(arcprof_call_visitor *visit, void *context)
+{
+    if (!arcprof_run)
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    const struct arcprof_thread_profile *profile;
+    for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
+         (profile = arcprof_arena_next(&all));) {
+        struct arcprof_arc_pass pass = {.profile = profile};
+        const struct arcprof_arc *arc;
+        while (profile->last_process == arcprof_process &&
+               (arc = arcprof_thread_profile_next_arc(&pass)))
+            visit(context, arc->callee, arc->count);
+    }
+    arcprof_guard_leave(&guard);
+}
+
+/* glibc's hooks call this name. Defining it keeps its profiler out of a static link. */
+ARCPROF_PUBLIC void __mcount_internal(uintptr_t frompc, uintptr_t selfpc);
+void __mcount_internal(uintptr_t frompc, uintptr_t selfpc)
+{
+    mcount_internal(frompc, selfpc);
+}

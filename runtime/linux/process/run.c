@@ -1,0 +1,255 @@
+#include "runtime/linux/process/run.h"
+
+#include "runtime/core/block.h"
+#include "runtime/linux/os/gate.h"
+#include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/os/text.h"
+#include "runtime/linux/sample/sampler.h"
+#include "runtime/linux/sample/timers.h"
+#include "runtime/linux/store/live_file.h"
+#include "runtime/linux/store/modules.h"
+#include "runtime/linux/store/output.h"
+#include "runtime/linux/store/paths.h"
+#include "runtime/linux/store/replace.h"
+#include "runtime/linux/store/save.h"
+#include "runtime/linux/store/stacks.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* A writer that has been stopped, by a debugger say, must not hold up the others for ever. */
+enum { WRITER_PATIENCE_SECONDS = 10 };
+
+struct arcprof_shared_run *_Atomic arcprof_run;
+uint32_t arcprof_process;
+static atomic_bool finished;
+
+static struct arcprof_shared_run *create_run(void)
+{
+    uint64_t start_ns = arcprof_clock_ns(CLOCK_REALTIME);
+    arcprof_paths_choose_output(start_ns);
+    struct arcprof_file_version earlier = arcprof_file_version(arcprof_paths_output());
+    if (!arcprof_arena_create(arcprof_paths_output()))
+        return NULL;
+    struct arcprof_shared_run *run;
+    struct arcprof_block *block = arcprof_arena_add_record(sizeof *block + sizeof *run);
+    if (!block)
+        return NULL;
+    struct arcprof_run_block *facts = arcprof_arena_facts();
+    facts->start_ns = start_ns;
+    facts->block.flags =
+        ARCPROF_RUN_UNFINISHED | (arcprof_rates.fell_back ? ARCPROF_RUN_TIMER_FALLBACK : 0);
+    arcprof_block_publish(&facts->block, ARCPROF_BLOCK_RUN);
+    run = (void *)(block + 1);
+    run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
+    run->first_pid = (uint32_t)getpid();
+    run->replaceable = earlier;
+    arcprof_mutex_init(&run->writing);
+    arcprof_modules_begin();
+    arcprof_process = 0;
+    arcprof_sampler_restart_account();
+    return run;
+}
+
+bool arcprof_run_begin(void)
+{
+    if (arcprof_run)
+        return true;
+    arcprof_lock(&arcprof_gate.run_lock);
+    if (!arcprof_run && !finished)
+        arcprof_run = create_run();
+    if (!arcprof_run && !finished) {
+        arcprof_gate_close();
+        finished = true;
+        arcprof_warn("no memory for a profile", NULL);
+    }
+    arcprof_unlock(&arcprof_gate.run_lock);
+    return arcprof_run != NULL;
+}
+
+void arcprof_run_follow_fork(void)
+{
+    if (!arcprof_run)
+        return;
+    if (arcprof_paths_per_process() && !finished) {
+        arcprof_run = NULL;
+        arcprof_run_begin();
+    } else {
+        arcprof_process = ++arcprof_run->child_count;
+        arcprof_sampler_restart_account();
+    }
+}
+
+void arcprof_run_update_elapsed(void)
+{
+    arcprof_arena_facts()->elapsed_ns = arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
+}
+
+void arcprof_run_lose_call(void)
+{
+    __atomic_fetch_add(&arcprof_arena_facts()->lost_calls, 1, __ATOMIC_RELAXED);
+}
+
+void arcprof_run_lose_sample(void)
+{
+    __atomic_fetch_add(&arcprof_arena_facts()->lost_samples, 1, __ATOMIC_RELAXED);
+}
+
+static bool wait_for_other_writers(void)
+{
+    uint64_t deadline = arcprof_clock_ns(CLOCK_MONOTONIC) +
+                        (uint64_t)WRITER_PATIENCE_SECONDS * ARCPROF_NS_PER_SECOND;
+    while (!arcprof_mutex_try(&arcprof_run->writing)) {
+        if (arcprof_clock_ns(CLOCK_MONOTONIC) > deadline)
+            return false;
+        arcprof_pause();
+    }
+    return true;
+}
+
+/* Returns 0 or an errno. One process writes at a time, so no file replaces a later one. */
+static int write_profile(enum arcprof_departure departure)
+{
+    /* A process that cannot tell whether it is the last must act as if it were. */
+    bool is_final = departure != ARCPROF_OTHERS_REMAIN;
+    bool locked = wait_for_other_writers();
+    int error = 0;
+    if (is_final || !arcprof_run->complete) {
+        arcprof_run_update_elapsed();
+        struct arcprof_output *output = arcprof_output_open(arcprof_paths_output());
+        if (output)
+            arcprof_save(output, is_final);
+        error = output ? arcprof_output_close(output, arcprof_replace) : errno;
+        arcprof_run->complete = departure == ARCPROF_LAST_OUT && !error;
+    }
+    if (locked)
+        pthread_mutex_unlock(&arcprof_run->writing);
+    return error;
+}
+
+bool arcprof_run_dump(void)
+{
+    arcprof_sampler_settle_thread();
+    arcprof_run->complete = false;
+    int error = write_profile(ARCPROF_OTHERS_REMAIN);
+    if (error)
+        arcprof_output_complain(arcprof_paths_output(), error);
+    return !error;
+}
+
+static void tally_private_memory(void)
+{
+    struct arcprof_thread_profile *profile;
+    struct arcprof_tally *tally;
+    arcprof_arena_clear_tallies();
+    for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
+         (profile = arcprof_arena_next(&all));) {
+        struct arcprof_arc_pass pass = {.profile = profile};
+        for (const struct arcprof_arc *arc; (arc = arcprof_thread_profile_next_arc(&pass));)
+            if ((tally = arcprof_arena_tally(arc)))
+                tally->calls += arc->count;
+        for (uint32_t number = 1; number <= profile->frame_count; number++) {
+            const struct arcprof_frame *frame = arcprof_stacks_frame(profile, number);
+            if (frame && (tally = arcprof_arena_tally(frame)))
+                tally->samples += frame->weight;
+        }
+    }
+}
+
+static bool live_file_will_do(void)
+{
+    return arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() &&
+           !(arcprof_arena_facts()->block.flags & ARCPROF_RUN_SPILLED);
+}
+
+/* A file that is out of reach may have been removed, so a profile is written if that is possible.
+ * If not, a sandbox hides the file, which holds the whole profile, and nothing is amiss. */
+static void keep_live_file(enum arcprof_departure departure)
+{
+    bool is_unreachable = departure == ARCPROF_FILE_UNREACHABLE;
+    if (is_unreachable)
+        write_profile(departure);
+    if (departure == ARCPROF_LAST_OUT || (is_unreachable && arcprof_process == 0))
+        arcprof_arena_facts()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
+}
+
+static void write_at_exit(enum arcprof_departure departure)
+{
+    bool is_first = arcprof_process == 0;
+    if (departure == ARCPROF_OTHERS_REMAIN && !is_first)
+        return;
+    int error = write_profile(departure);
+    if (!error && departure == ARCPROF_LAST_OUT)
+        arcprof_live_remove();
+    /* The children of a server are often in no position to write, and need not all say so. */
+    if (error && (is_first || departure == ARCPROF_LAST_OUT)) {
+        arcprof_output_complain(arcprof_paths_output(), error);
+        if (departure != ARCPROF_FILE_UNREACHABLE)
+            arcprof_warn("the profile is in ", arcprof_live_path(), NULL);
+    }
+}
+
+void arcprof_run_finish(void)
+{
+    if (!arcprof_run || atomic_exchange(&finished, true))
+        return;
+    arcprof_sampler_settle_process();
+    arcprof_gate_close();
+    arcprof_run_update_elapsed();
+    if (arcprof_arena_has_private_data())
+        tally_private_memory();
+    enum arcprof_departure departure = arcprof_live_leave();
+    if (live_file_will_do())
+        keep_live_file(departure);
+    else
+        write_at_exit(departure);
+}
+
+bool arcprof_run_is_finished(void)
+{
+    return finished;
+}
+
+void arcprof_run_resume(void)
+{
+    arcprof_sampler_settle_thread();
+    finished = false;
+    arcprof_gate_open();
+}
+
+static void clear_profile(struct arcprof_thread_profile *profile)
+{
+    struct arcprof_arc_pass pass = {.profile = profile};
+    for (struct arcprof_arc *arc; (arc = arcprof_thread_profile_next_arc(&pass));)
+        arc->count = 0;
+    for (uint32_t number = 1; number <= profile->frame_count; number++) {
+        struct arcprof_frame *frame = arcprof_stacks_frame(profile, number);
+        if (frame)
+            frame->weight = 0;
+    }
+    profile->thread.cpu_ns = profile->thread.samples = 0;
+    profile->owed_ns = 0;
+}
+
+void arcprof_run_reset(void)
+{
+    arcprof_sampler_settle_thread();
+    /* An increment that is under way would put its old count back. */
+    bool was_open = arcprof_gate_close();
+    arcprof_pause();
+    struct arcprof_thread_profile *profile;
+    for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
+         (profile = arcprof_arena_next(&all));) {
+        if (arcprof_process == 0 || profile->thread.pid == (uint32_t)getpid())
+            clear_profile(profile);
+    }
+    if (arcprof_process == 0) {
+        struct arcprof_run_block *facts = arcprof_arena_facts();
+        facts->lost_calls = facts->lost_samples = facts->stack_bytes = 0;
+        arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
+    }
+    arcprof_sampler_restart_account();
+    if (was_open)
+        arcprof_gate_open();
+}

@@ -1,0 +1,324 @@
+#include "runtime/linux/store/modules.h"
+
+#include "runtime/core/block.h"
+#include "runtime/linux/os/gate.h"
+#include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/os/text.h"
+#include "runtime/linux/store/arena.h"
+#include "runtime/linux/store/paths.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    MAX_LOADED = 4096,
+    MAX_HELD = 1024,
+    MAX_SPACES = 1 << 14,
+    HELD_SHARE = 32, /* unloaded modules may hold this fraction of the address space */
+};
+
+/* A loaded module in which this process has met an address. Another thread may unload it at any
+ * time, so only a thread that is running its code reads the module itself. */
+struct module {
+    _Atomic uintptr_t end; /* stored last; 0 in a free entry */
+    uintptr_t start;
+    uint64_t identity;
+    struct arcprof_unwind_table unwind;
+    atomic_uint space; /* the last one that it was recorded in */
+};
+
+/* Changed under modules_lock, and read without it. */
+static struct module modules[MAX_LOADED];
+static atomic_uint module_count, space, exposures;
+static unsigned held_count;
+static uint64_t held_bytes;
+static char path[PATH_MAX];
+
+/* Tells apart modules that have had the same addresses. */
+static uint64_t identity_of(const struct arcprof_image *image)
+{
+    const unsigned char *bytes = image->build_id;
+    size_t size = image->build_id_size;
+    if (!bytes) {
+        bytes = (const unsigned char *)image->name;
+        while (bytes[size])
+            size++;
+    }
+    uint64_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash + bytes[i]) * 0x9E3779B97F4A7C15U;
+    return hash;
+}
+
+static bool describes(const struct module *module, const struct arcprof_image *image)
+{
+    return module->end == image->end && module->start == image->start &&
+           module->identity == identity_of(image);
+}
+
+static struct module *find_module(const struct arcprof_image *image)
+{
+    for (unsigned i = 0, count = module_count; i < count; i++)
+        if (describes(&modules[i], image))
+            return &modules[i];
+    return NULL;
+}
+
+static bool find_executable_path(struct arcprof_text *text)
+{
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
+    /* That is the loader's own file if it was run by name, with the program as its argument. */
+    bool run_by_loader = getauxval(AT_BASE) == 0 && !arcprof_loader_is_static();
+    if (length <= 0 || run_by_loader)
+        return false;
+    path[text->length = (size_t)length] = '\0';
+    return true;
+}
+
+/* A relative name was relative to the directory of that moment: most likely this or the first. */
+static bool find_path_from_here(struct arcprof_text *text, const char *name)
+{
+    if (faccessat(AT_FDCWD, name, F_OK, 0) != 0 || !getcwd(path, sizeof path))
+        return false;
+    text->length = strlen(path);
+    arcprof_text_add(text, "/");
+    arcprof_text_add(text, name);
+    return true;
+}
+
+/* Leaves the module's file name in `path`, and returns its length. */
+static size_t find_path(const struct arcprof_image *image)
+{
+    struct arcprof_text text = ARCPROF_TEXT(path);
+    const char *name = image->name;
+    if (image->start == arcprof_loader_executable()->start) {
+        if (find_executable_path(&text))
+            return text.length;
+        name = (const char *)getauxval(AT_EXECFN);
+    }
+    if (strncmp(name, "./", 2) == 0)
+        name += 2;
+    if (name[0] == '/' || strcmp(name, ARCPROF_VDSO_NAME) == 0)
+        arcprof_text_add(&text, name);
+    else if (!find_path_from_here(&text, name))
+        arcprof_paths_add_absolute(&text, name);
+    return text.length;
+}
+
+static struct module *add_module(const struct arcprof_image *image)
+{
+    struct module *module = NULL;
+    for (unsigned i = 0; i < module_count; i++) {
+        if (modules[i].start < image->end && image->start < modules[i].end) {
+            modules[i].end = 0; /* unloaded unseen, or replaced before we could hold it */
+            exposures++;
+            arcprof_unwind_forget();
+        }
+        if (!modules[i].end && !module)
+            module = &modules[i];
+    }
+    if (!module && module_count == MAX_LOADED)
+        return NULL;
+    if (!module)
+        module = &modules[module_count++];
+    module->start = image->start;
+    module->identity = identity_of(image);
+    module->space = 0;
+    find_path(image);
+    arcprof_unwind_table_init(&module->unwind, image->bias, image->headers, image->header_count,
+                              path);
+    module->end = image->end;
+    return module;
+}
+
+static struct module *find_or_add_module(const struct arcprof_image *image)
+{
+    struct module *module = find_module(image);
+    return module ? module : add_module(image);
+}
+
+const struct arcprof_unwind_table *arcprof_modules_unwind_table(uintptr_t address)
+{
+    struct arcprof_image image;
+    if (!arcprof_loader_find(address, &image))
+        return NULL;
+    struct module *module = find_module(&image);
+    if (!module) {
+        arcprof_lock(&arcprof_gate.modules_lock);
+        module = find_or_add_module(&image);
+        arcprof_unlock(&arcprof_gate.modules_lock);
+    }
+    return module ? &module->unwind : NULL;
+}
+
+/* It follows the path, where readers do not look. */
+static uint64_t *identity_in(const struct arcprof_module_block *record)
+{
+    return (uint64_t *)((uintptr_t)record + record->block.size) - 1;
+}
+
+static void publish(const struct arcprof_image *image, uint32_t in_space, uint16_t flags)
+{
+    size_t path_size = find_path(image);
+    struct arcprof_module_block *record = (void *)arcprof_arena_add_record(
+        sizeof *record + image->build_id_size + path_size + sizeof(uint64_t));
+    if (!record)
+        return;
+    record->block.flags = flags;
+    record->build_id_size = (uint16_t)image->build_id_size;
+    record->path_size = (uint16_t)path_size;
+    record->space = in_space;
+    record->start = image->start;
+    record->end = image->end;
+    record->bias = image->bias;
+    if (image->build_id)
+        memcpy(record + 1, image->build_id, image->build_id_size);
+    memcpy((char *)(record + 1) + image->build_id_size, path, path_size);
+    *identity_in(record) = identity_of(image);
+    arcprof_block_publish(&record->block, ARCPROF_BLOCK_MODULE);
+}
+
+enum fit { VACANT, PRESENT, OCCUPIED };
+
+static enum fit fit_beside(const struct module *module, const struct arcprof_module_block *record)
+{
+    if (record->start >= module->end || module->start >= record->end)
+        return VACANT;
+    bool same = record->start == module->start && *identity_in(record) == module->identity;
+    return same ? PRESENT : OCCUPIED;
+}
+
+static enum fit fit_in_space(const struct module *module, uint32_t in_space)
+{
+    struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
+    const struct arcprof_module_block *record;
+    enum fit fit = VACANT;
+    while (fit == VACANT && (record = arcprof_arena_next(&records)))
+        if (record->space == in_space)
+            fit = fit_beside(module, record);
+    return fit;
+}
+
+/* The first space in which no loaded module's addresses mean something else. */
+static uint32_t find_space(void)
+{
+    static bool unsuitable[MAX_SPACES + 1];
+    memset(unsuitable, 0, sizeof unsuitable);
+    struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
+    for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
+        for (const struct module *module = modules; module < modules + module_count; module++)
+            unsuitable[record->space] |= fit_beside(module, record) == OCCUPIED;
+    uint32_t candidate = 1;
+    while (candidate < MAX_SPACES && unsuitable[candidate])
+        candidate++;
+    return candidate;
+}
+
+/* If the module's addresses mean something else in this space, moves to one where they do not.
+ * Threads then take other thread profiles, and meet again the modules that they need. */
+static void record_in_a_space(struct module *module, const struct arcprof_image *image)
+{
+    if (fit_in_space(module, space) == OCCUPIED)
+        space = find_space();
+    if (fit_in_space(module, space) == VACANT)
+        publish(image, space, 0);
+    module->space = space;
+}
+
+/* False if there is nothing to do. */
+static bool find_unrecorded(uintptr_t address, uint32_t in_space, struct arcprof_image *image)
+{
+    if (arcprof_image_holds(arcprof_loader_executable(), address) ||
+        !arcprof_loader_find(address, image))
+        return false;
+    const struct module *module = find_module(image);
+    return !module || module->space != in_space;
+}
+
+bool arcprof_modules_recorded(uintptr_t address, uint32_t in_space)
+{
+    struct arcprof_image image;
+    return !find_unrecorded(address, in_space, &image);
+}
+
+void arcprof_modules_record(uintptr_t address)
+{
+    struct arcprof_image image;
+    if (!find_unrecorded(address, space, &image))
+        return;
+    arcprof_lock(&arcprof_gate.modules_lock);
+    struct module *module = find_or_add_module(&image);
+    if (module)
+        record_in_a_space(module, &image);
+    arcprof_unlock(&arcprof_gate.modules_lock);
+}
+
+uintptr_t arcprof_modules_plugin(uintptr_t address)
+{
+    struct arcprof_image image;
+    bool found = arcprof_loader_find(address, &image);
+    return found && !arcprof_loader_is_original(&image) ? image.start : 0;
+}
+
+bool arcprof_modules_confirm(uintptr_t start, uint32_t in_space)
+{
+    for (const struct module *module = modules; module < modules + module_count; module++)
+        if (module->end && module->start == start)
+            return module->space == in_space || fit_in_space(module, in_space) == PRESENT;
+    return false;
+}
+
+void arcprof_modules_begin(void)
+{
+    arcprof_lock(&arcprof_gate.modules_lock);
+    space = 1;
+    for (unsigned i = 0; i < module_count; i++)
+        modules[i].space = 0;
+    publish(arcprof_loader_executable(), 0, ARCPROF_MODULE_EXECUTABLE);
+    arcprof_unlock(&arcprof_gate.modules_lock);
+}
+
+uint32_t arcprof_modules_exposures(void)
+{
+    return exposures;
+}
+
+uint32_t arcprof_modules_space(void)
+{
+    return space;
+}
+
+/* The next plugin would get the same addresses, and the hook would add its calls to these. */
+static void hold_addresses(uintptr_t start, uintptr_t end)
+{
+    uint64_t limit = arcprof_limit(RLIMIT_AS);
+    start -= start % arcprof_page_size();
+    if (held_count < MAX_HELD &&
+        held_bytes + (end - start) <= (limit < SIZE_MAX ? limit : SIZE_MAX) / HELD_SHARE &&
+        arcprof_reserve(start, end - start)) {
+        held_count++;
+        held_bytes += end - start;
+    } else {
+        exposures++;
+    }
+}
+
+void arcprof_modules_notice_unloads(void)
+{
+    arcprof_lock(&arcprof_gate.modules_lock);
+    for (struct module *module = modules; module < modules + module_count; module++) {
+        uintptr_t end = module->end;
+        if (end && !arcprof_loader_is_loaded(module->start)) {
+            module->end = 0;
+            arcprof_unwind_forget();
+            hold_addresses(module->start, end);
+        }
+    }
+    arcprof_unlock(&arcprof_gate.modules_lock);
+}

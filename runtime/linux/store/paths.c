@@ -1,0 +1,176 @@
+#include "runtime/linux/store/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "runtime/linux/os/text.h"
+
+enum { MAX_ATTEMPTS = 100000 };
+
+/* One byte more than a path may have, so that the kernel refuses one that was cut short. */
+static char output[PATH_MAX + 1];
+static char pattern[PATH_MAX + 1], directory[PATH_MAX], rank[24];
+static bool is_prefix, per_process, keeps_live_file;
+
+const char *arcprof_setting(const char *name)
+{
+    const char *value = getauxval(AT_SECURE) ? NULL : getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static void find_rank(void)
+{
+    static const char names[][24] = {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
+                                     "MV2_COMM_WORLD_RANK", "SLURM_PROCID"};
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < sizeof names / sizeof names[0]; i++)
+        value = arcprof_setting(names[i]);
+    arcprof_text_add(&ARCPROF_TEXT(rank), value ? value : "0");
+}
+
+void arcprof_paths_init(void)
+{
+    if (!getcwd(directory, sizeof directory))
+        directory[0] = '\0';
+    find_rank();
+    const char *path = arcprof_setting("ARCPROF_OUT");
+    const char *prefix = arcprof_setting("GMON_OUT_PREFIX");
+    is_prefix = prefix && !path;
+    arcprof_text_add(&ARCPROF_TEXT(pattern), path ? path : prefix ? prefix : "gmon.out");
+}
+
+static void add_directory_of(struct arcprof_text *text, const char *path)
+{
+    if (path[0] == '/' || !directory[0])
+        return;
+    arcprof_text_add(text, directory);
+    if (directory[1])
+        arcprof_text_add(text, "/");
+}
+
+void arcprof_paths_add_absolute(struct arcprof_text *text, const char *path)
+{
+    add_directory_of(text, path);
+    arcprof_text_add(text, path);
+}
+
+static bool add_field(struct arcprof_text *text, char letter, uint64_t start_ns)
+{
+    struct utsname system;
+    switch (letter) {
+    case 'p':
+        per_process = true;
+        arcprof_text_add_number(text, (uint64_t)getpid());
+        return true;
+    case 'u':
+        arcprof_text_add_number(text, start_ns);
+        arcprof_text_add(text, "-");
+        arcprof_text_add_number(text, (uint64_t)getpid());
+        return true;
+    case 'h':
+        arcprof_text_add(text, uname(&system) == 0 ? system.nodename : "");
+        return true;
+    case 'r':
+        arcprof_text_add(text, rank);
+        return true;
+    case 'l':
+        keeps_live_file = true;
+        return true;
+    case '%':
+        arcprof_text_add(text, "%");
+        return true;
+    default:
+        return false;
+    }
+}
+
+void arcprof_paths_choose_output(uint64_t start_ns)
+{
+    struct arcprof_text text = ARCPROF_TEXT(output);
+    add_directory_of(&text, pattern);
+    for (const char *next = pattern; *next; next++) {
+        if (!is_prefix && *next == '%' && add_field(&text, next[1], start_ns))
+            next++;
+        else
+            arcprof_text_add_bytes(&text, next, 1);
+    }
+    if (is_prefix) {
+        arcprof_text_add(&text, ".");
+        add_field(&text, 'p', start_ns);
+    }
+}
+
+bool arcprof_paths_per_process(void)
+{
+    return per_process;
+}
+
+bool arcprof_paths_keeps_live_file(void)
+{
+    return keeps_live_file;
+}
+
+const char *arcprof_paths_output(void)
+{
+    return output;
+}
+
+bool arcprof_path_is_special(const char *path)
+{
+    struct stat status;
+    if (fstatat(AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(status.st_mode))
+        return false;
+    /* A link is followed to a device, or from /dev/stdout and its like. Others are replaced, since
+     * anybody may have left one in a shared directory. */
+    if (!S_ISLNK(status.st_mode) || !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8))
+        return true;
+    return fstatat(AT_FDCWD, path, &status, 0) == 0 && S_ISCHR(status.st_mode);
+}
+
+bool arcprof_path_claim(struct arcprof_text *name, uint64_t pid, const char *suffix,
+                        arcprof_path_claimer *claim, void *context)
+{
+    size_t stem = name->length;
+    for (unsigned attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        name->length = stem;
+        arcprof_text_add(name, ".");
+        arcprof_text_add_number(name, pid);
+        if (attempt > 0) {
+            arcprof_text_add(name, ".");
+            arcprof_text_add_number(name, attempt);
+        }
+        arcprof_text_add(name, suffix);
+        errno = ENAMETOOLONG;
+        if (!name->overflowed && claim(name->bytes, context))
+            return true;
+        if (errno != EEXIST)
+            break;
+    }
+    return false;
+}
+
+struct creation {
+    mode_t mode;
+    int fd;
+};
+
+static bool create(const char *path, void *context)
+{
+    struct creation *creation = context;
+    creation->fd = openat(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, creation->mode);
+    return creation->fd >= 0;
+}
+
+int arcprof_path_create(struct arcprof_text *name, const char *suffix, mode_t mode)
+{
+    struct creation creation = {mode, -1};
+    arcprof_path_claim(name, (uint64_t)getpid(), suffix, create, &creation);
+    return creation.fd;
+}

@@ -1,0 +1,101 @@
+#include "runtime/linux/store/stacks.h"
+
+#include "runtime/core/block.h"
+
+/* Each table of frames is twice as long as the one before. A private block follows it: a hashed
+ * index of all frames so far, at most half full. */
+enum { FIRST_CAPACITY = 64, INDEX_SLOTS_PER_FRAME = 4 };
+
+struct frame_index {
+    struct arcprof_block block;
+    uint32_t numbers[];
+};
+
+static struct frame_index *index_of(struct arcprof_frame_table *table)
+{
+    return (struct frame_index *)(table->frames + table->head.capacity);
+}
+
+struct arcprof_frame *arcprof_stacks_frame(const struct arcprof_thread_profile *profile,
+                                           uint32_t number)
+{
+    uint32_t position = 31 - (uint32_t)__builtin_clz((number - 1) / FIRST_CAPACITY + 1);
+    struct arcprof_frame_table *table = arcprof_series_at(&profile->frames, position);
+    return table ? &table->frames[number - table->head.first] : NULL;
+}
+
+/* The slot of the table's index that has the frame's number, or else the empty one for it. */
+static uint32_t *search(const struct arcprof_thread_profile *profile,
+                        struct arcprof_frame_table *table, uint32_t parent, uint64_t address)
+{
+    const uint64_t golden = 0x9E3779B97F4A7C15U;
+    uint32_t mask = table->head.capacity * INDEX_SLOTS_PER_FRAME - 1;
+    uint32_t *numbers = index_of(table)->numbers;
+    for (uint32_t i = (uint32_t)((address * golden + parent) * golden >> 32);; i++) {
+        uint32_t *slot = &numbers[i & mask];
+        const struct arcprof_frame *frame = *slot ? arcprof_stacks_frame(profile, *slot) : NULL;
+        if (!frame || (frame->address == address && frame->parent == parent))
+            return slot;
+    }
+}
+
+static struct arcprof_frame_table *newest_table(const struct arcprof_thread_profile *profile)
+{
+    return arcprof_series_at(&profile->frames, profile->frames.count - 1);
+}
+
+uint32_t arcprof_stacks_find(const struct arcprof_thread_profile *profile, uint32_t parent,
+                             uintptr_t address)
+{
+    struct arcprof_frame_table *table = newest_table(profile);
+    return table ? *search(profile, table, parent, address) : 0;
+}
+
+static struct arcprof_frame_table *grow(struct arcprof_thread_profile *profile)
+{
+    if (profile->frames.count == ARCPROF_MAX_TABLES)
+        return NULL;
+    struct arcprof_frame_table *table;
+    uint32_t capacity = (uint32_t)FIRST_CAPACITY << profile->frames.count;
+    size_t table_size = sizeof *table + capacity * sizeof table->frames[0];
+    size_t index_size =
+        sizeof(struct frame_index) + sizeof(uint32_t) * capacity * INDEX_SLOTS_PER_FRAME;
+    arcprof_ref ref = arcprof_arena_add_table(table_size + index_size);
+    if (!ref)
+        return NULL;
+    table = arcprof_arena_at(ref);
+    arcprof_block_begin(&table->head.block, table_size);
+    table->head.address_size = table->head.count_size = sizeof(uint64_t);
+    table->head.entry_size = sizeof table->frames[0];
+    table->head.owner = profile->thread.id;
+    table->head.first = profile->frame_count + 1;
+    table->head.capacity = capacity;
+    arcprof_block_begin(&index_of(table)->block, index_size);
+    for (uint32_t number = 1; number <= profile->frame_count; number++) {
+        const struct arcprof_frame *frame = arcprof_stacks_frame(profile, number);
+        *search(profile, table, frame->parent, frame->address) = number;
+    }
+    arcprof_series_add(&profile->frames, ref);
+    return table;
+}
+
+uint32_t arcprof_stacks_add(struct arcprof_thread_profile *profile, uint32_t parent,
+                            uintptr_t address)
+{
+    struct arcprof_frame_table *table = newest_table(profile);
+    if (!table || profile->frame_count + 1 == table->head.first + table->head.capacity)
+        table = grow(profile);
+    if (!table)
+        return 0;
+    /* In this order, a thread that is killed here leaves a thread profile that the next can go on
+     * with. */
+    arcprof_block_publish(&table->head.block, ARCPROF_BLOCK_FRAMES);
+    uint32_t number = ++profile->frame_count;
+    struct arcprof_frame *frame = &table->frames[number - table->head.first];
+    frame->parent = parent;
+    arcprof_order_stores();
+    frame->address = address;
+    arcprof_order_stores();
+    *search(profile, table, parent, address) = number;
+    return number;
+}
