@@ -87,13 +87,16 @@ bool set_graph_option(struct graph_options *graph, struct inputs *inputs, int op
         return set_directory(&images->sysroot, argument, error);
     case OPTION_BY:
         inputs->processes_apart |= g_ascii_strcasecmp(argument, "process") == 0;
+        inputs->threads_apart |= g_ascii_strcasecmp(argument, "thread") == 0;
         return set_grouping(graph, argument, error);
     case OPTION_PROCESS:
         add_to_list(&graph->processes, argument);
         return inputs->processes_apart = true;
     case OPTION_THREAD:
+        add_to_list(&graph->threads, argument);
+        return inputs->threads_apart = true;
     case OPTION_MODULE:
-        add_to_list(option == OPTION_THREAD ? &graph->threads : &graph->modules, argument);
+        add_to_list(&graph->modules, argument);
         return true;
     default:
         add_symspec(graph->filters, option, argument);

@@ -74,8 +74,10 @@ static bool read_sum(struct inputs *inputs, char *const *paths, size_t count, GE
         return inputs->profile != NULL;
     }
     /* Each file is known to hold the executable, whichever program its run began with. */
-    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){
-        .processes_apart = inputs->processes_apart, .any_program = true});
+    struct gmon_merge *merge =
+        gmon_merge_new((struct gmon_merge_options){.processes_apart = inputs->processes_apart,
+                                                   .threads_apart = inputs->threads_apart,
+                                                   .any_program = true});
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
         g_autoptr(GmonProfile) profile = read_fitting(inputs, &fit, paths[i], error);

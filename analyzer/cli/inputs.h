@@ -13,7 +13,7 @@ struct input_file {
 struct inputs {
     struct gmon_read_options read_options;
     struct image_options image_options;
-    bool processes_apart; /* as in struct gmon_merge_options */
+    bool processes_apart, threads_apart; /* as in struct gmon_merge_options */
     GPtrArray *notices;
 
     struct gmon_profile *profile; /* the sum of the files; `partial` calls for exit status 1 */

@@ -15,7 +15,7 @@ static double sample_period(const struct graph *graph)
     double time = 0, interrupts = 0;
     for (guint i = 0; i < profile->frames->len; i++) {
         const struct gmon_frame *frame = GMON_FRAME(profile, i);
-        if (frame->module != GMON_MODULE_MARK || frame->address != ARCPROF_MARK_UNSAMPLED)
+        if (frame->module != GMON_MODULE_MARK || !arcprof_mark_is_unsampled(frame->address))
             time += (double)frame->weight / GMON_THREAD(profile, frame->thread)->rate;
     }
     for (guint i = 0; i < profile->threads->len; i++)

@@ -100,6 +100,8 @@ static uint32_t mark_row(struct builder *builder, uint64_t address)
         [ARCPROF_MARK_PROFILER] = "<profiler>",
     };
     uint64_t mark = address < ARCPROF_MARK_LIMIT ? address : 0;
+    if (arcprof_mark_is_unsampled(mark))
+        mark = ARCPROF_MARK_UNSAMPLED;
     uint32_t *row = &builder->mark_rows[mark];
     if (*row == GMON_NONE) {
         *row = add_codeless_row(builder, ROW_MARK, names[mark], GMON_MODULE_MARK);

@@ -14,7 +14,22 @@ static void put_text(FILE *out, const char *name, const char *text)
 
 static void put_place(FILE *out, const char *name, uint32_t module, uint64_t address)
 {
-    static const char *const marks[ARCPROF_MARK_LIMIT] = {"none", "cut", "unsampled", "profiler"};
+    static const char *const marks[ARCPROF_MARK_LIMIT] = {
+        [0] = "none",
+        [ARCPROF_MARK_CUT] = "cut",
+        [ARCPROF_MARK_UNSAMPLED] = "unsampled",
+        [ARCPROF_MARK_PROFILER] = "profiler",
+        [ARCPROF_MARK_IN_STEP] = "unsampled:in_step",
+        [ARCPROF_MARK_SIGNAL_BLOCKED] = "unsampled:signal_blocked",
+        [ARCPROF_MARK_KERNEL] = "unsampled:kernel",
+        [ARCPROF_MARK_SANDBOXED] = "unsampled:sandboxed",
+        [ARCPROF_MARK_LIMITS] = "unsampled:limits",
+        [ARCPROF_MARK_STATIC] = "unsampled:static",
+        [ARCPROF_MARK_SET_ID] = "unsampled:set_id",
+        [ARCPROF_MARK_OTHER_MACHINE] = "unsampled:other_machine",
+        [ARCPROF_MARK_NO_LIBC] = "unsampled:no_libc",
+        [ARCPROF_MARK_ENVIRONMENT] = "unsampled:environment",
+    };
     if (module == GMON_MODULE_MARK)
         fprintf(out, " %s=%s", name, marks[address < ARCPROF_MARK_LIMIT ? address : 0]);
     else if (module == GMON_MODULE_UNKNOWN)
@@ -75,10 +90,18 @@ static void put_thread(FILE *out, const struct gmon_thread *thread, guint index)
             " cpu_ns=%" PRIu64 " samples=%" PRIu64 " rate=%" PRIu32,
             index, thread->program, thread->process, thread->pid, thread->threads, thread->cpu_ns,
             thread->samples, thread->rate);
+    if (thread->number != 0)
+        fprintf(out, " number=%" PRIu32, thread->number);
+    if (thread->rank != 0)
+        fprintf(out, " rank=%" PRIu32, thread->rank - 1);
+    if (thread->in_step_samples != 0)
+        fprintf(out, " in_step_samples=%" PRIu64, thread->in_step_samples);
+    if (thread->busy_start_samples != 0)
+        fprintf(out, " busy_start_samples=%" PRIu64, thread->busy_start_samples);
     if (thread->start != 0)
         put_place(out, "start", thread->start_module, thread->start);
     put_text(out, "name", thread->name);
-    fputs(thread->is_main ? " main\n" : "\n", out);
+    fprintf(out, "%s%s\n", thread->is_main ? " main" : "", thread->sandboxed ? " sandboxed" : "");
 }
 
 static void put_histogram(FILE *out, const struct gmon_histogram *histogram)

@@ -31,7 +31,8 @@ static void add_samples(struct totals *totals, const struct gmon_profile *profil
     for (guint i = 0; i < profile->frames->len; i++) {
         const struct gmon_frame *frame = GMON_FRAME(profile, i);
         if (frame->module == GMON_MODULE_MARK && frame->address < ARCPROF_MARK_LIMIT)
-            marks[i] = (uint8_t)frame->address;
+            marks[i] = arcprof_mark_is_unsampled(frame->address) ? ARCPROF_MARK_UNSAMPLED
+                                                                 : (uint8_t)frame->address;
         else if (frame->parent != GMON_NONE)
             marks[i] = marks[frame->parent];
         double seconds = (double)frame->weight / GMON_THREAD(profile, frame->thread)->rate;

@@ -35,6 +35,7 @@ struct gmon_merge *gmon_merge_new(struct gmon_merge_options options)
     merge->bin_indexes = g_array_new(false, true, sizeof(struct row_index));
     g_array_set_clear_func(merge->bin_indexes, clear_bin_index);
     merge->catalog.processes_apart = options.processes_apart;
+    merge->catalog.threads_apart = options.threads_apart;
     return merge;
 }
 

@@ -5,8 +5,12 @@
 #include "gmon/model/profile.h"
 
 struct gmon_merge_options {
-    /* Keep threads with different pids apart. Memory then grows with the number of processes. */
+    /* Keep threads with different pids, ranks or numbers apart. Memory then grows with the number
+     * of processes. */
     bool processes_apart;
+    /* Keep threads with different numbers apart, and add up those with one number. Without either
+     * option, threads with the same start function and name are pooled. */
+    bool threads_apart;
     /* Take profiles of different executables, as of a pipeline. The first stays module 0, and
      * gives the sum its target. */
     bool any_program;

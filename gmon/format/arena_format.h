@@ -11,9 +11,10 @@
 #ifndef GMON_ARENA_FORMAT_H
 #define GMON_ARENA_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-#define ARCPROF_FORMAT_VERSION 1
+#define ARCPROF_FORMAT_VERSION 2
 #define ARCPROF_ARENA_MAGIC "\177ARCPROF"
 
 struct arcprof_arena_header {
@@ -49,6 +50,9 @@ enum arcprof_block_flag {
     ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
     ARCPROF_RUN_SPILLED = 32,       /* the live file could not grow, and lacks what came after */
     ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
+    /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
+     * not sampled; calls were still counted. */
+    ARCPROF_THREAD_SANDBOXED = 4,
 };
 
 struct arcprof_block {
@@ -99,6 +103,13 @@ struct arcprof_thread_block {
     uint32_t start_module, program_module; /* if ARCPROF_RESOLVED */
     uint32_t reserved;
     char name[16]; /* NUL-padded */
+    /* Version 1 ends here. In its live files the runtime's private data follows. */
+    uint32_t number; /* the thread's ordinal in its process, from 1; 0 for a pool of threads */
+    uint32_t rank;   /* the MPI rank of its process plus 1; 0 if it has none */
+    /* Two parts of `samples` that may be biased. Both were taken at the kernel's tick because perf
+     * events were unavailable: while the thread's wake-ups kept step with the tick, and in the
+     * first milliseconds of a short thread or process on a busy machine. */
+    uint64_t in_step_samples, busy_start_samples;
 };
 
 /* The head of every block of entries. The entries fill the rest of the block. */
@@ -133,11 +144,32 @@ struct arcprof_frame {
 
 /* Addresses of frames that stand for no code. Each is an outermost frame. */
 enum arcprof_mark {
-    ARCPROF_MARK_CUT = 1,       /* parent of a stack whose outer frames are missing */
-    ARCPROF_MARK_UNSAMPLED = 2, /* CPU time that no sample saw */
-    ARCPROF_MARK_PROFILER = 3,  /* the hook and the rest of the runtime */
-    ARCPROF_MARK_LIMIT = 4,
+    ARCPROF_MARK_CUT = 1, /* parent of a stack whose outer frames are missing */
+    /* CPU time that no sample saw, for no particular cause: the starts and ends of threads, and
+     * threads shorter than a tick. */
+    ARCPROF_MARK_UNSAMPLED = 2,
+    ARCPROF_MARK_PROFILER = 3, /* the hook and the rest of the runtime */
+
+    /* CPU time that no sample saw, for a known cause. */
+    ARCPROF_MARK_IN_STEP = 4,        /* the thread ran between the ticks, or in step with them */
+    ARCPROF_MARK_SIGNAL_BLOCKED = 5, /* the program blocked or took the sampling signal */
+    ARCPROF_MARK_KERNEL = 6,         /* kernel time, where sampling it would interrupt waits */
+    ARCPROF_MARK_SANDBOXED = 7,      /* the process installed a seccomp filter */
+    ARCPROF_MARK_LIMITS = 8,         /* RLIMIT_AS or RLIMIT_SIGPENDING left no room */
+    ARCPROF_MARK_STATIC = 9,         /* the program is statically linked */
+    ARCPROF_MARK_SET_ID = 10,        /* the program is set-user-id or set-group-id */
+    ARCPROF_MARK_OTHER_MACHINE = 11, /* the program is for another instruction set */
+    ARCPROF_MARK_NO_LIBC = 12,       /* it does not use the C library, as Go without cgo */
+    ARCPROF_MARK_ENVIRONMENT = 13,   /* it was started with a cleared environment */
+    ARCPROF_MARK_LIMIT
 };
+
+/* True if `mark` stands for CPU time that no sample saw, whether or not the cause is known. */
+static inline bool arcprof_mark_is_unsampled(uint64_t mark)
+{
+    return mark == ARCPROF_MARK_UNSAMPLED ||
+           (mark >= ARCPROF_MARK_IN_STEP && mark < ARCPROF_MARK_LIMIT);
+}
 
 /* A histogram of the executable with any bin edges (see struct gmon_histogram). Pairs of u64
  * follow: a bin's number and its count. */

@@ -8,7 +8,9 @@
 static const char *const integer_sizes[] = {
     [ARCPROF_BLOCK_RUN] = BLOCK "844888",
     [ARCPROF_BLOCK_MODULE] = BLOCK "224888",
-    [ARCPROF_BLOCK_THREAD] = BLOCK "444488884444",
+    [ARCPROF_BLOCK_THREAD] = BLOCK "444488884444"
+                                   "1111111111111111"
+                                   "4488",
     [ARCPROF_BLOCK_ARCS] = TABLE,
     [ARCPROF_BLOCK_FRAMES] = TABLE,
     [ARCPROF_BLOCK_BINS] = TABLE,

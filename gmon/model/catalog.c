@@ -41,30 +41,56 @@ uint32_t gmon_catalog_module(struct gmon_catalog *catalog, const struct gmon_mod
     return find_or_place_module(catalog, module, catalog->profile->modules->len);
 }
 
-static bool same_kind(const struct gmon_thread *a, const struct gmon_thread *b)
+/* The fields that tell threads apart only if the catalog is asked to. Otherwise they are 0. */
+struct thread_key {
+    uint32_t pid, rank, number;
+};
+
+static struct thread_key thread_key(const struct gmon_catalog *catalog,
+                                    const struct gmon_thread *thread)
 {
-    return a->program == b->program && a->process == b->process && a->rate == b->rate &&
-           a->start_module == b->start_module && a->start == b->start && a->is_main == b->is_main &&
-           strcmp(a->name, b->name) == 0;
+    if (catalog->processes_apart)
+        return (struct thread_key){thread->pid, thread->rank, thread->number};
+    return (struct thread_key){.number = catalog->threads_apart ? thread->number : 0};
+}
+
+static bool same_thread(const struct gmon_catalog *catalog, const struct gmon_thread *a,
+                        const struct gmon_thread *b)
+{
+    struct thread_key x = thread_key(catalog, a), y = thread_key(catalog, b);
+    return x.pid == y.pid && x.rank == y.rank && x.number == y.number && a->program == b->program &&
+           a->process == b->process && a->rate == b->rate && a->start_module == b->start_module &&
+           a->start == b->start && a->is_main == b->is_main && strcmp(a->name, b->name) == 0;
+}
+
+static void pool_thread(struct gmon_thread *pool, const struct gmon_thread *thread)
+{
+    pool->pid = pool->pid == thread->pid ? pool->pid : 0;
+    pool->rank = pool->rank == thread->rank ? pool->rank : 0;
+    pool->number = pool->number == thread->number ? pool->number : 0;
+    pool->threads = gmon_saturating_add(pool->threads, thread->threads);
+    pool->cpu_ns = gmon_saturating_add(pool->cpu_ns, thread->cpu_ns);
+    pool->samples = gmon_saturating_add(pool->samples, thread->samples);
+    pool->in_step_samples = gmon_saturating_add(pool->in_step_samples, thread->in_step_samples);
+    pool->busy_start_samples =
+        gmon_saturating_add(pool->busy_start_samples, thread->busy_start_samples);
+    pool->sandboxed |= thread->sandboxed;
 }
 
 uint32_t gmon_catalog_thread(struct gmon_catalog *catalog, const struct gmon_thread *thread)
 {
     struct gmon_profile *profile = catalog->profile;
-    uint32_t pid = catalog->processes_apart ? thread->pid : 0;
+    struct thread_key key = thread_key(catalog, thread);
     uint64_t hash = row_hash(row_hash(thread->start, g_str_hash(thread->name)),
-                             row_hash((uint64_t)thread->process << 32 | pid,
+                             row_hash((uint64_t)thread->process << 32 | key.pid,
                                       (uint64_t)thread->program << 32 | thread->rate));
+    hash = row_hash(hash, (uint64_t)key.rank << 32 | key.number);
     struct row_probe probe = row_index_probe(&catalog->threads, hash);
     while (row_index_next(&catalog->threads, &probe)) {
-        struct gmon_thread *group = GMON_THREAD(profile, probe.row);
-        if (!same_kind(group, thread) || (catalog->processes_apart && group->pid != pid))
-            continue;
-        group->pid = group->pid == thread->pid ? group->pid : 0;
-        group->threads = gmon_saturating_add(group->threads, thread->threads);
-        group->cpu_ns = gmon_saturating_add(group->cpu_ns, thread->cpu_ns);
-        group->samples = gmon_saturating_add(group->samples, thread->samples);
-        return probe.row;
+        if (same_thread(catalog, GMON_THREAD(profile, probe.row), thread)) {
+            pool_thread(GMON_THREAD(profile, probe.row), thread);
+            return probe.row;
+        }
     }
     row_index_insert(&catalog->threads, &probe, profile->threads->len);
     g_array_append_val(profile->threads, *thread);

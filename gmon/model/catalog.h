@@ -5,10 +5,11 @@
 #include "gmon/base/row_index.h"
 #include "gmon/model/profile.h"
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct gmon_catalog {
     struct gmon_profile *profile;
-    bool processes_apart; /* threads with different pids are different threads */
+    bool processes_apart; /* threads with different pids, ranks or numbers stay apart */
+    bool threads_apart;   /* threads with different numbers stay apart */
     struct row_index modules, threads, histograms;
 };
 

@@ -85,6 +85,8 @@ static int compare_threads(const void *left, const void *right)
     GMON_ORDER_BY(a->start, b->start);
     GMON_ORDER_BY(a->rate, b->rate);
     GMON_ORDER_BY(a->pid, b->pid);
+    GMON_ORDER_BY(a->rank, b->rank);
+    GMON_ORDER_BY(a->number, b->number);
     return strcmp(a->name, b->name);
 }
 

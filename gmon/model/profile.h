@@ -20,16 +20,20 @@ struct gmon_module {
     char *build_id; /* lower-case hex; NULL if not recorded */
 };
 
-/* Threads of one kind in one process: the same start function and name. */
+/* One thread, or a pool of threads of one process that have the same start function and name. */
 struct gmon_thread {
     uint32_t program; /* the module that its process ran */
     uint32_t process; /* 0 for the first process of a run; forked ones count up */
     uint32_t pid;     /* 0 if it stands for several processes */
+    uint32_t number;  /* its ordinal in its process, from 1; 0 for a pool, or if not recorded */
+    uint32_t rank;    /* the MPI rank plus 1; 0 if it has none, or stands for several */
     uint32_t rate;    /* weight per second of its frames; never 0 */
     uint32_t start_module;
     uint64_t start;
     uint64_t threads, cpu_ns, samples;
+    uint64_t in_step_samples, busy_start_samples; /* see struct arcprof_thread_block */
     bool is_main;
+    bool sandboxed; /* see ARCPROF_THREAD_SANDBOXED */
     char name[17];
 };
 

@@ -37,7 +37,7 @@ static bool read_blocks(struct gmon_profile *profile, struct gmon_cursor *cursor
                         const struct gmon_file *file, GError **error)
 {
     struct gmon_catalog catalog = {.profile = profile, .processes_apart = true};
-    bool read = gmon_read_blocks(&catalog, cursor, file, error);
+    bool read = gmon_read_blocks(&catalog, cursor, profile->source.version, file, error);
     gmon_catalog_clear(&catalog);
     return read;
 }

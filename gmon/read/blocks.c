@@ -7,7 +7,7 @@
 bool gmon_check_format_version(const struct gmon_cursor *cursor, size_t offset, unsigned version,
                                GError **error)
 {
-    return version == ARCPROF_FORMAT_VERSION ||
+    return (version >= 1 && version <= ARCPROF_FORMAT_VERSION) ||
            gmon_cursor_fail(cursor, offset, GMON_ERROR_INPUT, error,
                             "the profile has format version %u, and this arcprof reads up to %u; "
                             "use the arcprof that came with the runtime",
@@ -18,6 +18,8 @@ void decoder_load(const struct decoder *decoder, const struct block_place *place
                   struct arcprof_block *block, size_t size)
 {
     memset(block, 0, size);
+    if (decoder->version == 1 && place->type == ARCPROF_BLOCK_THREAD)
+        size = offsetof(struct arcprof_thread_block, number);
     memcpy(block, decoder->cursor->data + place->offset, MIN(size, place->size));
     gmon_block_reorder(block, place->type, decoder->cursor->big_endian);
 }
@@ -210,12 +212,17 @@ static bool read_thread(struct decoder *decoder, const struct block_place *place
     struct gmon_thread thread = {
         .process = block.process,
         .pid = block.pid,
+        .number = block.number,
+        .rank = block.rank,
         .rate = block.rate,
         .start = block.start,
         .threads = block.threads,
         .cpu_ns = block.cpu_ns,
         .samples = block.samples,
+        .in_step_samples = block.in_step_samples,
+        .busy_start_samples = block.busy_start_samples,
         .is_main = block.block.flags & ARCPROF_THREAD_MAIN,
+        .sandboxed = block.block.flags & ARCPROF_THREAD_SANDBOXED,
     };
     memcpy(thread.name, block.name, sizeof block.name);
     place_thread(decoder, &block, &thread);
@@ -262,7 +269,7 @@ static bool read_found_blocks(struct decoder *decoder, GError **error)
     return decoder_read_tables(decoder, error);
 }
 
-bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor,
+bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, unsigned version,
                       const struct gmon_file *file, GError **error)
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct block_place));
@@ -271,7 +278,7 @@ bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor,
     g_autoptr(GArray) thread_ids = g_array_new(false, false, sizeof(struct thread_id));
     g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
     struct decoder decoder = {catalog,  catalog->profile, cursor,   places, modules,
-                              mappings, thread_ids,       programs, NULL};
+                              mappings, thread_ids,       programs, NULL,   version};
 
     g_autoptr(GError) cut = NULL;
     bool whole = find_blocks(&decoder, file, &cut);

@@ -9,7 +9,7 @@
 /* Adds the blocks between the cursor and its end to the catalog's profile. They may be changing
  * under the reader. `file` is what the cursor reads, or NULL if that is no file. After a
  * GMON_ERROR_CUT the blocks before the cut have been added. */
-bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor,
+bool gmon_read_blocks(struct gmon_catalog *catalog, struct gmon_cursor *cursor, unsigned version,
                       const struct gmon_file *file, GError **error);
 
 /* Fails if `version`, found at `offset`, is not one that this release knows. */

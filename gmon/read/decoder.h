@@ -29,6 +29,7 @@ struct decoder {
     GArray *thread_ids;   /* struct thread_id, by id */
     GHashTable *programs; /* the executable of each space */
     const struct mapping *recent;
+    unsigned version; /* of the format */
 };
 
 /* Copies the start of a block into the struct for its type. */

@@ -158,7 +158,7 @@ static bool read_stream(struct tagged *file, size_t length, GError **error)
     g_autofree char *name = g_strconcat(file->input->cursor.path, ", carrier stream", NULL);
     struct gmon_cursor blocks = {name, file->dialect.stream->data, length, GMON_STREAM_HEADER_SIZE,
                                  file->dialect.cursor.big_endian};
-    return gmon_read_blocks(&file->catalog, &blocks, NULL, error);
+    return gmon_read_blocks(&file->catalog, &blocks, file->dialect.stream->data[4], NULL, error);
 }
 
 static bool read_with_carriers(struct tagged *file, GError **error)

@@ -81,7 +81,8 @@ static void write_thread(struct arcprof_writer *writer, const struct gmon_thread
                          uint32_t id)
 {
     struct arcprof_thread_block block = {
-        .block.flags = thread->is_main ? ARCPROF_THREAD_MAIN : 0,
+        .block.flags = (thread->is_main ? ARCPROF_THREAD_MAIN : 0) |
+                       (thread->sandboxed ? ARCPROF_THREAD_SANDBOXED : 0),
         .id = id,
         .process = thread->process,
         .pid = thread->pid,
@@ -92,6 +93,10 @@ static void write_thread(struct arcprof_writer *writer, const struct gmon_thread
         .rate = thread->rate,
         .start_module = thread->start_module,
         .program_module = thread->program,
+        .number = thread->number,
+        .rank = thread->rank,
+        .in_step_samples = thread->in_step_samples,
+        .busy_start_samples = thread->busy_start_samples,
     };
     memcpy(block.name, thread->name, strnlen(thread->name, sizeof block.name));
     write_head(writer, &block.block, sizeof block, ARCPROF_BLOCK_THREAD, 0);

@@ -50,6 +50,11 @@ static void add_run(GRand *random, struct gmon_profile *profile)
                                      .threads = 1 + i,
                                      .cpu_ns = UINT64_C(5) << 32,
                                      .samples = 77,
+                                     .number = i,
+                                     .rank = 2 * i,
+                                     .in_step_samples = 5 + i,
+                                     .busy_start_samples = 9 + i,
+                                     .sandboxed = i == 1,
                                      .is_main = i == 0,
                                      .name = "sixteen letters!"};
         g_array_append_val(profile->threads, thread);
