@@ -1,0 +1,42 @@
+/* The functions that DWARF describes, with their inlined code and their call sites. A unit's
+ * functions are listed when one is first needed, and only that one is read in full. */
+#ifndef ANALYZER_SYMBOLS_DEBUG_FUNCTIONS_H
+#define ANALYZER_SYMBOLS_DEBUG_FUNCTIONS_H
+
+#include "analyzer/symbols/dwarf/debug_info.h"
+
+/* One copy of a function inlined into another. */
+struct inlined_copy {
+    Dwarf_Die die;
+    uint32_t parent;  /* the copy around it, or GMON_NONE */
+    uint32_t depth;   /* from 1 */
+    const char *name; /* NULL until asked for */
+};
+
+/* The innermost copy from `address` up to the next span. */
+struct inlined_span {
+    uint64_t address;
+    uint32_t copy; /* GMON_NONE for the function's own code */
+};
+
+struct debug_function {
+    Dwarf_Die die;
+    struct debug_unit *unit;
+    /* NULL until debug_function_at() has returned it. */
+    GArray *copies;     /* struct inlined_copy */
+    GArray *spans;      /* struct inlined_span, ascending */
+    GArray *call_sites; /* Dwarf_Die */
+};
+
+struct unit_functions {
+    GPtrArray *all; /* struct debug_function */
+    GArray *ranges;
+    bool with_nested;
+};
+
+/* The function whose code holds `address`, or NULL. */
+struct debug_function *debug_function_at(struct image *image, uint64_t address);
+
+void unit_functions_free(struct unit_functions *functions);
+
+#endif

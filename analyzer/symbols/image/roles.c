@@ -1,0 +1,45 @@
+/* Recognizes the functions of profiling libraries by their names. */
+#include "analyzer/symbols/image/image_private.h"
+
+enum {
+    HOOK = SYMBOL_ROLE_HOOK,
+    RUNTIME = SYMBOL_ROLE_RUNTIME,
+    HIDDEN = SYMBOL_ROLE_HIDDEN_BY_GPROF,
+};
+
+static const struct {
+    const char *name;
+    uint8_t roles;
+} known_functions[] = {
+    {"mcount", HOOK | RUNTIME | HIDDEN}, {"_mcount", HOOK | RUNTIME | HIDDEN},
+    {"__fentry__", HOOK | RUNTIME},      {"__gnu_mcount_nc", HOOK | RUNTIME},
+    {"__mcount", RUNTIME | HIDDEN},      {"__mcount_internal", RUNTIME | HIDDEN},
+    {"_mcount_internal", RUNTIME},       {"mcount_internal", RUNTIME},
+    {"_gprof_mcount", HIDDEN},           {"__mcleanup", HIDDEN},
+};
+
+unsigned symbol_roles_of(const char *name)
+{
+    const char *bare = name;
+    while (*bare == '_')
+        bare++;
+    /* This runs for every symbol of a file, so most names must fail on their first letter. */
+    if (*bare == 'a' || *bare == 'c')
+        return g_str_has_prefix(bare, "arcprof_") || g_str_has_prefix(bare, "cyg_profile_func_")
+                   ? RUNTIME
+                   : 0;
+    if (*bare != 'm' && *bare != 'f' && *bare != 'g')
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(known_functions); i++)
+        if (strcmp(name, known_functions[i].name) == 0)
+            return known_functions[i].roles;
+    return 0;
+}
+
+bool image_calls_hook(const struct image *image)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_functions); i++)
+        if (known_functions[i].roles & HOOK && image_mentions(image, known_functions[i].name))
+            return true;
+    return false;
+}
