@@ -2,7 +2,7 @@
 # archive then takes them all, so no part of the C library's own profiler can get in.
 file(GLOB sources CONFIGURE_DEPENDS core/*.c classic/*.c linux/*/*.c
      ${arcprof_SOURCE_DIR}/gmon/format/writer*.c
-     arch/x86_vectors.c arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
+     arch/system_call.S arch/x86_vectors.c arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
 list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$|/linux/shared/")
 
 arcprof_drop_instrumentation()

@@ -1,15 +1,16 @@
 #include "runtime/linux/os/guard.h"
 
+#include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/system_call.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
-#include <unistd.h>
-
-#include "runtime/linux/os/system.h"
 
 ARCPROF_THREAD_LOCAL struct arcprof_guard *arcprof_current_guard;
+atomic_bool arcprof_sandboxed;
 
 struct arcprof_mask arcprof_blocked = {{
     ULONG_MAX,
@@ -18,12 +19,27 @@ struct arcprof_mask arcprof_blocked = {{
 #endif
 }};
 
+/* The threads that are in a guard that blocks signals. It can stay too high, after a fork or when a
+ * handler of the program jumps out of arcprof_guard_leave(). */
+static atomic_int threads_in_guards;
+
+void arcprof_mask_change(int how, const struct arcprof_mask *mask, struct arcprof_mask *old)
+{
+    arcprof_system_call(SYS_rt_sigprocmask,
+                        (const long[6]){how, (long)mask, (long)old, sizeof *mask});
+}
+
 void arcprof_guard_enter(struct arcprof_guard *guard)
 {
     guard->error = errno;
     if (arcprof_current_guard)
         return;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &arcprof_blocked, &guard->mask, sizeof guard->mask);
+    threads_in_guards++;
+    guard->blocks_signals = !arcprof_is_sandboxed();
+    if (guard->blocks_signals)
+        arcprof_mask_change(SIG_BLOCK, &arcprof_blocked, &guard->mask);
+    else
+        threads_in_guards--;
     arcprof_current_guard = guard;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
 }
@@ -33,7 +49,19 @@ void arcprof_guard_leave(const struct arcprof_guard *guard)
     if (arcprof_current_guard == guard) {
         arcprof_current_guard = NULL;
         pthread_setcancelstate(guard->cancel_state, NULL);
-        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &guard->mask, NULL, sizeof guard->mask);
+        if (guard->blocks_signals) {
+            arcprof_mask_change(SIG_SETMASK, &guard->mask, NULL);
+            threads_in_guards--;
+        }
     }
     errno = guard->error;
+}
+
+void arcprof_guards_enter_sandbox(void)
+{
+    enum { PATIENCE_NS = 200000000 };
+    arcprof_sandboxed = true;
+    uint64_t deadline = arcprof_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    while (threads_in_guards > 1 && arcprof_clock_ns(CLOCK_MONOTONIC) < deadline)
+        arcprof_pause();
 }

@@ -1,6 +1,7 @@
 #include "runtime/linux/os/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -63,6 +64,31 @@ uint64_t arcprof_clock_ns(clockid_t clock)
     struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * ARCPROF_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint32_t arcprof_random(uint32_t limit)
+{
+    const uint64_t golden = 0x9E3779B97F4A7C15U;
+    uint64_t bits = arcprof_clock_ns(CLOCK_MONOTONIC) * golden;
+    bits = (bits ^ bits >> 32) * golden;
+    return (uint32_t)((bits >> 32) * limit >> 32);
+}
+
+void arcprof_read_file(const char *path, char *text, size_t capacity)
+{
+    long fd = syscall(SYS_openat, (long)AT_FDCWD, path, (long)(O_RDONLY | O_CLOEXEC));
+    long length = fd < 0 ? 0 : syscall(SYS_read, fd, text, capacity - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (fd >= 0)
+        arcprof_close((int)fd);
+}
+
+uint32_t arcprof_parse_number(const char **text)
+{
+    uint64_t number = 0;
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        number = number < UINT32_MAX ? number * 10 + (uint64_t)(**text - '0') : number;
+    return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
 static void discard_signal(int number)

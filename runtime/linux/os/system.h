@@ -31,6 +31,15 @@ uint64_t arcprof_limit(int resource);
 
 uint64_t arcprof_clock_ns(clockid_t clock);
 
+/* A number below `limit` that differs from call to call and from run to run. It is no secret. */
+uint32_t arcprof_random(uint32_t limit);
+
+/* Reads the start of a small file, such as one in /proc, as a string. It is empty on failure. */
+void arcprof_read_file(const char *path, char *text, size_t capacity);
+
+/* Reads the decimal digits at `*text` and moves past them. The result stops at UINT32_MAX. */
+uint32_t arcprof_parse_number(const char **text);
+
 /* Inside a guard, a closed pipe or a limit on file sizes makes this fail, and raises no signal. */
 bool arcprof_write_all(int fd, const void *bytes, size_t size);
 
