@@ -6,16 +6,13 @@
 #include "runtime/core/arcs.h"
 #include "runtime/linux/hook.h"
 #include "runtime/linux/os/gate.h"
-#include "runtime/linux/os/system.h"
+#include "runtime/linux/os/hook_table.h"
 #include "runtime/linux/process/startup.h"
 
 /* A table is never more than half full, so every search ends. */
 #define ARCPROF_MAX_PROBES UINT32_MAX
 
 typedef char arcprof_port_state;
-
-/* The calling thread's table. Until it has one, this is a table that matches and admits nothing. */
-extern ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table;
 
 static inline struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *state,
                                                            uintptr_t callee)

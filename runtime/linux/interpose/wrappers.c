@@ -5,6 +5,7 @@
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/signals.h"
 #include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/modules.h"
 
 #include <dlfcn.h>
@@ -17,7 +18,7 @@ __attribute__((noinline)) static void join(struct arcprof_workspace *workspace)
         arcprof_workspace_free(workspace);
     else
         arcprof_thread_join((uintptr_t)workspace->start, workspace);
-    arcprof_thread_own_profile();
+    arcprof_current_profile();
     arcprof_guard_leave(&guard);
 }
 
@@ -57,8 +58,8 @@ ARCPROF_WRAPPER int dlclose(void *handle)
         struct arcprof_guard guard;
         arcprof_guard_enter(&guard);
         arcprof_modules_notice_unloads();
-        if (arcprof_thread.profile)
-            arcprof_thread_own_profile();
+        if (arcprof_current_profile_peek())
+            arcprof_current_profile();
         arcprof_guard_leave(&guard);
     }
     return result;

@@ -1,6 +1,6 @@
 #include "runtime/linux/os/gate.h"
 
-#include "runtime/core/port.h"
+#include "runtime/linux/os/hook_table.h"
 
 #include <sys/mman.h>
 

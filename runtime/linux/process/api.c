@@ -8,6 +8,7 @@
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/sampler.h"
 #include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/current_profile.h"
 
 /* Does `action` inside a guard, once the run has begun. False if there can be no run. */
 static bool in_run(bool (*action)(void))
@@ -20,7 +21,7 @@ static bool in_run(bool (*action)(void))
     if (done) {
         if (!arcprof_thread.joined)
             arcprof_thread_join(0, arcprof_workspace_new());
-        arcprof_thread_own_profile();
+        arcprof_current_profile();
         done = !action || action();
     }
     arcprof_guard_leave(&guard);

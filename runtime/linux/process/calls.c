@@ -6,6 +6,7 @@
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/modules.h"
 
 #include <errno.h>
@@ -21,18 +22,7 @@ enum { LOSSES_BETWEEN_TRIES = 4096 };
 
 enum { MAX_TRIES = 16 };
 
-static union {
-    struct arcprof_arc_table table;
-    char with_one_slot[sizeof(struct arcprof_arc_table) + sizeof(struct arcprof_arc)];
-} empty;
-
-ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table = &empty.table;
 static ARCPROF_THREAD_LOCAL unsigned losses_before_next_try;
-
-void arcprof_calls_forget_table(void)
-{
-    arcprof_table = &empty.table;
-}
 
 bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee)
 {
@@ -59,25 +49,26 @@ static bool has_room(const struct arcprof_arc_table *table)
     return table->head.used < arcprof_thread_profile_arc_quota(table);
 }
 
-static bool is_known(const struct arcprof_thread_profile *profile, uintptr_t address)
+/* True if the arena already says which modules the arc's addresses are in, for this profile. */
+static bool accepts_arc(const struct arcprof_thread_profile *profile, uintptr_t caller,
+                        uintptr_t callee)
 {
-    return arcprof_thread_profile_is_current(profile) &&
-           arcprof_modules_recorded(address, profile->thread.space) &&
-           arcprof_thread_profile_has_plugin(profile, arcprof_modules_plugin(address));
+    return arcprof_modules_ready_for_arcs(caller, profile->thread.space) &&
+           arcprof_modules_ready_for_arcs(callee, profile->thread.space) &&
+           arcprof_thread_profile_is_current(profile);
 }
 
-/* Meeting one address, or the work of another thread, can move this thread to a thread profile that
- * does not know the other. */
+/* Recording the callee's module, or the work of another thread, can move the process to a layout
+ * that lacks the caller's. Then this tries again. */
 static struct arcprof_thread_profile *profile_for(uintptr_t caller, uintptr_t callee)
 {
     struct arcprof_thread_profile *profile;
     unsigned tries = 0;
     do {
-        arcprof_thread_meet(caller);
-        arcprof_thread_meet(callee);
-        profile = arcprof_thread.profile;
-    } while (profile && !(is_known(profile, caller) && is_known(profile, callee)) &&
-             ++tries < MAX_TRIES);
+        arcprof_modules_record_for_arcs(caller);
+        arcprof_modules_record_for_arcs(callee);
+        profile = arcprof_current_profile();
+    } while (profile && !accepts_arc(profile, caller, callee) && ++tries < MAX_TRIES);
     return profile;
 }
 
@@ -104,9 +95,9 @@ static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
 static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
 {
     int error = errno;
-    const struct arcprof_thread_profile *profile = arcprof_thread.profile;
+    const struct arcprof_thread_profile *profile = arcprof_current_profile_peek();
     bool prepared = profile && table == arcprof_table && has_room(table) &&
-                    is_known(profile, caller) && is_known(profile, callee);
+                    accepts_arc(profile, caller, callee);
     errno = error;
     return prepared;
 }

@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes the calling thread look for its table again at its next call. */
-void arcprof_calls_forget_table(void);
-
 /* Whether the table that the calling thread last counted in has this arc. */
 bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee);
 

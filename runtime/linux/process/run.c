@@ -21,29 +21,28 @@
 /* A writer that has been stopped, by a debugger say, must not hold up the others for ever. */
 enum { WRITER_PATIENCE_SECONDS = 10 };
 
-struct arcprof_shared_run *_Atomic arcprof_run;
-uint32_t arcprof_process;
 static atomic_bool finished;
 
-static struct arcprof_shared_run *create_run(void)
+static struct arcprof_run_state *create_run(void)
 {
     uint64_t start_ns = arcprof_clock_ns(CLOCK_REALTIME);
     arcprof_paths_choose_output(start_ns);
     struct arcprof_file_version earlier = arcprof_file_version(arcprof_paths_output());
     if (!arcprof_arena_create(arcprof_paths_output()))
         return NULL;
-    struct arcprof_shared_run *run;
+    struct arcprof_run_state *run;
     struct arcprof_block *block = arcprof_arena_add_record(sizeof *block + sizeof *run);
     if (!block)
         return NULL;
-    struct arcprof_run_block *facts = arcprof_arena_facts();
-    facts->start_ns = start_ns;
-    facts->block.flags =
+    struct arcprof_run_block *run_block = arcprof_arena_run_block();
+    run_block->start_ns = start_ns;
+    run_block->block.flags =
         ARCPROF_RUN_UNFINISHED | (arcprof_rates.fell_back ? ARCPROF_RUN_TIMER_FALLBACK : 0);
-    arcprof_block_publish(&facts->block, ARCPROF_BLOCK_RUN);
+    arcprof_block_publish(&run_block->block, ARCPROF_BLOCK_RUN);
     run = (void *)(block + 1);
     run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     run->first_pid = (uint32_t)getpid();
+    run->rate = arcprof_rates.weight_per_second;
     run->replaceable = earlier;
     arcprof_mutex_init(&run->writing);
     arcprof_modules_begin();
@@ -81,19 +80,10 @@ void arcprof_run_follow_fork(void)
     }
 }
 
-void arcprof_run_update_elapsed(void)
+void arcprof_run_prepare_for_sandbox(void)
 {
-    arcprof_arena_facts()->elapsed_ns = arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
-}
-
-void arcprof_run_lose_call(void)
-{
-    __atomic_fetch_add(&arcprof_arena_facts()->lost_calls, 1, __ATOMIC_RELAXED);
-}
-
-void arcprof_run_lose_sample(void)
-{
-    __atomic_fetch_add(&arcprof_arena_facts()->lost_samples, 1, __ATOMIC_RELAXED);
+    if (arcprof_run)
+        arcprof_arena_expect_children();
 }
 
 static bool wait_for_other_writers(void)
@@ -138,21 +128,21 @@ bool arcprof_run_dump(void)
     return !error;
 }
 
-static void tally_private_memory(void)
+static void total_private_memory(void)
 {
     struct arcprof_thread_profile *profile;
-    struct arcprof_tally *tally;
-    arcprof_arena_clear_tallies();
+    struct arcprof_totals *totals;
+    arcprof_arena_clear_totals();
     for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
          (profile = arcprof_arena_next(&all));) {
         struct arcprof_arc_pass pass = {.profile = profile};
         for (const struct arcprof_arc *arc; (arc = arcprof_thread_profile_next_arc(&pass));)
-            if ((tally = arcprof_arena_tally(arc)))
-                tally->calls += arc->count;
+            if ((totals = arcprof_arena_segment_totals(arc)))
+                totals->calls += arc->count;
         for (uint32_t number = 1; number <= profile->frame_count; number++) {
             const struct arcprof_frame *frame = arcprof_stacks_frame(profile, number);
-            if (frame && (tally = arcprof_arena_tally(frame)))
-                tally->samples += frame->weight;
+            if (frame && (totals = arcprof_arena_segment_totals(frame)))
+                totals->samples += frame->weight;
         }
     }
 }
@@ -160,7 +150,7 @@ static void tally_private_memory(void)
 static bool live_file_will_do(void)
 {
     return arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() &&
-           !(arcprof_arena_facts()->block.flags & ARCPROF_RUN_SPILLED);
+           !(arcprof_arena_run_block()->block.flags & ARCPROF_RUN_SPILLED);
 }
 
 /* A file that is out of reach may have been removed, so a profile is written if that is possible.
@@ -171,7 +161,7 @@ static void keep_live_file(enum arcprof_departure departure)
     if (is_unreachable)
         write_profile(departure);
     if (departure == ARCPROF_LAST_OUT || (is_unreachable && arcprof_process == 0))
-        arcprof_arena_facts()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
+        arcprof_arena_run_block()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
 }
 
 static void write_at_exit(enum arcprof_departure departure)
@@ -198,7 +188,7 @@ void arcprof_run_finish(void)
     arcprof_gate_close();
     arcprof_run_update_elapsed();
     if (arcprof_arena_has_private_data())
-        tally_private_memory();
+        total_private_memory();
     enum arcprof_departure departure = arcprof_live_leave();
     if (live_file_will_do())
         keep_live_file(departure);
@@ -245,8 +235,8 @@ void arcprof_run_reset(void)
             clear_profile(profile);
     }
     if (arcprof_process == 0) {
-        struct arcprof_run_block *facts = arcprof_arena_facts();
-        facts->lost_calls = facts->lost_samples = facts->stack_bytes = 0;
+        struct arcprof_run_block *run_block = arcprof_arena_run_block();
+        run_block->lost_calls = run_block->lost_samples = run_block->stack_bytes = 0;
         arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     }
     arcprof_sampler_restart_account();

@@ -4,9 +4,11 @@
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/settings.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/sample/signals.h"
 #include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/paths.h"
 
 #include <unistd.h>
@@ -36,7 +38,7 @@ void arcprof_follow_fork(void)
         arcprof_gate_init();
         arcprof_thread_follow_fork();
         arcprof_run_follow_fork();
-        arcprof_thread_own_profile();
+        arcprof_current_profile();
     }
     arcprof_guard_leave(&guard);
 }
@@ -63,7 +65,7 @@ static void activate(void)
     arcprof_gate_init();
     arcprof_gate_open();
     if (arcprof_setting("ARCPROF_OUT") && arcprof_run_begin())
-        arcprof_thread_own_profile();
+        arcprof_current_profile();
 }
 
 bool arcprof_set_up(void)

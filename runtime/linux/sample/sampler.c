@@ -3,11 +3,13 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/system.h"
-#include "runtime/linux/process/run.h"
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/thread.h"
+#include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/modules.h"
+#include "runtime/linux/store/run_state.h"
 #include "runtime/linux/store/stacks.h"
+#include "runtime/linux/unwind/unwind.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -150,7 +152,7 @@ static uint32_t add_stack(struct arcprof_thread_profile *profile, const uintptr_
 
 static void note_stack_size(const struct arcprof_workspace *workspace, const ucontext_t *context)
 {
-    uint32_t *largest = &arcprof_arena_facts()->stack_bytes;
+    uint32_t *largest = &arcprof_arena_run_block()->stack_bytes;
     uintptr_t size = workspace->stack_top - arcprof_context_sp(context);
     /* Past the limit, this is the stack of a coroutine or a signal handler. */
     if (size > *largest && size < INT32_MAX && size <= arcprof_limit(RLIMIT_STACK))
@@ -163,19 +165,20 @@ static uint32_t find_stack(struct arcprof_workspace *workspace, const ucontext_t
     struct arcprof_account *account = &workspace->account;
     uintptr_t *frames = workspace->frames;
     if (is_ours(arcprof_context_pc(context)))
-        return find_or_add_frame(arcprof_thread.profile, 0, ARCPROF_MARK_PROFILER);
-    if (account->last_frame && account->cpu_ns < account->next_walk_ns)
+        return find_or_add_frame(arcprof_current_profile_peek(), 0, ARCPROF_MARK_PROFILER);
+    if (account->last_frame && account->last_profile == arcprof_current_profile_peek() &&
+        account->cpu_ns < account->next_walk_ns)
         return account->last_frame;
     bool cut;
     size_t count =
         arcprof_unwind(context, arcprof_modules_unwind_table, frames, ARCPROF_MAX_DEPTH, &cut);
     if (count > 1 && is_ours(frames[1]))
-        return find_or_add_frame(arcprof_thread.profile, 0, ARCPROF_MARK_PROFILER);
+        return find_or_add_frame(arcprof_current_profile_peek(), 0, ARCPROF_MARK_PROFILER);
     note_stack_size(workspace, context);
     arcprof_modules_record(frames[0]);
     struct arcprof_thread_profile *profile;
     do {
-        profile = arcprof_thread_own_profile();
+        profile = account->last_profile = arcprof_current_profile();
         account->last_frame = profile ? add_stack(profile, frames, count, cut) : 0;
     } while (profile && !arcprof_thread_profile_is_current(profile));
     if (count > DEEP_STACK) {
@@ -190,7 +193,7 @@ static uint32_t find_stack(struct arcprof_workspace *workspace, const ucontext_t
 static struct arcprof_thread_profile *enter_time(struct arcprof_account *account,
                                                  uint64_t passed_ns)
 {
-    struct arcprof_thread_profile *profile = is_recording() ? arcprof_thread_own_profile() : NULL;
+    struct arcprof_thread_profile *profile = is_recording() ? arcprof_current_profile() : NULL;
     if (profile) {
         profile->thread.cpu_ns += passed_ns;
     } else {
@@ -204,7 +207,7 @@ static void record_sample(struct arcprof_workspace *workspace, const ucontext_t 
                           uint64_t ns)
 {
     uint32_t frame = find_stack(workspace, context);
-    struct arcprof_thread_profile *profile = arcprof_thread.profile;
+    struct arcprof_thread_profile *profile = arcprof_current_profile_peek();
     charge(&workspace->account, profile, frame, ns);
     if (profile && profile->thread.samples++ % SAMPLES_PER_RENAMING == 0)
         prctl(PR_GET_NAME, profile->thread.name);
@@ -255,7 +258,7 @@ void arcprof_sampler_settle_process(void)
             unread = (int64_t)(now - process_read_ns);
     if (!is_recording() || unseen <= slack_ns())
         return;
-    struct arcprof_thread_profile *others = arcprof_thread_profile_acquire(0, false);
+    struct arcprof_thread_profile *others = arcprof_thread_profile_for_unknown_threads();
     if (!others)
         return;
     carry_over(others, unseen);

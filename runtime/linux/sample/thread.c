@@ -3,12 +3,10 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/system.h"
-#include "runtime/linux/process/calls.h"
-#include "runtime/linux/process/run.h"
 #include "runtime/linux/sample/sampler.h"
 #include "runtime/linux/sample/signal_stack.h"
 #include "runtime/linux/sample/signals.h"
-#include "runtime/linux/store/modules.h"
+#include "runtime/linux/store/current_profile.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -58,7 +56,7 @@ void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace)
     struct arcprof_thread *thread = &arcprof_thread;
     thread->joined = true;
     thread->is_main = syscall(SYS_gettid) == getpid();
-    thread->start = thread->is_main ? 0 : start;
+    arcprof_current_profile_init(start, thread->is_main);
     if (!workspace)
         return;
     if (has_exit_key && pthread_setspecific(exit_key, workspace) != 0) {
@@ -74,21 +72,11 @@ void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace)
         arcprof_timers_start(&workspace->timers);
 }
 
-static void set_profile(struct arcprof_thread_profile *profile)
-{
-    arcprof_calls_forget_table();
-    arcprof_thread.profile = profile;
-    if (arcprof_thread.workspace)
-        arcprof_thread.workspace->account.last_frame = 0;
-}
-
 void arcprof_thread_follow_fork(void)
 {
     struct arcprof_thread *thread = &arcprof_thread;
-    arcprof_thread_profiles_follow_fork();
-    set_profile(NULL);
+    arcprof_current_profile_follow_fork();
     thread->is_main = true;
-    thread->start = 0;
     if (thread->workspace) {
         thread->workspace->account = (struct arcprof_account){0};
         if (thread->workspace->timers.running)
@@ -96,30 +84,4 @@ void arcprof_thread_follow_fork(void)
     } else {
         arcprof_thread_join(0, arcprof_workspace_new());
     }
-}
-
-struct arcprof_thread_profile *arcprof_thread_own_profile(void)
-{
-    struct arcprof_thread *thread = &arcprof_thread;
-    struct arcprof_thread_profile *old = thread->profile;
-    if (!arcprof_run || (old && arcprof_thread_profile_is_current(old)))
-        return old;
-    if (old)
-        arcprof_thread_profile_release(old);
-    else
-        arcprof_modules_record(thread->start);
-    set_profile(arcprof_thread_profile_acquire(thread->start, thread->is_main));
-    if (thread->profile && !old)
-        thread->profile->thread.threads++;
-    return thread->profile;
-}
-
-void arcprof_thread_meet(uintptr_t address)
-{
-    arcprof_modules_record(address);
-    struct arcprof_thread_profile *profile = arcprof_thread_own_profile();
-    if (profile)
-        profile = arcprof_thread_profile_add_plugin(profile, arcprof_modules_plugin(address));
-    if (profile != arcprof_thread.profile)
-        set_profile(profile);
 }

@@ -27,6 +27,7 @@ struct arcprof_workspace {
         uint64_t cpu_ns, user_ns, system_ns; /* the thread's clocks when they were last read */
         int64_t owed_ns;                     /* CPU time that no frame has been charged with */
         uint32_t odd_ns;                     /* charged, but too little for a unit of weight */
+        struct arcprof_thread_profile *last_profile; /* the one that last_frame is in */
         uint32_t last_frame;
         uint64_t next_walk_ns;
     } account;
@@ -34,8 +35,6 @@ struct arcprof_workspace {
 
 struct arcprof_thread {
     bool joined, is_main;
-    uintptr_t start;
-    struct arcprof_thread_profile *profile;
     struct arcprof_workspace *workspace; /* NULL while the thread is not being sampled */
 };
 
@@ -53,13 +52,5 @@ void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace);
 
 /* Makes the thread that called fork() the main thread of the child. */
 void arcprof_thread_follow_fork(void);
-
-/* The calling thread's thread profile in the current space. NULL before the run, or with no memory.
- */
-struct arcprof_thread_profile *arcprof_thread_own_profile(void);
-
-/* Readies the arena and the thread's thread profile, which may change, for an arc with this
- * address. */
-void arcprof_thread_meet(uintptr_t address);
 
 #endif

@@ -1,8 +1,8 @@
 #include "runtime/linux/sample/timers.h"
 
+#include "runtime/linux/os/settings.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
-#include "runtime/linux/store/paths.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -24,12 +24,12 @@ enum {
 struct segment {
     /* The bytes taken at the front, and above them those taken at the back. */
     _Alignas(8) _Atomic uint64_t taken;
-    struct arcprof_tally tally;
+    struct arcprof_totals totals;
 };
 
 struct directory {
     struct arcprof_arena_header header;
-    struct arcprof_run_block facts;
+    struct arcprof_run_block run_block;
     struct arcprof_block block; /* the rest is private */
     atomic_uint file_segments, anonymous_segments;
     struct segment segments[SEGMENTS];
@@ -129,7 +129,7 @@ bool arcprof_arena_create(const char *output)
     struct directory *directory = arena.directory = (struct directory *)arena.mappings[0].base;
     if (!directory)
         return false;
-    arcprof_block_begin(&directory->facts.block, sizeof directory->facts);
+    arcprof_block_begin(&directory->run_block.block, sizeof directory->run_block);
     arcprof_block_begin(&directory->block, sizeof *directory - offsetof(struct directory, block));
     directory->file_segments = in_file;
     directory->segments[0].taken = sizeof *directory;
@@ -137,9 +137,9 @@ bool arcprof_arena_create(const char *output)
     return true;
 }
 
-struct arcprof_run_block *arcprof_arena_facts(void)
+struct arcprof_run_block *arcprof_arena_run_block(void)
 {
-    return &arena.directory->facts;
+    return &arena.directory->run_block;
 }
 
 void arcprof_arena_expect_children(void)
@@ -149,35 +149,35 @@ void arcprof_arena_expect_children(void)
                                                            : SPARE_DOUBLINGS_WITHOUT_FILE);
 }
 
-struct place {
+struct location {
     uint32_t segment, offset;
 };
 
-static bool take_from(struct place *place, size_t size, bool at_front)
+static bool take_from(struct location *location, size_t size, bool at_front)
 {
-    if (!reach(place->segment))
+    if (!reach(location->segment))
         return false;
-    const struct mapping *mapping = &arena.mappings[place->segment];
-    _Atomic uint64_t *cursor = &arena.directory->segments[place->segment].taken;
+    const struct mapping *mapping = &arena.mappings[location->segment];
+    _Atomic uint64_t *cursor = &arena.directory->segments[location->segment].taken;
     uint32_t usable = mapping->size - LINE; /* the last byte belongs to arcprof_live_map() */
     uint64_t taken = *cursor;
     do {
         uint32_t front = (uint32_t)taken, back = (uint32_t)(taken >> 32);
         if (size > usable - front - back)
             return false;
-        place->offset = at_front ? front : usable - back - (uint32_t)size;
-        if (mapping->in_file && !arcprof_live_reserve(mapping->base + place->offset, size))
+        location->offset = at_front ? front : usable - back - (uint32_t)size;
+        if (mapping->in_file && !arcprof_live_reserve(mapping->base + location->offset, size))
             return false;
     } while (!atomic_compare_exchange_weak(cursor, &taken,
                                            taken + ((uint64_t)size << (at_front ? 0 : 32))));
     return true;
 }
 
-static bool take_from_file(struct place *place, size_t size, bool at_front)
+static bool take_from_file(struct location *location, size_t size, bool at_front)
 {
     for (unsigned i = 0; i < arena.directory->file_segments || add_file_segment(i); i++) {
-        place->segment = i;
-        if (take_from(place, size, at_front))
+        location->segment = i;
+        if (take_from(location, size, at_front))
             return true;
         /* If there was room here, then the disk is full, and a further segment is no use. */
         uint64_t taken = arena.directory->segments[i].taken;
@@ -187,18 +187,18 @@ static bool take_from_file(struct place *place, size_t size, bool at_front)
     return false;
 }
 
-static bool take(struct place *place, size_t size, bool at_front)
+static bool take(struct location *location, size_t size, bool at_front)
 {
     if (size >= doubled_size(MAX_DOUBLINGS))
         return false;
-    if (take_from_file(place, size, at_front))
+    if (take_from_file(location, size, at_front))
         return true;
     unsigned seen;
     do {
         seen = arena.anonymous_doublings;
-        for (place->segment = 0; place->segment < SEGMENTS; place->segment++)
-            if (!arena.mappings[place->segment].in_file && take_from(place, size, at_front)) {
-                __atomic_fetch_or(&arena.directory->facts.block.flags, ARCPROF_RUN_SPILLED,
+        for (location->segment = 0; location->segment < SEGMENTS; location->segment++)
+            if (!arena.mappings[location->segment].in_file && take_from(location, size, at_front)) {
+                __atomic_fetch_or(&arena.directory->run_block.block.flags, ARCPROF_RUN_SPILLED,
                                   __ATOMIC_RELAXED);
                 return true;
             }
@@ -213,21 +213,21 @@ static size_t round_up(size_t size, size_t multiple)
 
 struct arcprof_block *arcprof_arena_add_record(size_t size)
 {
-    struct place place;
+    struct location location;
     size = round_up(size, RECORD_ALIGNMENT);
-    if (!take(&place, size, true))
+    if (!take(&location, size, true))
         return NULL;
-    struct arcprof_block *block = (void *)(arena.mappings[place.segment].base + place.offset);
+    struct arcprof_block *block = (void *)(arena.mappings[location.segment].base + location.offset);
     arcprof_block_begin(block, size);
     return block;
 }
 
 arcprof_ref arcprof_arena_add_table(size_t size)
 {
-    struct place place;
-    if (!take(&place, round_up(size, LINE), false))
+    struct location location;
+    if (!take(&location, round_up(size, LINE), false))
         return 0;
-    return place.segment << REF_OFFSET_BITS | place.offset / LINE;
+    return location.segment << REF_OFFSET_BITS | location.offset / LINE;
 }
 
 void *arcprof_arena_at(arcprof_ref ref)
@@ -280,30 +280,30 @@ bool arcprof_arena_has_private_data(void)
     return false;
 }
 
-struct arcprof_tally *arcprof_arena_tally(const void *table)
+struct arcprof_totals *arcprof_arena_segment_totals(const void *table)
 {
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++) {
         const struct mapping *mapping = &arena.mappings[i];
         if (mapping->base && (uintptr_t)table - (uintptr_t)mapping->base < mapping->size)
-            return &arena.directory->segments[i].tally;
+            return &arena.directory->segments[i].totals;
     }
     return NULL;
 }
 
-void arcprof_arena_clear_tallies(void)
+void arcprof_arena_clear_totals(void)
 {
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++)
         if (arena.mappings[i].base)
-            arena.directory->segments[i].tally = (struct arcprof_tally){0};
+            arena.directory->segments[i].totals = (struct arcprof_totals){0};
 }
 
-struct arcprof_tally arcprof_arena_hidden(void)
+struct arcprof_totals arcprof_arena_unreachable_totals(void)
 {
-    struct arcprof_tally sum = {0};
+    struct arcprof_totals sum = {0};
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++) {
         if (!arena.mappings[i].base) {
-            sum.calls += arena.directory->segments[i].tally.calls;
-            sum.samples += arena.directory->segments[i].tally.samples;
+            sum.calls += arena.directory->segments[i].totals.calls;
+            sum.samples += arena.directory->segments[i].totals.samples;
         }
     }
     return sum;

@@ -19,7 +19,7 @@ typedef uint32_t arcprof_ref;
 bool arcprof_arena_create(const char *output);
 
 /* The arena's RUN block, for the caller to fill in and publish. */
-struct arcprof_run_block *arcprof_arena_facts(void);
+struct arcprof_run_block *arcprof_arena_run_block(void);
 
 /* Sets aside memory that children can share with their parent if the file cannot grow. */
 void arcprof_arena_expect_children(void);
@@ -43,19 +43,19 @@ void *arcprof_arena_next(struct arcprof_records *records);
 
 /* Anonymous segments are hidden from all but their maker and its later children. So that the loss
  * can be counted, a process that ends notes what each of them holds. */
-struct arcprof_tally {
+struct arcprof_totals {
     uint64_t calls, samples;
 };
 
 bool arcprof_arena_has_private_data(void);
 
-/* The tally of the segment that holds `table`; NULL if it is part of the file. */
-struct arcprof_tally *arcprof_arena_tally(const void *table);
+/* The totals of the segment that holds `table`; NULL if it is part of the file. */
+struct arcprof_totals *arcprof_arena_segment_totals(const void *table);
 
-/* Zeroes the tallies of the segments within reach. */
-void arcprof_arena_clear_tallies(void);
+/* Zeroes the totals of the segments within reach. */
+void arcprof_arena_clear_totals(void);
 
 /* The sum of those out of reach. */
-struct arcprof_tally arcprof_arena_hidden(void);
+struct arcprof_totals arcprof_arena_unreachable_totals(void);
 
 #endif

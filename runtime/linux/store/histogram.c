@@ -3,7 +3,7 @@
 #include "runtime/linux/os/heap_sort.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/system.h"
-#include "runtime/linux/sample/timers.h"
+#include "runtime/linux/store/run_state.h"
 #include "runtime/linux/store/stacks.h"
 
 #include <sys/mman.h>
@@ -59,8 +59,7 @@ static struct arcprof_bin_layout layout_of_code(void)
     low -= low % BIN_SIZE;
     high += -high % BIN_SIZE;
     return (struct arcprof_bin_layout){
-        low,       high, low, (uint32_t)((high - low) / BIN_SIZE), arcprof_rates.weight_per_second,
-        BIN_SHIFT, NULL};
+        low, high, low, (uint32_t)((high - low) / BIN_SIZE), arcprof_run->rate, BIN_SHIFT, NULL};
 }
 
 /* gprof adds up several runs only if their histograms have the same range. So the histogram covers

@@ -8,6 +8,7 @@
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/store/arena.h"
 #include "runtime/linux/store/paths.h"
+#include "runtime/linux/unwind/table.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -19,7 +20,7 @@
 enum {
     MAX_LOADED = 4096,
     MAX_HELD = 1024,
-    MAX_SPACES = 1 << 14,
+    MAX_LAYOUTS = 1 << 14,
     HELD_SHARE = 32, /* unloaded modules may hold this fraction of the address space */
 };
 
@@ -29,16 +30,25 @@ struct module {
     _Atomic uintptr_t end; /* stored last; 0 in a free entry */
     uintptr_t start;
     uint64_t identity;
+    uint64_t plugin_hash; /* what it adds to the plugin set; 0 unless it is a plugin */
     struct arcprof_unwind_table unwind;
-    atomic_uint space; /* the last one that it was recorded in */
+    atomic_uint layout;   /* the last one that it was recorded in */
+    atomic_bool has_arcs; /* if it is a plugin, it is then in the plugin set */
 };
 
 /* Changed under modules_lock, and read without it. */
 static struct module modules[MAX_LOADED];
-static atomic_uint module_count, space, exposures;
+static atomic_uint module_count, layout, generation;
+static _Alignas(8) _Atomic uint64_t plugin_set;
 static unsigned held_count;
 static uint64_t held_bytes;
 static char path[PATH_MAX];
+
+static uint64_t mix(uint64_t value)
+{
+    value *= 0x9E3779B97F4A7C15U;
+    return value ^ value >> 32;
+}
 
 /* Tells apart modules that have had the same addresses. */
 static uint64_t identity_of(const struct arcprof_image *image)
@@ -52,7 +62,7 @@ static uint64_t identity_of(const struct arcprof_image *image)
     }
     uint64_t hash = 0;
     for (size_t i = 0; i < size; i++)
-        hash = (hash + bytes[i]) * 0x9E3779B97F4A7C15U;
+        hash = mix(hash + bytes[i]);
     return hash;
 }
 
@@ -111,13 +121,21 @@ static size_t find_path(const struct arcprof_image *image)
     return text.length;
 }
 
+/* Notes that another module may take the addresses of one that has been unloaded. */
+static void give_up_addresses(const struct module *module)
+{
+    generation++;
+    if (module->has_arcs)
+        plugin_set -= module->plugin_hash;
+}
+
 static struct module *add_module(const struct arcprof_image *image)
 {
     struct module *module = NULL;
     for (unsigned i = 0; i < module_count; i++) {
         if (modules[i].start < image->end && image->start < modules[i].end) {
             modules[i].end = 0; /* unloaded unseen, or replaced before we could hold it */
-            exposures++;
+            give_up_addresses(&modules[i]);
             arcprof_unwind_forget();
         }
         if (!modules[i].end && !module)
@@ -129,7 +147,10 @@ static struct module *add_module(const struct arcprof_image *image)
         module = &modules[module_count++];
     module->start = image->start;
     module->identity = identity_of(image);
-    module->space = 0;
+    module->layout = 0;
+    module->has_arcs = false;
+    module->plugin_hash =
+        arcprof_loader_is_original(image) ? 0 : mix(module->identity + mix(image->start));
     find_path(image);
     arcprof_unwind_table_init(&module->unwind, image->bias, image->headers, image->header_count,
                               path);
@@ -163,7 +184,7 @@ static uint64_t *identity_in(const struct arcprof_module_block *record)
     return (uint64_t *)((uintptr_t)record + record->block.size) - 1;
 }
 
-static void publish(const struct arcprof_image *image, uint32_t in_space, uint16_t flags)
+static void publish(const struct arcprof_image *image, uint32_t in_layout, uint16_t flags)
 {
     size_t path_size = find_path(image);
     struct arcprof_module_block *record = (void *)arcprof_arena_add_record(
@@ -173,7 +194,7 @@ static void publish(const struct arcprof_image *image, uint32_t in_space, uint16
     record->block.flags = flags;
     record->build_id_size = (uint16_t)image->build_id_size;
     record->path_size = (uint16_t)path_size;
-    record->space = in_space;
+    record->space = in_layout;
     record->start = image->start;
     record->end = image->end;
     record->bias = image->bias;
@@ -194,118 +215,119 @@ static enum fit fit_beside(const struct module *module, const struct arcprof_mod
     return same ? PRESENT : OCCUPIED;
 }
 
-static enum fit fit_in_space(const struct module *module, uint32_t in_space)
+static enum fit fit_in_layout(const struct module *module, uint32_t in_layout)
 {
     struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
     const struct arcprof_module_block *record;
     enum fit fit = VACANT;
     while (fit == VACANT && (record = arcprof_arena_next(&records)))
-        if (record->space == in_space)
+        if (record->space == in_layout)
             fit = fit_beside(module, record);
     return fit;
 }
 
-/* The first space in which no loaded module's addresses mean something else. */
-static uint32_t find_space(void)
+/* The first layout in which no loaded module's addresses mean something else. */
+static uint32_t find_layout(void)
 {
-    static bool unsuitable[MAX_SPACES + 1];
+    static bool unsuitable[MAX_LAYOUTS + 1];
     memset(unsuitable, 0, sizeof unsuitable);
     struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
     for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
         for (const struct module *module = modules; module < modules + module_count; module++)
             unsuitable[record->space] |= fit_beside(module, record) == OCCUPIED;
     uint32_t candidate = 1;
-    while (candidate < MAX_SPACES && unsuitable[candidate])
+    while (candidate < MAX_LAYOUTS && unsuitable[candidate])
         candidate++;
     return candidate;
 }
 
-/* If the module's addresses mean something else in this space, moves to one where they do not.
+/* If the module's addresses mean something else in this layout, moves to one where they do not.
  * Threads then take other thread profiles, and meet again the modules that they need. */
-static void record_in_a_space(struct module *module, const struct arcprof_image *image)
+static void record_in_a_layout(struct module *module, const struct arcprof_image *image)
 {
-    if (fit_in_space(module, space) == OCCUPIED)
-        space = find_space();
-    if (fit_in_space(module, space) == VACANT)
-        publish(image, space, 0);
-    module->space = space;
+    if (fit_in_layout(module, layout) == OCCUPIED)
+        layout = find_layout();
+    if (fit_in_layout(module, layout) == VACANT)
+        publish(image, layout, 0);
+    module->layout = layout;
 }
 
-/* False if there is nothing to do. */
-static bool find_unrecorded(uintptr_t address, uint32_t in_space, struct arcprof_image *image)
+/* Finds the module at `address`, and returns true if it has yet to be recorded. */
+static bool find_unrecorded(uintptr_t address, uint32_t in_layout, bool for_arcs,
+                            struct arcprof_image *image)
 {
     if (arcprof_image_holds(arcprof_loader_executable(), address) ||
         !arcprof_loader_find(address, image))
         return false;
     const struct module *module = find_module(image);
-    return !module || module->space != in_space;
+    return !module || module->layout != in_layout || (for_arcs && !module->has_arcs);
 }
 
-bool arcprof_modules_recorded(uintptr_t address, uint32_t in_space)
+bool arcprof_modules_ready_for_arcs(uintptr_t address, uint32_t in_layout)
 {
     struct arcprof_image image;
-    return !find_unrecorded(address, in_space, &image);
+    return !find_unrecorded(address, in_layout, true, &image);
 }
 
-void arcprof_modules_record(uintptr_t address)
+static void record_module(uintptr_t address, bool for_arcs)
 {
     struct arcprof_image image;
-    if (!find_unrecorded(address, space, &image))
+    if (!find_unrecorded(address, layout, for_arcs, &image))
         return;
     arcprof_lock(&arcprof_gate.modules_lock);
     struct module *module = find_or_add_module(&image);
     if (module)
-        record_in_a_space(module, &image);
+        record_in_a_layout(module, &image);
+    if (module && for_arcs && !module->has_arcs) {
+        plugin_set += module->plugin_hash;
+        module->has_arcs = true;
+    }
     arcprof_unlock(&arcprof_gate.modules_lock);
 }
 
-uintptr_t arcprof_modules_plugin(uintptr_t address)
+void arcprof_modules_record(uintptr_t address)
 {
-    struct arcprof_image image;
-    bool found = arcprof_loader_find(address, &image);
-    return found && !arcprof_loader_is_original(&image) ? image.start : 0;
+    record_module(address, false);
 }
 
-bool arcprof_modules_confirm(uintptr_t start, uint32_t in_space)
+void arcprof_modules_record_for_arcs(uintptr_t address)
 {
-    for (const struct module *module = modules; module < modules + module_count; module++)
-        if (module->end && module->start == start)
-            return module->space == in_space || fit_in_space(module, in_space) == PRESENT;
-    return false;
+    record_module(address, true);
 }
 
 void arcprof_modules_begin(void)
 {
     arcprof_lock(&arcprof_gate.modules_lock);
-    space = 1;
+    layout = 1;
     for (unsigned i = 0; i < module_count; i++)
-        modules[i].space = 0;
+        modules[i].layout = 0;
     publish(arcprof_loader_executable(), 0, ARCPROF_MODULE_EXECUTABLE);
     arcprof_unlock(&arcprof_gate.modules_lock);
 }
 
-uint32_t arcprof_modules_exposures(void)
+struct arcprof_module_state arcprof_modules_state(void)
 {
-    return exposures;
-}
-
-uint32_t arcprof_modules_space(void)
-{
-    return space;
+    struct arcprof_module_state state;
+    do {
+        state.generation = generation;
+        state.layout = layout;
+        state.plugin_set = plugin_set;
+    } while (state.generation != generation);
+    return state;
 }
 
 /* The next plugin would get the same addresses, and the hook would add its calls to these. */
-static void hold_addresses(uintptr_t start, uintptr_t end)
+static void hold_addresses(const struct module *module, uintptr_t end)
 {
     uint64_t limit = arcprof_limit(RLIMIT_AS);
-    start -= start % arcprof_page_size();
+    uintptr_t start = module->start - module->start % arcprof_page_size();
     if (held_count < MAX_HELD &&
         held_bytes + (end - start) <= (limit < SIZE_MAX ? limit : SIZE_MAX) / HELD_SHARE &&
         arcprof_reserve(start, end - start)) {
         held_count++;
         held_bytes += end - start;
     } else {
-        exposures++;
+        give_up_addresses(module);
     }
 }
 
@@ -317,7 +339,7 @@ void arcprof_modules_notice_unloads(void)
         if (end && !arcprof_loader_is_loaded(module->start)) {
             module->end = 0;
             arcprof_unwind_forget();
-            hold_addresses(module->start, end);
+            hold_addresses(module, end);
         }
     }
     arcprof_unlock(&arcprof_gate.modules_lock);

@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "runtime/linux/os/settings.h"
 #include "runtime/linux/os/text.h"
 
 enum { MAX_ATTEMPTS = 100000 };
@@ -18,12 +17,6 @@ enum { MAX_ATTEMPTS = 100000 };
 static char output[PATH_MAX + 1];
 static char pattern[PATH_MAX + 1], directory[PATH_MAX], rank[24];
 static bool is_prefix, per_process, keeps_live_file;
-
-const char *arcprof_setting(const char *name)
-{
-    const char *value = getauxval(AT_SECURE) ? NULL : getenv(name);
-    return value && *value ? value : NULL;
-}
 
 static void find_rank(void)
 {

@@ -7,9 +7,6 @@
 
 #include <sys/types.h>
 
-/* A variable's value; NULL if it is empty, or if the program is set-id. */
-const char *arcprof_setting(const char *name);
-
 void arcprof_paths_init(void);
 
 /* Adds `path` to `text`, made absolute as of the start of the program. */

@@ -3,8 +3,8 @@
 #ifndef RUNTIME_LINUX_REPLACE_H
 #define RUNTIME_LINUX_REPLACE_H
 
-#include "runtime/linux/process/run.h"
 #include "runtime/linux/store/output.h"
+#include "runtime/linux/store/run_state.h"
 
 struct arcprof_file_version arcprof_file_version(const char *path);
 

@@ -1,7 +1,6 @@
 #include "runtime/linux/store/save.h"
 
 #include "runtime/linux/os/loader.h"
-#include "runtime/linux/process/run.h"
 #include "runtime/linux/store/histogram.h"
 #include "runtime/linux/store/stacks.h"
 
@@ -11,14 +10,14 @@ enum { ARCS_PER_BLOCK = 64 };
 
 static void write_run(struct arcprof_writer *writer, bool is_final)
 {
-    struct arcprof_run_block facts = *arcprof_arena_facts();
-    struct arcprof_tally hidden = arcprof_arena_hidden();
-    facts.lost_calls += hidden.calls;
-    facts.lost_samples += (uint32_t)hidden.samples;
-    facts.block.flags &= (uint16_t)~ARCPROF_RUN_SPILLED;
+    struct arcprof_run_block run_block = *arcprof_arena_run_block();
+    struct arcprof_totals hidden = arcprof_arena_unreachable_totals();
+    run_block.lost_calls += hidden.calls;
+    run_block.lost_samples += (uint32_t)hidden.samples;
+    run_block.block.flags &= (uint16_t)~ARCPROF_RUN_SPILLED;
     if (is_final)
-        facts.block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
-    arcprof_stream_bytes(writer, &facts, sizeof facts);
+        run_block.block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
+    arcprof_stream_bytes(writer, &run_block, sizeof run_block);
 }
 
 static void write_standard_arc(struct arcprof_writer *writer, uintptr_t caller, uintptr_t callee,

@@ -2,9 +2,7 @@
 
 #include "runtime/core/block.h"
 #include "runtime/linux/os/lock.h"
-#include "runtime/linux/process/run.h"
-#include "runtime/linux/sample/timers.h"
-#include "runtime/linux/store/modules.h"
+#include "runtime/linux/store/run_state.h"
 
 #include <unistd.h>
 
@@ -61,60 +59,46 @@ static bool within_reach(const struct arcprof_series *series)
     return true;
 }
 
-static bool is_of_kind(const struct arcprof_thread_profile *profile,
-                       const struct arcprof_thread_block *kind)
+static bool matches(const struct arcprof_thread_profile *profile,
+                    const struct arcprof_thread_key *key)
 {
     const struct arcprof_thread_block *thread = &profile->thread;
-    return thread->start == kind->start && thread->block.flags == kind->block.flags &&
-           thread->space == kind->space &&
-           (profile->last_process == kind->process || thread->process >= distinct_processes);
+    return thread->start == key->start &&
+           ((thread->block.flags & ARCPROF_THREAD_MAIN) != 0) == key->is_main &&
+           thread->space == key->modules.layout && profile->plugin_set == key->modules.plugin_set &&
+           (profile->last_process == arcprof_process || thread->process >= distinct_processes);
 }
 
-/* The hook counts a known pair of addresses without asking whose they are. So a thread profile is
- * safe to go on with only if we have the same plugins at those addresses. */
-static bool has_only_our_plugins(const struct arcprof_thread_profile *profile)
+static bool take_over(struct arcprof_thread_profile *profile, const struct arcprof_thread_key *key)
 {
-    for (uint32_t i = 0; i < profile->plugin_count; i++)
-        if (i == ARCPROF_MAX_PLUGINS ||
-            !arcprof_modules_confirm(profile->plugins[i], profile->thread.space))
-            return false;
-    return true;
-}
-
-static bool take_over(struct arcprof_thread_profile *profile,
-                      const struct arcprof_thread_block *kind)
-{
-    if (!arcprof_mutex_try(&profile->owner))
+    if (!matches(profile, key) || !arcprof_mutex_try(&profile->owner))
         return false;
-    bool is_ours = profile->last_process == kind->process;
-    uint32_t exposures = arcprof_modules_exposures();
-    bool is_checked = is_ours && profile->exposures == exposures;
-    if (!within_reach(&profile->arcs) || !within_reach(&profile->frames) ||
-        (!is_checked && !has_only_our_plugins(profile))) {
+    /* Its last owner may have changed the plugin set since the first look. */
+    if (!matches(profile, key) || !within_reach(&profile->arcs) ||
+        !within_reach(&profile->frames)) {
         arcprof_thread_profile_release(profile);
         return false;
     }
-    if (!is_ours)
+    if (profile->last_process != arcprof_process)
         profile->thread.pid = 0;
-    profile->last_process = kind->process;
-    profile->exposures = exposures;
+    profile->last_process = arcprof_process;
     return true;
 }
 
-static struct arcprof_thread_profile *create(const struct arcprof_thread_block *kind)
+struct arcprof_thread_profile *arcprof_thread_profile_create(const struct arcprof_thread_key *key)
 {
     struct arcprof_thread_profile *profile = (void *)arcprof_arena_add_record(sizeof *profile);
     if (!profile)
         return NULL;
     struct arcprof_thread_block *thread = &profile->thread;
-    thread->block.flags = kind->block.flags;
+    thread->block.flags = key->is_main ? ARCPROF_THREAD_MAIN : 0;
     thread->id = ++arcprof_run->profile_count;
-    thread->space = kind->space;
-    thread->process = profile->last_process = kind->process;
+    thread->space = key->modules.layout;
+    thread->process = profile->last_process = arcprof_process;
     thread->pid = (uint32_t)getpid();
-    thread->start = kind->start;
-    thread->rate = arcprof_rates.weight_per_second;
-    profile->exposures = arcprof_modules_exposures();
+    thread->start = key->start;
+    thread->rate = arcprof_run->rate;
+    profile->plugin_set = key->modules.plugin_set;
     arcprof_mutex_init(&profile->owner);
     arcprof_mutex_try(&profile->owner);
     arcprof_block_publish(&thread->block, ARCPROF_BLOCK_THREAD);
@@ -123,82 +107,45 @@ static struct arcprof_thread_profile *create(const struct arcprof_thread_block *
 
 bool arcprof_thread_profile_is_current(const struct arcprof_thread_profile *profile)
 {
-    return profile->thread.space == arcprof_modules_space() &&
-           (profile->plugin_count == 0 || profile->exposures == arcprof_modules_exposures());
-}
-
-bool arcprof_thread_profile_has_plugin(const struct arcprof_thread_profile *profile,
-                                       uintptr_t plugin)
-{
-    for (uint32_t i = 0; plugin && i < profile->plugin_count; i++)
-        if (i == ARCPROF_MAX_PLUGINS || profile->plugins[i] == plugin)
-            return true;
-    return !plugin;
+    struct arcprof_module_state now = arcprof_modules_state();
+    return profile->thread.space == now.layout && profile->plugin_set == now.plugin_set;
 }
 
 static struct arcprof_thread_profile *find_free(struct arcprof_records *records,
-                                                const struct arcprof_thread_block *kind,
-                                                uintptr_t plugin)
+                                                const struct arcprof_thread_key *key)
 {
     struct arcprof_thread_profile *profile;
-    while ((profile = arcprof_arena_next(records)))
-        if (is_of_kind(profile, kind) && arcprof_thread_profile_has_plugin(profile, plugin) &&
-            take_over(profile, kind))
-            break;
+    while ((profile = arcprof_arena_next(records)) && !take_over(profile, key))
+        continue;
     return profile;
 }
 
-static struct arcprof_thread_profile *find_next_free(const struct arcprof_thread_block *kind)
+struct arcprof_thread_profile *arcprof_thread_profile_reuse(const struct arcprof_thread_key *key)
 {
-    struct shortage *shortage = &shortages[kind->start % KINDS_REMEMBERED];
-    if (shortage->start == kind->start && shortage->searches_to_skip-- > 0)
+    uintptr_t kind = key->start + key->modules.layout + (uintptr_t)key->modules.plugin_set;
+    struct shortage *shortage = &shortages[kind % KINDS_REMEMBERED];
+    if (shortage->start == kind && shortage->searches_to_skip-- > 0)
         return NULL;
     uint64_t from = last_found;
     struct arcprof_records records = {ARCPROF_BLOCK_THREAD, (uint32_t)(from >> 32), (uint32_t)from};
-    struct arcprof_thread_profile *profile = find_free(&records, kind, 0);
+    struct arcprof_thread_profile *profile = find_free(&records, key);
     if (!profile && from != 0) {
         records = ARCPROF_THREAD_PROFILES;
-        profile = find_free(&records, kind, 0);
+        profile = find_free(&records, key);
     }
     if (profile)
         last_found = (uint64_t)records.segment << 32 | records.offset;
-    shortage->start = (uintptr_t)kind->start;
+    shortage->start = kind;
     shortage->searches_to_skip =
         profile ? 0 : (int)(arcprof_run->profile_count / PROFILES_PER_SKIP);
     return profile;
 }
 
-struct arcprof_thread_profile *arcprof_thread_profile_acquire(uintptr_t start, bool is_main)
+struct arcprof_thread_profile *arcprof_thread_profile_for_unknown_threads(void)
 {
-    struct arcprof_thread_block kind = {.block.flags = is_main ? ARCPROF_THREAD_MAIN : 0,
-                                        .space = arcprof_modules_space(),
-                                        .process = arcprof_process,
-                                        .start = start};
-    struct arcprof_thread_profile *profile = find_next_free(&kind);
-    return profile ? profile : create(&kind);
-}
-
-/* Without the trade, each child that loads a plugin would leave a thread profile that no later
- * child could start with. Each trade is for a thread profile with more plugins, so trading ends. */
-struct arcprof_thread_profile *
-arcprof_thread_profile_add_plugin(struct arcprof_thread_profile *profile, uintptr_t plugin)
-{
-    if (arcprof_thread_profile_has_plugin(profile, plugin))
-        return profile;
-    struct arcprof_thread_block kind = profile->thread;
-    kind.process = arcprof_process;
-    struct arcprof_thread_profile *other = find_free(&ARCPROF_THREAD_PROFILES, &kind, plugin);
-    if (other && other->plugin_count > profile->plugin_count) {
-        arcprof_thread_profile_release(profile);
-        return other;
-    }
-    if (other)
-        arcprof_thread_profile_release(other);
-    if (profile->plugin_count < ARCPROF_MAX_PLUGINS)
-        profile->plugins[profile->plugin_count] = plugin;
-    profile->plugin_count++;
-    profile->exposures = arcprof_modules_exposures();
-    return profile;
+    struct arcprof_thread_key key = {.modules = arcprof_modules_state()};
+    struct arcprof_thread_profile *profile = arcprof_thread_profile_reuse(&key);
+    return profile ? profile : arcprof_thread_profile_create(&key);
 }
 
 void arcprof_thread_profile_release(struct arcprof_thread_profile *profile)

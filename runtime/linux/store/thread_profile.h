@@ -1,15 +1,16 @@
 /* A thread profile is one thread's set of tables. When the thread dies the thread profile passes to
  * the next of its kind, so many short threads or children take the memory of a few. Call these
  * inside a guard. */
-#ifndef RUNTIME_LINUX_LEDGER_H
-#define RUNTIME_LINUX_LEDGER_H
+#ifndef RUNTIME_LINUX_THREAD_PROFILE_H
+#define RUNTIME_LINUX_THREAD_PROFILE_H
 
 #include "runtime/core/arcs.h"
 #include "runtime/linux/store/arena.h"
+#include "runtime/linux/store/modules.h"
 
 #include <pthread.h>
 
-enum { ARCPROF_MAX_TABLES = 18, ARCPROF_MAX_PLUGINS = 16 };
+enum { ARCPROF_MAX_TABLES = 18 };
 
 /* Tables never move, so each series grows by a larger one. The count is stored last. */
 struct arcprof_series {
@@ -24,29 +25,30 @@ struct arcprof_thread_profile {
     _Atomic uint32_t frame_count;
     int64_t owed_ns; /* CPU time of its threads that its frames do not show */
     uint32_t last_process;
-    uint32_t exposures; /* arcprof_modules_exposures() when its plugins were last checked */
-    /* The starts of the plugins (see arcprof_modules_plugin) in its arcs. The count may pass the
-     * array's length. */
-    uint32_t plugin_count;
-    uintptr_t plugins[ARCPROF_MAX_PLUGINS];
+    /* The hook counts a known pair of addresses without asking whose they are. So only a process
+     * with this plugin set (see struct arcprof_module_state) may go on with these tables. */
+    uint64_t plugin_set;
 };
 
-/* A thread profile for a thread that starts in the function at `start`; NULL if there is no memory.
- * It is the calling thread's until that dies or releases it. */
-struct arcprof_thread_profile *arcprof_thread_profile_acquire(uintptr_t start, bool is_main);
+/* What a thread profile must match for a thread to use it. */
+struct arcprof_thread_key {
+    uintptr_t start; /* an address in the thread's start function, or 0 */
+    bool is_main;
+    struct arcprof_module_state modules;
+};
+
+/* These return a profile that belongs to the calling thread until it dies or releases it. The first
+ * returns NULL if no free profile matches, and the second if there is no memory. */
+struct arcprof_thread_profile *arcprof_thread_profile_reuse(const struct arcprof_thread_key *key);
+struct arcprof_thread_profile *arcprof_thread_profile_create(const struct arcprof_thread_key *key);
 void arcprof_thread_profile_release(struct arcprof_thread_profile *profile);
 
-/* False once the addresses in the thread profile may mean something else. Needs no guard. */
+/* Reuses or creates a pooled profile, for time that belongs to no known thread. The caller releases
+ * it. Returns NULL if there is no memory. */
+struct arcprof_thread_profile *arcprof_thread_profile_for_unknown_threads(void);
+
+/* True if the profile matches this process's modules as they are now. This needs no guard. */
 bool arcprof_thread_profile_is_current(const struct arcprof_thread_profile *profile);
-
-/* Whether the thread profile may take arcs of `plugin`, which may be 0 for none. Needs no guard. */
-bool arcprof_thread_profile_has_plugin(const struct arcprof_thread_profile *profile,
-                                       uintptr_t plugin);
-
-/* Returns a thread profile that may: this one, or a free one like it that it has been traded for.
- */
-struct arcprof_thread_profile *
-arcprof_thread_profile_add_plugin(struct arcprof_thread_profile *profile, uintptr_t plugin);
 
 /* Call it in a new child, before any other. */
 void arcprof_thread_profiles_follow_fork(void);

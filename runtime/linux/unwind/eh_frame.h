@@ -3,7 +3,13 @@
 #define RUNTIME_LINUX_UNWIND_EH_FRAME_H
 
 #include "runtime/linux/unwind/memory.h"
-#include "runtime/linux/unwind/unwind.h"
+
+/* Where one module's rules are. All zero is a valid table without rules. It may be copied. */
+struct arcprof_unwind_table {
+    uintptr_t index; /* sorted pairs of 32-bit offsets from `base`: a function, then its rules */
+    size_t count;
+    uintptr_t base;
+};
 
 /* An entry of a table's index. */
 struct arcprof_index_entry {

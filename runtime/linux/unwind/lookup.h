@@ -4,6 +4,14 @@
 
 #include "runtime/linux/unwind/rule.h"
 
+/* Returns the table of the module that holds `address`, or NULL. It is asked only about readable
+ * addresses whose rule is not cached, so it is the place to notice a new module. A NULL is never
+ * cached, so generated code gets here in every walk. */
+typedef const struct arcprof_unwind_table *arcprof_unwind_lookup(uintptr_t address);
+
+/* Empties the cache of rules. Call it when a module has been unloaded. */
+void arcprof_unwind_forget(void);
+
 /* `pc` is a return address, or else the instruction that a signal interrupted. */
 struct arcprof_rule arcprof_rule_for(uintptr_t pc, bool is_return, arcprof_unwind_lookup *lookup,
                                      struct arcprof_memory *memory);

@@ -1,7 +1,7 @@
-/* Finds a module's index of .eh_frame, or makes one. */
+#include "runtime/linux/unwind/table.h"
+
 #include "runtime/linux/os/heap_sort.h"
 #include "runtime/linux/os/system.h"
-#include "runtime/linux/unwind/eh_frame.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 /* The stack walker's lookup, over the modules that are loaded at start. */
+#include "runtime/linux/unwind/table.h"
 #include "runtime/linux/unwind/unwind.h"
 
 #define MAX_MODULES 32

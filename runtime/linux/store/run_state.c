@@ -1,0 +1,23 @@
+#include "runtime/linux/store/run_state.h"
+
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/store/arena.h"
+
+struct arcprof_run_state *_Atomic arcprof_run;
+uint32_t arcprof_process;
+
+void arcprof_run_update_elapsed(void)
+{
+    arcprof_arena_run_block()->elapsed_ns =
+        arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
+}
+
+void arcprof_run_lose_call(void)
+{
+    __atomic_fetch_add(&arcprof_arena_run_block()->lost_calls, 1, __ATOMIC_RELAXED);
+}
+
+void arcprof_run_lose_sample(void)
+{
+    __atomic_fetch_add(&arcprof_arena_run_block()->lost_samples, 1, __ATOMIC_RELAXED);
+}

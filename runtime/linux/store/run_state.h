@@ -1,0 +1,40 @@
+/* The state that the processes of a run share. A run is a process and the children that it forks.
+ * They record into one arena, and write one profile from it. */
+#ifndef RUNTIME_LINUX_RUN_STATE_H
+#define RUNTIME_LINUX_RUN_STATE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Tells one version of a file from another. It is all zero if there is no file. */
+struct arcprof_file_version {
+    uint64_t inode, modified_ns;
+};
+
+/* This lies in the arena, in a block that readers skip. */
+struct arcprof_run_state {
+    uint64_t began_ns; /* on the monotonic clock */
+    uint32_t first_pid;
+    uint32_t rate; /* the weight that stands for one second in a frame */
+    atomic_uint profile_count, child_count;
+    pthread_mutex_t writing;                 /* held by the process that is writing the profile */
+    bool complete;                           /* the last process has written the profile */
+    struct arcprof_file_version replaceable; /* the profile of an earlier run, or our own */
+};
+
+/* NULL until the run begins. */
+extern struct arcprof_run_state *_Atomic arcprof_run;
+
+/* The number of this process in its run: 0 for the first, and forked ones count up from 1. */
+extern uint32_t arcprof_process;
+
+/* Stores the time since the run began in the arena's RUN block. */
+void arcprof_run_update_elapsed(void);
+
+/* These count a call or a sample that could not be recorded. They need no guard. */
+void arcprof_run_lose_call(void);
+void arcprof_run_lose_sample(void);
+
+#endif
