@@ -1,4 +1,4 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS symbols/*.c graph/*.c report/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS symbols/*.c graph/*.c report/*.c record/*.c)
 add_library(arcprof_analyzer STATIC ${library_sources})
 arcprof_host_defaults(arcprof_analyzer)
 target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
@@ -19,5 +19,5 @@ set(library_folder ../lib)
 if(PROJECT_IS_TOP_LEVEL)
   file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 endif()
-target_compile_definitions(arcprof_program PRIVATE
+target_compile_definitions(arcprof_analyzer PRIVATE
   ARCPROF_LIBRARY_FROM_PROGRAM="${library_folder}/libarcprof.so.${PROJECT_VERSION_MAJOR}")

@@ -10,6 +10,7 @@ from support.commands import ROOT
 FREESTANDING_GMON = r"gmon/format/(\w+_format|writer)\.h"
 MAY_INCLUDE = {
     "analyzer/cli": r"analyzer/.*|gmon/.*",
+    "analyzer/record": r"analyzer/(record|resolve|symbols)/.*|gmon/.*",
     "analyzer/report": r"analyzer/(report|graph|symbols)/.*|gmon/.*",
     "analyzer/graph": r"analyzer/(graph|symbols)/.*|gmon/.*",
     "analyzer/symbols": r"analyzer/symbols/.*|gmon/.*",
@@ -35,7 +36,7 @@ def test_includes_point_one_way(folder: str) -> None:
 
 
 @pytest.mark.parametrize("folder", ["gmon", "analyzer/symbols", "analyzer/graph",
-                                    "analyzer/report"])
+                                    "analyzer/report", "analyzer/record"])
 def test_only_the_command_line_prints_errors_or_exits(folder: str) -> None:
     forbidden = re.compile(r"\bstderr\b|\b(exit|_exit|abort|perror|g_printerr|g_error)\(")
     assert [path for path, text in code(folder).items()

@@ -252,8 +252,9 @@ def test_mistakes_are_refused_before_anything_runs() -> None:
 def test_a_failed_write_keeps_the_data(temporary: Path) -> None:
     build_short_run()
     os.mkdir("gone")
-    messages = arcprof("record", "-o", "gone/out", "sh", "-c", "rmdir gone; exec ./prog").stderr
-    kept = Path(messages.split("kept in ")[1].strip())
+    messages = arcprof("record", "-o", "gone/out", "sh", "-c", "rmdir gone; exec ./prog",
+                       status=1).stderr
+    kept = Path(messages.split("kept in ")[1].splitlines()[0])
     assert any("parse" in run(ARCPROF, "-b", "prog", path, status=None).stdout
                for path in kept.iterdir())
     shutil.rmtree(next(temporary.iterdir()))

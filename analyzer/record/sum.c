@@ -1,4 +1,4 @@
-#include "analyzer/cli/record/sum.h"
+#include "analyzer/record/sum.h"
 
 #include "gmon/combine/merge.h"
 #include "gmon/read/read.h"
@@ -107,13 +107,13 @@ static void add_unsampled_time(struct gmon_profile *sum, uint64_t cpu_ns, unsign
     g_array_append_val(sum->frames, frame);
 }
 
-struct gmon_profile *record_sum(struct record_parts *parts, uint64_t cpu_ns, GPtrArray *notices)
+struct gmon_profile *record_sum(struct record_folder *folder, uint64_t cpu_ns, GPtrArray *notices)
 {
-    g_autoptr(GPtrArray) paths = record_parts_list(parts);
+    g_autoptr(GPtrArray) paths = record_folder_list(folder);
     g_autoptr(GHashTable) word_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct gathering gathering = {gmon_merge_new(merge_options), word_sizes, 0};
     for (guint i = 0; i < paths->len; i++)
-        parts->keep |= !add_part(&gathering, paths->pdata[i], notices);
+        folder->keep |= !add_part(&gathering, paths->pdata[i], notices);
     g_autoptr(GmonProfile) sum = gmon_merge_finish(gathering.merge, notices);
     if (gathering.added == 0)
         return NULL;

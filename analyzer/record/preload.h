@@ -1,6 +1,6 @@
 /* Gets the runtime into the recorded command, or says why that cannot work. */
-#ifndef ANALYZER_CLI_RECORD_TARGET_H
-#define ANALYZER_CLI_RECORD_TARGET_H
+#ifndef ANALYZER_RECORD_PRELOAD_H
+#define ANALYZER_RECORD_PRELOAD_H
 
 #include "gmon/base/error.h"
 

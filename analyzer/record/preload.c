@@ -1,4 +1,4 @@
-#include "analyzer/cli/record/target.h"
+#include "analyzer/record/preload.h"
 
 #include <fcntl.h>
 #include <gelf.h>

@@ -1,4 +1,4 @@
-#include "analyzer/cli/record/parts.h"
+#include "analyzer/record/folder.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 #define PRELOAD_SEPARATORS " :"
 
 /* The folder is not beside the output, where the command would see it, as `git status` does. */
-bool record_parts_init(struct record_parts *parts, const char *runtime, GError **error)
+bool record_folder_init(struct record_folder *folder, const char *runtime, GError **error)
 {
     const char *base = g_get_tmp_dir();
     if (!g_path_is_absolute(base) || strpbrk(base, PRELOAD_SEPARATORS) || access(base, W_OK) != 0)
@@ -15,19 +15,19 @@ bool record_parts_init(struct record_parts *parts, const char *runtime, GError *
     g_autofree char *root = g_build_filename(base, "arcprof-XXXXXX", NULL);
     if (!g_mkdtemp(root))
         return gmon_fail_errno(error, base, "cannot make a temporary folder (set TMPDIR)");
-    parts->root = g_steal_pointer(&root);
-    parts->folder = g_build_filename(parts->root, "parts-XXXXXX", NULL);
-    if (!g_mkdtemp(parts->folder))
-        return gmon_fail_errno(error, parts->root, "cannot make a folder");
+    folder->root = g_steal_pointer(&root);
+    folder->profiles = g_build_filename(folder->root, "parts-XXXXXX", NULL);
+    if (!g_mkdtemp(folder->profiles))
+        return gmon_fail_errno(error, folder->root, "cannot make a folder");
     /* Root's command may become another user. Only those who inherit it know the inner name. */
-    if (geteuid() == 0 && (chmod(parts->root, 0711) != 0 || chmod(parts->folder, 01733) != 0))
-        return gmon_fail_errno(error, parts->folder, "cannot set permissions");
+    if (geteuid() == 0 && (chmod(folder->root, 0711) != 0 || chmod(folder->profiles, 01733) != 0))
+        return gmon_fail_errno(error, folder->profiles, "cannot set permissions");
 
     bool needs_link = strpbrk(runtime, PRELOAD_SEPARATORS) != NULL;
-    parts->runtime =
-        needs_link ? g_build_filename(parts->root, "libarcprof.so", NULL) : g_strdup(runtime);
-    if (needs_link && symlink(runtime, parts->runtime) != 0)
-        return gmon_fail_errno(error, parts->runtime, "cannot make a link");
+    folder->runtime =
+        needs_link ? g_build_filename(folder->root, "libarcprof.so", NULL) : g_strdup(runtime);
+    if (needs_link && symlink(runtime, folder->runtime) != 0)
+        return gmon_fail_errno(error, folder->runtime, "cannot make a link");
     return true;
 }
 
@@ -71,15 +71,15 @@ static void remove_folder(const char *folder)
     rmdir(folder);
 }
 
-void record_parts_clear(struct record_parts *parts)
+void record_folder_clear(struct record_folder *folder)
 {
-    if (parts->root && !parts->keep) {
-        remove_folder(parts->folder);
-        remove_folder(parts->root);
+    if (folder->root && !folder->keep) {
+        remove_folder(folder->profiles);
+        remove_folder(folder->root);
     }
-    g_free(parts->root);
-    g_free(parts->folder);
-    g_free(parts->runtime);
+    g_free(folder->root);
+    g_free(folder->profiles);
+    g_free(folder->runtime);
 }
 
 /* A run may leave both RUN and RUN.PID.live, as when a child is killed after its parent has exited.
@@ -100,9 +100,9 @@ static GHashTable *superseded_by_live_files(const GPtrArray *paths)
     return finished;
 }
 
-GPtrArray *record_parts_list(const struct record_parts *parts)
+GPtrArray *record_folder_list(const struct record_folder *folder)
 {
-    g_autoptr(GPtrArray) paths = list_folder(parts->folder);
+    g_autoptr(GPtrArray) paths = list_folder(folder->profiles);
     g_autoptr(GHashTable) superseded = superseded_by_live_files(paths);
     GPtrArray *profiles = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < paths->len; i++) {

@@ -1,0 +1,124 @@
+/* arcprof record: profiles a command, and all that it starts, without relinking. */
+#include "analyzer/cli/cli.h"
+#include "analyzer/record/recording.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+/* The exit statuses of a shell. */
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
+
+static const char help[] =
+    "Usage: arcprof record [-o FILE] [--] COMMAND [ARGUMENT...]\n"
+    "Run COMMAND and write one profile of it and of every process that it starts.\n"
+    "Any dynamically linked program gives samples with stacks; one built with -pg\n"
+    "also gives call counts. Signals go to COMMAND, and its exit status is returned.\n"
+    "\n"
+    "  -o, --output=FILE  write FILE instead of gmon.out\n"
+    "  -h, --help         show this text\n"
+    "\n"
+    "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n";
+
+static const char *default_output(void)
+{
+    const char *setting = g_getenv("ARCPROF_OUT");
+    if (setting && *setting && !strchr(setting, '%'))
+        return setting;
+    if (setting && *setting)
+        cli_say("record writes one file, so the pattern in ARCPROF_OUT is not used; see -o");
+    return "gmon.out";
+}
+
+static char *shell_word(const char *text)
+{
+    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-";
+    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+}
+
+static void say_how_to_report(const struct recording *recording)
+{
+    const char *path = recording->saved_path;
+    g_autofree char *program_word =
+        shell_word(recording->executable ? recording->executable : "PROGRAM");
+    g_autofree char *path_word = shell_word(path);
+    cli_say("wrote %s; to see the report: arcprof %s %s", path, program_word, path_word);
+}
+
+static void run_recorder(struct recording *recording, GPtrArray *notices, GError **error)
+{
+    if (!record_start(recording, error))
+        return;
+    while (!record_wait(recording))
+        cli_say("the command has ended; waiting for the processes that it left running "
+                "(interrupt to write the profile now)");
+    record_finish(recording, notices, error);
+    cli_say_notices(notices);
+    if (recording->saved_path)
+        say_how_to_report(recording);
+}
+
+/* Ends this process by the signal that ended the command. Returns only if the signal is not fatal
+ * here, as in the first process of a container. */
+static int die_by_signal(int number)
+{
+    prctl(PR_SET_DUMPABLE, 0); /* Our core file would replace the command's. */
+    signal(number, SIG_DFL);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, number);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(number);
+    return SIGNALLED + number;
+}
+
+/* Prints `error`, if there is one. A failure of the command takes precedence over our own. */
+static int exit_status(const struct record_job *job, GError *error)
+{
+    int own_status = error ? cli_fail(error) : CLI_DONE;
+    if (job->exec_error)
+        return job->exec_error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+    if (WIFSIGNALED(job->wait_status))
+        return die_by_signal(WTERMSIG(job->wait_status));
+    return WEXITSTATUS(job->wait_status) ? WEXITSTATUS(job->wait_status) : own_status;
+}
+
+/* Returns twice: in the recorder process, and then in the relay. */
+static int run(char **command, const char *output)
+{
+    struct recording recording = {0};
+    g_autoptr(GPtrArray) notices = gmon_notices_new();
+    GError *error = NULL;
+    if (record_prepare(&recording, command, output, notices, &error)) {
+        cli_say_notices(notices);
+        pid_t recorder = record_job_fork(&recording.job, &error);
+        if (recorder > 0)
+            record_job_relay(&recording.job, recorder);
+        else if (recorder == 0)
+            run_recorder(&recording, notices, &error);
+    }
+    record_clear(&recording);
+    return exit_status(&recording.job, error);
+}
+
+int command_record(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    const char *output = NULL;
+    for (int option; (option = getopt_long(argc, argv, "+o:h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return CLI_DONE;
+        }
+        if (option != 'o')
+            return cli_bad_usage("record", NULL);
+        output = optarg;
+    }
+    if (optind == argc)
+        return cli_bad_usage("record", "record needs a command to run");
+    return run(argv + optind, output ? output : default_output());
+}

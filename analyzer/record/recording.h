@@ -1,0 +1,43 @@
+/* One run of `arcprof record`, from the checks before the command starts to the saved profile.
+ *
+ * Call record_prepare(), then record_job_fork() on `job`. The recorder process goes on with
+ * record_start(), record_wait() and record_finish(). Both processes end with record_clear(). */
+#ifndef ANALYZER_RECORD_RECORDING_H
+#define ANALYZER_RECORD_RECORDING_H
+
+#include "analyzer/record/folder.h"
+#include "analyzer/record/job.h"
+#include "analyzer/record/output.h"
+
+/* Start with all fields zero. */
+struct recording {
+    char **command; /* borrowed */
+    char *program;  /* the file that command[0] names */
+    char *runtime;  /* the path of libarcprof.so */
+    struct record_output output;
+    struct record_job job;
+    struct record_folder folder;
+    gint64 start_us;
+    bool abandoned;   /* some processes were still running when the wait ended */
+    char *saved_path; /* NULL until the profile has been written */
+    char *executable;
+};
+
+/* Finds the command and the runtime, and checks that `output` can be written. Both arguments must
+ * outlive the recording. A notice says if the command cannot load the runtime. */
+bool record_prepare(struct recording *recording, char **command, const char *output,
+                    GPtrArray *notices, GError **error);
+void record_clear(struct recording *recording);
+
+/* Makes the temporary folder and starts the command. */
+bool record_start(struct recording *recording, GError **error);
+
+/* Waits for all processes, and returns true. It returns false once, to be called again, if the
+ * command has ended and has left others running. */
+bool record_wait(struct recording *recording);
+
+/* Adds up the profiles of all processes and writes the sum. If that fails, the temporary folder is
+ * kept, and the error says where it is. */
+bool record_finish(struct recording *recording, GPtrArray *notices, GError **error);
+
+#endif
