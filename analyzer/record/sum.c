@@ -70,8 +70,8 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum,
     void *word_size = program->path ? g_hash_table_lookup(word_sizes, program->path) : NULL;
     if (word_size)
         empty->target.word_size = (uint8_t)GPOINTER_TO_UINT(word_size);
-    *GMON_MODULE(empty, GMON_EXECUTABLE) =
-        (struct gmon_module){g_strdup(program->path), g_strdup(program->build_id)};
+    *GMON_MODULE(empty, GMON_EXECUTABLE) = (struct gmon_module){
+        .path = g_strdup(program->path), .build_id = g_strdup(program->build_id)};
     struct gmon_merge *merge = gmon_merge_new(merge_options);
     bool added = gmon_merge_add(merge, empty, 1, "the program", NULL) &&
                  gmon_merge_add(merge, sum, 1, "the sum", NULL);

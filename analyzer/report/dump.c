@@ -75,11 +75,13 @@ static void put_run(FILE *out, const struct gmon_run *run)
 
 static void put_module(FILE *out, const struct gmon_module *module, guint index)
 {
-    if (!module->path && !module->build_id)
+    if (!module->path && !module->build_id && module->names == 0)
         return;
     fprintf(out, "module id=%u", index);
     put_text(out, "build_id", module->build_id);
     put_text(out, "path", module->path);
+    if (module->names != 0)
+        fprintf(out, " names=%" PRIu32 " machine=%u", module->names, module->machine);
     fputc('\n', out);
 }
 
@@ -136,6 +138,30 @@ static void put_frame(FILE *out, const struct gmon_frame *frame, guint index)
     fprintf(out, " weight=%" PRIu64 " thread=%" PRIu32 "\n", frame->weight, frame->thread);
 }
 
+static void put_name_row(FILE *out, const struct gmon_name_set *set, const void *row)
+{
+    fputs(set->name, out);
+    for (size_t i = 0; i < set->column_count; i++) {
+        const struct gmon_column *column = &set->columns[i];
+        if (column->kind == GMON_COLUMN_TEXT)
+            put_text(out, column->name, GMON_TEXT_IN(row, column));
+        else if (column->kind == GMON_COLUMN_ADDRESS)
+            fprintf(out, " %s=0x%" PRIx64, column->name, GMON_ADDRESS_IN(row, column));
+        else
+            fprintf(out, " %s=%" PRIu32, column->name, GMON_NUMBER_IN(row, column));
+    }
+    fputc('\n', out);
+}
+
+static void put_names(FILE *out, const struct gmon_names *names)
+{
+    for (size_t s = 0; s < GMON_NAME_SET_COUNT; s++) {
+        const struct gmon_name_set *set = &gmon_name_sets[s];
+        for (guint i = 0; i < gmon_name_rows(names, set)->len; i++)
+            put_name_row(out, set, gmon_name_row(names, set, i));
+    }
+}
+
 void report_write_dump(const struct gmon_profile *profile, const char *path, FILE *out)
 {
     put_file(out, profile, path);
@@ -155,4 +181,5 @@ void report_write_dump(const struct gmon_profile *profile, const char *path, FIL
         fprintf(out, "basic_block address=0x%" PRIx64 " count=%" PRIu64 "\n", block.address,
                 block.count);
     }
+    put_names(out, &profile->names);
 }

@@ -26,17 +26,26 @@ struct arcprof_arena_header {
     uint32_t size; /* with this header; 0 in a live file, whose blocks go on to its end */
 };
 
+/* Files store these numbers, so none may change. A new type takes the next free number, and a row
+ * in gmon/blocks/block_types.c. */
 enum arcprof_block_type {
-    ARCPROF_BLOCK_PRIVATE, /* not yet published, or of use to the runtime alone */
-    ARCPROF_BLOCK_RUN,
-    ARCPROF_BLOCK_MODULE,
-    ARCPROF_BLOCK_THREAD,
-    ARCPROF_BLOCK_ARCS,
-    ARCPROF_BLOCK_FRAMES,
-    ARCPROF_BLOCK_BINS,
-    ARCPROF_BLOCK_HISTOGRAM,
-    ARCPROF_BLOCK_BASIC_BLOCKS,
-    ARCPROF_BLOCK_END, /* closes a carrier stream */
+    ARCPROF_BLOCK_PRIVATE = 0, /* not yet published, or of use to the runtime alone */
+    ARCPROF_BLOCK_RUN = 1,
+    ARCPROF_BLOCK_MODULE = 2,
+    ARCPROF_BLOCK_THREAD = 3,
+    ARCPROF_BLOCK_ARCS = 4,
+    ARCPROF_BLOCK_FRAMES = 5,
+    ARCPROF_BLOCK_BINS = 6,
+    ARCPROF_BLOCK_HISTOGRAM = 7,
+    ARCPROF_BLOCK_BASIC_BLOCKS = 8,
+    ARCPROF_BLOCK_CHECKSUM = 9, /* closes a carrier stream */
+    /* The stored names, which only the analyzer writes. */
+    ARCPROF_BLOCK_STRINGS = 10,
+    ARCPROF_BLOCK_NAMED_MODULE = 11,
+    ARCPROF_BLOCK_FUNCTIONS = 12,
+    ARCPROF_BLOCK_LINES = 13,
+    ARCPROF_BLOCK_INLINED_CALLS = 14,
+    ARCPROF_BLOCK_TAIL_CALLS = 15,
 };
 
 enum arcprof_block_flag {
@@ -179,6 +188,22 @@ struct arcprof_histogram_block {
     uint64_t numerator, denominator;
     uint32_t granule, rate;
     char unit[15], abbreviation;
+};
+
+/* `count` strings follow, each with a NUL at its end. Strings are numbered from 1, in stream order
+ * through all STRINGS blocks. The entries of FUNCTIONS, LINES, INLINED_CALLS and TAIL_CALLS tables
+ * refer to them by number; gmon/model/names.c lists the columns of those entries. */
+struct arcprof_strings_block {
+    struct arcprof_block block;
+    uint32_t count;
+};
+
+/* Says which names are stored for a module. */
+struct arcprof_named_module_block {
+    struct arcprof_block block;
+    uint32_t module;
+    uint32_t names;   /* enum gmon_names_flag */
+    uint32_t machine; /* the ELF e_machine; 0 if unknown */
 };
 
 #endif

@@ -54,7 +54,7 @@ static inline unsigned gmon_carrier_payload_size(struct gmon_target target)
 
 #define GMON_CARRIER_MAX_PAYLOAD 11
 
-/* The payloads join into one stream: this header, arena blocks, and an END block that holds the
+/* The payloads join into one stream: this header, arena blocks, and a CHECKSUM block that holds the
  * Adler-32 of every byte of the stream before that sum. */
 #define GMON_STREAM_MAGIC "ARCP"
 #define GMON_STREAM_HEADER_SIZE 12 /* magic, u8 format version, u8 flags, 6 zero bytes */

@@ -114,7 +114,7 @@ void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags)
 void arcprof_stream_end(struct arcprof_writer *writer)
 {
     arcprof_stream_uint(writer, GMON_STREAM_END_SIZE, 4);
-    arcprof_stream_uint(writer, ARCPROF_BLOCK_END, 2);
+    arcprof_stream_uint(writer, ARCPROF_BLOCK_CHECKSUM, 2);
     arcprof_stream_uint(writer, 0, 2);
     arcprof_stream_uint(writer, writer->adler_high << 16 | writer->adler_low, 4);
     while (writer->pending_size > 0)

@@ -14,31 +14,36 @@ static const char *identity(const struct gmon_module *module)
     return module->build_id ? module->build_id : module->path ? module->path : "";
 }
 
-static uint32_t find_or_place_module(struct gmon_catalog *catalog, const struct gmon_module *module,
-                                     uint32_t place)
+static bool is_same_module(const void *profile, uint32_t row, const void *key)
+{
+    return strcmp(identity(GMON_MODULE((const struct gmon_profile *)profile, row)), key) == 0;
+}
+
+/* A module that the catalog does not know yet is copied to index `new_index`. */
+static uint32_t find_or_add_module(struct gmon_catalog *catalog, const struct gmon_module *module,
+                                   uint32_t new_index)
 {
     struct gmon_profile *profile = catalog->profile;
     const char *key = identity(module);
-    struct row_probe probe = row_index_probe(&catalog->modules, row_hash(g_str_hash(key), 0));
-    while (row_index_next(&catalog->modules, &probe))
-        if (strcmp(identity(GMON_MODULE(profile, probe.row)), key) == 0)
-            return probe.row;
-    row_index_insert(&catalog->modules, &probe, place);
-    g_array_set_size(profile->modules, MAX(profile->modules->len, place + 1));
-    *GMON_MODULE(profile, place) =
-        (struct gmon_module){g_strdup(module->path), g_strdup(module->build_id)};
-    return place;
+    uint32_t index = row_index_find_or_add(&catalog->modules, row_hash(g_str_hash(key), 0),
+                                           is_same_module, profile, key, new_index);
+    if (index == new_index) {
+        g_array_set_size(profile->modules, MAX(profile->modules->len, index + 1));
+        GMON_MODULE(profile, index)->path = g_strdup(module->path);
+        GMON_MODULE(profile, index)->build_id = g_strdup(module->build_id);
+    }
+    return index;
 }
 
 void gmon_catalog_name_executable(struct gmon_catalog *catalog, const struct gmon_module *module)
 {
     if (module->path || module->build_id)
-        find_or_place_module(catalog, module, GMON_EXECUTABLE);
+        find_or_add_module(catalog, module, GMON_EXECUTABLE);
 }
 
 uint32_t gmon_catalog_module(struct gmon_catalog *catalog, const struct gmon_module *module)
 {
-    return find_or_place_module(catalog, module, catalog->profile->modules->len);
+    return find_or_add_module(catalog, module, catalog->profile->modules->len);
 }
 
 /* The fields that tell threads apart only if the catalog is asked to. Otherwise they are 0. */
@@ -54,9 +59,10 @@ static struct thread_key thread_key(const struct gmon_catalog *catalog,
     return (struct thread_key){.number = catalog->threads_apart ? thread->number : 0};
 }
 
-static bool same_thread(const struct gmon_catalog *catalog, const struct gmon_thread *a,
-                        const struct gmon_thread *b)
+static bool is_same_thread(const void *table, uint32_t row, const void *key)
 {
+    const struct gmon_catalog *catalog = table;
+    const struct gmon_thread *a = GMON_THREAD(catalog->profile, row), *b = key;
     struct thread_key x = thread_key(catalog, a), y = thread_key(catalog, b);
     return x.pid == y.pid && x.rank == y.rank && x.number == y.number && a->program == b->program &&
            a->process == b->process && a->rate == b->rate && a->start_module == b->start_module &&
@@ -85,16 +91,19 @@ uint32_t gmon_catalog_thread(struct gmon_catalog *catalog, const struct gmon_thr
                              row_hash((uint64_t)thread->process << 32 | key.pid,
                                       (uint64_t)thread->program << 32 | thread->rate));
     hash = row_hash(hash, (uint64_t)key.rank << 32 | key.number);
-    struct row_probe probe = row_index_probe(&catalog->threads, hash);
-    while (row_index_next(&catalog->threads, &probe)) {
-        if (same_thread(catalog, GMON_THREAD(profile, probe.row), thread)) {
-            pool_thread(GMON_THREAD(profile, probe.row), thread);
-            return probe.row;
-        }
-    }
-    row_index_insert(&catalog->threads, &probe, profile->threads->len);
-    g_array_append_val(profile->threads, *thread);
-    return profile->threads->len - 1;
+    uint32_t row = row_index_find_or_add(&catalog->threads, hash, is_same_thread, catalog, thread,
+                                         profile->threads->len);
+    if (row == profile->threads->len)
+        g_array_append_vals(profile->threads, thread, 1);
+    else
+        pool_thread(GMON_THREAD(profile, row), thread);
+    return row;
+}
+
+static bool has_shape(const void *profile, uint32_t row, const void *shape)
+{
+    return gmon_histogram_same_shape(GMON_HISTOGRAM((const struct gmon_profile *)profile, row),
+                                     shape);
 }
 
 struct gmon_histogram *gmon_catalog_histogram(struct gmon_catalog *catalog,
@@ -103,10 +112,8 @@ struct gmon_histogram *gmon_catalog_histogram(struct gmon_catalog *catalog,
     struct gmon_profile *profile = catalog->profile;
     uint64_t hash =
         row_hash(row_hash(shape->low, shape->high), row_hash(shape->bin_count, shape->rate));
-    struct row_probe probe = row_index_probe(&catalog->histograms, hash);
-    while (row_index_next(&catalog->histograms, &probe))
-        if (gmon_histogram_same_shape(GMON_HISTOGRAM(profile, probe.row), shape))
-            return GMON_HISTOGRAM(profile, probe.row);
-    row_index_insert(&catalog->histograms, &probe, profile->histograms->len);
-    return gmon_histogram_append(profile, shape);
+    uint32_t count = profile->histograms->len;
+    uint32_t row =
+        row_index_find_or_add(&catalog->histograms, hash, has_shape, profile, shape, count);
+    return row == count ? gmon_histogram_append(profile, shape) : GMON_HISTOGRAM(profile, row);
 }

@@ -98,7 +98,7 @@ static int compare_bins(const void *left, const void *right)
     return COMPARE(a->index, b->index);
 }
 
-void gmon_histogram_settle(struct gmon_histogram *histogram)
+void gmon_histogram_sort_bins(struct gmon_histogram *histogram)
 {
     for (guint i = 1; i < histogram->bins->len; i++) {
         if (GMON_BIN(histogram, i - 1)->index >= GMON_BIN(histogram, i)->index) {

@@ -33,7 +33,7 @@ struct gmon_histogram *gmon_histogram_append(struct gmon_profile *profile,
                                              const struct gmon_histogram *shape);
 
 /* Restores the order of `bins` after they were appended to in any order. */
-void gmon_histogram_settle(struct gmon_histogram *histogram);
+void gmon_histogram_sort_bins(struct gmon_histogram *histogram);
 
 /* Appends the `bin_count` integers of `bin_size` bytes at the cursor. If the file is cut short,
  * fails after appending those that are there. */

@@ -59,7 +59,7 @@ static int compare_modules(const void *left, const void *right)
     return by_path ? by_path : g_strcmp0(a->build_id, b->build_id);
 }
 
-static void sort_modules(struct gmon_profile *profile)
+void gmon_sort_modules(struct gmon_profile *profile)
 {
     GArray *modules = profile->modules;
     g_autofree uint32_t *places = sort_rows(modules, GMON_EXECUTABLE + 1, compare_modules);
@@ -73,6 +73,7 @@ static void sort_modules(struct gmon_profile *profile)
     }
     for (guint i = 0; i < profile->frames->len; i++)
         renumber(&GMON_FRAME(profile, i)->module, places, modules);
+    gmon_names_renumber_modules(&profile->names, places);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -127,7 +128,7 @@ static int compare_frames(const void *left, const void *right)
     return 0;
 }
 
-void gmon_sort_frames(struct gmon_profile *profile)
+uint32_t *gmon_sort_frames(struct gmon_profile *profile)
 {
     uint32_t count = profile->frames->len;
     g_autofree uint32_t *subtree_sizes = g_new0(uint32_t, count);
@@ -144,7 +145,7 @@ void gmon_sort_frames(struct gmon_profile *profile)
         if (GMON_FRAME(profile, frame)->parent == GMON_FRAME(profile, before)->parent)
             offsets[frame] = offsets[before] + subtree_sizes[before];
     }
-    g_autofree uint32_t *numbers = g_new0(uint32_t, count);
+    uint32_t *numbers = g_new0(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t *parent = &GMON_FRAME(profile, i)->parent;
         if (*parent != GMON_NONE) {
@@ -154,6 +155,7 @@ void gmon_sort_frames(struct gmon_profile *profile)
         numbers[offsets[i]] = i;
     }
     g_free(rearrange(profile->frames, numbers));
+    return numbers;
 }
 
 static int compare_histograms(const void *left, const void *right)
@@ -179,10 +181,10 @@ static int compare_basic_blocks(const void *left, const void *right)
 
 void gmon_sort_profile(struct gmon_profile *profile)
 {
-    sort_modules(profile);
+    gmon_sort_modules(profile);
     sort_threads(profile);
     g_array_sort(profile->arcs, compare_arcs);
-    gmon_sort_frames(profile);
+    g_free(gmon_sort_frames(profile));
     g_array_sort(profile->histograms, compare_histograms);
     g_array_sort(profile->basic_blocks, compare_basic_blocks);
 }

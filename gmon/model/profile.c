@@ -24,6 +24,7 @@ struct gmon_profile *gmon_profile_new(void)
     profile->histograms = g_array_new(false, false, sizeof(struct gmon_histogram));
     g_array_set_clear_func(profile->histograms, clear_histogram);
     profile->basic_blocks = g_array_new(false, false, sizeof(struct gmon_basic_block));
+    gmon_names_init(&profile->names);
     return profile;
 }
 
@@ -37,6 +38,7 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_array_unref(profile->frames);
     g_array_unref(profile->histograms);
     g_array_unref(profile->basic_blocks);
+    gmon_names_clear(&profile->names);
     g_free(profile);
 }
 
@@ -46,6 +48,20 @@ char *gmon_build_id_text(const uint8_t *bytes, size_t size)
     for (size_t i = 0; i < 2 * size; i++)
         text[i] = "0123456789abcdef"[i % 2 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4];
     return text;
+}
+
+bool gmon_profile_has_names(const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->modules->len; i++)
+        if (GMON_MODULE(profile, i)->names != 0)
+            return true;
+    return false;
+}
+
+void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module)
+{
+    gmon_names_remove_module(&profile->names, module);
+    GMON_MODULE(profile, module)->names = 0;
 }
 
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise)

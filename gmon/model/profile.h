@@ -6,6 +6,7 @@
 #include "gmon/base/error.h"
 #include "gmon/format/arena_format.h"
 #include "gmon/format/gmon_format.h"
+#include "gmon/model/names.h"
 
 #define GMON_NONE UINT32_MAX
 
@@ -16,8 +17,10 @@
 #define GMON_MODULE_MARK UINT32_MAX
 
 struct gmon_module {
-    char *path;     /* NULL if not recorded */
-    char *build_id; /* lower-case hex; NULL if not recorded */
+    char *path;       /* NULL if not recorded */
+    char *build_id;   /* lower-case hex; NULL if not recorded */
+    uint32_t names;   /* enum gmon_names_flag; 0 if no names are stored for it */
+    uint16_t machine; /* the ELF e_machine, stored with the names; 0 if unknown */
 };
 
 /* One thread, or a pool of threads of one process that have the same start function and name. */
@@ -102,6 +105,7 @@ struct gmon_profile {
     GArray *frames;       /* struct gmon_frame */
     GArray *histograms;   /* struct gmon_histogram, in the order first seen */
     GArray *basic_blocks; /* struct gmon_basic_block; an address may stand more than once */
+    struct gmon_names names;
 };
 
 /* An empty profile, with a nameless executable. */
@@ -132,6 +136,12 @@ static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
 
 /* A new string, as struct gmon_module has it; NULL if `size` is 0. */
 char *gmon_build_id_text(const uint8_t *bytes, size_t size);
+
+/* True if names are stored for any module. */
+bool gmon_profile_has_names(const struct gmon_profile *profile);
+
+/* Removes the names that are stored for a module, and clears its flags. */
+void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module);
 
 /* Of any histogram or thread; `otherwise` if the profile has neither. */
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);

@@ -103,7 +103,8 @@ static bool read_loaded(struct gmon_profile *profile, const char *path,
     if ((!failure || profile->partial) && !check_target(profile, &input, error))
         return false;
     for (guint i = 0; i < profile->histograms->len; i++)
-        gmon_histogram_settle(GMON_HISTOGRAM(profile, i));
+        gmon_histogram_sort_bins(GMON_HISTOGRAM(profile, i));
+    gmon_names_sort(&profile->names);
     if (!failure)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));

@@ -134,8 +134,8 @@ static bool check_ending(struct tagged *file, bool keep_bins, GError **error)
     return false;
 }
 
-/* The length of the stream before its END block, or 0 if no END block with the right sum closes it.
- */
+/* The length of the stream before its CHECKSUM block, or 0 if that block is missing or its sum is
+ * wrong. Sets `closed` if the block is there. */
 static size_t checked_length(const GByteArray *stream, struct gmon_target target, bool *closed)
 {
     for (size_t filler = 0; filler < gmon_carrier_payload_size(target); filler++) {
@@ -144,7 +144,7 @@ static size_t checked_length(const GByteArray *stream, struct gmon_target target
         size_t length = stream->len - filler - GMON_STREAM_END_SIZE;
         const uint8_t *end = stream->data + length;
         if (gmon_load_uint(end, 4, target.big_endian) != GMON_STREAM_END_SIZE ||
-            gmon_load_uint(end + 4, 2, target.big_endian) != ARCPROF_BLOCK_END)
+            gmon_load_uint(end + 4, 2, target.big_endian) != ARCPROF_BLOCK_CHECKSUM)
             continue;
         *closed = true;
         if (gmon_load_uint(end + 8, 4, target.big_endian) == adler32_z(1, stream->data, length + 8))

@@ -1,7 +1,8 @@
 #include "gmon/write/save.h"
 
 #include "gmon/base/file.h"
-#include "gmon/write/save_blocks.h"
+#include "gmon/blocks/block_types.h"
+#include "gmon/blocks/encoder.h"
 #include "gmon/write/save_samples.h"
 
 static void write_to_stream(void *out, const void *bytes, size_t size)
@@ -30,7 +31,7 @@ static bool is_plain(const struct gmon_profile *profile)
 {
     const struct gmon_module *executable = GMON_MODULE(profile, GMON_EXECUTABLE);
     if (profile->run.recorded || profile->run.stack_bytes || profile->threads->len ||
-        executable->path || executable->build_id)
+        executable->path || executable->build_id || gmon_profile_has_names(profile))
         return false;
     /* A reader would have to guess whether OpenOCD wrote it, with its bins the other way round. */
     if (profile->target.big_endian && profile->arcs->len == 0)
@@ -81,6 +82,16 @@ static void write_basic_blocks(struct arcprof_writer *writer, const struct gmon_
     }
 }
 
+/* Writes the whole profile into the writer's carrier stream, which must be open. */
+static void write_blocks(struct arcprof_writer *writer, const struct gmon_profile *profile)
+{
+    struct gmon_string_table strings = gmon_string_table_make(&profile->names);
+    for (const struct gmon_block_type *const *type = gmon_block_types; *type; type++)
+        if ((*type)->write)
+            (*type)->write(&(struct gmon_encoder){writer, &strings, *type}, profile);
+    gmon_string_table_clear(&strings);
+}
+
 static bool write_tagged(struct arcprof_writer *writer, const struct gmon_standard_samples *samples,
                          bool allow_carriers, GError **error)
 {
@@ -98,7 +109,7 @@ static bool write_tagged(struct arcprof_writer *writer, const struct gmon_standa
     write_arcs(writer, profile);
     write_basic_blocks(writer, profile);
     if (carriers) {
-        gmon_write_blocks(writer, profile);
+        write_blocks(writer, profile);
         arcprof_stream_end(writer);
     }
     return true;

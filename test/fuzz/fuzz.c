@@ -46,7 +46,7 @@ static struct gmon_profile *profile_of(const struct image *image)
                                .thread = GMON_NONE};
         g_array_append_val(profile->arcs, arc);
     }
-    gmon_histogram_settle(histogram);
+    gmon_histogram_sort_bins(histogram);
     return profile;
 }
 

@@ -1,3 +1,4 @@
+#include "gmon/blocks/block_types.h"
 #include "gmon/model/histogram.h"
 #include "gmon/read/read.h"
 #include "test/unit/random_profile.h"
@@ -184,8 +185,32 @@ START_TEST(glibc_bins_start_where_profil_puts_them)
 }
 END_TEST
 
+START_TEST(names_alone_are_reason_enough_for_carriers)
+{
+    g_autoptr(GmonProfile) profile = random_profile((unsigned)_i, true);
+    add_random_names(profile, (unsigned)_i);
+    assert_survives(profile, GMON_LAYOUT_WHOLE);
+}
+END_TEST
+
+/* A field that the table left out would keep the host's byte order. */
+START_TEST(the_fields_of_each_block_type_cover_its_head)
+{
+    for (const struct gmon_block_type *const *type = gmon_block_types; *type; type++) {
+        const struct gmon_block_head *head = (*type)->head;
+        size_t offset = sizeof(struct arcprof_block);
+        for (size_t i = 0; i < head->field_count; offset += head->fields[i++].size)
+            ck_assert_uint_eq(head->fields[i].offset, offset);
+        ck_assert_uint_eq(offset, head->size);
+        ck_assert_ptr_eq(gmon_block_type_find((*type)->type), *type);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_fields_of_each_block_type_cover_its_head);
+    tcase_add_loop_test(tests, names_alone_are_reason_enough_for_carriers, 0, 4);
     tcase_add_loop_test(tests, carriers_keep_everything, 0, 24);
     tcase_add_loop_test(tests, a_plain_profile_survives_every_layout_without_carriers, 0, 24);
     tcase_add_loop_test(tests, standard_records_hold_the_executables_time_and_calls, 0, 24);

@@ -2,7 +2,7 @@
 #include "gmon/combine/merge.h"
 #include "gmon/model/histogram.h"
 #include "gmon/read/read.h"
-#include "gmon/write/save.h"
+#include "test/unit/random_profile.h"
 #include "test/unit/unit.h"
 
 enum { RUNS = 6, LIBRARIES = 3, KINDS_OF_THREAD = 3, SEEDS = 20 };
@@ -19,8 +19,8 @@ static void add_modules(struct gmon_profile *profile, GRand *rand)
     uint32_t first = below(rand, LIBRARIES);
     for (uint32_t i = 0; i < LIBRARIES - 1; i++) {
         uint32_t library = (first + i) % LIBRARIES;
-        struct gmon_module module = {g_strdup_printf("/lib%u.so", library),
-                                     g_strdup_printf("1%u", library)};
+        struct gmon_module module = {.path = g_strdup_printf("/lib%u.so", library),
+                                     .build_id = g_strdup_printf("1%u", library)};
         g_array_append_val(profile->modules, module);
     }
 }
@@ -63,6 +63,8 @@ static struct gmon_profile *random_run(GRand *rand)
         g_array_append_val(bins, bin);
     struct gmon_basic_block block = {0x1000 + below(rand, 3), below(rand, 99)};
     g_array_append_val(profile->basic_blocks, block);
+    if (below(rand, 3) > 0)
+        add_random_names(profile, g_rand_int(rand));
     return profile;
 }
 
@@ -89,13 +91,9 @@ static struct gmon_profile *sum_of(const GPtrArray *runs, const char *which, uin
 /* Frees the profile. */
 static GBytes *saved(struct gmon_profile *profile)
 {
-    char *data;
-    size_t size;
-    FILE *out = open_memstream(&data, &size);
-    ck_assert(gmon_write(profile, GMON_LAYOUT_WHOLE, out, NULL));
-    fclose(out);
+    GBytes *file = profile_as_file(profile, GMON_LAYOUT_WHOLE);
     gmon_profile_free(profile);
-    return g_bytes_new_take(data, size);
+    return file;
 }
 
 static void add_saved(struct gmon_merge *merge, GBytes *file, uint64_t weight)
@@ -194,8 +192,98 @@ START_TEST(every_stack_keeps_its_modules_and_its_thread)
 }
 END_TEST
 
+/* Adds "BUILD_ID ADDRESS" to `keys` for each stored function. */
+static void collect_functions(GHashTable *keys, const struct gmon_profile *profile)
+{
+    for (guint i = 0; i < profile->names.functions->len; i++) {
+        struct gmon_function function =
+            g_array_index(profile->names.functions, struct gmon_function, i);
+        g_hash_table_add(keys,
+                         g_strdup_printf("%s %x", GMON_MODULE(profile, function.module)->build_id,
+                                         (unsigned)function.address));
+    }
+}
+
+START_TEST(a_sum_stores_each_function_of_its_runs_once)
+{
+    g_autoptr(GPtrArray) runs = random_runs(_i);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < RUNS; i++)
+        collect_functions(keys, runs->pdata[i]);
+    guint expected = g_hash_table_size(keys);
+    g_autoptr(GmonProfile) sum = sum_of(runs, "012345", 1);
+    ck_assert_uint_eq(sum->names.functions->len, expected);
+    collect_functions(keys, sum);
+    ck_assert_uint_eq(g_hash_table_size(keys), expected);
+}
+END_TEST
+
+/* The bits of _i say which run has the names, and whether the other has an address. */
+START_TEST(names_are_incomplete_only_if_a_run_without_them_has_addresses)
+{
+    bool has_address = _i & 2;
+    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){0});
+    for (int run = 0; run < 2; run++) {
+        g_autoptr(GmonProfile) profile = gmon_profile_new();
+        if (run == (_i & 1))
+            add_random_names(profile, 1);
+        else if (has_address)
+            g_array_append_vals(profile->arcs, &(struct gmon_arc){1, 2, 3, .thread = GMON_NONE}, 1);
+        ck_assert(gmon_merge_add(merge, profile, 1, "run", NULL));
+    }
+    g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
+    ck_assert_uint_eq(GMON_MODULE(sum, GMON_EXECUTABLE)->names,
+                      GMON_NAMES_FUNCTIONS | GMON_NAMES_LINES |
+                          (has_address ? GMON_NAMES_INCOMPLETE : 0));
+}
+END_TEST
+
+/* Each of 2 ranks has 3 numbered threads of one kind. */
+static struct gmon_profile *sum_of_ranks(struct gmon_merge_options options)
+{
+    struct gmon_merge *merge = gmon_merge_new(options);
+    for (uint32_t rank = 1; rank <= 2; rank++) {
+        g_autoptr(GmonProfile) profile = gmon_profile_new();
+        for (uint32_t number = 1; number <= 3; number++) {
+            struct gmon_thread thread = {.number = number,
+                                         .rank = rank,
+                                         .rate = 100,
+                                         .threads = 1,
+                                         .in_step_samples = 10,
+                                         .busy_start_samples = 1,
+                                         .sandboxed = number == 2};
+            g_array_append_val(profile->threads, thread);
+        }
+        ck_assert(gmon_merge_add(merge, profile, 1, "rank", NULL));
+    }
+    return gmon_merge_finish(merge, NULL);
+}
+
+START_TEST(numbered_threads_and_ranks_are_pooled_unless_kept_apart)
+{
+    g_autoptr(GmonProfile) pooled = sum_of_ranks((struct gmon_merge_options){0});
+    ck_assert_uint_eq(pooled->threads->len, 1);
+    const struct gmon_thread *pool = GMON_THREAD(pooled, 0);
+    ck_assert(pool->number == 0 && pool->rank == 0 && pool->threads == 6 && pool->sandboxed);
+    ck_assert(pool->in_step_samples == 60 && pool->busy_start_samples == 6);
+
+    g_autoptr(GmonProfile) threads =
+        sum_of_ranks((struct gmon_merge_options){.threads_apart = true});
+    ck_assert_uint_eq(threads->threads->len, 3);
+    ck_assert(GMON_THREAD(threads, 2)->number == 3 && GMON_THREAD(threads, 2)->rank == 0);
+
+    g_autoptr(GmonProfile) ranks =
+        sum_of_ranks((struct gmon_merge_options){.processes_apart = true});
+    ck_assert_uint_eq(ranks->threads->len, 6);
+    ck_assert(GMON_THREAD(ranks, 5)->number == 3 && GMON_THREAD(ranks, 5)->rank == 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_sum_stores_each_function_of_its_runs_once, 0, SEEDS);
+    tcase_add_loop_test(tests, names_are_incomplete_only_if_a_run_without_them_has_addresses, 0, 4);
+    tcase_add_test(tests, numbered_threads_and_ranks_are_pooled_unless_kept_apart);
     tcase_add_loop_test(tests, order_does_not_matter_even_to_rounding, 0, SEEDS);
     tcase_add_loop_test(tests, grouping_does_not_matter, 0, SEEDS);
     tcase_add_loop_test(tests, a_weight_equal_to_the_denominator_changes_nothing, 0, SEEDS);

@@ -39,8 +39,9 @@ static void add_run(GRand *random, struct gmon_profile *profile)
                                      .recorded = true,  .drained = true};
     g_array_set_size(profile->modules, 1 + LIBRARIES);
     for (unsigned i = 0; i <= LIBRARIES; i++)
-        *GMON_MODULE(profile, i) = (struct gmon_module){g_strdup_printf("/a b/é%u", i * i * 50),
-                                                        g_strdup_printf("0123ab%02x", i)};
+        *GMON_MODULE(profile, i) =
+            (struct gmon_module){.path = g_strdup_printf("/a b/é%u", i * i * 50),
+                                 .build_id = g_strdup_printf("0123ab%02x", i)};
     for (uint32_t i = 0; i < THREADS; i++) {
         struct gmon_thread thread = {.process = i / 2,
                                      .pid = 100 + i,
@@ -76,6 +77,43 @@ static void add_frames(GRand *random, struct gmon_profile *profile)
     }
 }
 
+static const char *any_text(GRand *random, struct gmon_names *names, bool may_be_null)
+{
+    static const char *const texts[] = {"main", "", "a b/é.c", "f(\"x\")\n", "operator<", NULL};
+    return gmon_names_intern(names, texts[below(random, G_N_ELEMENTS(texts) - !may_be_null)]);
+}
+
+/* The few addresses make different profiles share keys. */
+static void add_name_row(GRand *random, struct gmon_profile *profile,
+                         const struct gmon_name_set *set)
+{
+    GArray *rows = gmon_name_rows(&profile->names, set);
+    g_array_set_size(rows, rows->len + 1);
+    void *row = gmon_name_row(&profile->names, set, rows->len - 1);
+    for (size_t i = 0; i < set->column_count; i++) {
+        const struct gmon_column *column = &set->columns[i];
+        if (column->kind == GMON_COLUMN_TEXT)
+            GMON_TEXT_IN(row, column) = any_text(random, &profile->names, !column->is_required);
+        else if (column->kind == GMON_COLUMN_ADDRESS)
+            GMON_ADDRESS_IN(row, column) = CODE_START + 0x100 * below(random, 8);
+        else
+            GMON_NUMBER_IN(row, column) =
+                below(random, column->kind == GMON_COLUMN_MODULE ? profile->modules->len : 3);
+    }
+}
+
+void add_random_names(struct gmon_profile *profile, unsigned seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    for (guint i = 0; i < profile->modules->len; i++) {
+        GMON_MODULE(profile, i)->names = GMON_NAMES_FUNCTIONS | GMON_NAMES_LINES;
+        GMON_MODULE(profile, i)->machine = 0x102;
+    }
+    for (int i = 0; i < 24; i++)
+        add_name_row(random, profile, &gmon_name_sets[i % GMON_NAME_SET_COUNT]);
+    gmon_names_sort(&profile->names);
+}
+
 struct gmon_profile *random_profile(unsigned seed, bool plain)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
@@ -86,6 +124,7 @@ struct gmon_profile *random_profile(unsigned seed, bool plain)
         add_histogram(random, profile, 300, 1000);
         add_run(random, profile);
         add_frames(random, profile);
+        add_random_names(profile, seed);
     }
     for (int i = 0; i < 40; i++) {
         struct gmon_arc arc = {any_address(random), any_address(random), below(random, 1000),

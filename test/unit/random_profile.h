@@ -7,6 +7,9 @@
 /* The seed's low two bits choose the target. A `plain` one has only what standard records hold. */
 struct gmon_profile *random_profile(unsigned seed, bool plain);
 
+/* Stores some rows of each set of names, for all of the profile's modules. */
+void add_random_names(struct gmon_profile *profile, unsigned seed);
+
 /* Everything but the line about the file itself. */
 char *profile_as_text(const struct gmon_profile *profile);
 

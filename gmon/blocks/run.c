@@ -1,0 +1,87 @@
+/* RUN blocks: the facts about a whole run. */
+#include "gmon/blocks/block_types.h"
+#include "gmon/blocks/decoder.h"
+#include "gmon/blocks/encoder.h"
+#include "gmon/blocks/merger.h"
+
+static const struct gmon_field run_fields[] = {
+    GMON_INTEGER_FIELD(struct arcprof_run_block, lost_calls),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, lost_samples),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, stack_bytes),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, bin_variance),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, start_ns),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, elapsed_ns),
+};
+
+static const struct gmon_block_head run_head =
+    GMON_BLOCK_HEAD(struct arcprof_run_block, run_fields);
+
+static bool read_run(struct gmon_decoder *decoder, const struct gmon_block *block, GError **error)
+{
+    (void)error;
+    struct arcprof_run_block head;
+    gmon_decoder_load(decoder, block, &head.block);
+    struct gmon_run run = {
+        .lost_calls = head.lost_calls,
+        .lost_samples = head.lost_samples,
+        .stack_bytes = head.stack_bytes,
+        .bin_variance = head.bin_variance,
+        .start_ns = head.start_ns,
+        .elapsed_ns = head.elapsed_ns,
+        .recorded = !(head.block.flags & ARCPROF_RUN_FOREIGN),
+        .unfinished = head.block.flags & ARCPROF_RUN_UNFINISHED,
+        .timer_fallback = head.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
+        .spilled = head.block.flags & ARCPROF_RUN_SPILLED,
+        .drained = head.block.flags & ARCPROF_RUN_DRAINED,
+    };
+    gmon_run_add(&decoder->profile->run, &run);
+    return true;
+}
+
+static void write_run(const struct gmon_encoder *encoder, const struct gmon_profile *profile)
+{
+    const struct gmon_run *run = &profile->run;
+    struct arcprof_run_block head = {
+        .block.flags = (run->recorded ? 0 : ARCPROF_RUN_FOREIGN) |
+                       (run->unfinished ? ARCPROF_RUN_UNFINISHED : 0) |
+                       (run->timer_fallback ? ARCPROF_RUN_TIMER_FALLBACK : 0) |
+                       (run->spilled ? ARCPROF_RUN_SPILLED : 0) |
+                       (run->drained ? ARCPROF_RUN_DRAINED : 0),
+        .lost_calls = run->lost_calls,
+        .lost_samples = (uint32_t)MIN(run->lost_samples, UINT32_MAX),
+        .stack_bytes = (uint32_t)MIN(run->stack_bytes, UINT32_MAX),
+        .bin_variance = run->bin_variance,
+        .start_ns = run->start_ns,
+        .elapsed_ns = run->elapsed_ns,
+    };
+    gmon_encode_head(encoder, &head.block, 0);
+}
+
+static void merge_run(struct gmon_merger *merger, struct gmon_addend *addend)
+{
+    const struct gmon_run *run = &addend->profile->run;
+    gmon_run_add(&merger->sum->run, run);
+    gmon_add_weighted(&merger->lost_calls, addend, run->lost_calls);
+    gmon_add_weighted(&merger->lost_samples, addend, run->lost_samples);
+    gmon_add_weighted(&merger->elapsed_ns, addend, run->elapsed_ns);
+    /* The variance is weighted like the samples, since a report compares the two. */
+    gmon_add_weighted(&merger->bin_variance, addend, run->bin_variance);
+}
+
+static void round_run(struct gmon_merger *merger)
+{
+    struct gmon_run *run = &merger->sum->run;
+    run->lost_calls = gmon_round_total(&merger->others, merger->lost_calls);
+    run->lost_samples = gmon_round_total(&merger->others, merger->lost_samples);
+    run->elapsed_ns = gmon_round_total(&merger->others, merger->elapsed_ns);
+    run->bin_variance = gmon_round_total(&merger->others, merger->bin_variance);
+}
+
+const struct gmon_block_type gmon_run_type = {
+    .type = ARCPROF_BLOCK_RUN,
+    .head = &run_head,
+    .read = read_run,
+    .write = write_run,
+    .merge = merge_run,
+    .finish_merging = round_run,
+};
