@@ -11,6 +11,7 @@ static const struct gmon_field run_fields[] = {
     GMON_INTEGER_FIELD(struct arcprof_run_block, bin_variance),
     GMON_INTEGER_FIELD(struct arcprof_run_block, start_ns),
     GMON_INTEGER_FIELD(struct arcprof_run_block, elapsed_ns),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, paused_ns),
 };
 
 static const struct gmon_block_head run_head =
@@ -28,6 +29,7 @@ static bool read_run(struct gmon_decoder *decoder, const struct gmon_block *bloc
         .bin_variance = head.bin_variance,
         .start_ns = head.start_ns,
         .elapsed_ns = head.elapsed_ns,
+        .paused_ns = head.paused_ns,
         .recorded = !(head.block.flags & ARCPROF_RUN_FOREIGN),
         .unfinished = head.block.flags & ARCPROF_RUN_UNFINISHED,
         .timer_fallback = head.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
@@ -53,6 +55,7 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
         .bin_variance = run->bin_variance,
         .start_ns = run->start_ns,
         .elapsed_ns = run->elapsed_ns,
+        .paused_ns = run->paused_ns,
     };
     gmon_encode_head(encoder, &head.block, 0);
 }
@@ -64,6 +67,7 @@ static void merge_run(struct gmon_merger *merger, struct gmon_addend *addend)
     gmon_add_weighted(&merger->lost_calls, addend, run->lost_calls);
     gmon_add_weighted(&merger->lost_samples, addend, run->lost_samples);
     gmon_add_weighted(&merger->elapsed_ns, addend, run->elapsed_ns);
+    gmon_add_weighted(&merger->paused_ns, addend, run->paused_ns);
     /* The variance is weighted like the samples, since a report compares the two. */
     gmon_add_weighted(&merger->bin_variance, addend, run->bin_variance);
 }
@@ -74,6 +78,7 @@ static void round_run(struct gmon_merger *merger)
     run->lost_calls = gmon_round_total(&merger->others, merger->lost_calls);
     run->lost_samples = gmon_round_total(&merger->others, merger->lost_samples);
     run->elapsed_ns = gmon_round_total(&merger->others, merger->elapsed_ns);
+    run->paused_ns = gmon_round_total(&merger->others, merger->paused_ns);
     run->bin_variance = gmon_round_total(&merger->others, merger->bin_variance);
 }
 

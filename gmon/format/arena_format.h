@@ -81,6 +81,8 @@ struct arcprof_run_block {
     uint64_t bin_variance;
     uint64_t start_ns; /* since 1970; 0 if unknown */
     uint64_t elapsed_ns;
+    /* Since version 2: the CPU time that the program left out, by pausing or resetting. */
+    uint64_t paused_ns;
 };
 
 /* A loaded executable or library. A run-time address is looked up among the modules of its

@@ -79,6 +79,7 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);
     sum->lost_samples = gmon_saturating_add(sum->lost_samples, run->lost_samples);
     sum->elapsed_ns = gmon_saturating_add(sum->elapsed_ns, run->elapsed_ns);
+    sum->paused_ns = gmon_saturating_add(sum->paused_ns, run->paused_ns);
     sum->bin_variance = gmon_saturating_add(sum->bin_variance, run->bin_variance);
     sum->stack_bytes = MAX(sum->stack_bytes, run->stack_bytes);
     if (sum->start_ns == 0 || (run->start_ns != 0 && run->start_ns < sum->start_ns))

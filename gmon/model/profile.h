@@ -82,7 +82,7 @@ struct gmon_basic_block {
 
 /* What is known of the runs themselves; 0 where nothing is. */
 struct gmon_run {
-    uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, bin_variance;
+    uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
     bool recorded;                                     /* one of our runtimes wrote it */
     bool unfinished, timer_fallback, drained, spilled; /* see enum arcprof_block_flag */
 };
