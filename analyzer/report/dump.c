@@ -66,9 +66,12 @@ static void put_run(FILE *out, const struct gmon_run *run)
         return;
     fprintf(out,
             "run start_ns=%" PRIu64 " elapsed_ns=%" PRIu64 " lost_calls=%" PRIu64
-            " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 " bin_variance=%" PRIu64 "%s%s%s%s\n",
+            " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 " bin_variance=%" PRIu64,
             run->start_ns, run->elapsed_ns, run->lost_calls, run->lost_samples, run->stack_bytes,
-            run->bin_variance, run->unfinished ? " unfinished" : "",
+            run->bin_variance);
+    if (run->paused_ns != 0)
+        fprintf(out, " paused_ns=%" PRIu64, run->paused_ns);
+    fprintf(out, "%s%s%s%s\n", run->unfinished ? " unfinished" : "",
             run->timer_fallback ? " timer_fallback" : "", run->drained ? " drained" : "",
             run->spilled ? " spilled" : "");
 }

@@ -1,4 +1,4 @@
-/* FUNCTIONS, LINES, INLINED_CALLS and TAIL_CALLS blocks: the four sets of stored names.
+/* FUNCTIONS, LINES, INLINED_CALLS, TAIL_CALLS and CODE_RANGES blocks: the sets of stored names.
  *
  * Each is a table whose entries are the columns of its set, in order and without padding. An
  * address has 8 bytes. A module, a number and a string's number have 4; string 0 is NULL. */
@@ -13,9 +13,10 @@ union name_row {
     struct gmon_line line;
     struct gmon_inlined_call inlined_call;
     struct gmon_tail_call tail_call;
+    struct gmon_code_range code_range;
 };
 
-/* `block_type` must be one of the four. */
+/* `block_type` must be that of a set. */
 static const struct gmon_name_set *set_of(unsigned block_type)
 {
     const struct gmon_name_set *set = gmon_name_sets;
@@ -175,3 +176,4 @@ const struct gmon_block_type gmon_functions_type = NAMES_TYPE(ARCPROF_BLOCK_FUNC
 const struct gmon_block_type gmon_lines_type = NAMES_TYPE(ARCPROF_BLOCK_LINES);
 const struct gmon_block_type gmon_inlined_calls_type = NAMES_TYPE(ARCPROF_BLOCK_INLINED_CALLS);
 const struct gmon_block_type gmon_tail_calls_type = NAMES_TYPE(ARCPROF_BLOCK_TAIL_CALLS);
+const struct gmon_block_type gmon_code_ranges_type = NAMES_TYPE(ARCPROF_BLOCK_CODE_RANGES);

@@ -85,6 +85,7 @@ static void round_run(struct gmon_merger *merger)
 const struct gmon_block_type gmon_run_type = {
     .type = ARCPROF_BLOCK_RUN,
     .head = &run_head,
+    .size_in_version_1 = offsetof(struct arcprof_run_block, paused_ns),
     .read = read_run,
     .write = write_run,
     .merge = merge_run,

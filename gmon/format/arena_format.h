@@ -46,6 +46,7 @@ enum arcprof_block_type {
     ARCPROF_BLOCK_LINES = 13,
     ARCPROF_BLOCK_INLINED_CALLS = 14,
     ARCPROF_BLOCK_TAIL_CALLS = 15,
+    ARCPROF_BLOCK_CODE_RANGES = 16,
 };
 
 enum arcprof_block_flag {
@@ -193,8 +194,8 @@ struct arcprof_histogram_block {
 };
 
 /* `count` strings follow, each with a NUL at its end. Strings are numbered from 1, in stream order
- * through all STRINGS blocks. The entries of FUNCTIONS, LINES, INLINED_CALLS and TAIL_CALLS tables
- * refer to them by number; gmon/model/names.c lists the columns of those entries. */
+ * through all STRINGS blocks. The entries of the tables of stored names refer to them by number;
+ * gmon/model/names.c lists the columns of those entries. */
 struct arcprof_strings_block {
     struct arcprof_block block;
     uint32_t count;

@@ -51,6 +51,12 @@ static const struct gmon_column tail_call_columns[] = {
     {COLUMN(gmon_tail_call, jumper, ADDRESS)},
 };
 
+static const struct gmon_column code_range_columns[] = {
+    {COLUMN(gmon_code_range, module, MODULE), .is_key = true},
+    {COLUMN(gmon_code_range, address, ADDRESS), .is_key = true},
+    {COLUMN(gmon_code_range, end, ADDRESS)},
+};
+
 #define SET(row, type, member)                                                                     \
     {                                                                                              \
 #row, type, offsetof(struct gmon_names, member), sizeof(struct gmon_##row), row##_columns, \
@@ -62,6 +68,7 @@ const struct gmon_name_set gmon_name_sets[GMON_NAME_SET_COUNT] = {
     SET(line, ARCPROF_BLOCK_LINES, lines),
     SET(inlined_call, ARCPROF_BLOCK_INLINED_CALLS, inlined_calls),
     SET(tail_call, ARCPROF_BLOCK_TAIL_CALLS, tail_calls),
+    SET(code_range, ARCPROF_BLOCK_CODE_RANGES, code_ranges),
 };
 
 void gmon_names_init(struct gmon_names *names)

@@ -1,6 +1,6 @@
 /* The names that `arcprof pack` stores in a profile, so that it can be reported with no binary.
  *
- * They are four sets of rows. Each set is sorted by its key and has one row for a key. Reading,
+ * They are five sets of rows. Each set is sorted by its key and has one row for a key. Reading,
  * merging and sorting a profile keep it so; whoever appends rows calls gmon_names_sort()
  * afterwards. Addresses are link-time addresses in `module`, which is an index of the profile's
  * modules. Every string comes from gmon_names_intern(), so equal strings are equal pointers. */
@@ -54,11 +54,18 @@ struct gmon_tail_call {
     uint32_t module, step;
 };
 
+/* A section of code. The key is the module and the address. */
+struct gmon_code_range {
+    uint64_t address, end;
+    uint32_t module;
+};
+
 struct gmon_names {
     GArray *functions;     /* struct gmon_function */
     GArray *lines;         /* struct gmon_line */
     GArray *inlined_calls; /* struct gmon_inlined_call */
     GArray *tail_calls;    /* struct gmon_tail_call */
+    GArray *code_ranges;   /* struct gmon_code_range */
     GStringChunk *strings;
 };
 
@@ -76,7 +83,7 @@ void gmon_names_remove_module(struct gmon_names *names, uint32_t module);
 /* Gives each row of module i the module `new_indexes[i]`, and sorts again. */
 void gmon_names_renumber_modules(struct gmon_names *names, const uint32_t *new_indexes);
 
-/* What follows describes the sets, for code that treats all four alike. */
+/* What follows describes the sets, for code that treats all of them alike. */
 
 enum gmon_column_kind {
     GMON_COLUMN_MODULE,  /* uint32_t */
@@ -103,7 +110,7 @@ struct gmon_name_set {
     size_t column_count;
 };
 
-enum { GMON_NAME_SET_COUNT = 4 };
+enum { GMON_NAME_SET_COUNT = 5 };
 extern const struct gmon_name_set gmon_name_sets[GMON_NAME_SET_COUNT];
 
 static inline GArray *gmon_name_rows(const struct gmon_names *names,

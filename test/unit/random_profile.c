@@ -34,9 +34,17 @@ static void add_histogram(GRand *random, struct gmon_profile *profile, uint32_t 
 
 static void add_run(GRand *random, struct gmon_profile *profile)
 {
-    profile->run = (struct gmon_run){below(random, 9),  below(random, 9), 4096,
-                                     UINT64_C(1) << 60, 123456789012,     .bin_variance = 5,
-                                     .recorded = true,  .drained = true};
+    profile->run = (struct gmon_run){
+        .lost_calls = below(random, 9),
+        .stack_bytes = 4096,
+        .start_ns = UINT64_C(1) << 60,
+        .elapsed_ns = 123456789012,
+        .paused_ns = 77,
+        .bin_variance = 5,
+        .recorded = true,
+        .drained = true,
+    };
+    profile->run.lost_samples = below(random, 9);
     g_array_set_size(profile->modules, 1 + LIBRARIES);
     for (unsigned i = 0; i <= LIBRARIES; i++)
         *GMON_MODULE(profile, i) =
@@ -109,7 +117,7 @@ void add_random_names(struct gmon_profile *profile, unsigned seed)
         GMON_MODULE(profile, i)->names = GMON_NAMES_FUNCTIONS | GMON_NAMES_LINES;
         GMON_MODULE(profile, i)->machine = 0x102;
     }
-    for (int i = 0; i < 24; i++)
+    for (int i = 0; i < 30; i++)
         add_name_row(random, profile, &gmon_name_sets[i % GMON_NAME_SET_COUNT]);
     gmon_names_sort(&profile->names);
 }
