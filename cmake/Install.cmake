@@ -16,8 +16,8 @@ install(DIRECTORY docs TYPE DOC PATTERN man EXCLUDE PATTERN compile_flags.txt EX
 install(DIRECTORY include DESTINATION ${firmware_folder})
 install(DIRECTORY runtime/core runtime/arch runtime/firmware runtime/classic
   DESTINATION ${firmware_folder}/runtime PATTERN compile_flags.txt EXCLUDE)
-file(GLOB freestanding_gmon gmon/format/*_format.h gmon/format/writer*)
-install(FILES ${freestanding_gmon} DESTINATION ${firmware_folder}/gmon)
+file(GLOB freestanding_gmon gmon/format/*)
+install(FILES ${freestanding_gmon} DESTINATION ${firmware_folder}/gmon/format)
 install(DIRECTORY cmake/toolchains DESTINATION ${firmware_folder}/cmake)
 
 install(EXPORT arcprofTargets NAMESPACE arcprof:: DESTINATION ${package_folder})

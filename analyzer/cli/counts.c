@@ -1,24 +1,11 @@
 #include "analyzer/cli/counts.h"
 
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/file_kind.h"
+#include "gmon/write/output.h"
 #include "gmon/write/save.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool counts_set_option(struct counts_job *job, int option, GError **error)
-{
-    if (is_read_option(option))
-        return set_read_option(&job->read_options, option, optarg, error);
-    if (option == 'o')
-        job->output = optarg;
-    else if (option == 'v')
-        job->verbose = true;
-    else if (option == OPTION_PLAIN)
-        job->plain = true;
-    return true;
-}
 
 static bool find_kind(const char *path, enum counts_kind *kind, GError **error)
 {
@@ -31,13 +18,16 @@ static bool find_kind(const char *path, enum counts_kind *kind, GError **error)
     return true;
 }
 
-bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GError **error)
+bool counts_set_inputs(struct counts_job *job, const struct cli_call *call, size_t count,
+                       GError **error)
 {
     static const char *const names[] = {
         [COUNTS_PROFILES] = "a profile",
         [COUNTS_FOLDERS] = "a folder",
         [COUNTS_GCDA_FILES] = "a " GCDA_SUFFIX " file",
     };
+    char **inputs = call->operands + call->operand_count - count;
+    job->notices = call->notices;
     job->inputs = inputs;
     job->input_count = count;
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +58,7 @@ bool counts_set_output(struct counts_job *job, const char *default_folder, GErro
     if (strcmp(job->output, "-") == 0 && (job->kind == COUNTS_FOLDERS || isatty(STDOUT_FILENO)))
         return gmon_fail(error, GMON_ERROR_USAGE,
                          "'-o -' sends one binary file to a pipe; name the output instead");
-    return output_spares_executables(job->output, error);
+    return gmon_output_check(job->output, GMON_OUTPUT_PROFILE, error);
 }
 
 struct gmon_fraction *counts_parse_weights(const char *list, const char *const *names, size_t count,
@@ -151,10 +141,4 @@ bool counts_save_profile(const struct counts_job *job, const struct gmon_profile
     cli_progress("writing");
     return gmon_save(profile, job->plain ? GMON_LAYOUT_PLAIN : GMON_LAYOUT_WHOLE, job->output,
                      error);
-}
-
-int counts_finish(const struct counts_job *job, GError *error)
-{
-    cli_say_notices(job->notices);
-    return error ? cli_fail(error) : CLI_DONE;
 }

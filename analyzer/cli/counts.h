@@ -8,28 +8,39 @@
 
 enum counts_kind { COUNTS_PROFILES, COUNTS_FOLDERS, COUNTS_GCDA_FILES };
 
+/* Options set the first group, and counts_set_inputs() the second. */
 struct counts_job {
     const char *output;
+    const char *weight_list; /* NULL if not given */
     bool verbose, plain;
     struct gmon_read_options read_options;
+
     char **inputs;
     size_t input_count;
     enum counts_kind kind;
     GPtrArray *notices;
 };
 
-enum { OPTION_PLAIN = 0x2000, OPTION_HELP };
+/* Rows that several of these commands have. Each of their requests starts with its job. */
+#define COUNTS_VERBOSE_OPTION                                                                      \
+    {                                                                                              \
+        'v', "verbose", NULL, "name each file as it is read",                                      \
+            CLI_FIELD(struct counts_job, verbose)                                                  \
+    }
+#define COUNTS_PLAIN_OPTION                                                                        \
+    {                                                                                              \
+        0, "plain", NULL, "write standard gmon.out records alone",                                 \
+            CLI_FIELD(struct counts_job, plain)                                                    \
+    }
 
-/* Takes -o, -v, --plain and the options for reading profiles. The error is a GMON_ERROR_USAGE. */
-bool counts_set_option(struct counts_job *job, int option, GError **error);
-
-/* Finds the kind of the inputs. */
-bool counts_set_inputs(struct counts_job *job, char **inputs, size_t count, GError **error);
+/* Takes the call's last `count` operands as the inputs, and finds their kind. */
+bool counts_set_inputs(struct counts_job *job, const struct cli_call *call, size_t count,
+                       GError **error);
 /* Checks the output options against that kind. Only folders have a default. */
 bool counts_set_output(struct counts_job *job, const char *default_folder, GError **error);
 
-/* One weight for each of the `names`, from "W1,W2,..." or, if `list` is NULL, all 1. They have a
- * common denominator, and not all are 0. */
+/* Returns a new array with a weight for each of the `names`, from "W1,W2,...", or all 1 if `list`
+ * is NULL. The weights have a common denominator, and not all are 0. */
 struct gmon_fraction *counts_parse_weights(const char *list, const char *const *names, size_t count,
                                            GError **error);
 
@@ -45,8 +56,5 @@ struct gmon_profile *counts_read_profile(const struct counts_job *job, const cha
                                          GError **error);
 bool counts_save_profile(const struct counts_job *job, const struct gmon_profile *profile,
                          GError **error);
-
-/* Prints the notices and then any error, which it frees. Returns the exit status. */
-int counts_finish(const struct counts_job *job, GError *error);
 
 #endif

@@ -2,38 +2,25 @@
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/graph_options.h"
+#include "analyzer/cli/output.h"
 #include "analyzer/cli/read_options.h"
 #include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/formats.h"
-#include "gmon/base/file.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <unistd.h>
 
 #define MOST_REGRESSIONS_NAMED 20
 
-enum { OPTION_FORMAT = 0x100, OPTION_FAIL_ABOVE, OPTION_FAIL_ON };
 enum gate { GATE_CALLS = 1, GATE_TIME = 2, GATE_BOTH = GATE_CALLS | GATE_TIME };
-
-static const char help[] =
-    "Usage: arcprof diff [OPTIONS] OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE\n"
-    "Lists the changes in self time, total time and calls, the largest first.\n\n"
-    "  --format=NAME        text, json, html (a differential flame graph) or folded\n"
-    "  -o, --output=FILE    write there; its extension chooses the format\n"
-    "  --fail-above=PERCENT exit with status 3 if the new build is that much worse\n"
-    "  --fail-on=WHAT       calls: all calls, or a function's, grew by PERCENT\n"
-    "                       time: the run, or a function's self time, grew by PERCENT of\n"
-    "                       the old run, beyond sampling error; both (the default)\n"
-    "\nFor both sides (S is a symspec):\n" GRAPH_OPTIONS_HELP READ_OPTIONS_HELP;
 
 struct diff {
     const char *output, *format_name;
     comparison_writer *write;
-    bool wants_help, has_limit;
+    bool has_limit;
     double limit;
     unsigned gates; /* 0 until chosen */
-    char **operands;
+    const struct cli_call *call;
 
     struct graph_options options;
     struct inputs inputs[SIDES];
@@ -41,8 +28,10 @@ struct diff {
     struct comparison *comparison;
 };
 
-static bool parse_limit(struct diff *diff, const char *text, GError **error)
+static bool set_limit(void *target, const struct cli_setting *setting, GError **error)
 {
+    struct diff *diff = target;
+    const char *text = setting->argument;
     char *end;
     diff->has_limit = true;
     diff->limit = g_ascii_strtod(text, &end);
@@ -52,42 +41,38 @@ static bool parse_limit(struct diff *diff, const char *text, GError **error)
                      "--fail-above needs a percentage, such as 5 or 0.5, not '%s'", text);
 }
 
-static bool parse_gates(struct diff *diff, const char *text, GError **error)
+static const char *format_choice(size_t index, const char **summary)
 {
-    static const char *const names[] = {
-        [GATE_CALLS] = "calls", [GATE_TIME] = "time", [GATE_BOTH] = "both"};
-    for (diff->gates = GATE_CALLS; diff->gates <= GATE_BOTH; diff->gates++)
-        if (strcmp(text, names[diff->gates]) == 0)
-            return true;
-    return gmon_fail(error, GMON_ERROR_USAGE, "--fail-on needs calls, time or both, not '%s'",
-                     text);
+    const struct report_format *format = report_formats;
+    while (format->name && (!format->write_comparison || index-- > 0))
+        format++;
+    *summary = NULL;
+    return format->name;
 }
 
-/* False without an error if getopt has complained already. */
-static bool set_option(struct diff *diff, int option, char *argument, GError **error)
-{
-    struct inputs *inputs = &diff->inputs[SIDE_OLD];
-    switch (option) {
-    case 'h':
-        diff->wants_help = true;
-        return true;
-    case 'o':
-        diff->output = argument;
-        return true;
-    case OPTION_FORMAT:
-        diff->format_name = argument;
-        return true;
-    case OPTION_FAIL_ABOVE:
-        return parse_limit(diff, argument, error);
-    case OPTION_FAIL_ON:
-        return parse_gates(diff, argument, error);
-    default:
-        if (is_read_option(option))
-            return set_read_option(&inputs->read_options, option, argument, error);
-        return is_graph_option(option) &&
-               set_graph_option(&diff->options, inputs, option, argument, error);
-    }
-}
+static const struct cli_option options[] = {
+    {0, "format", "NAME", "text, json, html (a differential flame graph) or folded",
+     CLI_FIELD(struct diff, format_name), .choice = format_choice},
+    {'o', "output", "FILE", "write there; its extension chooses the format",
+     CLI_FIELD(struct diff, output)},
+    {0, "fail-above", "PERCENT", "exit with status 3 if the new build is that much worse",
+     .set = set_limit},
+    {0, "fail-on", "calls|time|both",
+     "calls: all calls, or a function's, grew by PERCENT\n"
+     "time: the run, or a function's self time, grew by PERCENT of\n"
+     "the old run, beyond sampling error; the default is both",
+     .set = cli_set_choice, .offset = offsetof(struct diff, gates), .value = GATE_CALLS},
+    {0},
+};
+
+/* The options for inputs are parsed into the old side, and then copied to the new one. */
+static const struct cli_section sections[] = {
+    {"Options:", options, 0},
+    {"For both sides (S is a symspec):", graph_options, offsetof(struct diff, options)},
+    {NULL, symbol_options, offsetof(struct diff, inputs[SIDE_OLD].image_options)},
+    {NULL, read_options, offsetof(struct diff, inputs[SIDE_OLD].read_options)},
+    {0},
+};
 
 static bool choose_writer(struct diff *diff, GError **error)
 {
@@ -101,30 +86,15 @@ static bool choose_writer(struct diff *diff, GError **error)
                      format ? format->name : asked);
 }
 
-static bool parse_arguments(struct diff *diff, int argc, char **argv, GError **error)
+static bool check_arguments(struct diff *diff, GError **error)
 {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"output", required_argument, NULL, 'o'},
-        {"format", required_argument, NULL, OPTION_FORMAT},
-        {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
-        {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
-        GRAPH_LONG_OPTIONS,
-        READ_LONG_OPTIONS,
-        {0},
-    };
-    int option;
-    while ((option = getopt_long(argc, argv, "ho:" GRAPH_SHORT_OPTIONS, options, NULL)) != -1)
-        if (!set_option(diff, option, optarg, error))
-            return false;
-    diff->operands = argv + optind;
-    if (diff->wants_help)
-        return true;
-    if (argc - optind != 2 * SIDES)
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "diff needs OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE");
+    if (diff->call->operand_count != 2 && diff->call->operand_count != 4)
+        return gmon_fail(
+            error, GMON_ERROR_USAGE,
+            "diff needs OLD_PROFILE NEW_PROFILE, or OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE");
     if (diff->gates && !diff->has_limit)
         return gmon_fail(error, GMON_ERROR_USAGE, "--fail-on needs --fail-above=PERCENT");
+    graph_options_prepare_inputs(&diff->options, &diff->inputs[SIDE_OLD]);
     diff->inputs[SIDE_NEW] = diff->inputs[SIDE_OLD];
     return choose_writer(diff, error);
 }
@@ -132,9 +102,12 @@ static bool parse_arguments(struct diff *diff, int argc, char **argv, GError **e
 static bool load_side(struct diff *diff, enum side side, GError **error)
 {
     struct inputs *inputs = &diff->inputs[side];
-    char **operands = diff->operands + 2 * (size_t)side;
-    if (!inputs_load(inputs, operands[0], operands + 1, 1, error) ||
-        !inputs_spared(inputs, diff->output, error) || !advice_on_inputs(inputs, error))
+    const struct cli_call *call = diff->call;
+    size_t count = call->operand_count / SIDES;
+    char **operands = call->operands + count * side;
+    if (!inputs_load(inputs, call, count == 2 ? operands[0] : NULL, operands + count - 1, 1,
+                     error) ||
+        !output_check_report(call, diff->output, error) || !advice_on_inputs(inputs, error))
         return false;
     cli_progress("building the call graph");
     diff->graphs[side] =
@@ -153,7 +126,7 @@ static bool check_gates(struct diff *diff, GError **error)
         const struct compared_function *whole = &diff->comparison->whole;
         unsigned lacking = diff->gates & ((whole->calls[side] ? 0U : GATE_CALLS) |
                                           (whole->self[side] > 0 ? 0U : GATE_TIME));
-        const char *path = diff->operands[2 * side + 1];
+        const char *path = g_array_index(diff->inputs[side].files, struct input_file, 0).path;
         const char *data = lacking & GATE_CALLS ? "call counts" : "samples";
         diff->gates &= ~lacking;
         if (lacking && (needs_all || !diff->gates))
@@ -170,7 +143,6 @@ static bool write_output(FILE *stream, void *context, GError **error)
 {
     (void)error;
     const struct diff *diff = context;
-    cli_progress(isatty(fileno(stream)) ? NULL : "writing the comparison");
     g_autoptr(TextWriter) out = text_writer_new(stream);
     diff->write(diff->comparison, out);
     return true;
@@ -187,7 +159,7 @@ static bool run(struct diff *diff, GError **error)
     cli_progress("comparing");
     diff->comparison = comparison_new(diff->graphs[SIDE_OLD], diff->graphs[SIDE_NEW], error);
     return diff->comparison && check_gates(diff, error) &&
-           gmon_file_save(diff->output, write_output, diff, error);
+           output_write_report(diff->call, diff->output, write_output, diff, error);
 }
 
 static bool report_regression(const struct diff *diff, const struct compared_function *function,
@@ -221,37 +193,42 @@ static bool report_regressions(const struct diff *diff)
     return count > 0;
 }
 
-static int compare(struct diff *diff, GPtrArray *notices)
+static int run_diff(void *target, const struct cli_call *call)
 {
+    struct diff *diff = target;
+    diff->call = call;
+    g_autoptr(GError) misuse = NULL;
+    if (!check_arguments(diff, &misuse))
+        return cli_bad_usage("diff", "%s", misuse->message);
     GError *error = NULL;
     bool done = run(diff, &error);
-    fflush(stdout);
-    cli_say_notices(notices);
+    int status = cli_finish(call, error);
     if (!done)
-        return cli_fail(error);
+        return status;
     if (diff->inputs[SIDE_OLD].profile->partial || diff->inputs[SIDE_NEW].profile->partial)
         return CLI_BAD_INPUT;
     return report_regressions(diff) ? CLI_REGRESSION : CLI_DONE;
 }
 
-int command_diff(int argc, char **argv)
+static void clear_diff(void *target)
 {
-    g_autoptr(GPtrArray) notices = gmon_notices_new();
-    g_autoptr(GError) error = NULL;
-    struct diff diff = {.output = "-", .inputs[SIDE_OLD].notices = notices};
-    int status = CLI_DONE;
-    if (!parse_arguments(&diff, argc, argv, &error))
-        status = error ? cli_bad_usage("diff", "%s", error->message) : cli_bad_usage("diff", NULL);
-    else if (diff.wants_help)
-        fputs(help, stdout);
-    else
-        status = compare(&diff, notices);
-
-    g_clear_pointer(&diff.comparison, comparison_free);
+    struct diff *diff = target;
+    g_clear_pointer(&diff->comparison, comparison_free);
     for (enum side side = 0; side < SIDES; side++) {
-        g_clear_pointer(&diff.graphs[side], graph_free);
-        inputs_clear(&diff.inputs[side]);
+        g_clear_pointer(&diff->graphs[side], graph_free);
+        inputs_clear(&diff->inputs[side]);
     }
-    graph_options_clear(&diff.options);
-    return status;
+    graph_options_clear(&diff->options);
 }
+
+const struct cli_command command_diff = {
+    .name = "diff",
+    .introduction = "Usage: arcprof diff [OPTIONS] OLD_PROFILE NEW_PROFILE\n"
+                    "       arcprof diff [OPTIONS] OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE\n"
+                    "Lists the changes in self time, total time and calls, the largest first.\n",
+    .sections = sections,
+    .request_size = sizeof(struct diff),
+    .defaults = &(const struct diff){.output = "-"},
+    .run = run_diff,
+    .clear = clear_diff,
+};

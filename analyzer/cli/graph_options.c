@@ -2,35 +2,26 @@
 
 #include <demangle.h>
 
-bool is_graph_option(int option)
-{
-    return (option >= OPTION_CLONES && option <= OPTION_NO_DEMANGLE) ||
-           (option < 128 && g_ascii_isalpha(option) && strchr(GRAPH_SHORT_OPTIONS, option));
-}
+/* The `value` of an option that takes a symspec says which lists the symspec joins. */
+#define INCLUDES(filter) (1U << 2 * (filter))
+#define EXCLUDES(filter) (2U << 2 * (filter))
 
-void add_to_list(GPtrArray **list, char *argument)
+static bool add_symspec(void *target, const struct cli_setting *setting, GError **error)
 {
-    if (!*list)
-        *list = g_ptr_array_new();
-    g_ptr_array_add(*list, argument);
-}
-
-static bool set_grouping(struct graph_options *graph, const char *name, GError **error)
-{
-    static const char *const names[] = {
-        [GROUP_BY_THREAD] = "thread", [GROUP_BY_PROCESS] = "process", [GROUP_BY_MODULE] = "module"};
-    for (unsigned grouping = GROUP_BY_THREAD; grouping < G_N_ELEMENTS(names); grouping++) {
-        if (g_ascii_strcasecmp(name, names[grouping]) == 0) {
-            graph->grouping = grouping;
-            return true;
-        }
+    struct graph_options *graph = target;
+    for (unsigned filter = 0; filter < FILTER_KINDS; filter++) {
+        if (setting->option->value & INCLUDES(filter))
+            cli_set_list(&graph->filters[filter].include, setting, error);
+        if (setting->option->value & EXCLUDES(filter))
+            cli_set_list(&graph->filters[filter].exclude, setting, error);
     }
-    return gmon_fail(error, GMON_ERROR_USAGE, "--by needs thread, process or module, not '%s'",
-                     name);
+    return true;
 }
 
-static bool set_style(struct graph_options *graph, const char *style, GError **error)
+static bool set_style(void *target, const struct cli_setting *setting, GError **error)
 {
+    struct graph_options *graph = target;
+    const char *style = setting->argument;
     graph->raw_names = false;
     graph->demangle_style = style;
     return !style || cplus_demangle_name_to_style(style) != unknown_demangling ||
@@ -39,70 +30,37 @@ static bool set_style(struct graph_options *graph, const char *style, GError **e
                      style);
 }
 
-static bool set_directory(const char **directory, const char *path, GError **error)
-{
-    *directory = path;
-    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
-           gmon_fail(error, GMON_ERROR_USAGE, "%s: no such directory", path);
-}
-
-static void add_symspec(struct symspec_lists *filters, int option, char *symspec)
-{
-    if (strchr("fF", option))
-        add_to_list(&filters[FILTER_GRAPH].include, symspec);
-    if (strchr("eE", option))
-        add_to_list(&filters[FILTER_GRAPH].exclude, symspec);
-    if (strchr("nF", option))
-        add_to_list(&filters[FILTER_TIME].include, symspec);
-    if (strchr("NE", option))
-        add_to_list(&filters[FILTER_TIME].exclude, symspec);
-    if (option == 'k')
-        add_to_list(&filters[FILTER_ARCS].exclude, symspec);
-}
-
-bool set_graph_option(struct graph_options *graph, struct inputs *inputs, int option,
-                      char *argument, GError **error)
-{
-    struct image_options *images = &inputs->image_options;
-    switch (option) {
-    case 'a':
-        return images->no_static = true;
-    case 'D':
-        return images->functions_only = true;
-    case 'c':
-        return graph->static_calls = true;
-    case 'l':
-        return graph->by_line = true;
-    case OPTION_CLONES:
-        return graph->clones_apart = true;
-    case OPTION_INLINES:
-        return graph->inlines = true;
-    case OPTION_NO_DEMANGLE:
-        return graph->raw_names = true;
-    case OPTION_DEMANGLE:
-        return set_style(graph, argument, error);
-    case OPTION_DEBUG_DIR:
-        return set_directory(&images->debug_directory, argument, error);
-    case OPTION_SYSROOT:
-        return set_directory(&images->sysroot, argument, error);
-    case OPTION_BY:
-        inputs->processes_apart |= g_ascii_strcasecmp(argument, "process") == 0;
-        inputs->threads_apart |= g_ascii_strcasecmp(argument, "thread") == 0;
-        return set_grouping(graph, argument, error);
-    case OPTION_PROCESS:
-        add_to_list(&graph->processes, argument);
-        return inputs->processes_apart = true;
-    case OPTION_THREAD:
-        add_to_list(&graph->threads, argument);
-        return inputs->threads_apart = true;
-    case OPTION_MODULE:
-        add_to_list(&graph->modules, argument);
-        return true;
-    default:
-        add_symspec(graph->filters, option, argument);
-        return true;
-    }
-}
+const struct cli_option graph_options[] = {
+    {'f', NULL, "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_GRAPH)},
+    {'e', NULL, "S", "show S and all that it calls; hide S", .set = add_symspec,
+     .value = EXCLUDES(FILTER_GRAPH)},
+    {'n', "time", "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_TIME)},
+    {'N', "no-time", "S", "count only the time under S; leave that time out", .set = add_symspec,
+     .value = EXCLUDES(FILTER_TIME)},
+    {'F', NULL, "S", NULL, .set = add_symspec,
+     .value = INCLUDES(FILTER_GRAPH) | INCLUDES(FILTER_TIME)},
+    {'E', NULL, "S", "-f with -n; -e with -N", .set = add_symspec,
+     .value = EXCLUDES(FILTER_GRAPH) | EXCLUDES(FILTER_TIME)},
+    {'k', NULL, "FROM/TO", "drop the calls from FROM to TO", .set = add_symspec,
+     .value = EXCLUDES(FILTER_ARCS)},
+    {0, "thread", "NAME", NULL, CLI_FIELD(struct graph_options, threads)},
+    {0, "process", "NAME", NULL, CLI_FIELD(struct graph_options, processes)},
+    {0, "module", "NAME", "only these; may be repeated", CLI_FIELD(struct graph_options, modules)},
+    {0, "by", "thread|process|module", "one row for each, in place of its functions",
+     .set = cli_set_choice, .offset = offsetof(struct graph_options, grouping),
+     .value = GROUP_BY_THREAD},
+    {'l', "line", NULL, "rows for source lines", CLI_FIELD(struct graph_options, by_line),
+     .abbreviation = "l"},
+    {0, "inlines", NULL, "rows for inlined functions", CLI_FIELD(struct graph_options, inlines)},
+    {0, "clones", NULL, "rows for a compiler's clones (f.isra.0, f.cold)",
+     CLI_FIELD(struct graph_options, clones_apart)},
+    {'c', "static-call-graph", NULL, "add the calls that the code could make",
+     CLI_FIELD(struct graph_options, static_calls)},
+    {0, "demangle", "[STYLE]", NULL, .set = set_style},
+    {0, "no-demangle", NULL, "readable names (the default), or raw ones",
+     CLI_FIELD(struct graph_options, raw_names)},
+    {0},
+};
 
 void graph_options_clear(struct graph_options *graph)
 {
@@ -113,4 +71,28 @@ void graph_options_clear(struct graph_options *graph)
     g_clear_pointer(&graph->threads, g_ptr_array_unref);
     g_clear_pointer(&graph->processes, g_ptr_array_unref);
     g_clear_pointer(&graph->modules, g_ptr_array_unref);
+}
+
+static bool set_directory(void *target, const struct cli_setting *setting, GError **error)
+{
+    *(const char **)target = setting->argument;
+    return g_file_test(setting->argument, G_FILE_TEST_IS_DIR) ||
+           gmon_fail(error, GMON_ERROR_USAGE, "%s: no such directory", setting->argument);
+}
+
+const struct cli_option symbol_options[] = {
+    {'a', "no-static", NULL, NULL, CLI_FIELD(struct image_options, no_static)},
+    {'D', "ignore-non-functions", NULL, "fold static functions, or labels, into the one before",
+     CLI_FIELD(struct image_options, functions_only)},
+    {0, "debug-dir", "DIR", "where separate debug files are", .set = set_directory,
+     .offset = offsetof(struct image_options, debug_directory)},
+    {0, "sysroot", "DIR", "where the target's libraries are", .set = set_directory,
+     .offset = offsetof(struct image_options, sysroot)},
+    {0},
+};
+
+void graph_options_prepare_inputs(const struct graph_options *graph, struct inputs *inputs)
+{
+    inputs->processes_apart = graph->processes || graph->grouping == GROUP_BY_PROCESS;
+    inputs->threads_apart = graph->threads || graph->grouping == GROUP_BY_THREAD;
 }

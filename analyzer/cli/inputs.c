@@ -2,24 +2,44 @@
 
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/file_kind.h"
 #include "analyzer/cli/latest_run.h"
 #include "analyzer/symbols/fit.h"
+#include "gmon/base/file.h"
 #include "gmon/combine/merge.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-/* A script has no symbols, but its profile names the programs that it ran. */
-static bool open_executable(struct inputs *inputs, const char *path, const char *first_profile,
+static bool exists(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* Returns GMON_CONTENT_EMPTY for anything but a readable regular file. */
+static enum gmon_content content_of(const char *path)
+{
+    struct gmon_file_head head;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && gmon_file_read_head(&head, path)
+               ? gmon_content_of(head.bytes, head.size)
+               : GMON_CONTENT_EMPTY;
+}
+
+/* Returns a copy of `path` that lives as long as the call. */
+static const char *note_input(const struct cli_call *call, const char *path)
+{
+    char *copy = g_strdup(path);
+    g_ptr_array_add(call->input_paths, copy);
+    return copy;
+}
+
+static bool open_executable(struct inputs *inputs, const struct cli_call *call, const char *path,
                             GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    struct image *image = image_open(path, &inputs->image_options, inputs->notices, &failure);
-    if (!image && failure->code == GMON_ERROR_FORMAT && file_is_script(path))
-        return true;
+    cli_progress("reading symbols");
+    struct image *image =
+        image_open(note_input(call, path), &inputs->image_options, inputs->notices, error);
     if (!image)
-        return advice_on_executable(path, first_profile, failure, error);
+        return false;
     inputs->executable = image;
     inputs->read_options.target = image->target;
     inputs->read_options.executable = image->kind;
@@ -30,8 +50,42 @@ static bool open_executable(struct inputs *inputs, const char *path, const char 
     return true;
 }
 
-/* What is whole in a file that was cut short still counts. */
-static struct gmon_profile *read_profile(struct inputs *inputs, const char *path, GError **error)
+/* A script has no symbols, but its profile names the programs that it ran. */
+static bool open_named_executable(struct inputs *inputs, const struct cli_call *call,
+                                  const char *path, const char *first_profile, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    return open_executable(inputs, call, path, &failure) ||
+           (failure->code == GMON_ERROR_FORMAT && content_of(path) == GMON_CONTENT_SCRIPT) ||
+           advice_on_executable(path, first_profile, failure, error);
+}
+
+/* Opens the executable that a profile records, under --sysroot if it is there. A profile that
+ * stores the executable's names needs none. */
+static bool open_recorded_executable(struct inputs *inputs, const struct cli_call *call,
+                                     const struct gmon_profile *profile, const char *path,
+                                     GError **error)
+{
+    const struct gmon_module *module = GMON_MODULE(profile, GMON_EXECUTABLE);
+    if (module->names)
+        return true;
+    if (!module->path)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s is a profile that does not say which program wrote it; name the "
+                         "executable first: arcprof EXECUTABLE %s",
+                         path, path);
+    const char *sysroot = inputs->image_options.sysroot;
+    g_autofree char *copy = sysroot ? g_build_filename(sysroot, module->path, NULL) : NULL;
+    g_autoptr(GError) failure = NULL;
+    return open_executable(inputs, call, copy && exists(copy) ? copy : module->path, &failure) ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s; that program wrote %s, so name a copy of it before the profile",
+                     failure->message, path);
+}
+
+/* A file that was cut short still gives the records before the cut, with a notice. */
+static struct gmon_profile *read_profile(struct inputs *inputs, const struct cli_call *call,
+                                         const char *path, GError **error)
 {
     g_autoptr(GmonProfile) profile = gmon_profile_new();
     g_autoptr(GError) failure = NULL;
@@ -45,51 +99,69 @@ static struct gmon_profile *read_profile(struct inputs *inputs, const char *path
         gmon_notice(inputs->notices, "%s; the report is partial, from what came before",
                     failure->message);
     }
-    struct input_file file = {g_strdup(path), profile->source};
+    struct input_file file = {note_input(call, path), profile->source};
     g_array_append_val(inputs->files, file);
     return g_steal_pointer(&profile);
 }
 
-static struct gmon_profile *read_fitting(struct inputs *inputs, const struct fit *fit,
-                                         const char *path, GError **error)
+/* Refuses a profile of another program. With no executable, it must record its own. */
+static bool check_fit(const struct inputs *inputs, const struct fit *fit,
+                      struct gmon_profile *profile, const char *path, GError **error)
 {
-    g_autoptr(GmonProfile) profile = read_profile(inputs, path, error);
-    if (!profile)
-        return NULL;
-    bool fits = fit->image
-                    ? fit_profile(fit, profile, path, inputs->notices, error)
-                    : GMON_MODULE(profile, GMON_EXECUTABLE)->path ||
-                          gmon_fail(error, GMON_ERROR_INPUT,
-                                    "%s does not say which program wrote it; name that program, "
-                                    "not the script that ran it",
-                                    path);
-    return fits ? g_steal_pointer(&profile) : NULL;
+    if (fit->image)
+        return fit_profile(fit, profile, path, inputs->notices, error);
+    const struct gmon_module *module = GMON_MODULE(profile, GMON_EXECUTABLE);
+    return module->path || module->names ||
+           gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s does not say which program wrote it; name that program's executable first",
+                     path);
 }
 
-static bool read_sum(struct inputs *inputs, char *const *paths, size_t count, GError **error)
+/* `inputs->profile` holds the first file, and is replaced by the sum of all. `any_program` is as in
+ * struct gmon_merge_options. */
+static bool add_profiles(struct inputs *inputs, const struct cli_call *call, bool any_program,
+                         char *const *paths, size_t count, GError **error)
 {
     struct fit fit = inputs->executable ? fit_prepare(inputs->executable) : (struct fit){0};
-    if (count == 1) {
-        inputs->profile = read_fitting(inputs, &fit, paths[0], error);
-        return inputs->profile != NULL;
-    }
-    /* Each file is known to hold the executable, whichever program its run began with. */
+    if (count == 1)
+        return check_fit(inputs, &fit, inputs->profile, paths[0], error);
     struct gmon_merge *merge =
         gmon_merge_new((struct gmon_merge_options){.processes_apart = inputs->processes_apart,
                                                    .threads_apart = inputs->threads_apart,
-                                                   .any_program = true});
-    bool done = true;
-    for (size_t i = 0; done && i < count; i++) {
-        g_autoptr(GmonProfile) profile = read_fitting(inputs, &fit, paths[i], error);
-        done = profile && gmon_merge_add(merge, profile, 1, paths[i], error);
+                                                   .any_program = any_program});
+    bool added = true;
+    for (size_t i = 0; added && i < count; i++) {
+        g_autoptr(GmonProfile) profile = i == 0 ? g_steal_pointer(&inputs->profile)
+                                                : read_profile(inputs, call, paths[i], error);
+        added = profile && check_fit(inputs, &fit, profile, paths[i], error) &&
+                gmon_merge_add(merge, profile, 1, paths[i], error);
     }
     inputs->profile = gmon_merge_finish(merge, inputs->notices);
-    return done;
+    return added;
 }
 
-/* Each library and its debug file stay open, and a program may have loaded hundreds. */
-static void allow_many_open_files(void)
+/* `named` tells whether the user named an executable or a script, which is then open already. */
+static bool load_profiles(struct inputs *inputs, const struct cli_call *call, bool named,
+                          char *const *paths, size_t count, GError **error)
 {
+    cli_progress("reading profiles");
+    inputs->profile = read_profile(inputs, call, paths[0], error);
+    if (!inputs->profile ||
+        (!named && !open_recorded_executable(inputs, call, inputs->profile, paths[0], error)))
+        return false;
+    /* A file that fits the executable holds it, whichever program its run began with. */
+    if (!add_profiles(inputs, call, named || inputs->executable, paths, count, error))
+        return false;
+    inputs->program =
+        program_new(inputs->executable, inputs->profile, &inputs->image_options, inputs->notices);
+    return true;
+}
+
+static void start_loading(struct inputs *inputs, const struct cli_call *call)
+{
+    inputs->notices = call->notices;
+    inputs->files = g_array_new(false, false, sizeof(struct input_file));
+    /* Each library and its debug file stay open, and a program may have loaded hundreds. */
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
@@ -97,29 +169,67 @@ static void allow_many_open_files(void)
     }
 }
 
-bool inputs_load(struct inputs *inputs, const char *executable, char *const *profiles,
-                 size_t profile_count, GError **error)
+bool inputs_load(struct inputs *inputs, const struct cli_call *call, const char *executable,
+                 char *const *profiles, size_t profile_count, GError **error)
 {
-    inputs->files = g_array_new(false, false, sizeof(struct input_file));
-    allow_many_open_files();
-    cli_progress("reading symbols");
-    if (!open_executable(inputs, executable, profile_count ? profiles[0] : NULL, error))
-        return false;
+    start_loading(inputs, call);
+    return (!executable || open_named_executable(inputs, call, executable, profiles[0], error)) &&
+           load_profiles(inputs, call, executable != NULL, profiles, profile_count, error);
+}
 
-    cli_progress("reading profiles");
-    g_autofree char *latest = NULL;
-    if (profile_count == 0) {
-        latest = latest_run(inputs->executable, &inputs->read_options, inputs->notices);
-        if (!latest)
-            return advice_on_missing_profile(inputs->executable, error);
-        profiles = &latest;
-        profile_count = 1;
-    }
-    if (!read_sum(inputs, profiles, profile_count, error))
+static bool load_latest_run(struct inputs *inputs, const struct cli_call *call,
+                            const char *executable, GError **error)
+{
+    start_loading(inputs, call);
+    if (!open_named_executable(inputs, call, executable, NULL, error))
         return false;
-    inputs->program =
-        program_new(inputs->executable, inputs->profile, &inputs->image_options, inputs->notices);
-    return true;
+    bool classic = inputs->classic_defaults;
+    g_autofree char *path =
+        classic && exists(CLASSIC_PROFILE)
+            ? NULL
+            : latest_run(inputs->executable, &inputs->read_options, inputs->notices);
+    if (!path && !classic)
+        return advice_on_missing_profile(inputs->executable, error);
+    if (!path)
+        path = g_strdup(CLASSIC_PROFILE);
+    return load_profiles(inputs, call, true, &path, 1, error);
+}
+
+/* With no operands the executable is a.out, as in gprof. If there is none, a run that records its
+ * program is enough. */
+static bool load_defaults(struct inputs *inputs, const struct cli_call *call, GError **error)
+{
+    if (exists("a.out") || call->as_gprof)
+        return load_latest_run(inputs, call, "a.out", error);
+    if (inputs->classic_defaults && (exists("l.out") || exists(CLASSIC_PROFILE)))
+        return load_latest_run(inputs, call, exists("l.out") ? "l.out" : "a.out", error);
+    g_autofree char *latest = latest_run(NULL, &inputs->read_options, call->notices);
+    return latest ? inputs_load(inputs, call, NULL, &latest, 1, error)
+                  : load_latest_run(inputs, call, "a.out", error);
+}
+
+/* Only arcprof's own files record their program, and they have a magic number. A pipe cannot be
+ * looked into first, but an executable never comes through one. */
+static bool starts_with_profile(const struct cli_call *call)
+{
+    const char *first = call->operands[0], *second = call->operands[1];
+    struct stat status;
+    if (second && content_of(second) == GMON_CONTENT_EXECUTABLE)
+        return false; /* The two are swapped, which advice_on_executable() explains. */
+    return strcmp(first, "-") == 0 || content_of(first) == GMON_CONTENT_PROFILE ||
+           (stat(first, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+bool inputs_open(struct inputs *inputs, const struct cli_call *call, GError **error)
+{
+    char *const *operands = call->operands;
+    size_t count = call->operand_count;
+    if (count == 0)
+        return load_defaults(inputs, call, error);
+    if (starts_with_profile(call))
+        return inputs_load(inputs, call, NULL, operands, count, error);
+    return count == 1 ? load_latest_run(inputs, call, operands[0], error)
+                      : inputs_load(inputs, call, operands[0], operands + 1, count - 1, error);
 }
 
 void inputs_clear(struct inputs *inputs)
@@ -129,28 +239,5 @@ void inputs_clear(struct inputs *inputs)
     inputs->executable = NULL;
     g_clear_pointer(&inputs->program, program_free);
     g_clear_pointer(&inputs->profile, gmon_profile_free);
-    for (guint i = 0; inputs->files && i < inputs->files->len; i++)
-        g_free(g_array_index(inputs->files, struct input_file, i).path);
     g_clear_pointer(&inputs->files, g_array_unref);
-}
-
-static bool is_same_file(const char *path, const struct stat *other)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-           status.st_ino == other->st_ino;
-}
-
-bool inputs_spared(const struct inputs *inputs, const char *output, GError **error)
-{
-    struct stat status;
-    if (strcmp(output, "-") == 0 || stat(output, &status) != 0 || !S_ISREG(status.st_mode))
-        return true;
-    bool is_input = inputs->executable && is_same_file(inputs->executable->path, &status);
-    for (guint i = 0; i < inputs->files->len; i++)
-        is_input |= is_same_file(g_array_index(inputs->files, struct input_file, i).path, &status);
-    if (is_input)
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "%s is one of the inputs; give --output another name", output);
-    return output_spares_executables(output, error);
 }

@@ -1,11 +1,13 @@
-/* From the operands "EXE PROFILE..." to a profile and the images behind it. */
+/* How a command opens its inputs: from the operands "[EXE] [PROFILE...]" to one profile and the
+ * images behind it. */
 #ifndef ANALYZER_CLI_INPUTS_H
 #define ANALYZER_CLI_INPUTS_H
 
+#include "analyzer/cli/options.h"
 #include "analyzer/symbols/program.h"
 
 struct input_file {
-    char *path;
+    const char *path; /* the call's input_paths own it */
     struct gmon_source source;
 };
 
@@ -14,22 +16,27 @@ struct inputs {
     struct gmon_read_options read_options;
     struct image_options image_options;
     bool processes_apart, threads_apart; /* as in struct gmon_merge_options */
-    GPtrArray *notices;
+    bool classic_defaults;               /* look for l.out and mon.out too, as prof does */
 
+    GPtrArray *notices;           /* those of the call */
     struct gmon_profile *profile; /* the sum of the files; `partial` calls for exit status 1 */
     struct program *program;
-    struct image *executable; /* the program owns it; NULL if a script was named */
-    GArray *files;            /* struct input_file */
+    /* The program owns it. It is NULL if a script was named, or if no executable was named and the
+     * profile stores its names. */
+    struct image *executable;
+    GArray *files; /* struct input_file */
 };
 
-/* With no profile named, takes the executable's latest run. Refuses a profile of another program.
- * Call inputs_clear() after a failure too. */
-bool inputs_load(struct inputs *inputs, const char *executable, char *const *profiles,
-                 size_t profile_count, GError **error);
-void inputs_clear(struct inputs *inputs);
+/* Opens the call's operands. The executable may be left out if the first profile records it. With
+ * no profile, the executable's latest run is read. A profile of another program is refused. Call
+ * inputs_clear() after a failure too. */
+bool inputs_open(struct inputs *inputs, const struct cli_call *call, GError **error);
 
-/* Fails, with a GMON_ERROR_USAGE, if writing `output` would replace one of the loaded files or any
- * executable. */
-bool inputs_spared(const struct inputs *inputs, const char *output, GError **error);
+/* The same, for a command that knows which operands are profiles; there must be at least one.
+ * `executable` is NULL if none was named. */
+bool inputs_load(struct inputs *inputs, const struct cli_call *call, const char *executable,
+                 char *const *profiles, size_t profile_count, GError **error);
+
+void inputs_clear(struct inputs *inputs);
 
 #endif

@@ -5,9 +5,11 @@
 #include "analyzer/symbols/image.h"
 
 #define DEFAULT_PROFILE "gmon.out"
+#define CLASSIC_PROFILE "mon.out"
 
-/* Of gmon.out and the live files in the current directory, the one with this executable's latest
- * run; else gmon.out; NULL if that does not exist. A NULL executable stands for any. */
+/* Returns a new string: the path of the file that holds this executable's latest run, among
+ * gmon.out and the live files of the current directory. If none holds a run of it, the result is
+ * gmon.out, or NULL if that does not exist. A NULL executable stands for any. */
 char *latest_run(const struct image *executable, const struct gmon_read_options *options,
                  GPtrArray *notices);
 

@@ -3,32 +3,31 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/counts.h"
 
-#include <stdio.h>
+struct merge_request {
+    struct counts_job job;
+    bool keep_processes;
+};
 
-static const char help[] =
-    "Usage: arcprof merge [OPTIONS] -o OUT IN...\n"
-    "Add up profiles of one build, folders of .gcda files, or single .gcda files.\n"
-    "@FILE stands for the arguments in FILE. OUT may also be an input.\n"
-    "\n"
-    "  -o, --output=OUT     the file or folder to write (for folders: merged_profile)\n"
-    "  -w, --weight=W1,...  a factor for each input, such as 2, 0.25 or 1/3; 0 leaves it out\n"
-    "  -v, --verbose        name each file as it is read\n"
-    "  -h, --help           print this help\n"
-    "\n"
-    "For profiles:\n"
-    "  --plain              write standard gmon.out records alone\n"
-    "  --keep-processes     keep each pid apart, for a report's --by=process\n" READ_OPTIONS_HELP;
+static const struct cli_option options[] = {
+    {'o', "output", "OUT", "the file or folder to write (for folders: merged_profile)",
+     CLI_FIELD(struct counts_job, output)},
+    {'w', "weight", "W1,...", "a factor for each input, such as 2, 0.25 or 1/3; 0 leaves it out",
+     CLI_FIELD(struct counts_job, weight_list)},
+    COUNTS_VERBOSE_OPTION,
+    {0},
+};
 
-enum { OPTION_KEEP_PROCESSES = OPTION_HELP + 1 };
+static const struct cli_option profile_options[] = {
+    COUNTS_PLAIN_OPTION,
+    {0, "keep-processes", NULL, "keep each pid apart, for a report's --by=process",
+     CLI_FIELD(struct merge_request, keep_processes)},
+    {0},
+};
 
-static const struct option long_options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"weight", required_argument, NULL, 'w'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},
-    {"plain", no_argument, NULL, OPTION_PLAIN},
-    {"keep-processes", no_argument, NULL, OPTION_KEEP_PROCESSES},
-    READ_LONG_OPTIONS,
+static const struct cli_section sections[] = {
+    {"Options:", options, 0},
+    {"For profiles:", profile_options, 0},
+    {NULL, read_options, offsetof(struct counts_job, read_options)},
     {0},
 };
 
@@ -60,40 +59,34 @@ static bool merge_profiles(const struct counts_job *job, const struct gmon_fract
     return added && counts_save_profile(job, sum, error);
 }
 
-int command_merge(int argc, char **argv)
+static int run_merge(void *target, const struct cli_call *call)
 {
-    g_autoptr(GPtrArray) notices = gmon_notices_new();
-    struct counts_job job = {.notices = notices};
-    const char *weight_list = NULL;
-    bool keep_processes = false;
-    GError *error = NULL;
-    for (int option; (option = getopt_long(argc, argv, "o:w:vh", long_options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return CLI_DONE;
-        }
-        if (option == '?')
-            return cli_bad_usage("merge", NULL);
-        if (option == 'w')
-            weight_list = optarg;
-        else if (option == OPTION_KEEP_PROCESSES)
-            keep_processes = true;
-        else if (!counts_set_option(&job, option, &error))
-            return cli_fail(error);
-    }
-    size_t count = (size_t)(argc - optind);
+    struct merge_request *request = target;
+    struct counts_job *job = &request->job;
+    size_t count = call->operand_count;
     if (count == 0)
         return cli_bad_usage("merge", "name the profiles or folders to merge");
 
+    GError *error = NULL;
     g_autofree struct gmon_fraction *weights =
-        counts_parse_weights(weight_list, (const char *const *)argv + optind, count, &error);
-    if (!weights || !counts_set_inputs(&job, argv + optind, count, &error) ||
-        !counts_set_output(&job, "merged_profile", &error))
+        counts_parse_weights(job->weight_list, (const char *const *)call->operands, count, &error);
+    if (!weights || !counts_set_inputs(job, call, count, &error) ||
+        !counts_set_output(job, "merged_profile", &error))
         return cli_fail(error);
     cli_progress("merging");
-    if (job.kind == COUNTS_PROFILES)
-        merge_profiles(&job, weights, keep_processes, &error);
+    if (job->kind == COUNTS_PROFILES)
+        merge_profiles(job, weights, request->keep_processes, &error);
     else
-        merge_trees(&job, weights, &error);
-    return counts_finish(&job, error);
+        merge_trees(job, weights, &error);
+    return cli_finish(call, error);
 }
+
+const struct cli_command command_merge = {
+    .name = "merge",
+    .introduction = "Usage: arcprof merge [OPTIONS] -o OUT IN...\n"
+                    "Add up profiles of one build, folders of .gcda files, or single .gcda files.\n"
+                    "@FILE stands for the arguments in FILE. OUT may also be an input.\n",
+    .sections = sections,
+    .request_size = sizeof(struct merge_request),
+    .run = run_merge,
+};

@@ -1,6 +1,5 @@
 #include "analyzer/cli/cli.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 static void say_list(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
@@ -34,6 +33,13 @@ int cli_fail(GError *error)
     return usage ? CLI_BAD_USAGE : CLI_BAD_INPUT;
 }
 
+int cli_finish(const struct cli_call *call, GError *error)
+{
+    fflush(stdout);
+    cli_say_notices(call->notices);
+    return error ? cli_fail(error) : CLI_DONE;
+}
+
 int cli_bad_usage(const char *command, const char *format, ...)
 {
     if (format) {
@@ -44,16 +50,4 @@ int cli_bad_usage(const char *command, const char *format, ...)
     }
     fprintf(stderr, "Try 'arcprof %s --help'.\n", command);
     return CLI_BAD_USAGE;
-}
-
-bool cli_parse_uint(const char *option, const char *text, uint64_t least, uint64_t most,
-                    uint64_t *value, GError **error)
-{
-    guint64 parsed;
-    if (!g_ascii_string_to_unsigned(text, 10, least, most, &parsed, NULL))
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                         option, least, most, text);
-    *value = parsed;
-    return true;
 }

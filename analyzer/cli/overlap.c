@@ -7,39 +7,12 @@
 #include "gmon/combine/compatible.h"
 #include "gmon/combine/profile_overlap.h"
 
-static const char help[] =
-    "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"
-    "Tell how alike two profiles, folders of .gcda files or single .gcda files are, from 0 to\n"
-    "100%. Profiles are compared by calls and by time; EXE is needed for their functions only\n"
-    "if they do not record where it is.\n"
-    "\n"
-    "  -f, --function       list each function, with its share of A and of B\n"
-    "  -o, --object         list each .gcda file or module, with its share of A and of B\n"
-    "  -F, --fullname       print whole paths\n"
-    "  -h, --hotonly        list hot functions and files alone\n"
-    "  -t, --hot_threshold=X  hot: some counter has this share of the total (0.005)\n"
-    "  -v, --verbose        name each file as it is read\n"
-    "  --help               print this help\n"
-    "\n"
-    "For profiles:\n" READ_OPTIONS_HELP;
-
-static const struct option long_options[] = {
-    {"function", no_argument, NULL, 'f'},
-    {"object", no_argument, NULL, 'o'},
-    {"fullname", no_argument, NULL, 'F'},
-    {"hotonly", no_argument, NULL, 'h'},
-    {"hot_threshold", required_argument, NULL, 't'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, OPTION_HELP},
-    READ_LONG_OPTIONS,
-    {0},
-};
-
 struct overlap_request {
     struct counts_job job;
     struct overlap_layout layout;
     double hot_threshold;
-    const char *executable;
+    const char *executable; /* NULL if none was named */
+    const struct cli_call *call;
 };
 
 static void print_main_result(const struct gmon_overlap *overlap,
@@ -92,9 +65,9 @@ static bool load_profile(const struct overlap_request *request, char **path, str
                          GError **error)
 {
     const struct counts_job *job = &request->job;
-    *loaded = (struct inputs){.read_options = job->read_options, .notices = job->notices};
+    *loaded = (struct inputs){.read_options = job->read_options};
     if (request->executable)
-        return inputs_load(loaded, request->executable, path, 1, error) &&
+        return inputs_load(loaded, request->call, request->executable, path, 1, error) &&
                (!loaded->profile->partial ||
                 gmon_fail(error, GMON_ERROR_CUT, "%s: only whole profiles can be compared", *path));
     loaded->profile = counts_read_profile(job, *path, error);
@@ -157,60 +130,66 @@ static bool compare_profiles(const struct overlap_request *request, GError **err
     return comparable;
 }
 
-static bool set_threshold(struct overlap_request *request, GError **error)
+static bool set_threshold(void *target, const struct cli_setting *setting, GError **error)
 {
     struct gmon_fraction share;
-    if (!gmon_fraction_parse("the share of -t", optarg, &share, error))
+    if (!gmon_fraction_parse("the share of -t", setting->argument, &share, error))
         return false;
-    request->hot_threshold = (double)share.numerator / (double)share.denominator;
+    *(double *)target = (double)share.numerator / (double)share.denominator;
     return true;
 }
 
-static bool set_option(struct overlap_request *request, int option, GError **error)
-{
-    struct overlap_layout *layout = &request->layout;
-    if (option == 't')
-        return set_threshold(request, error);
-    if (option == 'f')
-        layout->functions = true;
-    else if (option == 'o')
-        layout->files = true;
-    else if (option == 'F')
-        layout->full_names = true;
-    else if (option == 'h')
-        layout->hot_only = true;
-    else
-        return counts_set_option(&request->job, option, error);
-    return true;
-}
+static const struct cli_option options[] = {
+    {'f', "function", NULL, "list each function, with its share of A and of B",
+     CLI_FIELD(struct overlap_request, layout.functions)},
+    {'o', "object", NULL, "list each .gcda file or module, with its share of A and of B",
+     CLI_FIELD(struct overlap_request, layout.files)},
+    {'F', "fullname", NULL, "print whole paths",
+     CLI_FIELD(struct overlap_request, layout.full_names)},
+    {'h', "hotonly", NULL, "list hot functions and files alone",
+     CLI_FIELD(struct overlap_request, layout.hot_only)},
+    {'t', "hot_threshold", "X", "hot: some counter has this share of the total (0.005)",
+     .set = set_threshold, .offset = offsetof(struct overlap_request, hot_threshold)},
+    COUNTS_VERBOSE_OPTION,
+    {0},
+};
 
-int command_overlap(int argc, char **argv)
+static const struct cli_section sections[] = {
+    {"Options:", options, 0},
+    {"For profiles:", read_options, offsetof(struct counts_job, read_options)},
+    {0},
+};
+
+static int run_overlap(void *target, const struct cli_call *call)
 {
-    g_autoptr(GPtrArray) notices = gmon_notices_new();
-    struct overlap_request request = {.job.notices = notices, .hot_threshold = 0.005};
-    GError *error = NULL;
-    for (int option; (option = getopt_long(argc, argv, "foFht:v", long_options, NULL)) != -1;) {
-        if (option == OPTION_HELP) {
-            fputs(help, stdout);
-            return CLI_DONE;
-        }
-        if (option == '?')
-            return cli_bad_usage("overlap", NULL);
-        if (!set_option(&request, option, &error))
-            return cli_fail(error);
-    }
-    if (argc - optind == 3)
-        request.executable = argv[optind++];
-    if (argc - optind != 2)
+    struct overlap_request *request = target;
+    request->call = call;
+    if (call->operand_count == 3)
+        request->executable = call->operands[0];
+    else if (call->operand_count != 2)
         return cli_bad_usage("overlap", "name the two profiles or folders to compare");
-    if (!counts_set_inputs(&request.job, argv + optind, 2, &error))
+    GError *error = NULL;
+    if (!counts_set_inputs(&request->job, call, 2, &error))
         return cli_fail(error);
-    if (request.executable && request.job.kind != COUNTS_PROFILES)
+    if (request->executable && request->job.kind != COUNTS_PROFILES)
         return cli_bad_usage("overlap", "name just two inputs: EXE goes only with profiles");
     cli_progress("comparing");
-    if (request.job.kind == COUNTS_PROFILES)
-        compare_profiles(&request, &error);
+    if (request->job.kind == COUNTS_PROFILES)
+        compare_profiles(request, &error);
     else
-        compare_trees(&request, &error);
-    return counts_finish(&request.job, error);
+        compare_trees(request, &error);
+    return cli_finish(call, error);
 }
+
+const struct cli_command command_overlap = {
+    .name = "overlap",
+    .introduction =
+        "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"
+        "Tell how alike two profiles, folders of .gcda files or single .gcda files are, from 0 to\n"
+        "100%. Profiles are compared by calls and by time; EXE is needed for their functions only\n"
+        "if they do not record where it is.\n",
+    .sections = sections,
+    .request_size = sizeof(struct overlap_request),
+    .defaults = &(const struct overlap_request){.hot_threshold = 0.005},
+    .run = run_overlap,
+};

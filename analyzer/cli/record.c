@@ -3,7 +3,6 @@
 #include "analyzer/record/recording.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,16 +11,15 @@
 /* The exit statuses of a shell. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
-static const char help[] =
-    "Usage: arcprof record [-o FILE] [--] COMMAND [ARGUMENT...]\n"
-    "Run COMMAND and write one profile of it and of every process that it starts.\n"
-    "Any dynamically linked program gives samples with stacks; one built with -pg\n"
-    "also gives call counts. Signals go to COMMAND, and its exit status is returned.\n"
-    "\n"
-    "  -o, --output=FILE  write FILE instead of gmon.out\n"
-    "  -h, --help         show this text\n"
-    "\n"
-    "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n";
+struct record_request {
+    const char *output; /* NULL if not given */
+};
+
+static const struct cli_option options[] = {
+    {'o', "output", "FILE", "write FILE instead of gmon.out",
+     CLI_FIELD(struct record_request, output)},
+    {0},
+};
 
 static const char *default_output(void)
 {
@@ -104,21 +102,24 @@ static int run(char **command, const char *output)
     return exit_status(&recording.job, error);
 }
 
-int command_record(int argc, char **argv)
+static int run_record(void *target, const struct cli_call *call)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
-    const char *output = NULL;
-    for (int option; (option = getopt_long(argc, argv, "+o:h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return CLI_DONE;
-        }
-        if (option != 'o')
-            return cli_bad_usage("record", NULL);
-        output = optarg;
-    }
-    if (optind == argc)
+    const struct record_request *request = target;
+    if (call->operand_count == 0)
         return cli_bad_usage("record", "record needs a command to run");
-    return run(argv + optind, output ? output : default_output());
+    return run(call->operands, request->output ? request->output : default_output());
 }
+
+const struct cli_command command_record = {
+    .name = "record",
+    .introduction =
+        "Usage: arcprof record [-o FILE] [--] COMMAND [ARGUMENT...]\n"
+        "Run COMMAND and write one profile of it and of every process that it starts.\n"
+        "Any dynamically linked program gives samples with stacks; one built with -pg\n"
+        "also gives call counts. Signals go to COMMAND, and its exit status is returned.\n",
+    .closing = "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n",
+    .sections = (const struct cli_section[]){{"Options:", options, 0}, {0}},
+    .runs_program = true,
+    .request_size = sizeof(struct record_request),
+    .run = run_record,
+};

@@ -1,9 +1,9 @@
 /* `arcprof report`: read, build the graph, write. */
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/output.h"
 #include "analyzer/cli/report_request.h"
 #include "analyzer/report/summary.h"
-#include "gmon/base/file.h"
 #include "gmon/write/save.h"
 
 #include <inttypes.h>
@@ -100,12 +100,10 @@ static bool write_output(FILE *out, void *context, GError **error)
 {
     struct job *job = context;
     struct report_request *request = job->request;
-    bool to_terminal = isatty(fileno(out));
-    if (request->format->binary && to_terminal)
+    if (request->format->binary && isatty(fileno(out)))
         return gmon_fail(error, GMON_ERROR_USAGE,
                          "the %s format is binary and not for a terminal; use --output=FILE",
                          request->format->name);
-    cli_progress(to_terminal ? NULL : "writing the report");
     if (request->wanted & REQUEST_FILE_INFO) {
         print_file_info(out, request->inputs.files);
         request->report.follows_output = true;
@@ -113,12 +111,11 @@ static bool write_output(FILE *out, void *context, GError **error)
     return !job->graph || request->format->write(job->graph, &request->report, out, error);
 }
 
-static bool run(struct job *job, GError **error)
+static bool run(struct job *job, const struct cli_call *call, GError **error)
 {
     struct report_request *request = job->request;
-    if (!inputs_load(&request->inputs, request->executable, request->profiles,
-                     request->profile_count, error) ||
-        !inputs_spared(&request->inputs, request->output, error))
+    if (!inputs_open(&request->inputs, call, error) ||
+        !output_check_report(call, request->output, error))
         return false;
     bool sums = request->wanted & REQUEST_SUM;
     bool needs_graph = !report_request_is_text(request) || !request->wanted ||
@@ -126,44 +123,39 @@ static bool run(struct job *job, GError **error)
                        request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
     if ((needs_graph && !build_graph(job, error)) || (sums && !save_sum(job, error)))
         return false;
-    if (!gmon_file_save(request->output, write_output, job, error))
+    if (!output_write_report(call, request->output, write_output, job, error))
         return false;
     if (job->graph && request->inputs.profile->run.recorded)
         report_summary(job->graph, request->inputs.notices);
     return true;
 }
 
-static int report(struct report_request *request)
+static int run_report(void *target, const struct cli_call *call)
 {
+    struct report_request *request = target;
+    if (request->version) {
+        puts("arcprof " ARCPROF_VERSION);
+        return CLI_DONE;
+    }
+    g_autoptr(GError) misuse = NULL;
+    if (!report_request_complete(request, call, &misuse))
+        return cli_bad_usage("report", "%s", misuse->message);
+
     GError *error = NULL;
     struct job job = {.request = request};
-    bool done = run(&job, &error);
-    /* After the report, where a reader at a terminal sees them. */
-    fflush(stdout);
-    cli_say_notices(request->inputs.notices);
+    bool done = run(&job, call, &error);
+    int status = cli_finish(call, error);
     if (job.graph)
         graph_free(job.graph);
-    if (!done)
-        return cli_fail(error);
-    return request->inputs.profile->partial ? CLI_BAD_INPUT : CLI_DONE;
+    return done && request->inputs.profile->partial ? CLI_BAD_INPUT : status;
 }
 
-int command_report(int argc, char **argv)
-{
-    struct report_request request;
-    g_autoptr(GError) error = NULL;
-    int status = CLI_DONE;
-    if (!report_request_parse(&request, argc, argv, &error))
-        status =
-            error ? cli_bad_usage("report", "%s", error->message) : cli_bad_usage("report", NULL);
-    else if (g_strcmp0(request.help_topic, "options") == 0)
-        report_print_long_options();
-    else if (request.help)
-        report_print_help();
-    else if (request.version)
-        puts("arcprof " ARCPROF_VERSION);
-    else
-        status = report(&request);
-    report_request_clear(&request);
-    return status;
-}
+const struct cli_command command_report = {
+    .name = "report",
+    .introduction = report_introduction,
+    .sections = report_sections,
+    .request_size = sizeof(struct report_request),
+    .defaults = &report_defaults,
+    .run = run_report,
+    .clear = report_request_clear,
+};

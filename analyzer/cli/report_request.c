@@ -1,261 +1,224 @@
 #include "analyzer/cli/report_request.h"
 
-#include "analyzer/cli/cli.h"
 #include "analyzer/cli/graph_options.h"
 #include "analyzer/cli/read_options.h"
 
-enum { OPTION_INLINE_FILE_NAMES = 0x100, OPTION_LINE_TIMES, OPTION_FORMAT };
+#define REQUEST_FIELD(member) CLI_FIELD(struct report_request, member)
 
-static const char short_options[] =
-    GRAPH_SHORT_OPTIONS "A::bBC::d::hiI:J::Lm:o:O:p::P::q::Q::rR:sS:t:Tvw:xyzZ::";
+const char report_introduction[] =
+    "Usage: arcprof [report] [OPTIONS] [EXECUTABLE] [PROFILE...]\n"
+    "Shows where a program spent its time and what called what. Takes gprof's options.\n"
+    "The defaults are a.out and its latest run: gmon.out, or a live file.\n"
+    "\n"
+    "Examples:\n"
+    "  gcc -pg -g app.c -larcprof -o app && ./app && arcprof app\n"
+    "  arcprof gmon.out                   a profile that names its program\n"
+    "  arcprof -b -p app run.*            a flat profile of several runs\n"
+    "  arcprof -b -qparse app             the call graph under parse\n"
+    "  arcprof -o app.html app            a flame graph for the browser\n"
+    "  arcprof firmware.elf console.log   firmware, from a log or a RAM dump\n";
 
-static const struct option long_options[] = {
-    GRAPH_LONG_OPTIONS,
-    READ_LONG_OPTIONS,
-    {"flat-profile", optional_argument, NULL, 'p'},
-    {"no-flat-profile", optional_argument, NULL, 'P'},
-    {"graph", optional_argument, NULL, 'q'},
-    {"no-graph", optional_argument, NULL, 'Q'},
-    {"exec-counts", optional_argument, NULL, 'C'},
-    {"no-exec-counts", optional_argument, NULL, 'Z'},
-    {"annotated-source", optional_argument, NULL, 'A'},
-    {"no-annotated-source", optional_argument, NULL, 'J'},
-    {"file-info", no_argument, NULL, 'i'},
-    {"sum", no_argument, NULL, 's'},
-    {"function-ordering", no_argument, NULL, 'r'},
-    {"file-ordering", required_argument, NULL, 'R'},
-    {"external-symbol-table", required_argument, NULL, 'S'},
-    {"brief", no_argument, NULL, 'b'},
-    {"traditional", no_argument, NULL, 'T'},
-    {"display-unused-functions", no_argument, NULL, 'z'},
-    {"width", required_argument, NULL, 'w'},
-    {"print-path", no_argument, NULL, 'L'},
-    {"inline-file-names", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"directory-path", required_argument, NULL, 'I'},
-    {"min-count", required_argument, NULL, 'm'},
-    {"table-length", required_argument, NULL, 't'},
-    {"all-lines", no_argument, NULL, 'x'},
-    {"separate-files", no_argument, NULL, 'y'},
-    {"line-times", no_argument, NULL, OPTION_LINE_TIMES},
-    {"format", required_argument, NULL, OPTION_FORMAT},
-    {"output", required_argument, NULL, 'o'},
-    {"debug", optional_argument, NULL, 'd'},
-    {"help", optional_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},
-    /* gprof takes these abbreviations, which our further options would make ambiguous. */
-    {"b", no_argument, NULL, 'b'},
-    {"deb", optional_argument, NULL, 'd'},
-    {"debu", optional_argument, NULL, 'd'},
-    {"in", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"inl", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"inli", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"inlin", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"inline", no_argument, NULL, OPTION_INLINE_FILE_NAMES},
-    {"l", no_argument, NULL, 'l'},
-    {"li", no_argument, NULL, 'l'},
-    {"lin", no_argument, NULL, 'l'},
-    {"m", required_argument, NULL, 'm'},
-    {"p", no_argument, NULL, 'L'},
-    {"pr", no_argument, NULL, 'L'},
-    {0},
+const struct report_request report_defaults = {
+    .report = {.width = 80, .min_count = 1, .table_length = 10},
+    .output = "-",
 };
 
-/* The options that switch a report on or off, and take a symspec for its filter. */
-static const struct selector {
-    char on, off;
-    enum report_part part;
-    enum graph_filter filter;
-} selectors[] = {
-    {'p', 'P', REPORT_FLAT, FILTER_FLAT},
-    {'q', 'Q', REPORT_GRAPH, FILTER_GRAPH},
-    {'C', 'Z', REPORT_COUNTS, FILTER_COUNTS},
-    {'A', 'J', REPORT_ANNOTATE, FILTER_ANNOTATE},
-};
-
-static bool want(struct report_request *request, unsigned part)
+/* The setters of this file take the whole request. For these three, the option's `value` is the
+ * report that it switches. */
+static bool want_report(void *target, const struct cli_setting *setting, GError **error)
 {
-    request->wanted |= part;
-    request->mentioned |= part;
+    (void)error;
+    struct report_request *request = target;
+    request->wanted |= setting->option->value;
+    request->mentioned |= setting->option->value;
     return true;
 }
 
-static void select_report(struct report_request *request, const struct selector *selector, bool on,
-                          char *symspec)
+static struct symspec_lists *filter_of(struct report_request *request,
+                                       const struct cli_setting *setting)
 {
-    want(request, selector->part);
-    if (symspec) {
-        bool of_arcs = selector->filter == FILTER_GRAPH && strchr(symspec, '/');
-        struct symspec_lists *lists =
-            &request->graph.filters[of_arcs ? FILTER_ARCS : selector->filter];
-        add_to_list(on ? &lists->include : &lists->exclude, symspec);
-    } else if (!on) {
-        request->wanted &= ~(unsigned)selector->part;
+    struct symspec_lists *filters = request->graph.filters;
+    switch (setting->option->value) {
+    case REPORT_FLAT:
+        return &filters[FILTER_FLAT];
+    case REPORT_GRAPH:
+        return &filters[strchr(setting->argument, '/') ? FILTER_ARCS : FILTER_GRAPH];
+    case REPORT_COUNTS:
+        return &filters[FILTER_COUNTS];
+    default:
+        return &filters[FILTER_ANNOTATE];
     }
+}
+
+static bool include_in_report(void *target, const struct cli_setting *setting, GError **error)
+{
+    want_report(target, setting, error);
+    return !setting->argument || cli_set_list(&filter_of(target, setting)->include, setting, error);
+}
+
+/* With a symspec this switches the report on, as in gprof. Without one it switches it off. */
+static bool exclude_from_report(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct report_request *request = target;
+    want_report(request, setting, error);
+    if (setting->argument)
+        return cli_set_list(&filter_of(request, setting)->exclude, setting, error);
+    request->wanted &= ~setting->option->value;
+    return true;
+}
+
+static bool want_line_times(void *target, const struct cli_setting *setting, GError **error)
+{
+    ((struct report_request *)target)->report.line_times = true;
+    return want_report(target, setting, error);
+}
+
+static bool want_file_order(void *target, const struct cli_setting *setting, GError **error)
+{
+    ((struct report_request *)target)->report.object_map = setting->argument;
+    return want_report(target, setting, error);
 }
 
 static void add_source_directories(struct report_options *report, const char *list)
 {
+    if (!report->source_directories)
+        report->source_directories = g_ptr_array_new_with_free_func(g_free);
     g_autofree char **directories = g_strsplit(list, ":", -1);
     for (char **directory = directories; *directory; directory++)
         g_ptr_array_add(report->source_directories, *directory);
 }
 
-static bool set_number(const char *option, const char *text, unsigned *value, GError **error)
+static bool set_source_directories(void *target, const struct cli_setting *setting, GError **error)
 {
-    uint64_t number;
-    if (!cli_parse_uint(option, text, 0, INT32_MAX, &number, error))
-        return false;
-    *value = (unsigned)number;
+    (void)error;
+    add_source_directories(&((struct report_request *)target)->report, setting->argument);
     return true;
 }
 
-static bool set_format(struct report_request *request, const char *name, GError **error)
+static const char *format_choice(size_t index, const char **summary)
 {
-    request->format = report_format_named(name);
+    *summary = report_formats[index].summary;
+    return report_formats[index].name;
+}
+
+static bool set_format(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct report_request *request = target;
+    request->format = report_format_named(setting->argument);
     if (request->format)
         return true;
-    g_autoptr(GString) names = g_string_new(report_formats[0].name);
-    for (const struct report_format *format = report_formats + 1; format->name; format++)
-        g_string_append_printf(names, ", %s", format->name);
-    return gmon_fail(error, GMON_ERROR_USAGE, "unknown format '%s': use %s", name, names->str);
+    g_auto(GStrv) choices = cli_choices(setting->option);
+    g_autofree char *list = g_strjoinv(", ", choices);
+    return gmon_fail(error, GMON_ERROR_USAGE, "unknown format '%s': use %s", setting->argument,
+                     list);
 }
 
-static bool set_layout_option(struct report_options *report, int option, const char *argument,
-                              GError **error)
+static bool ignore(void *target, const struct cli_setting *setting, GError **error)
 {
-    switch (option) {
-    case 'b':
-        return report->brief = true;
-    case 'T':
-        return report->traditional = true;
-    case 'L':
-        return report->full_paths = true;
-    case OPTION_INLINE_FILE_NAMES:
-        return report->inline_file_names = true;
-    case 'x':
-        return report->all_lines = true;
-    case 'y':
-        return report->separate_files = true;
-    case 'w':
-        return set_number("-w", argument, &report->width, error);
-    case 't':
-        return set_number("-t", argument, &report->table_length, error);
-    case 'm':
-        return cli_parse_uint("-m", argument, 0, UINT64_MAX, &report->min_count, error);
-    case 'I':
-        add_source_directories(report, argument);
-        return true;
-    default: /* -d traced gprof's own workings; for a bad option, getopt has spoken */
-        return option == 'd';
-    }
+    (void)target, (void)setting, (void)error;
+    return true;
 }
 
-static bool set_option(struct report_request *request, int option, char *argument, GError **error)
-{
-    switch (option) {
-    case 'B':
-        return want(request, REPORT_GRAPH);
-    case 'i':
-        return want(request, REQUEST_FILE_INFO);
-    case 's':
-        request->graph.by_line = true; /* as in gprof */
-        return want(request, REQUEST_SUM);
-    case 'r':
-        return want(request, REPORT_FUNCTION_ORDER);
-    case 'R':
-        request->report.object_map = argument;
-        return want(request, REPORT_FILE_ORDER);
-    case OPTION_LINE_TIMES:
-        request->report.line_times = true;
-        return want(request, REPORT_ANNOTATE);
-    case 'z':
-        return request->graph.unused = true;
-    case 'S':
-        request->inputs.image_options.symbol_listing = argument;
-        return true;
-    case OPTION_FORMAT:
-        return set_format(request, argument, error);
-    case 'o':
-        request->output = argument;
-        return true;
-    case 'h':
-        request->help_topic = argument;
-        return request->help = true;
-    case 'v':
-        return request->version = true;
-    default:
-        return set_layout_option(&request->report, option, argument, error);
-    }
-}
+static const struct cli_option part_options[] = {
+    {'p', "flat-profile", "[S]", NULL, .set = include_in_report, .value = REPORT_FLAT},
+    {'P', "no-flat-profile", "[S]", "flat profile: of S alone; without S (bare -P: none)",
+     .set = exclude_from_report, .value = REPORT_FLAT},
+    {'q', "graph", "[S]", NULL, .set = include_in_report, .value = REPORT_GRAPH},
+    {'Q', "no-graph", "[S]", "call graph and index, likewise", .set = exclude_from_report,
+     .value = REPORT_GRAPH},
+    {'B', NULL, NULL, "", .set = want_report, .value = REPORT_GRAPH},
+    {'C', "exec-counts", "[S]", NULL, .set = include_in_report, .value = REPORT_COUNTS},
+    {'Z', "no-exec-counts", "[S]", "call counts, likewise", .set = exclude_from_report,
+     .value = REPORT_COUNTS},
+    {'A', "annotated-source", "[S]", NULL, .set = include_in_report, .value = REPORT_ANNOTATE},
+    {'J', "no-annotated-source", "[S]", "source with call counts, likewise",
+     .set = exclude_from_report, .value = REPORT_ANNOTATE},
+    {0, "line-times", NULL, "source with time on each line, hottest functions first",
+     .set = want_line_times, .value = REPORT_ANNOTATE},
+    {'r', "function-ordering", NULL, NULL, .set = want_report, .value = REPORT_FUNCTION_ORDER},
+    {'R', "file-ordering", "MAP", "a link order for functions, or for the files of 'nm -A'",
+     .set = want_file_order, .value = REPORT_FILE_ORDER, .names_input = true},
+    {'i', "file-info", NULL, NULL, .set = want_report, .value = REQUEST_FILE_INFO},
+    {'s', "sum", NULL, "count each profile's records; add the profiles up in gmon.sum",
+     .set = want_report, .value = REQUEST_SUM},
+    {0},
+};
 
-static bool dispatch(struct report_request *request, int option, char *argument, GError **error)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
-        if (option == selectors[i].on || option == selectors[i].off) {
-            select_report(request, &selectors[i], option == selectors[i].on, argument);
-            return true;
-        }
-    }
-    if (option == 'O' || is_read_option(option))
-        return set_read_option(&request->inputs.read_options,
-                               option == 'O' ? OPTION_FILE_FORMAT : option, argument, error);
-    if (is_graph_option(option))
-        return set_graph_option(&request->graph, &request->inputs, option, argument, error);
-    return set_option(request, option, argument, error);
-}
+static const struct cli_option output_options[] = {
+    {'o', "output", "FILE", "its extension chooses the format", REQUEST_FIELD(output)},
+    {0, "format", "NAME", "", .set = set_format, .choice = format_choice},
+    {'b', "brief", NULL, NULL, REQUEST_FIELD(report.brief), .abbreviation = "b"},
+    {'z', "display-unused-functions", NULL, "no explanations; unused functions too",
+     REQUEST_FIELD(graph.unused)},
+    {'T', "traditional", NULL, NULL, REQUEST_FIELD(report.traditional)},
+    {'w', "width", "WIDTH", "the traditional BSD layout; the width of the index",
+     REQUEST_FIELD(report.width)},
+    {'L', "print-path", NULL, NULL, REQUEST_FIELD(report.full_paths), .abbreviation = "p"},
+    {0, "inline-file-names", NULL, "full paths; file and line after each name",
+     REQUEST_FIELD(report.inline_file_names), .abbreviation = "in"},
+    {'I', "directory-path", "DIRS", "for -A: where sources are (also GPROF_PATH)",
+     .set = set_source_directories},
+    {'m', "min-count", "N", NULL, REQUEST_FIELD(report.min_count), .abbreviation = "m"},
+    {'t', "table-length", "N", "for -A: mark counts under N; list the top N lines",
+     REQUEST_FIELD(report.table_length)},
+    {'x', "all-lines", NULL, NULL, REQUEST_FIELD(report.all_lines)},
+    {'y', "separate-files", NULL, "for -A: count on every line; write FILE-ann files",
+     REQUEST_FIELD(report.separate_files)},
+    {0},
+};
 
-bool report_request_parse(struct report_request *request, int argc, char **argv, GError **error)
+static const struct cli_option listing_options[] = {
+    {'S', "external-symbol-table", "FILE", "symbols from an nm listing",
+     REQUEST_FIELD(inputs.image_options.symbol_listing), .names_input = true},
+    {0},
+};
+
+static const struct cli_option other_options[] = {
+    /* In gprof, -d traces gprof's own workings. */
+    {'d', "debug", "[N]", "", .set = ignore, .abbreviation = "deb"},
+    {'v', "version", NULL, "the version of arcprof", REQUEST_FIELD(version)},
+    {0},
+};
+
+const struct cli_section report_sections[] = {
+    {"Reports (by default -p and -q). S is NAME, FILE, FILE:NAME or FILE:LINE, attached:",
+     part_options, 0},
+    {"Output:", output_options, 0},
+    {"Selection and symbols:", graph_options, offsetof(struct report_request, graph)},
+    {NULL, symbol_options, offsetof(struct report_request, inputs.image_options)},
+    {NULL, listing_options, 0},
+    {"Input ('-' is standard input; @FILE reads more arguments):", read_options,
+     offsetof(struct report_request, inputs.read_options)},
+    {NULL, other_options, 0},
+    {0},
+};
+
+bool report_request_complete(struct report_request *request, const struct cli_call *call,
+                             GError **error)
 {
-    GPtrArray *notices = gmon_notices_new();
-    *request = (struct report_request){
-        .inputs.notices = notices,
-        .report = {.width = 80,
-                   .min_count = 1,
-                   .table_length = 10,
-                   .source_directories = g_ptr_array_new_with_free_func(g_free),
-                   .notices = notices},
-        .output = "-",
-    };
-    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
-        if (!dispatch(request, option, optarg, error))
-            return false;
     if (request->wanted & REPORT_FUNCTION_ORDER && request->wanted & REPORT_FILE_ORDER)
         return gmon_fail(error, GMON_ERROR_USAGE, "use either -r or -R, not both");
-
     if (g_getenv("GPROF_PATH"))
         add_source_directories(&request->report, g_getenv("GPROF_PATH"));
+    request->report.notices = call->notices;
     request->report.width = MAX(request->report.width, 1);
+    /* In gprof, -T implies --no-demangle and -s implies -l. */
     request->graph.raw_names |= request->report.traditional;
+    request->graph.by_line |= (request->wanted & REQUEST_SUM) != 0;
+    graph_options_prepare_inputs(&request->graph, &request->inputs);
+
     if (!request->format)
         request->format = report_format_for_path(request->output, error);
     if (request->format && !report_request_is_text(request) && request->wanted & REQUEST_FILE_INFO)
         return gmon_fail(error, GMON_ERROR_USAGE, "-i prints text; leave out the %s format",
                          request->format->name);
-    request->executable = optind < argc ? argv[optind++] : "a.out";
-    request->profiles = argv + optind;
-    request->profile_count = (size_t)(argc - optind);
     return request->format != NULL;
 }
 
-/* "b" is the first of the abbreviations. */
-void report_print_long_options(void)
+void report_request_clear(void *target)
 {
-    static const char *const arguments[] = {
-        [no_argument] = "", [required_argument] = "=ARG", [optional_argument] = "[=ARG]"};
-    for (const struct option *option = long_options; strcmp(option->name, "b") != 0; option++) {
-        g_autofree char *form = g_strconcat(option->name, arguments[option->has_arg], NULL);
-        int letter = option->val == OPTION_FILE_FORMAT ? 'O' : option->val;
-        if (letter <= CHAR_MAX)
-            printf("  --%-28s -%c\n", form, letter);
-        else
-            printf("  --%s\n", form);
-    }
-}
-
-void report_request_clear(struct report_request *request)
-{
+    struct report_request *request = target;
     inputs_clear(&request->inputs);
     graph_options_clear(&request->graph);
-    g_ptr_array_unref(request->report.source_directories);
-    g_ptr_array_unref(request->report.notices);
+    g_clear_pointer(&request->report.source_directories, g_ptr_array_unref);
 }

@@ -1,4 +1,4 @@
-/* The command line of `arcprof report`, parsed. */
+/* The command line of `arcprof report`. */
 #ifndef ANALYZER_CLI_REPORT_REQUEST_H
 #define ANALYZER_CLI_REPORT_REQUEST_H
 
@@ -11,15 +11,12 @@ enum { REQUEST_FILE_INFO = 0x100, REQUEST_SUM = 0x200 };
 struct report_request {
     struct inputs inputs;
     struct graph_options graph;
-    struct report_options report; /* but for `parts`, which depend on the profile */
-    unsigned wanted, mentioned;   /* the reports that options switched on; on or off */
+    struct report_options report; /* without `parts`, which depend on the profile */
+    unsigned wanted;              /* the reports that options switched on */
+    unsigned mentioned;           /* those that options switched on or off */
     const struct report_format *format;
     const char *output; /* "-" is standard output */
-    const char *executable;
-    char *const *profiles;
-    size_t profile_count;
-    bool help, version;
-    const char *help_topic;
+    bool version;
 };
 
 static inline bool report_request_is_text(const struct report_request *request)
@@ -27,13 +24,15 @@ static inline bool report_request_is_text(const struct report_request *request)
     return request->format == report_formats;
 }
 
-/* Borrows `argv`. Returns false without an error when getopt_long() has printed the message. Call
- * report_request_clear() either way. */
-bool report_request_parse(struct report_request *request, int argc, char **argv, GError **error);
-void report_request_clear(struct report_request *request);
+/* The parts of the report's struct cli_command. */
+extern const char report_introduction[];
+extern const struct cli_section report_sections[];
+extern const struct report_request report_defaults;
+void report_request_clear(void *target);
 
-void report_print_help(void);
-/* One a line, each with its short twin. */
-void report_print_long_options(void);
+/* Checks the options against each other, and fills in what follows from them. The error is a
+ * GMON_ERROR_USAGE. */
+bool report_request_complete(struct report_request *request, const struct cli_call *call,
+                             GError **error);
 
 #endif

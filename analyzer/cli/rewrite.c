@@ -4,36 +4,51 @@
 #include "gmon/combine/merge.h"
 #include "gmon/model/order.h"
 
-#include <stdio.h>
-
-static const char help[] =
-    "Usage: arcprof rewrite [OPTIONS] -o OUT IN\n"
-    "Scale a profile, a folder of .gcda files or a single .gcda file. A profile in any form\n"
-    "(console log, RAM dump, live file, mon.out) comes out as a gmon.out. OUT may be IN.\n"
-    "\n"
-    "  -o, --output=OUT     the file or folder to write (for a folder: rewrite_profile)\n"
-    "  -s, --scale=F        multiply by F, such as 2, 0.25 or 1/3\n"
-    "  -n, --normalize=MAX  scale so that the largest arc count becomes MAX\n"
-    "  -v, --verbose        name each file as it is read\n"
-    "  -h, --help           print this help\n"
-    "\n"
-    "For a profile:\n"
-    "  --plain              write standard gmon.out records alone\n" READ_OPTIONS_HELP;
-
-static const struct option long_options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"scale", required_argument, NULL, 's'},
-    {"normalize", required_argument, NULL, 'n'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},
-    {"plain", no_argument, NULL, OPTION_PLAIN},
-    READ_LONG_OPTIONS,
-    {0},
-};
-
 struct scaling {
     struct gmon_fraction factor;
     uint64_t normalize_to; /* 0 for none */
+};
+
+struct rewrite_request {
+    struct counts_job job;
+    struct scaling scaling;
+    bool has_scale;
+};
+
+static bool set_scale(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct rewrite_request *request = target;
+    request->has_scale = true;
+    return gmon_fraction_parse("the factor of -s", setting->argument, &request->scaling.factor,
+                               error);
+}
+
+static bool set_largest_count(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct rewrite_request *request = target;
+    return cli_parse_uint(setting, 1, INT64_MAX, &request->scaling.normalize_to, error);
+}
+
+static const struct cli_option options[] = {
+    {'o', "output", "OUT", "the file or folder to write (for a folder: rewrite_profile)",
+     CLI_FIELD(struct counts_job, output)},
+    {'s', "scale", "F", "multiply by F, such as 2, 0.25 or 1/3", .set = set_scale},
+    {'n', "normalize", "MAX", "scale so that the largest arc count becomes MAX",
+     .set = set_largest_count},
+    COUNTS_VERBOSE_OPTION,
+    {0},
+};
+
+static const struct cli_option profile_options[] = {
+    COUNTS_PLAIN_OPTION,
+    {0},
+};
+
+static const struct cli_section sections[] = {
+    {"Options:", options, 0},
+    {"For a profile:", profile_options, 0},
+    {NULL, read_options, offsetof(struct counts_job, read_options)},
+    {0},
 };
 
 static struct gmon_fraction normalizing_factor(const struct counts_job *job, uint64_t wanted,
@@ -101,44 +116,37 @@ static bool rewrite_profile(const struct counts_job *job, struct scaling scaling
     return added && counts_save_profile(job, scaled, error);
 }
 
-int command_rewrite(int argc, char **argv)
+static int run_rewrite(void *target, const struct cli_call *call)
 {
-    g_autoptr(GPtrArray) notices = gmon_notices_new();
-    struct counts_job job = {.notices = notices};
-    struct scaling scaling = {.factor = {1, 1}};
-    bool has_scale = false;
-    GError *error = NULL;
-    for (int option; (option = getopt_long(argc, argv, "o:s:n:vh", long_options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return CLI_DONE;
-        }
-        if (option == '?')
-            return cli_bad_usage("rewrite", NULL);
-        has_scale |= option == 's';
-        if (option == 's')
-            gmon_fraction_parse("the factor of -s", optarg, &scaling.factor, &error);
-        else if (option == 'n')
-            cli_parse_uint("-n", optarg, 1, INT64_MAX, &scaling.normalize_to, &error);
-        else
-            counts_set_option(&job, option, &error);
-        if (error)
-            return cli_fail(error);
-    }
-    if (argc - optind != 1)
+    struct rewrite_request *request = target;
+    struct counts_job *job = &request->job;
+    if (call->operand_count != 1)
         return cli_bad_usage("rewrite",
                              "name one profile or folder; 'arcprof merge' takes several");
-    if (has_scale && scaling.normalize_to) {
-        gmon_notice(notices, "-n is ignored, since -s is given too");
-        scaling.normalize_to = 0;
+    if (request->has_scale && request->scaling.normalize_to) {
+        gmon_notice(call->notices, "-n is ignored, since -s is given too");
+        request->scaling.normalize_to = 0;
     }
-    if (!counts_set_inputs(&job, argv + optind, 1, &error) ||
-        !counts_set_output(&job, "rewrite_profile", &error))
+    GError *error = NULL;
+    if (!counts_set_inputs(job, call, 1, &error) ||
+        !counts_set_output(job, "rewrite_profile", &error))
         return cli_fail(error);
     cli_progress("reading");
-    if (job.kind == COUNTS_PROFILES)
-        rewrite_profile(&job, scaling, &error);
+    if (job->kind == COUNTS_PROFILES)
+        rewrite_profile(job, request->scaling, &error);
     else
-        rewrite_tree(&job, scaling, &error);
-    return counts_finish(&job, error);
+        rewrite_tree(job, request->scaling, &error);
+    return cli_finish(call, error);
 }
+
+const struct cli_command command_rewrite = {
+    .name = "rewrite",
+    .introduction =
+        "Usage: arcprof rewrite [OPTIONS] -o OUT IN\n"
+        "Scale a profile, a folder of .gcda files or a single .gcda file. A profile in any form\n"
+        "(console log, RAM dump, live file, mon.out) comes out as a gmon.out. OUT may be IN.\n",
+    .sections = sections,
+    .request_size = sizeof(struct rewrite_request),
+    .defaults = &(const struct rewrite_request){.scaling.factor = {1, 1}},
+    .run = run_rewrite,
+};

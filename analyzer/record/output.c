@@ -1,5 +1,6 @@
 #include "analyzer/record/output.h"
 
+#include "gmon/write/output.h"
 #include "gmon/write/save.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ bool record_output_init(struct record_output *output, const char *path, GError *
     errno = S_ISDIR(mode) ? EISDIR : ENOENT;
     if (!*path || S_ISDIR(mode) || access(S_ISREG(mode) ? folder : path, W_OK) != 0)
         return gmon_fail_errno(error, path, "cannot write (choose another file with -o)");
-    return true;
+    return gmon_output_check(path, GMON_OUTPUT_PROFILE, error);
 }
 
 static bool was_written_meanwhile(const struct record_output *output)

@@ -165,3 +165,14 @@ size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset)
         return errno == ENXIO ? file->size : offset;
     return MIN((size_t)data, file->size);
 }
+
+bool gmon_file_read_head(struct gmon_file_head *head, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t got = read(fd, head->bytes, sizeof head->bytes);
+    close(fd);
+    head->size = (size_t)MAX(got, 0);
+    return got >= 0;
+}

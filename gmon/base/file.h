@@ -3,6 +3,7 @@
 #define GMON_FILE_H
 
 #include "gmon/base/error.h"
+#include "gmon/format/overwrite.h"
 
 #include <stdio.h>
 
@@ -35,6 +36,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GmonFile, gmon_file_clear)
 /* Where the hole that `offset` lies in ends, or `offset` if it lies in none. Reading a hole through
  * the mapping would be slow, and on tmpfs would take memory or raise SIGBUS. */
 size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset);
+
+struct gmon_file_head {
+    uint8_t bytes[GMON_HEAD_SIZE];
+    size_t size;
+};
+
+/* Reads the start of a regular file, for gmon_content_of(). Returns false if it cannot. */
+bool gmon_file_read_head(struct gmon_file_head *head, const char *path);
 
 typedef bool gmon_file_filler(FILE *out, void *context, GError **error);
 

@@ -1,9 +1,9 @@
 #include "gmon/gcda/tree.h"
 
-#include "gmon/base/file.h"
 #include "gmon/gcda/reader.h"
 #include "gmon/gcda/summary.h"
 #include "gmon/gcda/walk.h"
+#include "gmon/write/output.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -208,6 +208,19 @@ static void tell_what_was_inexact(const struct output *outputs, size_t count, GP
                         outputs[i].sum->first_path, outputs[i].scaler.saturated);
 }
 
+/* `folder` is as for gmon_file_save_all(). */
+static bool check_outputs(const char *folder, const GPtrArray *names, GError **error)
+{
+    if (folder && !g_file_test(folder, G_FILE_TEST_EXISTS))
+        return true;
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder ? folder : "", names->pdata[i], NULL);
+        if (!gmon_output_check(path, GMON_OUTPUT_PROFILE, error))
+            return false;
+    }
+    return true;
+}
+
 bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,
                     struct gmon_fraction factor, GError **error)
 {
@@ -219,9 +232,11 @@ bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,
                                      .scaler.factor = factor};
         jobs[i] = (struct gmon_file_job){paths->pdata[i], &outputs[i]};
     }
-    bool saved = g_hash_table_contains(tree->sums, "")
-                     ? gmon_file_save(destination, write_output, outputs, error)
-                     : gmon_file_save_all(destination, jobs, paths->len, write_output, error);
+    bool saved =
+        g_hash_table_contains(tree->sums, "")
+            ? gmon_output_save(destination, GMON_OUTPUT_PROFILE, write_output, outputs, error)
+            : check_outputs(destination, paths, error) &&
+                  gmon_file_save_all(destination, jobs, paths->len, write_output, error);
     if (saved)
         tell_what_was_inexact(outputs, paths->len, tree->notices);
     return saved;

@@ -1,8 +1,8 @@
 #include "gmon/write/save.h"
 
-#include "gmon/base/file.h"
 #include "gmon/blocks/block_types.h"
 #include "gmon/blocks/encoder.h"
+#include "gmon/write/output.h"
 #include "gmon/write/save_samples.h"
 
 static void write_to_stream(void *out, const void *bytes, size_t size)
@@ -207,5 +207,5 @@ bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout, cons
                GError **error)
 {
     struct save_request request = {profile, layout, path};
-    return gmon_file_save(path, fill, &request, error);
+    return gmon_output_save(path, GMON_OUTPUT_PROFILE, fill, &request, error);
 }

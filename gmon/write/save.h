@@ -17,7 +17,7 @@ enum gmon_layout {
 bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout, FILE *out,
                 GError **error);
 
-/* gmon_write() through gmon_file_save(). */
+/* gmon_write() through gmon_output_save(). */
 bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout, const char *path,
                GError **error);
 

@@ -135,8 +135,7 @@ def test_misplaced_arguments_are_explained() -> None:
     run("gcc", "-pg", *COUNTED, *ARCHIVE, "-o", "prog")
     run("./prog")
     assert "arguments are swapped" in arcprof("gmon.out", "prog", status=1).stderr
-    assert f"arcprof {Path.cwd()}/prog gmon.out" in arcprof("gmon.out", status=1).stderr
-    assert f"written by {Path.cwd()}/prog" in arcprof(status=1).stderr
+    assert f"written by {Path.cwd()}/prog" in arcprof("other", status=1).stderr
     assert "as in -pmain" in arcprof("-p", "main", "prog", status=1).stderr
     assert "arcprof --help" in arcprof("help", "/dev/null", status=1).stderr
     run("gzip", "-k", "gmon.out")

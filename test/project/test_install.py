@@ -126,6 +126,9 @@ def test_man_pages(prefix: Path, page: str, phrase: str) -> None:
 
 @pytest.mark.parametrize("words, expected", [("arcprof over", "overlap"),
                                              ("arcprof diff --fail-a", "--fail-above"),
+                                             ("arcprof diff --format = fo", "folded"),
+                                             ("arcprof --by = th", "thread"),
+                                             ("arcprof merge --keep", "--keep-processes"),
                                              ("arcprof-gprof --bri", "--brief")])
 def test_bash_completion(prefix: Path, words: str, expected: str) -> None:
     script = (f'source "$0"; COMP_WORDS=({words}); COMP_CWORD={words.count(" ")}; '

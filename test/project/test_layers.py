@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import ROOT
 
-FREESTANDING_GMON = r"gmon/format/(\w+_format|writer)\.h"
+FREESTANDING_GMON = r"gmon/format/\w+\.h"
 MAY_INCLUDE = {
     "analyzer/cli": r"analyzer/.*|gmon/.*",
     "analyzer/record": r"analyzer/(record|resolve|symbols)/.*|gmon/.*",

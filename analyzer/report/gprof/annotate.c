@@ -4,7 +4,7 @@
 #include "analyzer/report/gprof/row_blocks.h"
 #include "analyzer/report/source_file.h"
 #include "analyzer/symbols/base_name.h"
-#include "gmon/base/file.h"
+#include "gmon/write/output.h"
 
 #include <inttypes.h>
 
@@ -240,7 +240,7 @@ static bool save_listing(struct listing *listing, const char *path, GHashTable *
         number == 1 ? g_strdup_printf("%s-ann", base) : g_strdup_printf("%s-%u-ann", base, number);
     if (number > 1)
         gmon_notice(listing->options->notices, "the listing of %s is in %s", path, name);
-    return gmon_file_save(name, print_listing, listing, error);
+    return gmon_output_save(name, GMON_OUTPUT_REPORT, print_listing, listing, error);
 }
 
 static bool write_files(const struct graph *graph, const struct report_options *options,
