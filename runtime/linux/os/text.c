@@ -1,11 +1,34 @@
 #include "runtime/linux/os/text.h"
 
 #include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* The volatile accesses keep the compiler from turning these loops back into library calls. */
+void arcprof_copy(void *to, const void *from, size_t size)
+{
+    typedef volatile uintptr_t __attribute__((aligned(1), may_alias)) unaligned_word;
+    char *target = to;
+    const char *source = from;
+    size_t done = 0;
+    for (; size - done >= sizeof(uintptr_t); done += sizeof(uintptr_t))
+        *(unaligned_word *)(target + done) = *(const unaligned_word *)(source + done);
+    for (; done < size; done++)
+        ((volatile char *)target)[done] = source[done];
+}
+
+size_t arcprof_length(const char *string)
+{
+    size_t length = 0;
+    while (((const volatile char *)string)[length])
+        length++;
+    return length;
+}
 
 void arcprof_text_add_bytes(struct arcprof_text *text, const char *bytes, size_t size)
 {
@@ -14,14 +37,14 @@ void arcprof_text_add_bytes(struct arcprof_text *text, const char *bytes, size_t
         size = room;
         text->overflowed = true;
     }
-    memcpy(text->bytes + text->length, bytes, size);
+    arcprof_copy(text->bytes + text->length, bytes, size);
     text->length += size;
     text->bytes[text->length] = '\0';
 }
 
 void arcprof_text_add(struct arcprof_text *text, const char *string)
 {
-    arcprof_text_add_bytes(text, string, strlen(string));
+    arcprof_text_add_bytes(text, string, arcprof_length(string));
 }
 
 void arcprof_text_add_number(struct arcprof_text *text, uint64_t number)
@@ -32,6 +55,31 @@ void arcprof_text_add_number(struct arcprof_text *text, uint64_t number)
         digits[--first] = (char)('0' + number % 10);
     while (number /= 10);
     arcprof_text_add_bytes(text, digits + first, sizeof digits - first);
+}
+
+static struct {
+    bool is_known, was_open;
+    dev_t device;
+    ino_t inode;
+} first_stderr;
+
+void arcprof_warn_init(void)
+{
+    struct stat status = {0};
+    if (first_stderr.is_known)
+        return;
+    first_stderr.was_open = fstat(STDERR_FILENO, &status) == 0;
+    first_stderr.device = status.st_dev;
+    first_stderr.inode = status.st_ino;
+    first_stderr.is_known = true;
+}
+
+static bool stderr_is_unchanged(void)
+{
+    struct stat status;
+    arcprof_warn_init();
+    return first_stderr.was_open && fstat(STDERR_FILENO, &status) == 0 &&
+           status.st_dev == first_stderr.device && status.st_ino == first_stderr.inode;
 }
 
 void arcprof_warn(const char *first, ...)
@@ -48,6 +96,7 @@ void arcprof_warn(const char *first, ...)
     line[text.length] = '\n';
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    arcprof_write_all(STDERR_FILENO, line, text.length + 1);
+    if (!arcprof_is_sandboxed() && stderr_is_unchanged())
+        arcprof_write_all(STDERR_FILENO, line, text.length + 1);
     arcprof_guard_leave(&guard);
 }

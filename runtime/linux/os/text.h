@@ -1,10 +1,15 @@
-/* Paths and messages, made without stdio. */
+/* Builds paths and messages without stdio, which may allocate or take locks. */
 #ifndef RUNTIME_LINUX_TEXT_H
 #define RUNTIME_LINUX_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* These do the work of memcpy() and strlen(). ThreadSanitizer intercepts those but does not see our
+ * locks, so it would report races on the runtime's own memory. */
+void arcprof_copy(void *to, const void *from, size_t size);
+size_t arcprof_length(const char *string);
 
 /* Text built in a caller's buffer, always terminated. What does not fit sets `overflowed`. */
 struct arcprof_text {
@@ -19,7 +24,11 @@ void arcprof_text_add_bytes(struct arcprof_text *text, const char *bytes, size_t
 void arcprof_text_add(struct arcprof_text *text, const char *string);
 void arcprof_text_add_number(struct arcprof_text *text, uint64_t number);
 
-/* Prints "arcprof: ", the strings up to a NULL, and a newline on stderr. */
+/* Notes which file standard error is. Call it before the program runs. */
+void arcprof_warn_init(void);
+
+/* Prints "arcprof: ", the strings up to a NULL, and a newline on standard error. It prints nothing
+ * if that is no longer the same file, since the descriptor may now hold the program's own data. */
 __attribute__((sentinel)) void arcprof_warn(const char *first, ...);
 
 #endif

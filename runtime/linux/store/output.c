@@ -1,5 +1,8 @@
 #include "runtime/linux/store/output.h"
 
+#include "gmon/format/arena_format.h"
+#include "gmon/format/mon_format.h"
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/store/paths.h"
@@ -8,10 +11,52 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* A mon.out has no magic number, so its header must agree with its size. In an executable or in
+ * text, those bytes give a range that runs backwards or more call records than would fit. */
+static bool starts_like_a_profile(int fd, uint64_t size)
+{
+    union {
+        char magic[8];
+        struct gmon_mon_header mon;
+    } start;
+    if (pread(fd, &start, sizeof start, 0) != sizeof start)
+        return false;
+    uint64_t calls_end =
+        sizeof start.mon + (uint64_t)start.mon.call_count * sizeof(struct gmon_mon_call);
+    return memcmp(start.magic, "gmon\1\0\0\0", sizeof start.magic) == 0 ||
+           memcmp(start.magic, ARCPROF_ARENA_MAGIC, sizeof start.magic) == 0 ||
+           (start.mon.low < start.mon.high && calls_end <= size &&
+            (size - calls_end) % GMON_MON_BIN_SIZE == 0 &&
+            size - calls_end <= start.mon.high - start.mon.low && start.mon.low % 2 == 0);
+}
+
+/* True if writing `path` would destroy something other than a profile, or if we cannot tell. */
+static bool holds_other_data(const char *path)
+{
+    struct stat status;
+    if (fstatat(AT_FDCWD, path, &status, 0) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode) || status.st_size == 0 || arcprof_path_is_special(path))
+        return S_ISBLK(status.st_mode);
+    int fd = openat(AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return errno != ENOENT;
+    /* Another run may have replaced the file since the first look. */
+    bool is_profile =
+        fstat(fd, &status) == 0 && starts_like_a_profile(fd, (uint64_t)status.st_size);
+    arcprof_close(fd);
+    return !is_profile;
+}
 
 struct arcprof_output *arcprof_output_open(const char *path)
 {
+    if (arcprof_is_sandboxed() || holds_other_data(path)) {
+        errno = arcprof_is_sandboxed() ? EPERM : ARCPROF_NOT_A_PROFILE;
+        return NULL;
+    }
     struct arcprof_output *output = arcprof_map(sizeof *output, MAP_PRIVATE, -1, 0);
     if (!output)
         return NULL;
@@ -43,7 +88,7 @@ void arcprof_output_write(void *context, const void *bytes, size_t size)
     for (const char *next = bytes; size > 0;) {
         size_t room = sizeof output->buffer - output->buffered;
         size_t part = size < room ? size : room;
-        memcpy(output->buffer + output->buffered, next, part);
+        arcprof_copy(output->buffer + output->buffered, next, part);
         output->buffered += part;
         next += part;
         size -= part;
@@ -68,11 +113,13 @@ int arcprof_output_close(struct arcprof_output *output, arcprof_output_installer
     return error;
 }
 
-/* strerror() may translate, and so allocate. musl's does not, and musl lacks this. */
+/* glibc's strerror() may allocate. musl lacks this function, but its strerror() is safe. */
 __attribute__((weak)) const char *strerrordesc_np(int);
 
 void arcprof_output_complain(const char *path, int error)
 {
     const char *cause = strerrordesc_np ? strerrordesc_np(error) : strerror(error);
+    if (error == ARCPROF_NOT_A_PROFILE)
+        cause = "it exists and is not a profile; remove it or choose another name";
     arcprof_warn("cannot write ", path, ": ", cause, NULL);
 }

@@ -1,7 +1,9 @@
-/* Writes a file so that nobody sees half of it. Call these inside a guard. */
+/* Writes a profile through a temporary file, so that nobody sees half of it. Call these inside a
+ * guard. */
 #ifndef RUNTIME_LINUX_OUTPUT_H
 #define RUNTIME_LINUX_OUTPUT_H
 
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,7 +19,12 @@ struct arcprof_output {
     unsigned char buffer[1 << 16];
 };
 
-/* NULL, with errno, on failure. `path` is borrowed. */
+/* The errno for a path that holds something else, such as the executable. It is left as it is. */
+#define ARCPROF_NOT_A_PROFILE ENOTEMPTY
+
+/* Starts a file that will replace the profile at `path`, if there is one. Every output of the
+ * runtime comes through here. Returns NULL and sets errno on failure. `path` must outlive the
+ * result. */
 struct arcprof_output *arcprof_output_open(const char *path);
 
 /* Takes a struct arcprof_output, as a sink of gmon/format/writer.h does. */
