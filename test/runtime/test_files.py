@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import stat
 import tempfile
@@ -96,16 +97,23 @@ def test_children_grow_the_file(program: Path) -> None:
     assert calls_of("leaf", program) == 30_000
 
 
-def test_children_whose_file_cannot_grow_lose_nothing_unnoticed(program: Path) -> None:
+def test_children_grow_a_file_that_has_been_removed(program: Path) -> None:
     with paused(program, "crowd", "30") as process:
         os.remove(f"gmon.out.{process.pid}.live")
+    assert calls_of("leaf", program, "gmon.out") == 30_000
+
+
+def test_children_whose_file_cannot_grow_lose_nothing_unnoticed(program: Path) -> None:
+    with paused("prlimit", "--fsize=1000000", program, "crowd", "30"):
+        pass
+    assert int(records("run")[0]["lost_calls"]) > 0
     found = counts(program, "gmon.out")
     assert found["leaf"] > 3000
     assert found["leaf"] + found["thousand_arcs"] + int(records("run")[0]["lost_calls"]) == 30_030
 
 
 def test_a_live_file_that_could_not_grow_says_so(program: Path) -> None:
-    with paused(program, "outgrows_file", "10"):
+    with paused("prlimit", "--fsize=600000", program, "crowd_then_dies", "10"):
         [live] = os.listdir()
         assert " spilled" not in arcprof("dump", live).stdout
     assert " spilled" in arcprof("dump", live).stdout
@@ -151,6 +159,14 @@ def test_mpi_ranks() -> None:
     assert sorted(calls_of("share", ranks, path) for path in Path().glob("gmon.out*")) == [1, 2, 3]
     run(*mpiexec, env={"ARCPROF_OUT": "rank%r.out"})
     assert [calls_of("share", ranks, f"rank{rank}.out") for rank in range(3)] == [1, 2, 3]
+    for rank in range(3):
+        assert {thread["rank"] for thread in records("thread", f"rank{rank}.out")} == {str(rank)}
+
+
+@pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"])
+def test_the_ranks_of_other_launchers(program: Path, variable: str) -> None:
+    run(program, "forks", "1", env={variable: "12"})
+    assert {thread["rank"] for thread in records("thread")} == {"12"}
 
 
 def test_fields_of_the_output_path(program: Path) -> None:
@@ -176,18 +192,47 @@ def test_a_pipe_is_written_and_not_replaced(program: Path) -> None:
 
 
 def test_a_link_is_replaced_and_not_followed(program: Path) -> None:
-    Path("precious").write_text("text", "ascii")
+    run(program, "quick", "4", env={"ARCPROF_OUT": "precious"})
     Path("gmon.out").symlink_to("precious")
     run(program, "quick", "5")
-    assert Path("precious").read_text("ascii") == "text"
-    assert calls_of("leaf", program) == 5
+    assert [calls_of("leaf", program, name) for name in ("precious", "gmon.out")] == [4, 5]
+
+
+@pytest.mark.parametrize("name", ["app", "link", "notes.txt", "short", "zeros"])
+def test_only_a_profile_is_overwritten(program: Path, name: str) -> None:
+    shutil.copy(program, "app")
+    Path("link").symlink_to("app")
+    Path("notes.txt").write_text("gmon.out is the usual name\n", "ascii")
+    Path("short").write_text("x", "ascii")
+    Path("zeros").write_bytes(bytes(4096))
+    before = Path(name).read_bytes()
+    message = run("./app", "quick", "5", env={"ARCPROF_OUT": name}).stderr
+    assert f"{name}: it exists and is not a profile" in message
+    assert Path(name).read_bytes() == before
+    assert calls_of("leaf", "app", message.split("the profile is in ")[1].strip()) == 5
+
+
+def test_an_empty_file_and_a_profile_of_glibc_are_overwritten(program: Path) -> None:
+    Path("empty").touch()
+    run(build_case("short_run.c", runtime=()))
+    for name in ("empty", "gmon.out"):
+        assert not run(program, "quick", "5", env={"ARCPROF_OUT": name}).stderr
+        assert calls_of("leaf", program, name) == 5
+
+
+@pytest.mark.parametrize("redirection", ["", "2>&-"])
+def test_no_message_goes_into_the_programs_own_file(program: Path, redirection: str) -> None:
+    run("sh", "-c", f'exec "$0" reuses_stderr {redirection}', program,
+        env={"ARCPROF_OUT": "missing/out"})
+    assert Path("data").read_text("ascii") == "payload"
 
 
 def test_a_failed_write_says_why_and_harms_nothing(program: Path) -> None:
-    Path("gmon.out").write_text("old", "ascii")
+    run(program, "quick", "5")
+    old = Path("gmon.out").read_bytes()
     message = run(program, "limits_file_size", status=7).stderr
     assert "gmon.out: File too large" in message
-    assert Path("gmon.out").read_text("ascii") == "old"
+    assert Path("gmon.out").read_bytes() == old
     assert files() == ["gmon.out", "gmon.out.N.live"]
     assert calls_of("before", program, message.split("the profile is in ")[1].strip()) == 1
 

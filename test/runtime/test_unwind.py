@@ -9,7 +9,7 @@ from support.machines import AARCH64, I386, RISCV64, Machine
 
 PROGRAMS = ROOT / "test" / "programs" / "unwind"
 RUNTIME = ROOT / "runtime" / "linux"
-WALKER = sorted({RUNTIME / "system.c", *RUNTIME.glob("unwind/*.c")}
+WALKER = sorted({RUNTIME / "os" / "system.c", *RUNTIME.glob("unwind/*.c")}
                 - {RUNTIME / "unwind" / "riscv_caller.c"})
 
 

@@ -3,6 +3,8 @@
 #include "arcprof/arcprof.h"
 #include "runtime/core/port.h"
 #include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/sample/thread.h"
@@ -34,8 +36,9 @@ bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee)
     return false;
 }
 
-/* A table's limit is 0, so that the core comes to us with each new arc, and the arc's modules are
- * recorded before it is. False if a signal handler came between. */
+/* Counts a call of an arc that may be new. A table's limit is otherwise 0, so that the core comes
+ * to us with each new arc, and the arc's modules are recorded before it is. Returns false, having
+ * counted nothing, if a signal handler added an arc of its own in between. */
 static bool admit(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
 {
     table->head.limit = table->head.used + 1;
@@ -72,7 +75,7 @@ static struct arcprof_thread_profile *profile_for(uintptr_t caller, uintptr_t ca
     return profile;
 }
 
-/* False if there is no memory. */
+/* Counts a call after making whatever it needs. Returns false if there is no memory. */
 static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
 {
     if (!arcprof_run_begin())
@@ -88,10 +91,12 @@ static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
     if (!table)
         return false;
     arcprof_table = table;
-    return admit(table, caller, callee);
+    while (!admit(table, caller, callee))
+        continue;
+    return true;
 }
 
-/* The usual case, which needs no system call. */
+/* True if a new arc can go straight into `table`. This is the usual case, and needs no guard. */
 static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee)
 {
     int error = errno;
@@ -102,16 +107,25 @@ static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller,
     return prepared;
 }
 
+static bool is_in_runtime(uintptr_t address)
+{
+    return address >= (uintptr_t)arcprof_text_start && address < (uintptr_t)arcprof_text_end;
+}
+
 struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
                                                  uintptr_t callee)
 {
-    if (arcprof_current_guard)
+    /* A call from inside a guard is the runtime's own, to a function that the program defines. But
+     * in a sandbox a guard blocks no signals, so the call may also be from a signal handler. */
+    bool in_guard = arcprof_current_guard != NULL;
+    if (in_guard && (!arcprof_is_sandboxed() || is_in_runtime(caller)))
         return NULL;
     if (is_prepared(table, caller, callee))
         return admit(table, caller, callee) ? NULL : table;
-    if (losses_before_next_try > 0) {
-        losses_before_next_try--;
-        arcprof_run_lose_call();
+    if (in_guard || losses_before_next_try > 0) {
+        losses_before_next_try -= !in_guard;
+        if (arcprof_run)
+            arcprof_run_lose_call();
         return NULL;
     }
     struct arcprof_guard guard;

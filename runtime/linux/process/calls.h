@@ -1,4 +1,4 @@
-/* Where a call goes that the hook finds in no table. */
+/* Counts the calls that the hook does not find in its table, and reads the counts back. */
 #ifndef RUNTIME_LINUX_CALLS_H
 #define RUNTIME_LINUX_CALLS_H
 

@@ -3,6 +3,7 @@
 #include "runtime/core/block.h"
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/sample/sampler.h"
@@ -16,6 +17,8 @@
 #include "runtime/linux/store/stacks.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* A writer that has been stopped, by a debugger say, must not hold up the others for ever. */
@@ -41,7 +44,8 @@ static struct arcprof_run_state *create_run(void)
     arcprof_block_publish(&run_block->block, ARCPROF_BLOCK_RUN);
     run = (void *)(block + 1);
     run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
-    run->first_pid = (uint32_t)getpid();
+    run->first_pid = arcprof_pid = (uint32_t)getpid();
+    run->rank = arcprof_paths_rank();
     run->rate = arcprof_rates.weight_per_second;
     run->replaceable = earlier;
     arcprof_mutex_init(&run->writing);
@@ -53,8 +57,8 @@ static struct arcprof_run_state *create_run(void)
 
 bool arcprof_run_begin(void)
 {
-    if (arcprof_run)
-        return true;
+    if (arcprof_run || arcprof_is_sandboxed())
+        return arcprof_run != NULL;
     arcprof_lock(&arcprof_gate.run_lock);
     if (!arcprof_run && !finished)
         arcprof_run = create_run();
@@ -71,10 +75,11 @@ void arcprof_run_follow_fork(void)
 {
     if (!arcprof_run)
         return;
-    if (arcprof_paths_per_process() && !finished) {
+    if (arcprof_paths_per_process() && !finished && !arcprof_is_sandboxed()) {
         arcprof_run = NULL;
         arcprof_run_begin();
     } else {
+        arcprof_pid = arcprof_is_sandboxed() ? 0 : (uint32_t)getpid();
         arcprof_process = ++arcprof_run->child_count;
         arcprof_sampler_restart_account();
     }
@@ -82,8 +87,21 @@ void arcprof_run_follow_fork(void)
 
 void arcprof_run_prepare_for_sandbox(void)
 {
-    if (arcprof_run)
-        arcprof_arena_expect_children();
+    /* Setting room aside takes time, so a process that has counted no call yet gets less. */
+    enum { ROOM_WITH_CALLS = 16 << 20, ROOM_WITHOUT_CALLS = 2 << 20 };
+    if (!arcprof_run || arcprof_is_sandboxed())
+        return;
+    bool counts_calls = false;
+    struct arcprof_thread_profile *profile;
+    for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
+         (profile = arcprof_arena_next(&all));) {
+        counts_calls |= profile->arcs.count > 0;
+        if (profile->last_process == arcprof_process)
+            profile->thread.block.flags |= ARCPROF_THREAD_SANDBOXED;
+    }
+    arcprof_thread_profiles_read_names();
+    arcprof_run_update_elapsed();
+    arcprof_arena_expect_sandbox(counts_calls ? ROOM_WITH_CALLS : ROOM_WITHOUT_CALLS);
 }
 
 static bool wait_for_other_writers(void)
@@ -101,6 +119,8 @@ static bool wait_for_other_writers(void)
 /* Returns 0 or an errno. One process writes at a time, so no file replaces a later one. */
 static int write_profile(enum arcprof_departure departure)
 {
+    if (arcprof_is_sandboxed())
+        return EPERM;
     /* A process that cannot tell whether it is the last must act as if it were. */
     bool is_final = departure != ARCPROF_OTHERS_REMAIN;
     bool locked = wait_for_other_writers();
@@ -121,6 +141,7 @@ static int write_profile(enum arcprof_departure departure)
 bool arcprof_run_dump(void)
 {
     arcprof_sampler_settle_thread();
+    arcprof_thread_profiles_read_names();
     arcprof_run->complete = false;
     int error = write_profile(ARCPROF_OTHERS_REMAIN);
     if (error)
@@ -147,37 +168,71 @@ static void total_private_memory(void)
     }
 }
 
-static bool live_file_will_do(void)
+static bool live_file_is_whole(void)
 {
-    return arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() &&
-           !(arcprof_arena_run_block()->block.flags & ARCPROF_RUN_SPILLED);
+    return arcprof_live_path() && !(arcprof_arena_run_block()->block.flags & ARCPROF_RUN_SPILLED);
 }
 
-/* A file that is out of reach may have been removed, so a profile is written if that is possible.
- * If not, a sandbox hides the file, which holds the whole profile, and nothing is amiss. */
-static void keep_live_file(enum arcprof_departure departure)
+/* Marks a live file that stays behind as that of a finished run. A process that cannot tell whether
+ * it is the last does so once the first process has ended. */
+static void mark_finished(enum arcprof_departure departure)
 {
-    bool is_unreachable = departure == ARCPROF_FILE_UNREACHABLE;
-    if (is_unreachable)
-        write_profile(departure);
-    if (departure == ARCPROF_LAST_OUT || (is_unreachable && arcprof_process == 0))
-        arcprof_arena_run_block()->block.flags &= (uint16_t)~ARCPROF_RUN_UNFINISHED;
+    if (departure == ARCPROF_LAST_OUT ||
+        (departure == ARCPROF_FILE_UNREACHABLE && arcprof_run->first_has_ended))
+        __atomic_fetch_and(&arcprof_arena_run_block()->block.flags,
+                           (uint16_t)~ARCPROF_RUN_UNFINISHED, __ATOMIC_RELAXED);
 }
 
+/* Writes the profile to /dev/shm, and puts a link to it at the output path. */
+static bool write_to_memory(void)
+{
+    char path[ARCPROF_MEMORY_PATH_SIZE];
+    int fd = arcprof_path_create_in_memory(&ARCPROF_TEXT(path), ".out");
+    if (fd < 0)
+        return false;
+    arcprof_close(fd);
+    struct arcprof_output *output = arcprof_output_open(path);
+    if (output)
+        arcprof_save(output, true);
+    bool written = output && arcprof_output_close(output, rename) == 0 &&
+                   symlinkat(path, AT_FDCWD, arcprof_paths_output()) == 0;
+    if (!written)
+        unlinkat(AT_FDCWD, path, 0);
+    return written;
+}
+
+static void explain_failure(int error, enum arcprof_departure departure)
+{
+    arcprof_output_complain(arcprof_paths_output(), error);
+    if (arcprof_live_path())
+        arcprof_warn(live_file_is_whole() ? "the profile is in " : "a part of the profile is in ",
+                     arcprof_live_path(),
+                     departure == ARCPROF_FILE_UNREACHABLE && arcprof_live_seems_removed()
+                         ? ", unless that has been removed"
+                         : "",
+                     NULL);
+}
+
+/* The first process writes the profile, since the user may be waiting for it, and so does the last.
+ */
 static void write_at_exit(enum arcprof_departure departure)
 {
     bool is_first = arcprof_process == 0;
     if (departure == ARCPROF_OTHERS_REMAIN && !is_first)
         return;
     int error = write_profile(departure);
+    if (error && arcprof_paths_keeps_live_file()) {
+        if (live_file_is_whole())
+            return;
+        if ((error == ENOSPC || error == EDQUOT) && departure != ARCPROF_OTHERS_REMAIN &&
+            write_to_memory())
+            error = 0;
+    }
     if (!error && departure == ARCPROF_LAST_OUT)
         arcprof_live_remove();
     /* The children of a server are often in no position to write, and need not all say so. */
-    if (error && (is_first || departure == ARCPROF_LAST_OUT)) {
-        arcprof_output_complain(arcprof_paths_output(), error);
-        if (departure != ARCPROF_FILE_UNREACHABLE)
-            arcprof_warn("the profile is in ", arcprof_live_path(), NULL);
-    }
+    if (error && (is_first || departure == ARCPROF_LAST_OUT))
+        explain_failure(error, departure);
 }
 
 void arcprof_run_finish(void)
@@ -186,13 +241,21 @@ void arcprof_run_finish(void)
         return;
     arcprof_sampler_settle_process();
     arcprof_gate_close();
+    arcprof_thread_profiles_read_names();
     arcprof_run_update_elapsed();
     if (arcprof_arena_has_private_data())
         total_private_memory();
-    enum arcprof_departure departure = arcprof_live_leave();
-    if (live_file_will_do())
-        keep_live_file(departure);
-    else
+    if (arcprof_process == 0)
+        arcprof_run->first_has_ended = true;
+    if (arcprof_is_sandboxed()) {
+        mark_finished(ARCPROF_FILE_UNREACHABLE);
+        return;
+    }
+    bool file_stays =
+        arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() && live_file_is_whole();
+    enum arcprof_departure departure = arcprof_arena_leave(file_stays);
+    mark_finished(departure);
+    if (!file_stays || (departure == ARCPROF_FILE_UNREACHABLE && arcprof_live_seems_removed()))
         write_at_exit(departure);
 }
 
@@ -205,6 +268,8 @@ void arcprof_run_resume(void)
 {
     arcprof_sampler_settle_thread();
     finished = false;
+    __atomic_fetch_or(&arcprof_arena_run_block()->block.flags, ARCPROF_RUN_UNFINISHED,
+                      __ATOMIC_RELAXED);
     arcprof_gate_open();
 }
 
@@ -222,22 +287,30 @@ static void clear_profile(struct arcprof_thread_profile *profile)
     profile->owed_ns = 0;
 }
 
+static bool is_only_ours(const struct arcprof_thread_profile *profile)
+{
+    return profile->thread.process == arcprof_process && profile->last_process == arcprof_process &&
+           profile->thread.pid == arcprof_pid;
+}
+
 void arcprof_run_reset(void)
 {
     arcprof_sampler_settle_thread();
     /* An increment that is under way would put its old count back. */
     bool was_open = arcprof_gate_close();
-    arcprof_pause();
+    if (!arcprof_is_sandboxed())
+        arcprof_pause();
     struct arcprof_thread_profile *profile;
     for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
          (profile = arcprof_arena_next(&all));) {
-        if (arcprof_process == 0 || profile->thread.pid == (uint32_t)getpid())
+        if (arcprof_process == 0 || is_only_ours(profile))
             clear_profile(profile);
     }
     if (arcprof_process == 0) {
         struct arcprof_run_block *run_block = arcprof_arena_run_block();
         run_block->lost_calls = run_block->lost_samples = run_block->stack_bytes = 0;
-        arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
+        if (!arcprof_is_sandboxed())
+            arcprof_run->began_ns = arcprof_clock_ns(CLOCK_MONOTONIC);
     }
     arcprof_sampler_restart_account();
     if (was_open)

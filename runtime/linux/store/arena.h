@@ -1,61 +1,75 @@
 /* The memory that the processes of a run share, laid out as gmon/format/arena_format.h says.
  *
- * It is a series of segments: parts of the live file, or anonymous memory where that cannot be made
- * or grown. Nothing in it is ever freed, moved or unmapped. A segment holds small records from its
- * front, where one pass finds them all in a few pages, and tables from its back.
- * Call these inside a guard, but for arcprof_arena_at() with a reference that has worked before. */
+ * It is a series of segments: parts of the live file, or anonymous memory if the file cannot be
+ * made or grown. Nothing in it is ever freed, moved or unmapped. A segment gives out small records
+ * from its front, where one pass finds them all in a few pages, and tables from its back.
+ *
+ * A segment is within a process's reach if the process has it mapped or can map it. An anonymous
+ * one is within reach only of its maker and of children forked later, and a sandboxed process can
+ * map nothing. Call these inside a guard; arcprof_arena_at() needs none for a reference that has
+ * worked before. */
 #ifndef RUNTIME_LINUX_ARENA_H
 #define RUNTIME_LINUX_ARENA_H
 
 #include "gmon/format/arena_format.h"
+#include "runtime/linux/store/live_file.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The place of a table, the same in every process. 0 is no place. */
+/* Names a table in a way that holds in every process. 0 names none. */
 typedef uint32_t arcprof_ref;
 
 /* Begins a new arena, and forgets any that was inherited. False if there is no memory at all. */
 bool arcprof_arena_create(const char *output);
 
-/* The arena's RUN block, for the caller to fill in and publish. */
+/* The arena's RUN block, which the creator of the arena fills in and publishes. */
 struct arcprof_run_block *arcprof_arena_run_block(void);
 
 /* Sets aside memory that children can share with their parent if the file cannot grow. */
 void arcprof_arena_expect_children(void);
 
-/* Zeroed memory for a block of `size` bytes, with the size filled in; NULL if there is none. */
+/* Sets aside about `size` bytes of the file, mapped and with disk space, that only sandboxed
+ * processes use. It does nothing if half as much is still left from an earlier call. */
+void arcprof_arena_expect_sandbox(size_t size);
+
+/* Does as arcprof_live_leave(). A file that is to stay as the profile loses its unused length. */
+enum arcprof_departure arcprof_arena_leave(bool file_stays);
+
+/* Returns zeroed memory for a block of `size` bytes, with the size filled in, or NULL. */
 struct arcprof_block *arcprof_arena_add_record(size_t size);
 
-/* Zeroed memory for blocks, aligned to a cache line; 0 if there is none. */
+/* Returns zeroed memory for blocks, aligned to a cache line, or 0 if there is none. */
 arcprof_ref arcprof_arena_add_table(size_t size);
 
-/* NULL if the place is out of this process's reach. */
+/* Returns NULL if the table is out of this process's reach. */
 void *arcprof_arena_at(arcprof_ref ref);
 
-/* A pass over the records of one type that this process can reach. Start with all else zero. */
+/* An iterator over the records of one type that are within reach. Set `type` and zero the rest. */
 struct arcprof_records {
     enum arcprof_block_type type;
     uint32_t segment, offset;
 };
 
+/* Returns the next record, or NULL after the last. */
 void *arcprof_arena_next(struct arcprof_records *records);
 
-/* Anonymous segments are hidden from all but their maker and its later children. So that the loss
- * can be counted, a process that ends notes what each of them holds. */
+/* What an anonymous segment holds. A process notes these totals as it ends, so that a writer of the
+ * profile that cannot reach the segment can say how much is missing. */
 struct arcprof_totals {
     uint64_t calls, samples;
 };
 
+/* True if an anonymous segment within reach is in use. */
 bool arcprof_arena_has_private_data(void);
 
-/* The totals of the segment that holds `table`; NULL if it is part of the file. */
+/* Returns the totals of the segment that holds `table`, or NULL if that is part of the file. */
 struct arcprof_totals *arcprof_arena_segment_totals(const void *table);
 
 /* Zeroes the totals of the segments within reach. */
 void arcprof_arena_clear_totals(void);
 
-/* The sum of those out of reach. */
+/* Returns the sum of the totals of the segments out of reach. */
 struct arcprof_totals arcprof_arena_unreachable_totals(void);
 
 #endif

@@ -9,13 +9,15 @@
 #include <unistd.h>
 
 #include "runtime/linux/os/settings.h"
+#include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 
 enum { MAX_ATTEMPTS = 100000 };
 
 /* One byte more than a path may have, so that the kernel refuses one that was cut short. */
 static char output[PATH_MAX + 1];
-static char pattern[PATH_MAX + 1], directory[PATH_MAX], rank[24];
+static char pattern[PATH_MAX + 1], directory[PATH_MAX];
+static uint32_t rank_plus_one;
 static bool is_prefix, per_process, keeps_live_file;
 
 static void find_rank(void)
@@ -25,7 +27,7 @@ static void find_rank(void)
     const char *value = NULL;
     for (size_t i = 0; !value && i < sizeof names / sizeof names[0]; i++)
         value = arcprof_setting(names[i]);
-    arcprof_text_add(&ARCPROF_TEXT(rank), value ? value : "0");
+    rank_plus_one = value ? arcprof_parse_number(&value) + 1 : 0;
 }
 
 void arcprof_paths_init(void)
@@ -33,10 +35,16 @@ void arcprof_paths_init(void)
     if (!getcwd(directory, sizeof directory))
         directory[0] = '\0';
     find_rank();
+    arcprof_warn_init();
     const char *path = arcprof_setting("ARCPROF_OUT");
     const char *prefix = arcprof_setting("GMON_OUT_PREFIX");
     is_prefix = prefix && !path;
     arcprof_text_add(&ARCPROF_TEXT(pattern), path ? path : prefix ? prefix : "gmon.out");
+}
+
+uint32_t arcprof_paths_rank(void)
+{
+    return rank_plus_one;
 }
 
 static void add_directory_of(struct arcprof_text *text, const char *path)
@@ -71,7 +79,7 @@ static bool add_field(struct arcprof_text *text, char letter, uint64_t start_ns)
         arcprof_text_add(text, uname(&system) == 0 ? system.nodename : "");
         return true;
     case 'r':
-        arcprof_text_add(text, rank);
+        arcprof_text_add_number(text, rank_plus_one ? rank_plus_one - 1 : 0);
         return true;
     case 'l':
         keeps_live_file = true;
@@ -166,4 +174,10 @@ int arcprof_path_create(struct arcprof_text *name, const char *suffix, mode_t mo
     struct creation creation = {mode, -1};
     arcprof_path_claim(name, (uint64_t)getpid(), suffix, create, &creation);
     return creation.fd;
+}
+
+int arcprof_path_create_in_memory(struct arcprof_text *name, const char *suffix)
+{
+    arcprof_text_add(name, "/dev/shm/arcprof");
+    return arcprof_path_create(name, suffix, 0600);
 }

@@ -1,15 +1,17 @@
 #include "runtime/linux/store/run_state.h"
 
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/store/arena.h"
 
 struct arcprof_run_state *_Atomic arcprof_run;
-uint32_t arcprof_process;
+uint32_t arcprof_process, arcprof_pid;
 
 void arcprof_run_update_elapsed(void)
 {
-    arcprof_arena_run_block()->elapsed_ns =
-        arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
+    if (!arcprof_is_sandboxed())
+        arcprof_arena_run_block()->elapsed_ns =
+            arcprof_clock_ns(CLOCK_MONOTONIC) - arcprof_run->began_ns;
 }
 
 void arcprof_run_lose_call(void)

@@ -18,7 +18,10 @@ struct arcprof_run_state {
     uint64_t began_ns; /* on the monotonic clock */
     uint32_t first_pid;
     uint32_t rate; /* the weight that stands for one second in a frame */
+    uint32_t rank; /* as in struct arcprof_thread_block */
     atomic_uint profile_count, child_count;
+    atomic_uint numbered_threads; /* not counting main threads */
+    atomic_bool first_has_ended;
     pthread_mutex_t writing;                 /* held by the process that is writing the profile */
     bool complete;                           /* the last process has written the profile */
     struct arcprof_file_version replaceable; /* the profile of an earlier run, or our own */
@@ -29,6 +32,9 @@ extern struct arcprof_run_state *_Atomic arcprof_run;
 
 /* The number of this process in its run: 0 for the first, and forked ones count up from 1. */
 extern uint32_t arcprof_process;
+
+/* The id of this process, or 0 if it was forked in a sandbox, where it may not ask. */
+extern uint32_t arcprof_pid;
 
 /* Stores the time since the run began in the arena's RUN block. */
 void arcprof_run_update_elapsed(void);

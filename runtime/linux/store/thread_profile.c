@@ -2,37 +2,64 @@
 
 #include "runtime/core/block.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/sandbox.h"
+#include "runtime/linux/os/system.h"
+#include "runtime/linux/os/text.h"
 #include "runtime/linux/store/run_state.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    /* The first processes of a run keep their thread profiles, so that reports can tell them apart.
-     */
-    DISTINCT_PROCESSES = 8,
-    FIRST_CAPACITY = 128,
+    FIRST_CAPACITY = 32,
     /* Up to here a table grows fast and stays sparse: a collision costs a mispredicted branch. */
     SPARSE_CAPACITY = 8192,
     PROFILES_PER_SKIP = 16,
-    KINDS_REMEMBERED = 31,
+    KEYS_REMEMBERED = 31,
 };
 
-static atomic_uint distinct_processes = DISTINCT_PROCESSES;
+/* Profiles that were made by processes with a lower number than this never pass to another. */
+static atomic_uint distinct_processes = ARCPROF_NUMBERED_PROCESSES;
 
-/* Hints that keep the start of a thread quick beside thousands of others. A search goes on from the
- * last find. After one that fails, the next few threads of that kind make a thread profile without
- * one. */
-static _Atomic uint64_t last_found; /* the segment, then the offset */
-static struct shortage {
-    atomic_uintptr_t start;
+static atomic_uint other_threads; /* the numbered ones of this process, but its main thread */
+
+/* These hints keep the start of a pooled thread quick beside thousands of others. A search for a
+ * free profile goes on from where the last one succeeded. After a search has failed, the next few
+ * threads with that key create a profile without searching. */
+static _Atomic uint64_t last_found; /* the segment in the high half, the offset in the low half */
+static struct failed_search {
+    atomic_uintptr_t key_hash;
     atomic_int searches_to_skip;
-} shortages[KINDS_REMEMBERED];
+} failed_searches[KEYS_REMEMBERED];
 
 void arcprof_thread_profiles_follow_fork(void)
 {
     last_found = 0;
-    for (size_t i = 0; i < KINDS_REMEMBERED; i++)
-        shortages[i].searches_to_skip = 0;
+    other_threads = 0;
+    for (size_t i = 0; i < KEYS_REMEMBERED; i++)
+        failed_searches[i].searches_to_skip = 0;
+}
+
+uint32_t arcprof_thread_number_take(bool is_main)
+{
+    if (arcprof_process >= ARCPROF_NUMBERED_PROCESSES)
+        return 0;
+    if (is_main)
+        return 1;
+    if (arcprof_run->numbered_threads >= ARCPROF_NUMBERED_THREADS ||
+        arcprof_run->numbered_threads++ >= ARCPROF_NUMBERED_THREADS)
+        return 0;
+    return 2 + other_threads++;
+}
+
+/* musl makes a system call when a thread first takes a robust mutex. */
+static bool may_use_mutex(void)
+{
+#ifdef __GLIBC__
+    return true;
+#else
+    return !arcprof_is_sandboxed();
+#endif
 }
 
 void arcprof_thread_profiles_keep_processes_apart(void)
@@ -63,15 +90,21 @@ static bool matches(const struct arcprof_thread_profile *profile,
                     const struct arcprof_thread_key *key)
 {
     const struct arcprof_thread_block *thread = &profile->thread;
-    return thread->start == key->start &&
+    return thread->number == key->number && thread->start == key->start &&
            ((thread->block.flags & ARCPROF_THREAD_MAIN) != 0) == key->is_main &&
            thread->space == key->modules.layout && profile->plugin_set == key->modules.plugin_set &&
            (profile->last_process == arcprof_process || thread->process >= distinct_processes);
 }
 
+static uint16_t sandbox_flag(void)
+{
+    return arcprof_is_sandboxed() ? ARCPROF_THREAD_SANDBOXED : 0;
+}
+
 static bool take_over(struct arcprof_thread_profile *profile, const struct arcprof_thread_key *key)
 {
-    if (!matches(profile, key) || !arcprof_mutex_try(&profile->owner))
+    if (!matches(profile, key) || !profile->has_owner_mutex || !may_use_mutex() ||
+        !arcprof_mutex_try(&profile->owner))
         return false;
     /* Its last owner may have changed the plugin set since the first look. */
     if (!matches(profile, key) || !within_reach(&profile->arcs) ||
@@ -82,6 +115,7 @@ static bool take_over(struct arcprof_thread_profile *profile, const struct arcpr
     if (profile->last_process != arcprof_process)
         profile->thread.pid = 0;
     profile->last_process = arcprof_process;
+    profile->thread.block.flags |= sandbox_flag();
     return true;
 }
 
@@ -91,16 +125,23 @@ struct arcprof_thread_profile *arcprof_thread_profile_create(const struct arcpro
     if (!profile)
         return NULL;
     struct arcprof_thread_block *thread = &profile->thread;
-    thread->block.flags = key->is_main ? ARCPROF_THREAD_MAIN : 0;
+    thread->block.flags = (key->is_main ? ARCPROF_THREAD_MAIN : 0) | sandbox_flag();
     thread->id = ++arcprof_run->profile_count;
     thread->space = key->modules.layout;
     thread->process = profile->last_process = arcprof_process;
-    thread->pid = (uint32_t)getpid();
+    thread->pid = arcprof_pid;
+    thread->number = key->number;
+    thread->rank = arcprof_run->rank;
     thread->start = key->start;
     thread->rate = arcprof_run->rate;
     profile->plugin_set = key->modules.plugin_set;
-    arcprof_mutex_init(&profile->owner);
-    arcprof_mutex_try(&profile->owner);
+    if (key->number != 0 && !arcprof_is_sandboxed())
+        profile->tid = (uint32_t)syscall(SYS_gettid);
+    profile->has_owner_mutex = may_use_mutex();
+    if (profile->has_owner_mutex) {
+        arcprof_mutex_init(&profile->owner);
+        arcprof_mutex_try(&profile->owner);
+    }
     arcprof_block_publish(&thread->block, ARCPROF_BLOCK_THREAD);
     return profile;
 }
@@ -122,9 +163,11 @@ static struct arcprof_thread_profile *find_free(struct arcprof_records *records,
 
 struct arcprof_thread_profile *arcprof_thread_profile_reuse(const struct arcprof_thread_key *key)
 {
-    uintptr_t kind = key->start + key->modules.layout + (uintptr_t)key->modules.plugin_set;
-    struct shortage *shortage = &shortages[kind % KINDS_REMEMBERED];
-    if (shortage->start == kind && shortage->searches_to_skip-- > 0)
+    if (key->number != 0)
+        return find_free(&ARCPROF_THREAD_PROFILES, key);
+    uintptr_t hash = key->start + key->modules.layout + (uintptr_t)key->modules.plugin_set;
+    struct failed_search *failed = &failed_searches[hash % KEYS_REMEMBERED];
+    if (failed->key_hash == hash && failed->searches_to_skip-- > 0)
         return NULL;
     uint64_t from = last_found;
     struct arcprof_records records = {ARCPROF_BLOCK_THREAD, (uint32_t)(from >> 32), (uint32_t)from};
@@ -135,9 +178,8 @@ struct arcprof_thread_profile *arcprof_thread_profile_reuse(const struct arcprof
     }
     if (profile)
         last_found = (uint64_t)records.segment << 32 | records.offset;
-    shortage->start = kind;
-    shortage->searches_to_skip =
-        profile ? 0 : (int)(arcprof_run->profile_count / PROFILES_PER_SKIP);
+    failed->key_hash = hash;
+    failed->searches_to_skip = profile ? 0 : (int)(arcprof_run->profile_count / PROFILES_PER_SKIP);
     return profile;
 }
 
@@ -150,7 +192,47 @@ struct arcprof_thread_profile *arcprof_thread_profile_for_unknown_threads(void)
 
 void arcprof_thread_profile_release(struct arcprof_thread_profile *profile)
 {
-    pthread_mutex_unlock(&profile->owner);
+    if (profile->has_owner_mutex)
+        pthread_mutex_unlock(&profile->owner);
+}
+
+void arcprof_thread_profile_read_name(struct arcprof_thread_profile *profile)
+{
+    enum { GET_NAME = 16 }; /* PR_GET_NAME */
+    if (!arcprof_is_sandboxed())
+        syscall(SYS_prctl, (long)GET_NAME, profile->thread.name);
+}
+
+static void read_name_from_proc(struct arcprof_thread_profile *profile)
+{
+    char path[64], name[sizeof profile->thread.name + 1] = "";
+    struct arcprof_text text = ARCPROF_TEXT(path);
+    arcprof_text_add(&text, "/proc/self/task/");
+    arcprof_text_add_number(&text, profile->tid);
+    arcprof_text_add(&text, "/comm");
+    arcprof_read_file(path, name, sizeof name);
+    size_t length = arcprof_length(name);
+    if (length == 0)
+        return;
+    name[length - 1] = '\0'; /* in place of the newline */
+    arcprof_copy(profile->thread.name, name, sizeof profile->thread.name);
+}
+
+void arcprof_thread_profiles_read_names(void)
+{
+    if (other_threads == 0 || arcprof_is_sandboxed())
+        return;
+    struct arcprof_thread_profile *profile;
+    for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
+         (profile = arcprof_arena_next(&all));) {
+        if (!profile->tid || profile->last_process != arcprof_process)
+            continue;
+        /* The id of a dead thread may have gone to another. */
+        if (arcprof_mutex_try(&profile->owner))
+            arcprof_thread_profile_release(profile);
+        else
+            read_name_from_proc(profile);
+    }
 }
 
 struct arcprof_arc_table *arcprof_thread_profile_grow_arcs(struct arcprof_thread_profile *profile)

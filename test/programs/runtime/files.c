@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <arcprof/arcprof.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/gmon.h>
 #include <sys/resource.h>
@@ -85,11 +86,17 @@ static void limits_file_size(void)
     exit(7);
 }
 
-static void outgrows_file(void)
+static void crowd_then_dies(void)
 {
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){600000, 600000});
     crowd();
     _exit(0);
+}
+
+static void reuses_stderr(void)
+{
+    close(STDERR_FILENO);
+    CHECK(open("data", O_WRONLY | O_CREAT, 0600) == STDERR_FILENO);
+    CHECK(write(STDERR_FILENO, "payload", 7) == 7);
 }
 
 static void stops_and_starts(void)
@@ -159,5 +166,6 @@ static void starts_by_hand(void)
 
 SCENARIOS(SCENARIO(quick), SCENARIO(pauses), SCENARIO(forks), SCENARIO(execs_itself),
           SCENARIO(daemonizes), SCENARIO(crowd), SCENARIO(limits_file_size),
-          SCENARIO(outgrows_file), SCENARIO(stops_and_starts), SCENARIO(resets), SCENARIO(dumps),
-          SCENARIO(cleans_up_in_handler), SCENARIO(starts_by_hand), SCENARIO(loses_files))
+          SCENARIO(crowd_then_dies), SCENARIO(reuses_stderr), SCENARIO(stops_and_starts),
+          SCENARIO(resets), SCENARIO(dumps), SCENARIO(cleans_up_in_handler),
+          SCENARIO(starts_by_hand), SCENARIO(loses_files))
