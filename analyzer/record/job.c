@@ -103,17 +103,21 @@ bool record_job_start(struct record_job *job, char **command, char **environment
 }
 
 /* Reaps the children that have ended. Returns whether any child is still running. */
-static bool reap(struct record_job *job)
+static bool reap(struct record_job *job, struct record_monitor *monitor)
 {
-    int status;
-    pid_t child;
-    while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (child == job->command && !job->command_ended_us) {
+    for (;;) {
+        siginfo_t ended = {0};
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return false;
+        if (ended.si_pid == 0)
+            return true;
+        record_monitor_child_ended(monitor, ended.si_pid);
+        int status;
+        if (waitpid(ended.si_pid, &status, 0) == job->command && !job->command_ended_us) {
             job->wait_status = status;
             job->command_ended_us = g_get_monotonic_time();
         }
     }
-    return child == 0;
 }
 
 static bool asks_to_end(int number)
@@ -138,18 +142,20 @@ static void await_signal(struct record_job *job, gint64 timeout_us)
         kill(job->command, info.si_signo);
 }
 
-enum record_job_state record_job_wait(struct record_job *job)
+enum record_job_state record_job_wait(struct record_job *job, struct record_monitor *monitor)
 {
-    while (reap(job)) {
-        bool overdue =
-            job->command_ended_us && g_get_monotonic_time() >= job->command_ended_us + GRACE_US;
+    while (reap(job, monitor)) {
+        gint64 now = g_get_monotonic_time();
+        bool overdue = job->command_ended_us && now >= job->command_ended_us + GRACE_US;
         if (overdue && job->asked_to_end)
             return RECORD_JOB_ABANDONED;
         if (overdue && !job->reported_background) {
             job->reported_background = true;
             return RECORD_JOB_BACKGROUND;
         }
-        await_signal(job, GRACE_US / 10);
+        if (now >= monitor->next_poll_us)
+            return RECORD_JOB_RUNNING;
+        await_signal(job, MIN(monitor->next_poll_us - now, GRACE_US));
     }
     return RECORD_JOB_ENDED;
 }

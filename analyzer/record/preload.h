@@ -1,16 +1,25 @@
-/* Gets the runtime into the recorded command, or says why that cannot work. */
+/* Gets the runtime into the recorded processes. */
 #ifndef ANALYZER_RECORD_PRELOAD_H
 #define ANALYZER_RECORD_PRELOAD_H
 
 #include "gmon/base/error.h"
 
+/* The environment variable that tells the runtime where to write. */
+#define RECORD_OUTPUT_VARIABLE "ARCPROF_OUT"
+
+/* Each program that starts is a run with a name of its own, RUN. The runtime keeps its profile in
+ * the live file RUN.PID.live, and writes a finished profile RUN only if that file is not enough. */
+#define RECORD_LIVE_SUFFIX ".live"
+
+/* Where the runtime puts its file if the folder's file system is full or cannot be mapped safely.
+ * It leaves a symbolic link in the folder. */
+#define RECORD_SPARE_PLACE "/dev/shm"
+
 /* The path of libarcprof.so, which the caller frees. */
 char *record_find_runtime(GError **error);
 
-/* Our environment, changed so that every process loads `runtime` and writes into `folder`. */
+/* Returns a copy of our environment in which every process loads `runtime` and writes its profile
+ * into `folder`. The caller frees it with g_strfreev(). */
 char **record_environment(const char *runtime, const char *folder);
-
-/* Why the program at `path` will not load the runtime, and what to do; NULL if it will. */
-const char *record_obstacle(const char *path);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 bool record_prepare(struct recording *recording, char **command, const char *output,
@@ -21,14 +20,15 @@ bool record_prepare(struct recording *recording, char **command, const char *out
     recording->runtime = record_find_runtime(error);
     if (!recording->runtime || !record_output_init(&recording->output, output, error))
         return false;
-    const char *obstacle = record_obstacle(recording->program);
-    if (obstacle)
-        gmon_notice(notices, "%s %s", name, obstacle);
+    enum arcprof_mark obstacle = record_obstacle_of_file(recording->program);
+    if (obstacle != RECORD_NO_OBSTACLE)
+        gmon_notice(notices, "%s %s", name, record_obstacle_advice(obstacle));
     return true;
 }
 
 void record_clear(struct recording *recording)
 {
+    record_monitor_clear(&recording->monitor);
     record_folder_clear(&recording->folder);
     g_free(recording->program);
     g_free(recording->runtime);
@@ -39,50 +39,67 @@ void record_clear(struct recording *recording)
 bool record_start(struct recording *recording, GError **error)
 {
     struct record_folder *folder = &recording->folder;
-    if (!record_folder_init(folder, recording->runtime, error))
+    if (!record_folder_init(folder, recording->runtime, recording->output.path, error))
         return false;
     g_auto(GStrv) environment = record_environment(folder->runtime, folder->profiles);
-    recording->start_us = g_get_monotonic_time();
+    recording->start_ns = (uint64_t)g_get_real_time() * 1000;
+    record_monitor_init(&recording->monitor, recording->program, folder->runtime, folder->profiles);
     return record_job_start(&recording->job, recording->command, environment, error);
 }
 
 bool record_wait(struct recording *recording)
 {
-    enum record_job_state state = record_job_wait(&recording->job);
+    enum record_job_state state;
+    while ((state = record_job_wait(&recording->job, &recording->monitor)) == RECORD_JOB_RUNNING) {
+        record_monitor_poll(&recording->monitor);
+        record_folder_check_room(&recording->folder);
+    }
     recording->abandoned = state == RECORD_JOB_ABANDONED;
     return state != RECORD_JOB_BACKGROUND;
 }
 
-static uint64_t nanoseconds(struct timeval time)
+static struct gmon_profile *make_profile(struct recording *recording, GPtrArray *notices)
 {
-    return ((uint64_t)time.tv_sec * G_USEC_PER_SEC + (uint64_t)time.tv_usec) * 1000;
+    struct record_monitor *monitor = &recording->monitor;
+    gint64 elapsed_us = g_get_monotonic_time() - monitor->start_us;
+    uint64_t total_ns = record_monitor_finish(monitor);
+    struct gmon_profile *sum =
+        record_sum(&recording->folder, monitor->processes, total_ns, notices);
+    /* The sum of the processes' elapsed times means nothing, since they ran side by side. */
+    sum->run.start_ns = recording->start_ns;
+    sum->run.elapsed_ns = (uint64_t)elapsed_us * 1000;
+    sum->run.unfinished = recording->abandoned;
+    return sum;
+}
+
+/* A process that finds no room for its file leaves no trace, so a run in which the folder was
+ * full and had no spare is taken to have lost some. */
+static bool check_nothing_lost(const struct recording *recording, const struct gmon_profile *sum,
+                               GError **error)
+{
+    const struct record_folder *folder = &recording->folder;
+    if (!folder->had_no_spare && !(folder->was_full && sum->run.spilled))
+        return true;
+    g_autofree char *place = g_path_get_dirname(folder->root);
+    return gmon_fail(error, GMON_ERROR_INPUT,
+                     "%s: %s, so %s may lack calls and samples; set TMPDIR to a folder with room, "
+                     "and record again",
+                     place, g_strerror(ENOSPC), recording->saved_path);
 }
 
 bool record_finish(struct recording *recording, GPtrArray *notices, GError **error)
 {
     struct record_folder *folder = &recording->folder;
-    gint64 elapsed_us = g_get_monotonic_time() - recording->start_us;
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    folder->keep = recording->abandoned;
-    g_autoptr(GmonProfile) sum =
-        record_sum(folder, nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), notices);
-    if (!sum) {
-        gmon_notice(notices, "no process loaded the profiler, so %s was not written",
-                    recording->output.path);
-        return true;
-    }
-    /* The sum of the processes' elapsed times means nothing, since they ran side by side. */
-    sum->run.elapsed_ns = (uint64_t)elapsed_us * 1000;
-    sum->run.unfinished = recording->abandoned;
+    record_folder_check_room(folder);
+    g_autoptr(GmonProfile) sum = make_profile(recording, notices);
     recording->executable = g_strdup(GMON_MODULE(sum, GMON_EXECUTABLE)->path);
     recording->saved_path =
         record_output_save(&recording->output, sum, recording->job.command, notices, error);
-    folder->keep |= !recording->saved_path;
+    folder->keep |= recording->abandoned || !recording->saved_path;
     if (recording->abandoned)
         gmon_notice(notices, "the processes that are still running go on recording in %s",
                     folder->profiles);
     else if (folder->keep)
         gmon_notice(notices, "each process's own profile is kept in %s", folder->profiles);
-    return recording->saved_path != NULL;
+    return recording->saved_path && check_nothing_lost(recording, sum, error);
 }

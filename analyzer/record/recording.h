@@ -17,9 +17,10 @@ struct recording {
     struct record_output output;
     struct record_job job;
     struct record_folder folder;
-    gint64 start_us;
-    bool abandoned;   /* some processes were still running when the wait ended */
-    char *saved_path; /* NULL until the profile has been written */
+    struct record_monitor monitor;
+    uint64_t start_ns; /* since 1970 */
+    bool abandoned;    /* some processes were still running when the wait ended */
+    char *saved_path;  /* NULL until the profile has been written */
     char *executable;
 };
 
@@ -36,8 +37,9 @@ bool record_start(struct recording *recording, GError **error);
  * command has ended and has left others running. */
 bool record_wait(struct recording *recording);
 
-/* Adds up the profiles of all processes and writes the sum. If that fails, the temporary folder is
- * kept, and the error says where it is. */
+/* Adds up the profiles of all processes and writes the sum. If it cannot be written, the
+ * temporary folder is kept, and a notice says where it is. It also fails, with `saved_path` set, if
+ * a full disk has cost the profile some of its data. */
 bool record_finish(struct recording *recording, GPtrArray *notices, GError **error);
 
 #endif

@@ -1,66 +1,138 @@
 #include "analyzer/record/sum.h"
 
+#include "analyzer/record/unsampled.h"
 #include "gmon/combine/merge.h"
 #include "gmon/read/read.h"
-
-#define NS_PER_SECOND 1e9
 
 static const struct gmon_merge_options merge_options = {.processes_apart = true,
                                                         .any_program = true};
 
-struct gathering {
+struct summation {
+    struct record_folder *folder;
     struct gmon_merge *merge;
-    GHashTable *word_sizes; /* by a program's path, since a command may run programs of both */
-    unsigned added;
+    /* Both are keyed by a program's path. One command may run programs of both word sizes. */
+    GHashTable *word_sizes, *paused;
+    GPtrArray *notices;
 };
 
-/* False if the file has data that is not in the sum. */
-static bool add_part(struct gathering *gathering, const char *path, GPtrArray *notices)
+/* Returns NULL if there is no such file, or it cannot be read. */
+static struct gmon_profile *read_profile(struct summation *summation, const char *path,
+                                         bool is_live)
 {
+    if (!path)
+        return NULL;
     g_autoptr(GmonProfile) profile = gmon_profile_new();
     g_autoptr(GError) error = NULL;
-    if (gmon_read_file(profile, path, &(struct gmon_read_options){0}, NULL, &error) &&
-        gmon_merge_add(gathering->merge, profile, 1, path, &error)) {
-        char *program = g_steal_pointer(&GMON_MODULE(profile, GMON_EXECUTABLE)->path);
-        if (program)
-            g_hash_table_insert(gathering->word_sizes, program,
-                                GUINT_TO_POINTER(profile->target.word_size));
-        gathering->added++;
-        return true;
+    if (gmon_read_file(profile, path, &(struct gmon_read_options){0}, NULL, &error))
+        return g_steal_pointer(&profile);
+    /* A process that was killed before it recorded anything leaves a live file with no header. */
+    if (!is_live || error->code != GMON_ERROR_FORMAT) {
+        gmon_notice(summation->notices, "%s", error->message);
+        summation->folder->keep = true;
     }
-    /* A process that was killed while it set its file up had recorded nothing. */
-    if (error->code == GMON_ERROR_FORMAT && g_str_has_suffix(path, RECORD_LIVE_SUFFIX))
-        return true;
-    gmon_notice(notices, "%s", error->message);
-    return false;
+    return NULL;
 }
 
-static uint32_t most_wanted_program(const struct gmon_profile *sum)
+/* The calls and the samples together. It only grows during a run. */
+static uint64_t amount_recorded(const struct gmon_profile *profile)
 {
-    struct claim {
-        bool counts_calls;
-        uint64_t cpu_ns;
-    };
-    g_autofree struct claim *claims = g_new0(struct claim, sum->modules->len);
-    for (guint i = 0; i < sum->arcs->len; i++) {
-        uint32_t thread = GMON_ARC(sum, i)->thread;
-        if (thread != GMON_NONE && GMON_THREAD(sum, thread)->program < sum->modules->len)
-            claims[GMON_THREAD(sum, thread)->program].counts_calls = true;
+    uint64_t amount = 0;
+    for (guint i = 0; i < profile->arcs->len; i++)
+        amount = gmon_saturating_add(amount, GMON_ARC(profile, i)->count);
+    for (guint i = 0; i < profile->frames->len; i++)
+        amount = gmon_saturating_add(amount, GMON_FRAME(profile, i)->weight);
+    return amount;
+}
+
+/* A live file holds the whole run, unless it could not grow. A finished profile holds all that was
+ * recorded when it was written, which may have been long before the end, as by arcprof_dump(). So
+ * if the live file is cut, the one that holds more is taken. */
+static struct gmon_profile *read_run(struct summation *summation,
+                                     const struct record_run_files *files)
+{
+    g_autoptr(GmonProfile) live = read_profile(summation, files->live, true);
+    if (live && !live->run.spilled)
+        return g_steal_pointer(&live);
+    g_autoptr(GmonProfile) finished = read_profile(summation, files->finished, false);
+    if (finished && (!live || amount_recorded(finished) >= amount_recorded(live)))
+        return g_steal_pointer(&finished);
+    return g_steal_pointer(&live);
+}
+
+static void note_program(struct summation *summation, const struct gmon_profile *run)
+{
+    const char *program = GMON_MODULE(run, GMON_EXECUTABLE)->path;
+    if (!program)
+        return;
+    g_hash_table_insert(summation->word_sizes, g_strdup(program),
+                        GUINT_TO_POINTER(run->target.word_size));
+    if (run->run.paused_ns == 0)
+        return;
+    uint64_t *paused_ns = g_hash_table_lookup(summation->paused, program);
+    if (!paused_ns) {
+        paused_ns = g_new0(uint64_t, 1);
+        g_hash_table_insert(summation->paused, g_strdup(program), paused_ns);
     }
-    for (guint i = 0; i < sum->threads->len; i++)
-        if (GMON_THREAD(sum, i)->program < sum->modules->len)
-            claims[GMON_THREAD(sum, i)->program].cpu_ns += GMON_THREAD(sum, i)->cpu_ns;
+    *paused_ns = gmon_saturating_add(*paused_ns, run->run.paused_ns);
+}
+
+static void add_run(struct summation *summation, const struct record_run_files *files)
+{
+    g_autoptr(GmonProfile) run = read_run(summation, files);
+    g_autoptr(GError) error = NULL;
+    if (!run)
+        return;
+    if (gmon_merge_add(summation->merge, run, 1, files->live ? files->live : files->finished,
+                       &error)) {
+        note_program(summation, run);
+    } else {
+        gmon_notice(summation->notices, "%s", error->message);
+        summation->folder->keep = true;
+    }
+}
+
+/* Processes may have loaded a temporary copy of the runtime, which is about to be removed. */
+static void name_original_runtime(struct gmon_profile *sum, const struct record_folder *folder)
+{
+    for (guint i = 0; i < sum->modules->len; i++) {
+        struct gmon_module *module = GMON_MODULE(sum, i);
+        if (g_strcmp0(module->path, folder->runtime) == 0) {
+            g_free(module->path);
+            module->path = g_strdup(folder->original_runtime);
+        }
+    }
+}
+
+/* How well a program would serve as the executable. Its `kind` counts first. */
+struct candidate {
+    enum { NOT_A_PROGRAM, NOT_SAMPLED, SAMPLED, COUNTS_CALLS } kind;
+    uint64_t cpu_ns;
+};
+
+static uint32_t choose_executable(const struct gmon_profile *sum)
+{
+    g_autofree struct candidate *candidates = g_new0(struct candidate, sum->modules->len);
+    for (guint i = 0; i < sum->threads->len; i++) {
+        const struct gmon_thread *thread = GMON_THREAD(sum, i);
+        struct candidate *candidate = &candidates[thread->program];
+        candidate->kind = MAX(candidate->kind, thread->is_main ? SAMPLED : NOT_SAMPLED);
+        candidate->cpu_ns += thread->cpu_ns;
+    }
+    for (guint i = 0; i < sum->arcs->len; i++)
+        if (GMON_ARC(sum, i)->thread != GMON_NONE)
+            candidates[GMON_THREAD(sum, GMON_ARC(sum, i)->thread)->program].kind = COUNTS_CALLS;
 
     uint32_t best = GMON_EXECUTABLE;
     for (uint32_t i = 1; i < sum->modules->len; i++)
-        if (claims[i].counts_calls != claims[best].counts_calls
-                ? claims[i].counts_calls
-                : claims[i].cpu_ns > claims[best].cpu_ns)
+        if (candidates[i].kind != candidates[best].kind
+                ? candidates[i].kind > candidates[best].kind
+                : candidates[i].cpu_ns > candidates[best].cpu_ns)
             best = i;
     return best;
 }
 
-/* The executable of a sum is that of the first profile added, so an empty one goes first. */
+/* Returns a copy of `sum` whose executable is `program`, or NULL. A merge takes its executable from
+ * the first profile that it is given, so an empty profile of `program` goes first. */
 static struct gmon_profile *with_executable(const struct gmon_profile *sum,
                                             const struct gmon_module *program,
                                             GHashTable *word_sizes)
@@ -70,8 +142,8 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum,
     void *word_size = program->path ? g_hash_table_lookup(word_sizes, program->path) : NULL;
     if (word_size)
         empty->target.word_size = (uint8_t)GPOINTER_TO_UINT(word_size);
-    *GMON_MODULE(empty, GMON_EXECUTABLE) = (struct gmon_module){
-        .path = g_strdup(program->path), .build_id = g_strdup(program->build_id)};
+    GMON_MODULE(empty, GMON_EXECUTABLE)->path = g_strdup(program->path);
+    GMON_MODULE(empty, GMON_EXECUTABLE)->build_id = g_strdup(program->build_id);
     struct gmon_merge *merge = gmon_merge_new(merge_options);
     bool added = gmon_merge_add(merge, empty, 1, "the program", NULL) &&
                  gmon_merge_add(merge, sum, 1, "the sum", NULL);
@@ -79,46 +151,24 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum,
     return added ? g_steal_pointer(&reordered) : NULL;
 }
 
-/* A program's start, its end and its last fraction of a tick escape its samples. Over thousands of
- * short programs that adds up. A larger gap is a pause that the program asked for. */
-static void add_unsampled_time(struct gmon_profile *sum, uint64_t cpu_ns, unsigned programs)
+struct gmon_profile *record_sum(struct record_folder *folder, const GPtrArray *processes,
+                                uint64_t total_ns, GPtrArray *notices)
 {
-    const double most_per_program = 0.02;
-    const double least_worth_a_row = 0.05;
-    double unsampled = (double)cpu_ns / NS_PER_SECOND;
-    for (guint i = 0; i < sum->frames->len; i++) {
-        const struct gmon_frame *frame = GMON_FRAME(sum, i);
-        unsampled -= (double)frame->weight / GMON_THREAD(sum, frame->thread)->rate;
-    }
-    unsampled = MIN(unsampled, most_per_program * programs);
-    if (unsampled < least_worth_a_row || sum->threads->len == 0)
-        return;
-
-    for (guint i = 0; i < sum->threads->len; i++)
-        cpu_ns -= MIN(cpu_ns, GMON_THREAD(sum, i)->cpu_ns);
-    struct gmon_thread rest = {.rate = GMON_THREAD(sum, 0)->rate,
-                               .cpu_ns = MIN(cpu_ns, (uint64_t)(unsampled * NS_PER_SECOND))};
-    struct gmon_frame frame = {.address = ARCPROF_MARK_UNSAMPLED,
-                               .weight = (uint64_t)(unsampled * rest.rate),
-                               .module = GMON_MODULE_MARK,
-                               .parent = GMON_NONE,
-                               .thread = sum->threads->len};
-    g_array_append_val(sum->threads, rest);
-    g_array_append_val(sum->frames, frame);
-}
-
-struct gmon_profile *record_sum(struct record_folder *folder, uint64_t cpu_ns, GPtrArray *notices)
-{
-    g_autoptr(GPtrArray) paths = record_folder_list(folder);
+    g_autoptr(GArray) runs = record_folder_list(folder);
     g_autoptr(GHashTable) word_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct gathering gathering = {gmon_merge_new(merge_options), word_sizes, 0};
-    for (guint i = 0; i < paths->len; i++)
-        folder->keep |= !add_part(&gathering, paths->pdata[i], notices);
-    g_autoptr(GmonProfile) sum = gmon_merge_finish(gathering.merge, notices);
-    if (gathering.added == 0)
-        return NULL;
-    uint32_t program = most_wanted_program(sum);
-    add_unsampled_time(sum, cpu_ns, gathering.added);
+    g_autoptr(GHashTable) paused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct summation summation = {folder, gmon_merge_new(merge_options), word_sizes, paused,
+                                  notices};
+    for (guint i = 0; i < runs->len; i++)
+        add_run(&summation, &g_array_index(runs, struct record_run_files, i));
+    g_autoptr(GmonProfile) sum = gmon_merge_finish(summation.merge, notices);
+    if (sum->target.word_size == 0) /* No process loaded the runtime. */
+        sum->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
+    sum->run.recorded = true;
+    name_original_runtime(sum, folder);
+    record_add_unsampled(sum, processes, paused, total_ns);
+
+    uint32_t program = choose_executable(sum);
     struct gmon_profile *reordered =
         program == GMON_EXECUTABLE ? NULL
                                    : with_executable(sum, GMON_MODULE(sum, program), word_sizes);

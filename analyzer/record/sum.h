@@ -5,10 +5,13 @@
 #include "analyzer/record/folder.h"
 #include "gmon/model/profile.h"
 
-/* The sum, whose executable is the program that the user most likely wants to see: one built with
- * -pg if there is any, and among equals the one that took the most CPU time. NULL if no process
- * left a profile. `cpu_ns` is what all the processes used, by the kernel's account. A file that
- * cannot be added gives a notice and sets `keep`. */
-struct gmon_profile *record_sum(struct record_folder *folder, uint64_t cpu_ns, GPtrArray *notices);
+/* Returns the sum of the profiles in `folder`, which the caller owns, with the time that no sample
+ * saw added to it. `processes` and `total_ns` are as for record_add_unsampled().
+ *
+ * The sum's executable is the program that the user most likely wants to see: one built with -pg if
+ * there is any, else one that loaded the runtime, and among equals the one that took the most CPU
+ * time. A file that cannot be added gives a notice and sets the folder's `keep`. */
+struct gmon_profile *record_sum(struct record_folder *folder, const GPtrArray *processes,
+                                uint64_t total_ns, GPtrArray *notices);
 
 #endif

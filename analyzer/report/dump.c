@@ -29,6 +29,7 @@ static void put_place(FILE *out, const char *name, uint32_t module, uint64_t add
         [ARCPROF_MARK_OTHER_MACHINE] = "unsampled:other_machine",
         [ARCPROF_MARK_NO_LIBC] = "unsampled:no_libc",
         [ARCPROF_MARK_ENVIRONMENT] = "unsampled:environment",
+        [ARCPROF_MARK_OTHER_ROOT] = "unsampled:other_root",
     };
     if (module == GMON_MODULE_MARK)
         fprintf(out, " %s=%s", name, marks[address < ARCPROF_MARK_LIMIT ? address : 0]);

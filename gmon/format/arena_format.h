@@ -173,6 +173,7 @@ enum arcprof_mark {
     ARCPROF_MARK_OTHER_MACHINE = 11, /* the program is for another instruction set */
     ARCPROF_MARK_NO_LIBC = 12,       /* it does not use the C library, as Go without cgo */
     ARCPROF_MARK_ENVIRONMENT = 13,   /* it was started with a cleared environment */
+    ARCPROF_MARK_OTHER_ROOT = 14,    /* it was started in a chroot or container without our files */
     ARCPROF_MARK_LIMIT
 };
 

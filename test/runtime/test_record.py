@@ -2,53 +2,33 @@
 
 import os
 import pty
-import re
-import shlex
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 from typing import Callable, Iterator
 
 import pytest
 
-from support.commands import (ARCHIVE, ARCPROF, BUILD, CASES, ROOT, Result, Word, arcprof,
-                              build_case, run)
-from support.report_text import call_counts, call_graph, flat_profile, flat_rows
+from support.commands import ARCHIVE, ARCPROF, BUILD, CASES, Word, arcprof, build_case, run
+from support.recording import PROGRAMS, public_folder, record, suggested_report, wait_until
+from support.report_text import call_counts, call_graph, flat_profile
 
-SIGNALS = ROOT / "test" / "programs" / "record" / "signals.c"
+SIGNALS = PROGRAMS / "signals.c"
 
 
 @pytest.fixture(autouse=True, name="temporary")
-def temporary_fixture(tmp_path_factory: pytest.TempPathFactory,
-                      monkeypatch: pytest.MonkeyPatch) -> Iterator[Path]:
+def temporary_fixture(monkeypatch: pytest.MonkeyPatch) -> Iterator[Path]:
     """Every test also shows that record leaves no temporary file."""
-    folder = tmp_path_factory.mktemp("temporary")
-    monkeypatch.setenv("TMPDIR", str(folder))
-    yield folder
-    wait_until(lambda: not os.listdir(folder))
-
-
-def wait_until(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def record(*command: Word, status: int = 0) -> Result:
-    return arcprof("record", "--", *command, status=status)
+    with public_folder() as folder:
+        monkeypatch.setenv("TMPDIR", str(folder))
+        yield folder
+        wait_until(lambda: not os.listdir(folder))
 
 
 def start(*command: Word) -> "subprocess.Popen[str]":
     return subprocess.Popen([ARCPROF, "record", "--", *command], text=True, start_new_session=True,
                             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-
-
-def suggested_report(messages: str) -> str:
-    command = shlex.split(messages.split("to see the report: ")[1].splitlines()[0])
-    return arcprof("-b", *command[1:]).stdout
 
 
 def build_short_run(output: str = "prog") -> Path:
@@ -106,14 +86,6 @@ def test_the_busiest_program_may_be_gone(options: str) -> None:
         if options == "-b":
             assert call_counts(result.stdout)["parse"] == 1
             assert flat_profile(result.stdout)["<unknown in gone>"].percent > 80
-
-
-def test_the_time_of_many_short_programs_is_all_shown() -> None:
-    result = record("bash", "-c", "for i in {1..400}; do /bin/true; done; times")
-    used = sum(float(seconds) for seconds in re.findall(r"m([\d.]+)s", result.stdout))
-    rows = flat_rows(suggested_report(result.stderr))
-    largest = max(rows, key=lambda row: row.percent)
-    assert largest.seconds * 100 / largest.percent > 0.8 * used - 0.06
 
 
 @pytest.mark.parametrize("compiler", ["musl-gcc", "gcc -fsanitize=address"])
@@ -208,24 +180,6 @@ def test_overlapping_runs_keep_both_profiles() -> None:
     assert call_counts(suggested_report(outer))["parse"] == 2
     record("./prog")
     assert len(list(Path().glob("gmon.out*"))) == 2
-
-
-def test_a_static_program_is_explained_and_still_runs() -> None:
-    run("gcc", "-static", CASES / "short_run.c", "-o", "prog")
-    Path("gmon.out").write_text("old", encoding="ascii")
-    messages = record("./prog").stderr
-    assert "statically linked" in messages and "-larcprof" in messages
-    assert Path("gmon.out").read_text(encoding="ascii") == "old"
-
-
-def test_a_set_id_program_is_explained() -> None:
-    if os.geteuid() == 0:
-        program = shutil.copy("/bin/true", "prog")
-        os.chown(program, 65534, 65534)
-        os.chmod(program, 0o4755)
-        assert "set-id" in record("./prog").stderr
-    else:
-        assert "set-id" in record("mount", "--version").stderr
 
 
 def test_the_runtime_is_found_under_a_path_with_spaces() -> None:

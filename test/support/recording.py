@@ -1,0 +1,97 @@
+"""What the tests of `arcprof record` share: running it, and reading what it stored."""
+
+import os
+import re
+import shlex
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Iterator
+
+from support.commands import ARCPROF, BUILD, ROOT, TOOLS, Result, Word, arcprof, run
+
+PROGRAMS = ROOT / "test" / "programs" / "record"
+NOBODY = 65534
+# Put before a command, it runs the command without privileges.
+UNPRIVILEGED: list[Word] = (
+    ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    if os.geteuid() == 0 else [])
+
+
+def record(*command: Word, status: int = 0) -> Result:
+    return arcprof("record", "--", *command, status=status)
+
+
+def suggested_report(messages: str, *options: str) -> str:
+    """Runs the command with which the messages of `record` end."""
+    command = shlex.split(messages.split("to see the report: ")[1].splitlines()[0])
+    return arcprof("-b", *options, *command[1:]).stdout
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextmanager
+def public_folder() -> Iterator[Path]:
+    """A temporary folder that every user can reach and write to."""
+    with tempfile.TemporaryDirectory(prefix="public-", dir="/tmp") as name:
+        os.chmod(name, 0o777)
+        yield Path(name)
+
+
+def copy_arcprof(folder: Path) -> Path:
+    """Copies the analyzer and the runtime, since another user may not reach the build."""
+    shutil.copy(BUILD / "libarcprof.so", folder)
+    return Path(shutil.copy(ARCPROF, folder))
+
+
+def build_program(name: str, *flags: Word, output: str, compiler: str = "gcc") -> Path:
+    """Builds a program of test/programs/record."""
+    run(compiler, "-O2", "-g", f"-I{ROOT}", PROGRAMS / name, *flags, "-o", output)
+    return Path(output).resolve()
+
+
+def build_go_tool(output: str, mode: str, cgo: bool = False) -> Path:
+    """`mode` is "exe" or "pie". The cache keeps Go's library, which takes long to compile."""
+    sources = [PROGRAMS / "tool.go", *([PROGRAMS / "with_cgo.go"] if cgo else [])]
+    run("go", "build", f"-buildmode={mode}", "-o", output, *sources,
+        env={"CGO_ENABLED": str(int(cgo)), "GOCACHE": str(TOOLS / "go-cache"), "GOPROXY": "off"})
+    return Path(output).resolve()
+
+
+@dataclass
+class Times:
+    """CPU seconds. Programs are known by the last part of their path."""
+    sampled: dict[str, float]
+    unsampled: dict[tuple[str, str], float]  # by program and cause, which is "" if unknown
+
+    def total(self) -> float:
+        return sum(self.sampled.values()) + sum(self.unsampled.values())
+
+    def causes(self) -> set[tuple[str, str]]:
+        return {key for key in self.unsampled if key[1]}
+
+
+def stored_times(profile: Word = "gmon.out") -> Times:
+    dump = arcprof("dump", profile).stdout
+    paths = dict(re.findall(r'^module id=(\d+) .*path="([^"]*)"', dump, re.MULTILINE))
+    threads = {number: (Path(paths.get(program, "")).name, int(rate)) for number, program, rate
+               in re.findall(r"^thread id=(\d+) program=(\d+) .* rate=(\d+)", dump, re.MULTILINE)}
+    times = Times(defaultdict(float), defaultdict(float))
+    for address, weight, thread in re.findall(r"^frame .*address=(\S+) weight=(\d+) thread=(\d+)",
+                                              dump, re.MULTILINE):
+        program, rate = threads[thread]
+        kind, _, cause = address.partition(":")
+        if kind == "unsampled":
+            times.unsampled[program, cause] += int(weight) / rate
+        else:
+            times.sampled[program] += int(weight) / rate
+    return times
