@@ -1,51 +1,56 @@
-# Both libraries are made from one relocatable object. A linker that takes any symbol from the
-# archive then takes them all, so no part of the C library's own profiler can get in.
+# Each library is made from one relocatable object. A linker that takes any symbol from the archive
+# then takes them all, so no part of the C library's own profiler can get in.
 file(GLOB sources CONFIGURE_DEPENDS core/*.c classic/*.c linux/*/*.c
-     ${arcprof_SOURCE_DIR}/gmon/format/writer*.c
-     arch/system_call.S arch/x86_vectors.c arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
+     ${arcprof_SOURCE_DIR}/gmon/format/writer*.c arch/system_call.S
+     arch/x86_vectors.c arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
 list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$|/linux/shared/")
+file(GLOB shared_only_sources CONFIGURE_DEPENDS linux/shared/*.c)
 
 arcprof_drop_instrumentation()
 
 add_library(arcprof_objects OBJECT ${sources})
-arcprof_target_defaults(arcprof_objects)
-set_target_properties(arcprof_objects PROPERTIES
-                      POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-# No lazy binding, since a signal handler may make a first call. No checking variants of libc's
-# functions, which musl lacks. Optimised always, since wrappers rely on tail calls.
-target_compile_options(arcprof_objects PRIVATE "$<$<COMPILE_LANGUAGE:C>:-O2;-fno-lto;-fno-plt>"
-                       "$<$<COMPILE_LANGUAGE:C>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
-                       "$<$<COMPILE_LANGUAGE:C>:-fasynchronous-unwind-tables>")
-if(CMAKE_SIZEOF_VOID_P EQUAL 4)
-  target_compile_definitions(arcprof_objects PRIVATE _FILE_OFFSET_BITS=64)
-endif()
+add_library(arcprof_shared_only_objects OBJECT ${shared_only_sources})
+foreach(objects arcprof_objects arcprof_shared_only_objects)
+  arcprof_target_defaults(${objects})
+  set_target_properties(${objects} PROPERTIES
+                        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  # No lazy binding, since a signal handler may make a first call. No checking variants of libc's
+  # functions, which musl lacks. Optimised always, since wrappers rely on tail calls.
+  target_compile_options(${objects} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-O2;-fno-lto;-fno-plt>"
+                         "$<$<COMPILE_LANGUAGE:C>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
+                         "$<$<COMPILE_LANGUAGE:C>:-fasynchronous-unwind-tables>")
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    target_compile_definitions(${objects} PRIVATE _FILE_OFFSET_BITS=64)
+  endif()
+endforeach()
 
-set(object ${CMAKE_CURRENT_BINARY_DIR}/arcprof.o)
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/linux/join.ld)
 separate_arguments(driver_flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
 if(CMAKE_C_COMPILER_TARGET)
   list(APPEND driver_flags --target=${CMAKE_C_COMPILER_TARGET})
 endif()
-add_custom_command(
-  OUTPUT ${object}
-  COMMAND ${CMAKE_C_COMPILER} ${driver_flags} -r -nostdlib -T ${script} -o ${object}
-          -Wl,--force-group-allocation,--build-id=none $<TARGET_OBJECTS:arcprof_objects>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
-  DEPENDS arcprof_objects $<TARGET_OBJECTS:arcprof_objects> ${script}
-  COMMAND_EXPAND_LISTS VERBATIM)
-add_custom_target(arcprof_object DEPENDS ${object})
 
-add_library(arcprof_static STATIC ${object})
-add_library(arcprof_shared SHARED ${object} linux/shared/atfork.c)
-arcprof_target_defaults(arcprof_shared)
-foreach(library arcprof_static arcprof_shared)
-  add_dependencies(${library} arcprof_object)
+# Adds a library of the given kind, whose one object joins the object libraries that follow.
+function(arcprof_add_runtime library kind)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${library}.o)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE parts)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${CMAKE_C_COMPILER} ${driver_flags} -r -nostdlib -T ${script} -o ${object}
+            -Wl,--force-group-allocation,--build-id=none ${parts}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
+    DEPENDS ${ARGN} ${parts} ${script}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${library} ${kind} ${object})
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${arcprof_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE -pthread ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME arcprof LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR}
                         LIBRARY_OUTPUT_DIRECTORY ${arcprof_BINARY_DIR})
-endforeach()
-set_target_properties(arcprof_shared PROPERTIES C_VISIBILITY_PRESET hidden
+endfunction()
+
+arcprof_add_runtime(arcprof_static STATIC arcprof_objects)
+arcprof_add_runtime(arcprof_shared SHARED arcprof_objects arcprof_shared_only_objects)
+set_target_properties(arcprof_shared PROPERTIES
                       VERSION ${arcprof_VERSION} SOVERSION ${arcprof_VERSION_MAJOR})
 target_link_options(arcprof_shared PRIVATE LINKER:-z,nodelete,-z,now)

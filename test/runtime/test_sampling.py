@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import ARCHIVE, SHARED, arcprof, run
+from support.commands import CASES, arcprof, build_case, run
 from support.report_text import call_graph, flat_profile
-from support.scenarios import assert_time, build_program, records
-
-LINKS = {"archive": ARCHIVE, "shared": SHARED, "static": ["-static", *ARCHIVE]}
+from support.scenarios import (LINKS, PROGRAMS, assert_share, assert_time, build_program,
+                               build_without_perf, grants_perf_events, records)
 
 
 @pytest.fixture(scope="module", name="programs")
@@ -28,10 +27,18 @@ def profile(program: Path, *arguments: str, rate: str = "") -> str:
 
 
 @pytest.mark.parametrize("link", LINKS)
-@pytest.mark.parametrize("scenario", ["resets_handlers", "own_sigurg", "waits_for_signals",
-                                      "blocks_then_handles", "small_signal_stack"])
-def test_the_program_keeps_its_signals(programs: dict[str, Path], link: str, scenario: str) -> None:
-    assert_time(profile(programs[link], scenario), 0.2, points=15, work=100)
+def test_c11_thread(link: str) -> None:
+    run(build_case("c11_thread.c", runtime=LINKS[link]))
+    assert_time(arcprof("-b", "prog").stdout, 0.5, work=100)
+
+
+def test_deep_cost() -> None:
+    """Walking the deep stack is the profiler's work, and not that of the function at its end."""
+    run(build_case("deep_cost.c"), env={"ARCPROF_HZ": "2000"})
+    rows = flat_profile(arcprof("-bz", "prog").stdout)
+    deep, shallow = rows["deep"].seconds, rows["shallow"].seconds
+    assert_share(deep / (deep + shallow), 0.5, int(records("thread")[0]["samples"]), 0.02)
+    assert rows["<profiler>"].seconds > 0
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -73,10 +80,56 @@ def test_a_high_rate_resolves_a_short_run(program: Path) -> None:
         assert_time(arcprof("-b", program).stdout, 0.05, points=10, major=75, minor=25)
 
 
-def test_refused_perf_events_fall_back_to_the_timer(program: Path) -> None:
-    assert "perf events" in run(program, "without_perf").stderr
+def test_refused_perf_events_fall_back_to_the_timer(
+        program: Path, tmp_path_factory: pytest.TempPathFactory) -> None:
+    result = run(build_without_perf(tmp_path_factory), "refuse", program, "fifty_ms",
+                 env={"ARCPROF_HZ": "10000"})
+    assert "perf events" in result.stderr
     assert "perf events" in arcprof(program).stderr
     assert_time(arcprof("-b", program).stdout, 0.05)
+
+
+def test_threads_shorter_than_the_period_of_a_perf_event(program: Path) -> None:
+    run(program, "threads_of_3_ms", env={"ARCPROF_HZ": "257"})
+    rows = flat_profile(arcprof("-b", program).stdout)
+    seen = rows["work_for_3_ms"].seconds
+    if grants_perf_events():
+        assert seen == pytest.approx(1.2, abs=0.2)
+    assert sum(row.seconds for row in rows.values()) == pytest.approx(1.25, abs=0.2)
+
+
+def test_the_kernels_limit_on_the_rate_is_respected(program: Path) -> None:
+    """The limit is shown to the program alone, since changing the real one would affect others."""
+    Path("limit").write_text("1000\n", "ascii")
+    setup = 'mount --bind limit /proc/sys/kernel/perf_event_max_sample_rate; exec "$@"'
+    result = run("unshare", "--map-root-user", "--mount", "sh", "-ec", setup, "sh", program,
+                 "mostly_computing", env={"ARCPROF_HZ": "4000"})
+    assert "refused" in result.stderr or "perf_event_max_sample_rate" in result.stderr
+    thread = records("thread")[0]
+    assert int(thread["rate"]) <= 1000
+    graph = call_graph(arcprof("-b", program).stdout)
+    assert_share(graph["compute"].percent / 100, 0.96, int(thread["samples"]), 0.02)
+
+
+def test_a_kernel_that_would_interrupt_waits(program: Path) -> None:
+    """There only user time is sampled, and the kernel's is shown as time that no sample saw."""
+    run("setarch", "--uname-2.6", program, "kernel_time")
+    rows = flat_profile(arcprof("-b", program).stdout)
+    unsampled = sum(row.percent for name, row in rows.items() if name.startswith("<unsampled"))
+    assert (rows["work"].percent, unsampled) == pytest.approx((50, 50), abs=12)
+
+
+@pytest.mark.parametrize("limit, most", [("--as=307200000", 10000), ("--sigpending=100", 300)])
+def test_the_programs_limits_are_left_to_it(program: Path, limit: str, most: int) -> None:
+    """It starts nearly as many threads and timers as it does alone."""
+    run("gcc", "-O2", "-D_GNU_SOURCE", f"-I{CASES}", PROGRAMS / "sampling.c", "-o", "alone")
+    # A new user namespace keeps the timers of other tests out of the count.
+    command = ["unshare", "--user", "prlimit", limit]
+    alone, ours = (list(map(int, run(*command, each, "uses_up_its_limits", str(most)).stdout.split()))
+                   for each in ("./alone", program))
+    assert min(alone) < most
+    assert ours[0] >= 0.9 * alone[0] and ours[1] >= 0.9 * alone[1]
+    assert flat_profile(arcprof("-b", program).stdout)["work"].seconds > 0.1
 
 
 def test_a_low_rate(program: Path) -> None:

@@ -108,13 +108,16 @@ def test_a_program_run_through_the_loader() -> None:
 @pytest.mark.parametrize("library, option", [("libarcprof.a", "-g"), ("libarcprof.so", "-D")])
 def test_only_public_names_are_exported(library: str, option: str) -> None:
     listing = run("nm", option, "--defined-only", "--format=just-symbols", BUILD / library).stdout
-    assert set(listing.split()) == set("""
+    waits = """read poll ppoll select pselect epoll_wait epoll_pwait pause sigsuspend sigwait
+        sigwaitinfo sem_wait sem_timedwait pthread_cond_wait pthread_cond_timedwait
+        pthread_cond_clockwait""".split() if library.endswith(".so") else []
+    assert set(listing.split()) == set(waits + """
         arcprof_start arcprof_stop arcprof_reset arcprof_dump
         mcount _mcount __fentry__ mcount_internal __mcount_internal
         __cyg_profile_func_enter __cyg_profile_func_exit
         monstartup __monstartup moncontrol __moncontrol _mcleanup profil sprofil monitor
         pthread_create dlclose sigaction signal __sysv_signal sigaltstack
-        sigprocmask pthread_sigmask
+        sigprocmask pthread_sigmask thrd_create syscall prctl clock_nanosleep nanosleep usleep
         """.split())
 
 

@@ -1,10 +1,10 @@
 #include "runtime/linux/os/libc.h"
 
 #include <dlfcn.h>
+#include <mqueue.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <threads.h>
 
 /* In the static glibc and musl, the real functions have these names too. */
 __attribute__((weak)) __typeof__(pthread_create) __pthread_create;
@@ -12,11 +12,22 @@ __attribute__((weak)) __typeof__(sigaction) __sigaction;
 __attribute__((weak)) __typeof__(dlclose) __dlclose;
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
-/* A weak reference takes nothing from an archive. This brings in __pthread_create, as bsd_signal()
- * brings in __sigaction. */
-__attribute__((used)) static __typeof__(thrd_create) *const needs_pthread_create = thrd_create;
+/* A weak reference takes nothing from an archive. One of these brings in __pthread_create, as
+ * bsd_signal() brings in __sigaction. */
+__attribute__((used)) static void (*const needs_pthread_create[])(void) = {
+    (void (*)(void))pthread_exit,
+    (void (*)(void))pthread_join,
+#if defined __GLIBC__ && __GLIBC_MINOR__ >= 34
+    (void (*)(void))mq_notify,
+#endif
+};
 
-static uintptr_t next_definition(const char *name)
+bool arcprof_libc_is_static(void)
+{
+    return __pthread_create != NULL;
+}
+
+uintptr_t arcprof_libc_find(const char *name)
 {
     /* There is none after ours if we were loaded after the C library. */
     void *definition = dlsym(RTLD_NEXT, name);
@@ -27,7 +38,7 @@ static uintptr_t next_definition(const char *name)
     return (uintptr_t)definition;
 }
 
-#define NEXT(function) ((__typeof__(function) *)next_definition(#function))
+#define NEXT(function) ((__typeof__(function) *)arcprof_libc_find(#function))
 
 const struct arcprof_libc *arcprof_libc(void)
 {
@@ -35,7 +46,7 @@ const struct arcprof_libc *arcprof_libc(void)
     static atomic_bool found;
     if (found)
         return &libc;
-    if (__pthread_create)
+    if (arcprof_libc_is_static())
         libc = (struct arcprof_libc){__pthread_create, __sigaction, bsd_signal, __dlclose};
     else
         libc = (struct arcprof_libc){NEXT(pthread_create), NEXT(sigaction), NEXT(signal),

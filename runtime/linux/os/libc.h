@@ -4,9 +4,21 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Weak, so that a program or a sanitizer with a version of its own still links. */
 #define ARCPROF_WRAPPER __attribute__((visibility("default"), weak))
+
+/* Marks code that does the program's work in the C library's place. A sample there is not the
+ * profiler's time; see join.ld. */
+#define ARCPROF_FOR_PROGRAM __attribute__((section(".text.arcprof_for_program")))
+
+/* Whether the C library is linked into the program. */
+bool arcprof_libc_is_static(void);
+
+/* The address of the definition that one of our wrappers hides, in a program that is not static. */
+uintptr_t arcprof_libc_find(const char *name);
 
 struct arcprof_libc {
     int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);

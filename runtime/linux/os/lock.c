@@ -1,5 +1,7 @@
 #include "runtime/linux/os/lock.h"
 
+#include "runtime/linux/os/sandbox.h"
+
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -7,7 +9,8 @@
 void arcprof_pause(void)
 {
     static const long moment[2] = {0, 20000};
-    syscall(SYS_nanosleep, moment, NULL);
+    if (!arcprof_is_sandboxed())
+        syscall(SYS_nanosleep, moment, NULL);
 }
 
 void arcprof_lock(atomic_int *lock)

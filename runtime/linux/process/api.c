@@ -6,8 +6,8 @@
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/process/startup.h"
+#include "runtime/linux/sample/join.h"
 #include "runtime/linux/sample/sampler.h"
-#include "runtime/linux/sample/thread.h"
 #include "runtime/linux/store/current_profile.h"
 
 /* Does `action` inside a guard, once the run has begun. False if there can be no run. */
@@ -19,8 +19,7 @@ static bool in_run(bool (*action)(void))
     arcprof_guard_enter(&guard);
     bool done = arcprof_run_begin();
     if (done) {
-        if (!arcprof_thread.joined)
-            arcprof_thread_join(0, arcprof_workspace_new());
+        arcprof_thread_join(0);
         arcprof_current_profile();
         done = !action || action();
     }
@@ -36,7 +35,7 @@ static bool start(void)
 
 static bool stop(void)
 {
-    arcprof_sampler_settle_thread();
+    arcprof_sampler_flush_thread();
     arcprof_gate_close();
     return true;
 }

@@ -7,7 +7,7 @@
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/process/run.h"
-#include "runtime/linux/sample/thread.h"
+#include "runtime/linux/sample/join.h"
 #include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/modules.h"
 
@@ -80,8 +80,7 @@ static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
 {
     if (!arcprof_run_begin())
         return false;
-    if (!arcprof_thread.joined)
-        arcprof_thread_join(callee, arcprof_workspace_new());
+    arcprof_thread_join(callee);
     struct arcprof_thread_profile *profile = profile_for(caller, callee);
     if (!profile)
         return false;

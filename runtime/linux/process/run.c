@@ -6,8 +6,8 @@
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
+#include "runtime/linux/sample/rates.h"
 #include "runtime/linux/sample/sampler.h"
-#include "runtime/linux/sample/timers.h"
 #include "runtime/linux/store/live_file.h"
 #include "runtime/linux/store/modules.h"
 #include "runtime/linux/store/output.h"
@@ -140,7 +140,7 @@ static int write_profile(enum arcprof_departure departure)
 
 bool arcprof_run_dump(void)
 {
-    arcprof_sampler_settle_thread();
+    arcprof_sampler_flush_thread();
     arcprof_thread_profiles_read_names();
     arcprof_run->complete = false;
     int error = write_profile(ARCPROF_OTHERS_REMAIN);
@@ -239,7 +239,7 @@ void arcprof_run_finish(void)
 {
     if (!arcprof_run || atomic_exchange(&finished, true))
         return;
-    arcprof_sampler_settle_process();
+    arcprof_sampler_flush_process();
     arcprof_gate_close();
     arcprof_thread_profiles_read_names();
     arcprof_run_update_elapsed();
@@ -266,7 +266,7 @@ bool arcprof_run_is_finished(void)
 
 void arcprof_run_resume(void)
 {
-    arcprof_sampler_settle_thread();
+    arcprof_sampler_flush_thread();
     finished = false;
     __atomic_fetch_or(&arcprof_arena_run_block()->block.flags, ARCPROF_RUN_UNFINISHED,
                       __ATOMIC_RELAXED);
@@ -295,7 +295,7 @@ static bool is_only_ours(const struct arcprof_thread_profile *profile)
 
 void arcprof_run_reset(void)
 {
-    arcprof_sampler_settle_thread();
+    arcprof_sampler_flush_thread();
     /* An increment that is under way would put its old count back. */
     bool was_open = arcprof_gate_close();
     if (!arcprof_is_sandboxed())

@@ -6,8 +6,7 @@
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/settings.h"
 #include "runtime/linux/process/run.h"
-#include "runtime/linux/sample/signals.h"
-#include "runtime/linux/sample/thread.h"
+#include "runtime/linux/sample/join.h"
 #include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/paths.h"
 
@@ -29,12 +28,21 @@ static void before_fork(void)
     }
 }
 
+static void after_fork(void)
+{
+    /* An emulator or an old kernel does not wipe the gate, and in a sandbox nothing else tells. */
+    if (arcprof_is_sandboxed())
+        arcprof_gate.active = false;
+    arcprof_follow_fork();
+}
+
 void arcprof_follow_fork(void)
 {
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
     if (own_pid && !arcprof_is_own_process()) {
-        own_pid = getpid();
+        if (!arcprof_is_sandboxed())
+            own_pid = getpid();
         arcprof_gate_init();
         arcprof_thread_follow_fork();
         arcprof_run_follow_fork();
@@ -53,14 +61,28 @@ static bool is_in_charge(void)
            arcprof_image_holds(&ours, chosen) || arcprof_image_holds(arcprof_loader_libc(), chosen);
 }
 
+/* A dynamic executable that needs no library has a runtime of its own, as Go without cgo does. It
+ * will take over the thread pointer, after which our signal handler would crash. */
+static bool program_uses_libc(void)
+{
+    const struct arcprof_image *executable = arcprof_loader_executable();
+    for (size_t i = 0; i < executable->header_count; i++) {
+        if (executable->headers[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = (const void *)(executable->bias + executable->headers[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == DT_NEEDED)
+                return true;
+    }
+    return arcprof_loader_is_static();
+}
+
 static void activate(void)
 {
     arcprof_paths_init();
-    arcprof_rates_init();
-    arcprof_signals_init();
-    arcprof_threads_init();
-    pthread_atfork(before_fork, NULL, arcprof_follow_fork);
-    arcprof_thread_join(0, arcprof_workspace_new());
+    arcprof_sampling_init();
+    pthread_atfork(before_fork, NULL, after_fork);
+    arcprof_thread_join(0);
     own_pid = getpid();
     arcprof_gate_init();
     arcprof_gate_open();
@@ -76,7 +98,7 @@ bool arcprof_set_up(void)
         arcprof_guard_enter(&guard);
         arcprof_libc();
         arcprof_loader_init();
-        if (is_in_charge())
+        if (is_in_charge() && program_uses_libc())
             activate();
         arcprof_guard_leave(&guard);
     }
@@ -101,7 +123,7 @@ bool arcprof_is_called_by_exit(uintptr_t return_address)
 
 bool arcprof_is_own_process(void)
 {
-    return arcprof_gate.active && getpid() == own_pid;
+    return arcprof_gate.active && (arcprof_is_sandboxed() || getpid() == own_pid);
 }
 
 void arcprof_finish(void)

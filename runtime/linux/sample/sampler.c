@@ -1,278 +1,199 @@
 #include "runtime/linux/sample/sampler.h"
 
 #include "runtime/linux/os/gate.h"
-#include "runtime/linux/os/loader.h"
-#include "runtime/linux/os/system.h"
-#include "runtime/linux/process/startup.h"
-#include "runtime/linux/sample/thread.h"
+#include "runtime/linux/os/guard.h"
+#include "runtime/linux/sample/rates.h"
+#include "runtime/linux/sample/sources.h"
+#include "runtime/linux/sample/stack_walk.h"
 #include "runtime/linux/store/current_profile.h"
-#include "runtime/linux/store/modules.h"
 #include "runtime/linux/store/run_state.h"
-#include "runtime/linux/store/stacks.h"
 #include "runtime/linux/unwind/unwind.h"
 
-#include <errno.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
-/* The calling thread's clocks that advance by whole ticks. */
-enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
-
 enum {
-    /* CPU time and samples may differ by this many ticks before the difference means anything. */
-    SLACK_TICKS = 3,
-    /* After a walk this deep, the program runs for REST_FACTOR times as long before the next. */
-    DEEP_STACK = 256,
-    REST_FACTOR = 4,
-    SAMPLES_PER_RENAMING = 64,
+    /* A tick's sample makes up this fraction of the difference between samples and CPU time. */
+    CORRECTION = 8,
+    SILENT_TICKS = 2,
+    MOST_WAITS_BETWEEN_CHECKS = 256,
 };
 
 static arcprof_sample_listener *_Atomic listener;
 
-/* The process's CPU clock, as far as its threads have read their own, and as far as that time has
- * been dealt with: charged to frames, left to a thread profile, or spent while stopped. */
-static _Atomic uint64_t process_read_ns, process_accounted_ns;
-
-int arcprof_sampler_listen(arcprof_sample_listener *new_listener)
-{
-    listener = new_listener;
-    if (!new_listener ||
-        (arcprof_set_up() && arcprof_thread.workspace && arcprof_thread.workspace->timers.running))
-        return 0;
-    listener = (arcprof_sample_listener *)0;
-    errno = EAGAIN;
-    return -1;
-}
-
-static bool is_recording(void)
-{
-    return arcprof_gate.open && arcprof_run;
-}
-
-static int64_t slack_ns(void)
-{
-    return (int64_t)arcprof_rates.timer_ns + (int64_t)SLACK_TICKS * arcprof_rates.tick_ns;
-}
-
-static uint32_t find_or_add_frame(struct arcprof_thread_profile *profile, uint32_t parent,
-                                  uintptr_t address)
-{
-    uint32_t number = arcprof_stacks_find(profile, parent, address);
-    if (number)
-        return number;
-    arcprof_modules_record(address);
-    return arcprof_stacks_add(profile, parent, address);
-}
-
-static void charge(struct arcprof_account *account, struct arcprof_thread_profile *profile,
-                   uint32_t frame, uint64_t ns)
-{
-    account->owed_ns -= (int64_t)ns;
-    process_accounted_ns += ns;
-    ns += account->odd_ns;
-    account->odd_ns = (uint32_t)(ns % arcprof_rates.weight_ns);
-    if (frame)
-        arcprof_stacks_frame(profile, frame)->weight += ns / arcprof_rates.weight_ns;
-    else
-        arcprof_run_lose_sample();
-}
-
-/* Adds to what a thread profile is owed. Samples make up for that on average, but a thread's last
- * moments, or all of a short one, may see none. A clear shortfall shows as unsampled time, until
- * later threads make it good. */
-static void carry_over(struct arcprof_thread_profile *profile, int64_t ns)
-{
-    process_accounted_ns += (uint64_t)ns;
-    profile->owed_ns += ns;
-    uint32_t number = profile->owed_ns > slack_ns()
-                          ? find_or_add_frame(profile, 0, ARCPROF_MARK_UNSAMPLED)
-                          : arcprof_stacks_find(profile, 0, ARCPROF_MARK_UNSAMPLED);
-    if (!number)
-        return;
-    struct arcprof_frame *unsampled = arcprof_stacks_frame(profile, number);
-    int64_t change = profile->owed_ns / arcprof_rates.weight_ns;
-    if (change < -(int64_t)unsampled->weight)
-        change = -(int64_t)unsampled->weight;
-    unsampled->weight += (uint64_t)change;
-    profile->owed_ns -= change * arcprof_rates.weight_ns;
-}
-
-/* Returns the CPU time that the thread has used since the last call. */
-static uint64_t read_clock(struct arcprof_account *account)
-{
-    uint64_t now = arcprof_clock_ns(CLOCK_THREAD_CPUTIME_ID), passed = now - account->cpu_ns;
-    account->cpu_ns = now;
-    account->owed_ns += (int64_t)passed;
-    process_read_ns += passed;
-    return passed;
-}
-
-/* What one signal stands for: time at the interrupted instruction, and time somewhere else. */
-struct share {
-    uint64_t here_ns, unseen_ns;
+/* The CPU time that one signal stands for: at the interrupted instruction, and nobody knows where.
+ */
+struct attribution {
+    uint64_t sampled_ns, unsampled_ns;
+    enum arcprof_mark cause;
 };
+
+bool arcprof_sampler_listen(arcprof_sample_listener *new_listener)
+{
+    if (new_listener && !(arcprof_thread.sampler && arcprof_thread.sampler->sources.signal))
+        return false;
+    listener = new_listener;
+    return true;
+}
+
+bool arcprof_is_sample_signal(const siginfo_t *info)
+{
+    return arcprof_tick_timer_periods(info) > 0 || arcprof_perf_sent(info);
+}
+
+/* Takes from `ns` what the runtime spent on the samples before, which the profiler has been charged
+ * with. Otherwise code with a deep stack would be blamed for the cost of walking it. */
+static uint64_t less_overhead(struct arcprof_sampler *sampler, uint64_t ns)
+{
+    uint64_t overhead_ns = sampler->overhead_ns;
+    sampler->overhead_ns = 0;
+    return ns > overhead_ns ? ns - overhead_ns : 0;
+}
+
+/* Each tick weighs about the same: giving it all the time since the last would favour the code that
+ * follows a wait. A thread that often waits meets more or fewer ticks by chance, though, so the
+ * weights lean a little toward its CPU clock. */
+static uint64_t corrected(uint64_t ns, int64_t owed_ns)
+{
+    int64_t period = arcprof_rates.timer_ns, error = owed_ns - (int64_t)ns;
+    error = error > period ? error - period : error < -period ? error + period : 0;
+    int64_t change = error / CORRECTION, result = (int64_t)ns + (change < period ? change : period);
+    return result > 0 ? (uint64_t)result : 0;
+}
+
+static uint64_t advance(uint64_t *last_ns, uint64_t now_ns)
+{
+    uint64_t passed_ns = now_ns > *last_ns ? now_ns - *last_ns : 0;
+    *last_ns += passed_ns;
+    return passed_ns;
+}
 
 /* A timer's signal can be late for two reasons. After a long system call, the time belongs to the
  * code that made it. After user time with the signal blocked, nobody knows where it went. */
-static struct share share_of_timer(struct arcprof_workspace *workspace, unsigned periods)
+static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsigned periods)
 {
-    struct arcprof_account *account = &workspace->account;
-    uint64_t user_ns = arcprof_clock_ns(CLOCK_USER);
-    bool was_blocked = (int64_t)(user_ns - account->user_ns) > slack_ns();
-    account->user_ns = user_ns;
-    if (!workspace->timers.perf_page) {
-        uint64_t period = arcprof_rates.timer_ns, late = (periods - 1) * period;
-        return was_blocked ? (struct share){period, late} : (struct share){period + late, 0};
+    const struct arcprof_account *account = &sampler->account;
+    uint64_t user_ns = advance(&sampler->user_ticks_ns, arcprof_clock_ns(ARCPROF_CLOCK_USER_TICKS));
+    uint64_t system_ns = advance(&sampler->system_ticks_ns,
+                                 arcprof_clock_ns(ARCPROF_CLOCK_TICKS) - sampler->user_ticks_ns);
+    uint64_t period = arcprof_rates.timer_ns;
+    uint64_t owed_ns = account->owed_ns > 0 ? (uint64_t)account->owed_ns : 0;
+    bool has_perf = sampler->sources.perf.page != NULL;
+    if ((int64_t)user_ns > arcprof_account_slack_ns())
+        return (struct attribution){0, owed_ns, ARCPROF_MARK_SIGNAL_BLOCKED};
+
+    struct attribution result = {.cause = ARCPROF_MARK_KERNEL};
+    if (!arcprof_rates.can_sample_kernel)
+        result.unsampled_ns = system_ns;
+    else if (has_perf) /* which sees all user time */
+        result.sampled_ns = system_ns < owed_ns ? system_ns : owed_ns;
+    if (!has_perf)
+        result.sampled_ns = corrected(less_overhead(sampler, periods * period),
+                                      account->owed_ns - (int64_t)result.unsampled_ns);
+    return result;
+}
+
+/* The first signal of each period stands for the mean period. An event is silent in the kernel, so
+ * after a longer gap only the last period belongs to this code. */
+static struct attribution attribute_perf(struct arcprof_sampler *sampler)
+{
+    const struct arcprof_perf_event *event = &sampler->sources.perf;
+    uint64_t ns = less_overhead(sampler, advance(&sampler->perf_cpu_ns, sampler->account.cpu_ns));
+    if (!event->page)
+        return (struct attribution){0};
+    if (event->signals == 0)
+        ns = arcprof_rates.weight_ns;
+    else if (ns > event->period_ns + event->period_ns / 2)
+        ns = event->period_ns;
+    return (struct attribution){.sampled_ns = ns};
+}
+
+/* Returns the profile that has got a sample, or NULL. */
+static struct arcprof_thread_profile *record(struct arcprof_sampler *sampler,
+                                             struct arcprof_thread_profile *profile,
+                                             const ucontext_t *context, struct attribution time)
+{
+    if (!profile) {
+        if (arcprof_is_recording())
+            arcprof_run_lose_sample();
+        return NULL;
     }
-    /* The perf event has seen the user time. The rest goes to ticks that fall in the kernel. */
-    uint64_t system_ns = arcprof_clock_ns(CLOCK_USER_AND_SYSTEM) - user_ns;
-    bool in_kernel = system_ns > account->system_ns;
-    account->system_ns = system_ns;
-    uint64_t owed = account->owed_ns > 0 ? (uint64_t)account->owed_ns : 0;
-    return was_blocked ? (struct share){0, owed} : (struct share){in_kernel ? owed : 0, 0};
+    arcprof_account_charge_mark(&sampler->account, profile, time.cause, time.unsampled_ns);
+    if (time.sampled_ns == 0)
+        return NULL;
+    uint32_t frame = arcprof_walk_stack(sampler, context);
+    profile = arcprof_current_profile_peek();
+    arcprof_account_charge_sample(&sampler->account, profile, frame, time.sampled_ns);
+    return frame ? profile : NULL;
 }
 
-static bool is_ours(uintptr_t address)
+void arcprof_take_sample(const siginfo_t *info, const ucontext_t *context)
 {
-    return address >= (uintptr_t)arcprof_text_start && address < (uintptr_t)arcprof_text_end;
-}
-
-/* 0 if there is no memory for even its outermost frame. */
-static uint32_t add_stack(struct arcprof_thread_profile *profile, const uintptr_t *frames,
-                          size_t count, bool cut)
-{
-    uint32_t frame = cut ? find_or_add_frame(profile, 0, ARCPROF_MARK_CUT) : 0;
-    if (cut && !frame)
-        return 0;
-    do
-        frame = find_or_add_frame(profile, frame, frames[--count]);
-    while (frame && count > 0);
-    return frame;
-}
-
-static void note_stack_size(const struct arcprof_workspace *workspace, const ucontext_t *context)
-{
-    uint32_t *largest = &arcprof_arena_run_block()->stack_bytes;
-    uintptr_t size = workspace->stack_top - arcprof_context_sp(context);
-    /* Past the limit, this is the stack of a coroutine or a signal handler. */
-    if (size > *largest && size < INT32_MAX && size <= arcprof_limit(RLIMIT_STACK))
-        *largest = (uint32_t)size;
-}
-
-/* The frame to charge; 0 if there is no memory. The thread may move to another thread profile. */
-static uint32_t find_stack(struct arcprof_workspace *workspace, const ucontext_t *context)
-{
-    struct arcprof_account *account = &workspace->account;
-    uintptr_t *frames = workspace->frames;
-    if (is_ours(arcprof_context_pc(context)))
-        return find_or_add_frame(arcprof_current_profile_peek(), 0, ARCPROF_MARK_PROFILER);
-    if (account->last_frame && account->last_profile == arcprof_current_profile_peek() &&
-        account->cpu_ns < account->next_walk_ns)
-        return account->last_frame;
-    bool cut;
-    size_t count =
-        arcprof_unwind(context, arcprof_modules_unwind_table, frames, ARCPROF_MAX_DEPTH, &cut);
-    if (count > 1 && is_ours(frames[1]))
-        return find_or_add_frame(arcprof_current_profile_peek(), 0, ARCPROF_MARK_PROFILER);
-    note_stack_size(workspace, context);
-    arcprof_modules_record(frames[0]);
-    struct arcprof_thread_profile *profile;
-    do {
-        profile = account->last_profile = arcprof_current_profile();
-        account->last_frame = profile ? add_stack(profile, frames, count, cut) : 0;
-    } while (profile && !arcprof_thread_profile_is_current(profile));
-    if (count > DEEP_STACK) {
-        uint64_t cost = arcprof_clock_ns(CLOCK_THREAD_CPUTIME_ID) - account->cpu_ns;
-        account->next_walk_ns = account->cpu_ns + (1 + REST_FACTOR) * cost;
-    }
-    return account->last_frame;
-}
-
-/* Returns the thread profile that has been told of `passed_ns`, or NULL if the time is not to be
- * kept. */
-static struct arcprof_thread_profile *enter_time(struct arcprof_account *account,
-                                                 uint64_t passed_ns)
-{
-    struct arcprof_thread_profile *profile = is_recording() ? arcprof_current_profile() : NULL;
-    if (profile) {
-        profile->thread.cpu_ns += passed_ns;
-    } else {
-        account->owed_ns -= (int64_t)passed_ns;
-        process_accounted_ns += passed_ns;
-    }
-    return profile;
-}
-
-static void record_sample(struct arcprof_workspace *workspace, const ucontext_t *context,
-                          uint64_t ns)
-{
-    uint32_t frame = find_stack(workspace, context);
-    struct arcprof_thread_profile *profile = arcprof_current_profile_peek();
-    charge(&workspace->account, profile, frame, ns);
-    if (profile && profile->thread.samples++ % SAMPLES_PER_RENAMING == 0)
-        prctl(PR_GET_NAME, profile->thread.name);
-    arcprof_run_update_elapsed();
-}
-
-void arcprof_sampler_take(const ucontext_t *context, unsigned periods)
-{
-    struct arcprof_workspace *workspace = arcprof_thread.workspace;
-    if (!workspace)
+    struct arcprof_sampler *sampler = arcprof_thread.sampler;
+    if (!sampler)
         return;
-    uint64_t passed_ns = read_clock(&workspace->account);
-    struct share share = {arcprof_rates.weight_ns, 0};
-    if (periods > 0)
-        share = share_of_timer(workspace, periods);
+    struct arcprof_thread_profile *profile = arcprof_account_update(&sampler->account);
+    unsigned periods = arcprof_tick_timer_periods(info);
+    struct attribution time = periods ? attribute_tick(sampler, periods) : attribute_perf(sampler);
     arcprof_sample_listener *listen = listener;
-    if (listen && share.here_ns > 0)
-        listen(arcprof_context_pc(context), share.here_ns);
-
-    struct arcprof_thread_profile *profile = enter_time(&workspace->account, passed_ns);
-    if (!profile && is_recording())
-        arcprof_run_lose_sample();
-    if (profile && share.unseen_ns > 0)
-        charge(&workspace->account, profile, find_or_add_frame(profile, 0, ARCPROF_MARK_UNSAMPLED),
-               share.unseen_ns);
-    if (profile && share.here_ns > 0)
-        record_sample(workspace, context, share.here_ns);
+    if (listen && time.sampled_ns > 0)
+        listen(arcprof_context_pc(context), time.sampled_ns);
+    profile = record(sampler, profile, context, time);
+    if (periods)
+        arcprof_sources_review_tick(sampler, profile);
+    else
+        arcprof_sources_review_perf(sampler, info);
+    sampler->overhead_ns += arcprof_account_charge_overhead(&sampler->account);
 }
 
-void arcprof_sampler_settle_thread(void)
+static void review_silence(struct arcprof_sampler *sampler)
 {
-    if (!arcprof_thread.workspace)
-        return;
-    struct arcprof_account *account = &arcprof_thread.workspace->account;
-    struct arcprof_thread_profile *profile = enter_time(account, read_clock(account));
-    if (!profile)
-        return;
-    prctl(PR_GET_NAME, profile->thread.name);
-    carry_over(profile, account->owed_ns);
-    account->owed_ns = 0;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    if (!arcprof_is_sandboxed() && arcprof_gate.active) {
+        arcprof_account_update(&sampler->account);
+        arcprof_sources_review_silence(sampler);
+    }
+    arcprof_guard_leave(&guard);
 }
 
-void arcprof_sampler_settle_process(void)
+void arcprof_sampler_check_before_wait(void)
 {
-    arcprof_sampler_settle_thread();
-    uint64_t now = arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    int64_t unseen = (int64_t)(now - process_accounted_ns),
-            unread = (int64_t)(now - process_read_ns);
-    if (!is_recording() || unseen <= slack_ns())
+    struct arcprof_thread *thread = &arcprof_thread;
+    struct arcprof_sampler *sampler = thread->sampler;
+    thread->waits_before_check = MOST_WAITS_BETWEEN_CHECKS;
+    if (!sampler || arcprof_current_guard || arcprof_is_sandboxed() || !arcprof_is_recording())
         return;
-    struct arcprof_thread_profile *others = arcprof_thread_profile_for_unknown_threads();
-    if (!others)
+    uint64_t now_ns = arcprof_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (now_ns < sampler->wait_check_cpu_ns || now_ns < sampler->account.cpu_ns)
+        return; /* This is a child of vfork(), with a clock of its own. */
+    /* Aim for a check every tick or so of CPU time. */
+    bool is_early = advance(&sampler->wait_check_cpu_ns, now_ns) < arcprof_rates.tick_ns;
+    unsigned waits = is_early ? 2U * thread->waits_between_checks + 1 : 1;
+    thread->waits_before_check = thread->waits_between_checks =
+        (uint16_t)(waits < MOST_WAITS_BETWEEN_CHECKS ? waits : MOST_WAITS_BETWEEN_CHECKS);
+    if (now_ns - sampler->account.cpu_ns > (uint64_t)SILENT_TICKS * arcprof_rates.timer_ns)
+        review_silence(sampler);
+}
+
+void arcprof_sampler_flush_thread(void)
+{
+    struct arcprof_sampler *sampler = arcprof_thread.sampler;
+    if (!sampler || arcprof_is_sandboxed())
         return;
-    carry_over(others, unseen);
-    others->thread.cpu_ns += unread > 0 ? (uint64_t)unread : 0;
-    arcprof_thread_profile_release(others);
+    if (arcprof_account_update(&sampler->account) &&
+        sampler->account.owed_ns > arcprof_account_slack_ns())
+        arcprof_sources_review_silence(sampler);
+    arcprof_account_flush(&sampler->account);
+}
+
+void arcprof_sampler_flush_process(void)
+{
+    arcprof_sampler_flush_thread();
+    if (!arcprof_is_sandboxed())
+        arcprof_accounts_flush_process();
 }
 
 void arcprof_sampler_restart_account(void)
 {
-    if (arcprof_thread.workspace) {
-        struct arcprof_account *account = &arcprof_thread.workspace->account;
-        read_clock(account);
-        account->owed_ns = 0;
-        account->user_ns = arcprof_clock_ns(CLOCK_USER);
-    }
-    process_read_ns = process_accounted_ns = arcprof_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    struct arcprof_sampler *sampler = arcprof_thread.sampler;
+    if (!arcprof_is_sandboxed())
+        arcprof_accounts_restart(sampler ? &sampler->account : NULL);
 }

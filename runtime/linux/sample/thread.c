@@ -1,87 +1,85 @@
 #include "runtime/linux/sample/thread.h"
 
-#include "runtime/linux/os/gate.h"
-#include "runtime/linux/os/guard.h"
-#include "runtime/linux/os/system.h"
-#include "runtime/linux/sample/sampler.h"
-#include "runtime/linux/sample/signal_stack.h"
-#include "runtime/linux/sample/signals.h"
-#include "runtime/linux/store/current_profile.h"
+#include "runtime/linux/os/lock.h"
 
-#include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sys/resource.h>
+
+enum { SHARE_OF_ADDRESS_SPACE = 64, DEEP_FRAMES_SIZE = ARCPROF_MAX_DEPTH * sizeof(uintptr_t) };
 
 ARCPROF_THREAD_LOCAL struct arcprof_thread arcprof_thread;
 
-/* Made at start, since pthread_setspecific() allocates for all but the first few keys. */
-static pthread_key_t exit_key;
-static bool has_exit_key;
+static atomic_int list_lock;
+static struct arcprof_sampler *first_sampler;
+static atomic_size_t mapped_bytes;
 
-struct arcprof_workspace *arcprof_workspace_new(void)
+static void *map_within_share(size_t size, uint64_t limit)
 {
-    return arcprof_map(sizeof(struct arcprof_workspace), MAP_PRIVATE | MAP_STACK, -1, 0);
+    void *memory = (mapped_bytes += size) <= limit / SHARE_OF_ADDRESS_SPACE
+                       ? arcprof_map(size, MAP_PRIVATE | MAP_STACK, -1, 0)
+                       : NULL;
+    if (!memory)
+        mapped_bytes -= size;
+    return memory;
 }
 
-void arcprof_workspace_free(struct arcprof_workspace *workspace)
+static void unmap(void *memory, size_t size)
 {
-    arcprof_unmap(workspace, sizeof *workspace);
+    arcprof_unmap(memory, size);
+    mapped_bytes -= size;
 }
 
-/* The thread profile stays the thread's until it is dead, so later destructors are counted too. */
-static void stop_sampling(void *unused)
+struct arcprof_sampler *arcprof_sampler_new(void)
 {
-    (void)unused;
-    struct arcprof_workspace *workspace = arcprof_thread.workspace;
-    if (!workspace || !arcprof_gate.active)
-        return;
-    struct arcprof_guard guard;
-    arcprof_guard_enter(&guard);
-    arcprof_timers_stop(&workspace->timers);
-    arcprof_sampler_settle_thread();
-    arcprof_thread.workspace = NULL;
-    if (arcprof_signal_stack_withdraw(workspace))
-        arcprof_workspace_free(workspace);
-    arcprof_guard_leave(&guard);
-}
-
-void arcprof_threads_init(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, stop_sampling) == 0;
-}
-
-void arcprof_thread_join(uintptr_t start, struct arcprof_workspace *workspace)
-{
-    struct arcprof_thread *thread = &arcprof_thread;
-    thread->joined = true;
-    thread->is_main = syscall(SYS_gettid) == getpid();
-    arcprof_current_profile_init(start, thread->is_main);
-    if (!workspace)
-        return;
-    if (has_exit_key && pthread_setspecific(exit_key, workspace) != 0) {
-        arcprof_workspace_free(workspace);
-        return;
+    uint64_t limit = arcprof_limit(RLIMIT_AS);
+    size_t stack_size = arcprof_small_signal_stack_size(limit != UINT64_MAX);
+    char *stack = map_within_share(stack_size + sizeof(struct arcprof_sampler), limit);
+    if (!stack) {
+        arcprof_accounts_note_missing_thread(ARCPROF_MARK_LIMITS);
+        return NULL;
     }
-    /* The kernel puts these bytes at the top of the main stack, just below the arguments. */
-    workspace->stack_top =
-        thread->is_main ? getauxval(AT_RANDOM) : (uintptr_t)__builtin_frame_address(0);
-    thread->workspace = workspace;
-    arcprof_signal_stack_offer(workspace);
-    if (arcprof_signals_admit(workspace->blocks_signal))
-        arcprof_timers_start(&workspace->timers);
+    struct arcprof_sampler *sampler = (void *)(stack + stack_size);
+    sampler->signal_stacks.small = (stack_t){.ss_sp = stack, .ss_size = stack_size};
+    arcprof_lock(&list_lock);
+    sampler->next = first_sampler;
+    if (first_sampler)
+        first_sampler->previous = sampler;
+    first_sampler = sampler;
+    arcprof_unlock(&list_lock);
+    return sampler;
 }
 
-void arcprof_thread_follow_fork(void)
+void arcprof_sampler_free(struct arcprof_sampler *sampler)
 {
-    struct arcprof_thread *thread = &arcprof_thread;
-    arcprof_current_profile_follow_fork();
-    thread->is_main = true;
-    if (thread->workspace) {
-        thread->workspace->account = (struct arcprof_account){0};
-        if (thread->workspace->timers.running)
-            arcprof_timers_start(&thread->workspace->timers);
-    } else {
-        arcprof_thread_join(0, arcprof_workspace_new());
-    }
+    arcprof_lock(&list_lock);
+    *(sampler->previous ? &sampler->previous->next : &first_sampler) = sampler->next;
+    if (sampler->next)
+        sampler->next->previous = sampler->previous;
+    arcprof_unlock(&list_lock);
+    if (sampler->walk.deep_frames)
+        unmap(sampler->walk.deep_frames, DEEP_FRAMES_SIZE);
+    const stack_t *stack = &sampler->signal_stacks.small;
+    unmap(stack->ss_sp, stack->ss_size + sizeof *sampler);
+}
+
+bool arcprof_sampler_map_deep_frames(struct arcprof_sampler *sampler)
+{
+    sampler->walk.deep_frames = map_within_share(DEEP_FRAMES_SIZE, arcprof_limit(RLIMIT_AS));
+    return sampler->walk.deep_frames != NULL;
+}
+
+void arcprof_samplers_visit(void (*visit)(struct arcprof_sampler *))
+{
+    arcprof_lock(&list_lock);
+    for (struct arcprof_sampler *sampler = first_sampler; sampler; sampler = sampler->next)
+        visit(sampler);
+    arcprof_unlock(&list_lock);
+}
+
+void arcprof_samplers_follow_fork(void)
+{
+    list_lock = 0;
+    first_sampler = arcprof_thread.sampler;
+    if (first_sampler)
+        first_sampler->previous = first_sampler->next = NULL;
 }

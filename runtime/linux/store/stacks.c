@@ -99,3 +99,13 @@ uint32_t arcprof_stacks_add(struct arcprof_thread_profile *profile, uint32_t par
     *search(profile, table, parent, address) = number;
     return number;
 }
+
+uint32_t arcprof_stacks_find_or_add(struct arcprof_thread_profile *profile, uint32_t parent,
+                                    uintptr_t address)
+{
+    uint32_t number = arcprof_stacks_find(profile, parent, address);
+    if (number)
+        return number;
+    arcprof_modules_record(address);
+    return arcprof_stacks_add(profile, parent, address);
+}

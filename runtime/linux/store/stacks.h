@@ -19,6 +19,10 @@ uint32_t arcprof_stacks_find(const struct arcprof_thread_profile *profile, uint3
 uint32_t arcprof_stacks_add(struct arcprof_thread_profile *profile, uint32_t parent,
                             uintptr_t address);
 
+/* Does the one and then the other, and records the module that a new frame lies in. */
+uint32_t arcprof_stacks_find_or_add(struct arcprof_thread_profile *profile, uint32_t parent,
+                                    uintptr_t address);
+
 /* `number` is from 1 to the thread profile's frame_count. NULL if the frame is out of reach. */
 struct arcprof_frame *arcprof_stacks_frame(const struct arcprof_thread_profile *profile,
                                            uint32_t number);
