@@ -48,9 +48,9 @@ bool counts_set_inputs(struct counts_job *job, const struct cli_call *call, size
 
 bool counts_set_output(struct counts_job *job, const char *default_folder, GError **error)
 {
-    if (job->plain && job->kind != COUNTS_PROFILES)
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "--plain is for profiles, not " GCDA_SUFFIX " files");
+    if ((job->plain || job->one_histogram) && job->kind != COUNTS_PROFILES)
+        return gmon_fail(error, GMON_ERROR_USAGE, "%s is for profiles, not " GCDA_SUFFIX " files",
+                         job->plain ? "--plain" : "--one-histogram");
     if (!job->output && job->kind == COUNTS_FOLDERS)
         job->output = default_folder;
     if (!job->output || !*job->output)
@@ -139,6 +139,10 @@ bool counts_save_profile(const struct counts_job *job, const struct gmon_profile
                          GError **error)
 {
     cli_progress("writing");
-    return gmon_save(profile, job->plain ? GMON_LAYOUT_PLAIN : GMON_LAYOUT_WHOLE, job->output,
-                     error);
+    struct gmon_write_options options = {
+        .layout = job->plain ? GMON_LAYOUT_PLAIN : GMON_LAYOUT_WHOLE,
+        .histograms = job->one_histogram ? GMON_HISTOGRAMS_FORCE_ONE : GMON_HISTOGRAMS_JOIN,
+        .notices = job->notices,
+    };
+    return gmon_save_as(profile, options, job->output, error);
 }

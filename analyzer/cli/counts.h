@@ -12,7 +12,7 @@ enum counts_kind { COUNTS_PROFILES, COUNTS_FOLDERS, COUNTS_GCDA_FILES };
 struct counts_job {
     const char *output;
     const char *weight_list; /* NULL if not given */
-    bool verbose, plain;
+    bool verbose, plain, one_histogram;
     struct gmon_read_options read_options;
 
     char **inputs;

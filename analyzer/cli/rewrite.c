@@ -41,6 +41,8 @@ static const struct cli_option options[] = {
 
 static const struct cli_option profile_options[] = {
     COUNTS_PLAIN_OPTION,
+    {0, "one-histogram", NULL, "widen bins and lower the rate to fit one record, as Eclipse needs",
+     CLI_FIELD(struct counts_job, one_histogram)},
     {0},
 };
 

@@ -15,6 +15,8 @@ struct gmon_target {
 #define GMON_VERSION 1
 #define GMON_HEADER_SIZE 20 /* magic, u32 version, 12 spare bytes */
 #define GMON_UNIT_SIZE 15
+/* To make one histogram record of all samples, a writer widens its bins up to 2^this bytes. */
+#define GMON_MAX_BIN_SHIFT 4
 
 /* The BSD layouts: W low, W high, u32 size of header and bins; with the 4.4BSD marker also u32
  * version, u32 rate and spare bytes. Then u16 bins, and arcs of W caller, W callee, W count. */
@@ -64,6 +66,8 @@ enum gmon_stream_flag {
     /* The blocks hold the whole profile, and the standard records only repeat part of it for
      * gprof. Without this flag the two add up. */
     GMON_STREAM_WHOLE = 1,
+    /* Since version 2: the blocks hold all samples, and the histogram records only repeat them. */
+    GMON_STREAM_SAMPLES = 2,
 };
 
 #endif

@@ -1,8 +1,16 @@
 #include "gmon/format/writer.h"
 
-enum { ADLER_MODULUS = 65521, MAX_ARC_RECORD = 21 };
+/* Firmware saves flash by calling a helper that the host is quicker to inline. */
+#ifdef __linux__
+#define ARCPROF_SMALL
+#else
+#define ARCPROF_SMALL __attribute__((noinline))
+#endif
 
-uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size, bool big_endian)
+enum { ADLER_MODULUS = 65521, MAX_HISTOGRAM_FIELDS = 25, SPARE_SIZE = GMON_HEADER_SIZE - 8 };
+
+ARCPROF_SMALL uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size,
+                                          bool big_endian)
 {
     for (size_t i = 0; i < size; i++, value >>= 8)
         out[big_endian ? size - 1 - i : i] = (uint8_t)value;
@@ -11,7 +19,7 @@ uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size, bool
 
 void arcprof_write_uint(struct arcprof_writer *writer, arcprof_value value, size_t size)
 {
-    uint8_t bytes[sizeof(uint64_t)];
+    uint8_t bytes[SPARE_SIZE];
     arcprof_store_uint(bytes, value, size, ARCPROF_WRITER_TARGET(writer).big_endian);
     writer->sink(writer->context, bytes, size);
 }
@@ -20,8 +28,7 @@ void arcprof_write_header(struct arcprof_writer *writer)
 {
     writer->sink(writer->context, GMON_MAGIC, 4);
     arcprof_write_uint(writer, GMON_VERSION, 4);
-    for (int spare = 0; spare < 3; spare++)
-        arcprof_write_uint(writer, 0, 4);
+    arcprof_write_uint(writer, 0, SPARE_SIZE);
 }
 
 static uint8_t *start_arc(struct gmon_target target, uint8_t *record, arcprof_value caller)
@@ -34,7 +41,7 @@ void arcprof_write_arc(struct arcprof_writer *writer, arcprof_value caller, arcp
                        arcprof_value count)
 {
     struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
-    uint8_t record[MAX_ARC_RECORD];
+    uint8_t record[ARCPROF_MAX_ARC_RECORD];
     uint8_t *field = start_arc(target, record, caller - (caller == gmon_carrier_caller(target)));
     field = arcprof_store_uint(field, callee, target.word_size, target.big_endian);
     const arcprof_value most =
@@ -54,42 +61,46 @@ void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value l
                                   arcprof_value high, uint32_t bin_count, uint32_t rate,
                                   const char *unit)
 {
-    arcprof_write_uint(writer, GMON_TAG_HISTOGRAM, 1);
-    arcprof_write_uint(writer, low, ARCPROF_WRITER_TARGET(writer).word_size);
-    arcprof_write_uint(writer, high, ARCPROF_WRITER_TARGET(writer).word_size);
-    arcprof_write_uint(writer, bin_count, 4);
-    arcprof_write_uint(writer, rate, 4);
-    writer->sink(writer->context, unit ? unit : "seconds\0\0\0\0\0\0\0\0s", GMON_UNIT_SIZE + 1);
-}
-
-static void write_carrier(struct arcprof_writer *writer)
-{
     struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
-    uint8_t record[MAX_ARC_RECORD];
-    uint8_t *field = start_arc(target, record, (arcprof_value)gmon_carrier_caller(target));
-    const uint8_t *payload = writer->pending;
-    for (unsigned i = 0; i < target.word_size + 4u; i++)
-        *field++ = gmon_carrier_skips(target, i) ? 0 : *payload++;
-    writer->sink(writer->context, record, (size_t)(field - record));
-    writer->pending_size = 0;
+    uint8_t record[MAX_HISTOGRAM_FIELDS];
+    *record = GMON_TAG_HISTOGRAM;
+    uint8_t *end = arcprof_store_uint(record + 1, low, target.word_size, target.big_endian);
+    end = arcprof_store_uint(end, high, target.word_size, target.big_endian);
+    end = arcprof_store_uint(end, bin_count, 4, target.big_endian);
+    end = arcprof_store_uint(end, rate, 4, target.big_endian);
+    writer->sink(writer->context, record, (size_t)(end - record));
+    writer->sink(writer->context, unit, GMON_UNIT_SIZE + 1);
 }
 
 /* Subtracts, since the smallest processors cannot divide. */
-static uint32_t adler_add(uint32_t sum, uint32_t term)
+static uint16_t adler_add(uint32_t sum, uint32_t term)
 {
     sum += term;
-    return sum >= ADLER_MODULUS ? sum - ADLER_MODULUS : sum;
+    return (uint16_t)(sum >= ADLER_MODULUS ? sum - ADLER_MODULUS : sum);
+}
+
+/* The offset of a carrier's payload, which follows its tag and its caller. */
+static inline unsigned payload_offset(struct gmon_target target)
+{
+    return 1u + target.word_size + gmon_carrier_skips(target, 0);
 }
 
 void arcprof_stream_bytes(struct arcprof_writer *writer, const void *bytes, size_t size)
 {
-    unsigned payload_size = gmon_carrier_payload_size(ARCPROF_WRITER_TARGET(writer));
+    struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
+    unsigned first_field = 1u + target.word_size, record_size = first_field + target.word_size + 4;
     for (const uint8_t *byte = bytes; size > 0; size--, byte++) {
         writer->adler_low = adler_add(writer->adler_low, *byte);
         writer->adler_high = adler_add(writer->adler_high, writer->adler_low);
-        writer->pending[writer->pending_size++] = *byte;
-        if (writer->pending_size == payload_size)
-            write_carrier(writer);
+        unsigned filled = writer->carrier_size;
+        writer->carrier[filled++] = *byte;
+        if (gmon_carrier_skips(target, filled - first_field))
+            filled++;
+        if (filled == record_size) {
+            writer->sink(writer->context, writer->carrier, record_size);
+            filled = payload_offset(target);
+        }
+        writer->carrier_size = (uint8_t)filled;
     }
 }
 
@@ -102,21 +113,24 @@ void arcprof_stream_uint(struct arcprof_writer *writer, arcprof_value value, siz
 
 void arcprof_stream_begin(struct arcprof_writer *writer, unsigned flags)
 {
-    writer->pending_size = 0;
+    struct gmon_target target = ARCPROF_WRITER_TARGET(writer);
+    start_arc(target, writer->carrier, (arcprof_value)gmon_carrier_caller(target));
+    writer->carrier_size = (uint8_t)payload_offset(target);
     writer->adler_low = 1;
     writer->adler_high = 0;
-    arcprof_stream_bytes(writer, GMON_STREAM_MAGIC, 4);
-    arcprof_stream_uint(writer, ARCPROF_FORMAT_VERSION, 1);
-    arcprof_stream_uint(writer, flags, 1);
-    arcprof_stream_uint(writer, 0, GMON_STREAM_HEADER_SIZE - 6);
+    const char start[] = {GMON_STREAM_MAGIC[0], GMON_STREAM_MAGIC[1],   GMON_STREAM_MAGIC[2],
+                          GMON_STREAM_MAGIC[3], ARCPROF_FORMAT_VERSION, (char)flags};
+    arcprof_stream_bytes(writer, start, sizeof start);
+    arcprof_stream_uint(writer, 0, GMON_STREAM_HEADER_SIZE - sizeof start);
 }
 
 void arcprof_stream_end(struct arcprof_writer *writer)
 {
     arcprof_stream_uint(writer, GMON_STREAM_END_SIZE, 4);
-    arcprof_stream_uint(writer, ARCPROF_BLOCK_CHECKSUM, 2);
-    arcprof_stream_uint(writer, 0, 2);
-    arcprof_stream_uint(writer, writer->adler_high << 16 | writer->adler_low, 4);
-    while (writer->pending_size > 0)
+    /* The block's type, and then its flags of 0. */
+    bool big_endian = ARCPROF_WRITER_TARGET(writer).big_endian;
+    arcprof_stream_uint(writer, (uint32_t)ARCPROF_BLOCK_CHECKSUM << (big_endian ? 16 : 0), 4);
+    arcprof_stream_uint(writer, (uint32_t)writer->adler_high << 16 | writer->adler_low, 4);
+    while (writer->carrier_size > payload_offset(ARCPROF_WRITER_TARGET(writer)))
         arcprof_stream_uint(writer, 0, 1);
 }

@@ -19,13 +19,15 @@ typedef uintptr_t arcprof_value;
     ((struct gmon_target){sizeof(uintptr_t), __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__})
 #endif
 
+#define ARCPROF_MAX_ARC_RECORD (1 + 2 * sizeof(arcprof_value) + 4)
+
 /* Set the first three fields and zero the rest. The sink gets one record or less at a time. */
 struct arcprof_writer {
     void (*sink)(void *context, const void *bytes, size_t size);
     void *context;
     struct gmon_target target;
-    uint8_t pending_size, pending[GMON_CARRIER_MAX_PAYLOAD];
-    uint32_t adler_low, adler_high;
+    uint8_t carrier_size, carrier[ARCPROF_MAX_ARC_RECORD]; /* the record that is being filled */
+    uint16_t adler_low, adler_high;
 };
 
 /* A value too large for its field is split over repeated records, which readers add up, but over
@@ -42,7 +44,9 @@ void arcprof_write_header(struct arcprof_writer *writer);
 void arcprof_write_arc(struct arcprof_writer *writer, arcprof_value caller, arcprof_value callee,
                        arcprof_value count);
 
-/* `unit` is the unit's name and abbreviation as they stand in the record, or NULL for seconds.
+#define ARCPROF_SECONDS "seconds\0\0\0\0\0\0\0\0s"
+
+/* `unit` is the unit's name and abbreviation as they stand in the record, as in ARCPROF_SECONDS.
  * The caller then writes `bin_count` integers of 2 bytes. */
 void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value low,
                                   arcprof_value high, uint32_t bin_count, uint32_t rate,
@@ -64,16 +68,32 @@ struct arcprof_bin_layout {
     uint64_t low, high, origin;
     uint32_t bin_count, rate;
     unsigned shift;
-    const char *unit;
+    const char *unit; /* NULL for seconds */
 };
 
-/* Writes sorted samples as one record, repeated until the largest count is spent. */
+/* The functions below take samples that are sorted by address. */
+
+/* Writes one histogram. Its record is repeated if a count does not fit in 16 bits. */
 void arcprof_write_histogram(struct arcprof_writer *writer, const struct arcprof_bin_layout *layout,
                              const struct arcprof_sample *samples, size_t count);
 
-/* Writes samples, sorted by address, as histograms whose bins cover 2^shift bytes: one, trimmed to
- * the sampled range, unless that would pass 1 MiB. With no samples it writes one empty bin, since
- * gprof prints no flat profile without a histogram. */
+/* With bins of 2^shift bytes: the largest count, and the index of the last sample's bin when that
+ * of the first is 0. */
+uint64_t arcprof_largest_bin(const struct arcprof_sample *samples, size_t count, unsigned shift);
+uint64_t arcprof_last_bin(const struct arcprof_sample *samples, size_t count, unsigned shift);
+
+/* The most bins that a histogram is given so as to be the only one. They take 16 MiB. */
+#define ARCPROF_MAX_SINGLE_BINS (1 << 23)
+
+/* True if a single record can hold all of the samples, with bins of 2^shift bytes or widened as far
+ * as GMON_MAX_BIN_SHIFT. It then sets `shift` to the width that suits it. */
+bool arcprof_choose_single_width(const struct arcprof_sample *samples, size_t count,
+                                 unsigned *shift);
+
+/* Writes the samples as a single record over the sampled range if that is possible, because Eclipse
+ * keeps only a file's last histogram. Otherwise the bins have 2^shift bytes, and there are several
+ * records. With no samples it writes one empty bin, since gprof prints no flat profile without a
+ * histogram. */
 void arcprof_write_samples(struct arcprof_writer *writer, const struct arcprof_sample *samples,
                            size_t count, unsigned shift, uint32_t rate, const char *unit);
 

@@ -12,6 +12,7 @@ struct tagged {
     struct gmon_catalog catalog;
     size_t word;
     bool has_stream;
+    bool stream_has_samples; /* so the histogram records only repeat them */
 };
 
 bool gmon_is_tagged(const struct gmon_input *input)
@@ -24,7 +25,9 @@ static uint64_t word_at(const struct tagged *file, const uint8_t *fields, size_t
     return gmon_load_uint(fields + index * file->word, file->word, file->dialect.cursor.big_endian);
 }
 
-/* Our firmware writes only the stretches that it sampled; they are pieces of one histogram. */
+/* The histogram records of our own files cover only what was sampled, and are pieces of one
+ * histogram over all addresses. Gives `shape` that form, and returns the index of its first bin in
+ * it. A shape of another kind stays as it is, and the result is 0. */
 static uint64_t widen_to_unbounded(struct gmon_histogram *shape)
 {
     uint64_t width = shape->numerator, low = shape->low;
@@ -37,6 +40,8 @@ static uint64_t widen_to_unbounded(struct gmon_histogram *shape)
 
 static bool read_histogram(struct tagged *file, const struct gmon_record *record, GError **error)
 {
+    if (file->stream_has_samples)
+        return true;
     struct gmon_cursor cursor = file->dialect.cursor;
     const uint8_t *rate_field = record->fields + 2 * file->word + 4, *unit = rate_field + 4;
     size_t rate_offset = (size_t)(rate_field - cursor.data);
@@ -170,6 +175,7 @@ static bool read_with_carriers(struct tagged *file, GError **error)
     size_t length = checked_length(stream, survey->target, &closed);
     if (length > 0) {
         bool whole = stream->data[5] & GMON_STREAM_WHOLE;
+        file->stream_has_samples = stream->data[5] & GMON_STREAM_SAMPLES;
         return gmon_check_format_version(cursor, survey->first_carrier, stream->data[4], error) &&
                (whole || read_standard_records(file, error)) && read_stream(file, length, error) &&
                check_ending(file, !whole, error);

@@ -3,7 +3,6 @@
 #include "gmon/blocks/block_types.h"
 #include "gmon/blocks/encoder.h"
 #include "gmon/write/output.h"
-#include "gmon/write/save_samples.h"
 
 static void write_to_stream(void *out, const void *bytes, size_t size)
 {
@@ -61,7 +60,7 @@ static void write_arcs(struct arcprof_writer *writer, const struct gmon_profile 
     }
 }
 
-/* One record, and then one more for each time that some count is still too large. */
+/* Counts that are too large for a word continue in further records. */
 static void write_basic_blocks(struct arcprof_writer *writer, const struct gmon_profile *profile)
 {
     uint64_t most = largest_word(writer->target);
@@ -174,38 +173,46 @@ static bool write_bsd(struct arcprof_writer *writer, const struct gmon_standard_
     return true;
 }
 
-bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout, FILE *out,
-                GError **error)
+bool gmon_write_as(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
+                   GError **error)
 {
     struct arcprof_writer writer = {
         .sink = write_to_stream, .context = out, .target = profile->target};
     writer.target.word_size = MAX(writer.target.word_size, 4);
-    struct gmon_standard_samples samples = gmon_standard_samples_plan(profile);
-    bool written = layout == GMON_LAYOUT_WHOLE || layout == GMON_LAYOUT_PLAIN
-                       ? write_tagged(&writer, &samples, layout == GMON_LAYOUT_WHOLE, error)
-                       : write_bsd(&writer, &samples, layout == GMON_LAYOUT_BSD44, error);
+    struct gmon_standard_samples samples =
+        gmon_standard_samples_plan(profile, options.histograms, options.notices);
+    enum gmon_layout layout = options.layout;
+    bool written;
+    if (options.histograms == GMON_HISTOGRAMS_FORCE_ONE && samples.largest_bin > UINT16_MAX)
+        written = gmon_fail(error, GMON_ERROR_INPUT,
+                            "a bin is too full for one histogram even at a rate of 1; scale the "
+                            "profile down with -s");
+    else if (layout == GMON_LAYOUT_WHOLE || layout == GMON_LAYOUT_PLAIN)
+        written = write_tagged(&writer, &samples, layout == GMON_LAYOUT_WHOLE, error);
+    else
+        written = write_bsd(&writer, &samples, layout == GMON_LAYOUT_BSD44, error);
     gmon_standard_samples_clear(&samples);
     return written;
 }
 
 struct save_request {
     const struct gmon_profile *profile;
-    enum gmon_layout layout;
+    struct gmon_write_options options;
     const char *path;
 };
 
 static bool fill(FILE *out, void *context, GError **error)
 {
     const struct save_request *request = context;
-    if (gmon_write(request->profile, request->layout, out, error))
+    if (gmon_write_as(request->profile, request->options, out, error))
         return true;
     g_prefix_error(error, "%s: ", request->path);
     return false;
 }
 
-bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout, const char *path,
-               GError **error)
+bool gmon_save_as(const struct gmon_profile *profile, struct gmon_write_options options,
+                  const char *path, GError **error)
 {
-    struct save_request request = {profile, layout, path};
+    struct save_request request = {profile, options, path};
     return gmon_output_save(path, GMON_OUTPUT_PROFILE, fill, &request, error);
 }

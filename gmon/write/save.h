@@ -2,7 +2,7 @@
 #ifndef GMON_SAVE_H
 #define GMON_SAVE_H
 
-#include "gmon/model/profile.h"
+#include "gmon/write/save_samples.h"
 
 #include <stdio.h>
 
@@ -13,12 +13,30 @@ enum gmon_layout {
     GMON_LAYOUT_BSD44,
 };
 
-/* Fails, before writing anything, if a layout without carriers cannot hold a count. */
-bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout, FILE *out,
-                GError **error);
+struct gmon_write_options {
+    enum gmon_layout layout;
+    enum gmon_histogram_policy histograms;
+    GPtrArray *notices; /* may be NULL */
+};
 
-/* gmon_write() through gmon_output_save(). */
-bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout, const char *path,
-               GError **error);
+/* Fails, before writing anything, if the options leave no way to hold a count. */
+bool gmon_write_as(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
+                   GError **error);
+/* gmon_write_as() through gmon_output_save(). */
+bool gmon_save_as(const struct gmon_profile *profile, struct gmon_write_options options,
+                  const char *path, GError **error);
+
+/* The same two, with the defaults for all but the layout. */
+static inline bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout,
+                              FILE *out, GError **error)
+{
+    return gmon_write_as(profile, (struct gmon_write_options){.layout = layout}, out, error);
+}
+
+static inline bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout,
+                             const char *path, GError **error)
+{
+    return gmon_save_as(profile, (struct gmon_write_options){.layout = layout}, path, error);
+}
 
 #endif

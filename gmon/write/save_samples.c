@@ -3,6 +3,7 @@
 #include "gmon/model/histogram.h"
 #include "gmon/model/order.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Past this many bytes of repeated records, a trimmed histogram serves better. */
@@ -58,7 +59,8 @@ static bool can_go_unchanged(const struct gmon_profile *profile)
     return size <= MAX_UNCHANGED_SIZE;
 }
 
-/* The highest rate and the widest bin of any source: nothing is made to look finer than it is. */
+/* Takes the highest rate of any source, so that no sample is rounded away, and the widest bin, so
+ * that no sample looks more exact than it is. */
 static void choose_scale(struct gmon_standard_samples *samples)
 {
     const struct gmon_profile *profile = samples->profile;
@@ -72,14 +74,15 @@ static void choose_scale(struct gmon_standard_samples *samples)
     }
 }
 
-/* `owed` carries what rounding left over from one sample to the next, so the total is kept. */
+/* Converts a count at `rate` to the rate of `samples`. `remainder` carries the rounding error from
+ * one sample to the next, so that the total stays right. */
 static void add_sample(struct gmon_standard_samples *samples, uint64_t address, uint64_t count,
-                       uint32_t rate, double *owed)
+                       uint32_t rate, double *remainder)
 {
     uint64_t whole = count / rate, part = count % rate * samples->rate;
-    *owed += (double)(part % rate) / rate;
-    bool round_up = *owed >= 0.5;
-    *owed -= round_up;
+    *remainder += (double)(part % rate) / rate;
+    bool round_up = *remainder >= 0.5;
+    *remainder -= round_up;
     struct arcprof_sample sample = {address, gmon_saturating_multiply(whole, samples->rate)};
     sample.count = gmon_saturating_add(sample.count, part / rate + round_up);
     if (sample.count > 0 && (samples->profile->target.word_size == 8 || address <= UINT32_MAX))
@@ -92,46 +95,91 @@ static int compare_samples(const void *left, const void *right)
     return COMPARE(a->address, b->address);
 }
 
+static const struct arcprof_sample *first_sample(const struct gmon_standard_samples *samples)
+{
+    return (const void *)samples->converted->data;
+}
+
+/* Fills `converted` and `largest_bin` for the chosen rate and width. */
 static void convert(struct gmon_standard_samples *samples)
 {
     const struct gmon_profile *profile = samples->profile;
+    gmon_standard_samples_clear(samples);
     samples->converted = g_array_new(false, false, sizeof(struct arcprof_sample));
-    double owed = 0;
+    double remainder = 0;
     for (guint i = 0; i < profile->frames->len; i++) {
         const struct gmon_frame *frame = GMON_FRAME(profile, i);
         if (frame->module == GMON_EXECUTABLE && frame->weight > 0)
             add_sample(samples, frame->address, frame->weight,
-                       GMON_THREAD(profile, frame->thread)->rate, &owed);
+                       GMON_THREAD(profile, frame->thread)->rate, &remainder);
     }
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
         for (guint j = 0; j < histogram->bins->len; j++) {
             const struct gmon_bin *bin = GMON_BIN(histogram, j);
             add_sample(samples, gmon_histogram_middle(histogram, bin->index), bin->count,
-                       histogram->rate, &owed);
+                       histogram->rate, &remainder);
         }
     }
     g_array_sort(samples->converted, compare_samples);
-    for (uint64_t i = 0, bin = 0, count = 0; i < samples->converted->len; i++) {
-        struct arcprof_sample sample = g_array_index(samples->converted, struct arcprof_sample, i);
-        count =
-            gmon_saturating_add(sample.address >> samples->shift == bin ? count : 0, sample.count);
-        bin = sample.address >> samples->shift;
-        samples->largest_bin = MAX(samples->largest_bin, count);
-    }
+    samples->largest_bin =
+        arcprof_largest_bin(first_sample(samples), samples->converted->len, samples->shift);
 }
 
-struct gmon_standard_samples gmon_standard_samples_plan(const struct gmon_profile *profile)
+static bool fits_one_record(const struct gmon_standard_samples *samples)
 {
-    struct gmon_standard_samples samples = {.profile = profile};
-    if (profile->frames->len == 0 && can_go_unchanged(profile)) {
-        for (guint i = 0; i < profile->histograms->len; i++)
-            samples.largest_bin = MAX(samples.largest_bin, largest_bin(GMON_HISTOGRAM(profile, i)));
-    } else {
-        choose_scale(&samples);
-        convert(&samples);
+    unsigned shift = samples->shift;
+    return arcprof_choose_single_width(first_sample(samples), samples->converted->len, &shift);
+}
+
+static void force_one_record(struct gmon_standard_samples *samples, GPtrArray *notices)
+{
+    unsigned shift = samples->shift;
+    uint32_t rate = samples->rate;
+    while (arcprof_last_bin(first_sample(samples), samples->converted->len, samples->shift) >=
+           ARCPROF_MAX_SINGLE_BINS)
+        samples->shift++;
+    convert(samples);
+    while (samples->largest_bin > UINT16_MAX && samples->rate > 1) {
+        samples->rate =
+            (uint32_t)MAX((uint64_t)samples->rate * UINT16_MAX / samples->largest_bin, 1);
+        convert(samples);
     }
-    return samples;
+    if (samples->shift > MAX(shift, GMON_MAX_BIN_SHIFT))
+        gmon_notice(notices,
+                    "the one histogram has bins of %" PRIu64 " bytes, so other tools will "
+                    "blur small functions",
+                    UINT64_C(1) << samples->shift);
+    if (samples->rate < rate && samples->largest_bin <= UINT16_MAX)
+        gmon_notice(notices,
+                    "the one histogram has a rate of %" PRIu32 " in place of %" PRIu32
+                    ", so that its counts fit",
+                    samples->rate, rate);
+}
+
+struct gmon_standard_samples gmon_standard_samples_plan(const struct gmon_profile *profile,
+                                                        enum gmon_histogram_policy policy,
+                                                        GPtrArray *notices)
+{
+    struct gmon_standard_samples unchanged = {.profile = profile}, converted = unchanged;
+    bool may_keep = profile->frames->len == 0 && can_go_unchanged(profile);
+    for (guint i = 0; may_keep && i < profile->histograms->len; i++)
+        unchanged.largest_bin = MAX(unchanged.largest_bin, largest_bin(GMON_HISTOGRAM(profile, i)));
+    bool is_one_record = profile->histograms->len <= 1 && unchanged.largest_bin <= UINT16_MAX;
+    if (may_keep && (is_one_record || policy == GMON_HISTOGRAMS_KEEP))
+        return unchanged;
+
+    choose_scale(&converted);
+    convert(&converted);
+    if (fits_one_record(&converted))
+        return converted;
+    if (policy == GMON_HISTOGRAMS_FORCE_ONE) {
+        force_one_record(&converted, notices);
+    } else if (may_keep) {
+        gmon_standard_samples_clear(&converted);
+        return unchanged;
+    }
+    return converted;
 }
 
 void gmon_standard_samples_clear(struct gmon_standard_samples *samples)
@@ -172,8 +220,7 @@ void gmon_standard_samples_write(struct arcprof_writer *writer,
         return;
     }
     char unit[GMON_UNIT_SIZE + 1];
-    arcprof_write_samples(writer, (const struct arcprof_sample *)(void *)samples->converted->data,
-                          samples->converted->len, samples->shift, samples->rate,
-                          profile->histograms->len ? unit_field(GMON_HISTOGRAM(profile, 0), unit)
-                                                   : NULL);
+    arcprof_write_samples(
+        writer, first_sample(samples), samples->converted->len, samples->shift, samples->rate,
+        profile->histograms->len ? unit_field(GMON_HISTOGRAM(profile, 0), unit) : NULL);
 }

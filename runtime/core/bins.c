@@ -40,12 +40,17 @@ static bool arcprof_one_in(uintptr_t count, uint32_t random)
     return (random >> 10) * count < 1 << 22;
 }
 
+static inline uint32_t first_slot_for(const struct arcprof_bin_table *table, uintptr_t address)
+{
+    uint32_t hash = (uint32_t)(address >> NEIGHBOURHOOD_SHIFT) * ARCPROF_HASH_MULTIPLIER;
+    return arcprof_slot_of_hash(hash, table->head.capacity);
+}
+
 void arcprof_bins_count(struct arcprof_bin_table *table, struct arcprof_run_block *run,
                         uintptr_t pc, uint32_t random)
 {
     pc = pc >> ARCPROF_BIN_SHIFT << ARCPROF_BIN_SHIFT;
-    uint32_t hash = (uint32_t)(pc >> NEIGHBOURHOOD_SHIFT) * ARCPROF_HASH_MULTIPLIER;
-    uint32_t index = arcprof_slot_of_hash(hash, table->head.capacity), least = UINT32_MAX;
+    uint32_t index = first_slot_for(table, pc), least = UINT32_MAX;
     struct arcprof_bin *best = NULL;
     for (unsigned probes = 0; probes < PROBES && least > 0; probes++) {
         struct arcprof_bin *bin = &table->slots[index];
@@ -66,4 +71,19 @@ void arcprof_bins_count(struct arcprof_bin_table *table, struct arcprof_run_bloc
     arcprof_order_stores();
     best->count++;
     run->bin_variance += least / FAR;
+}
+
+/* A bin takes its address only from a sample that searched its slot, so every bin of a
+ * neighbourhood lies in the slots that the neighbourhood searches. */
+uintptr_t arcprof_bins_sum(const struct arcprof_bin_table *table, uintptr_t start, uintptr_t size)
+{
+    uintptr_t sum = 0;
+    uint32_t first = first_slot_for(table, start), index = first, probes = PROBES;
+    do {
+        if (table->slots[index].address - start < size)
+            sum += table->slots[index].count;
+        if (++index == table->head.capacity)
+            index = 0;
+    } while (--probes > 0 && index != first);
+    return sum;
 }

@@ -37,4 +37,8 @@ void arcprof_bins_init(struct arcprof_bin_table *table, uint32_t capacity, uint3
 void arcprof_bins_count(struct arcprof_bin_table *table, struct arcprof_run_block *run,
                         uintptr_t pc, uint32_t random);
 
+/* Returns the number of samples in the `size` bytes from `start`. `size` is a power of two up to
+ * 32, and `start` a multiple of it. It looks at 16 slots at most. */
+uintptr_t arcprof_bins_sum(const struct arcprof_bin_table *table, uintptr_t start, uintptr_t size);
+
 #endif

@@ -2,6 +2,10 @@
 #include "gmon/format/writer.h"
 #include "runtime/firmware/transport.h"
 
+/* A console is slow, and its log passes through `arcprof rewrite` before another tool can read it.
+ */
+enum { MAX_BINS = 1024 };
+
 struct channel {
     uint32_t lines, check;
 };
@@ -59,7 +63,8 @@ static bool arcprof_send_line(enum gmon_console_kind kind, bool first, const uin
 
 const struct arcprof_transport *arcprof_console(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true};
+    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true,
+                                                       .max_bins = MAX_BINS};
     console.put = put;
     return &transport;
 }
@@ -67,14 +72,15 @@ const struct arcprof_transport *arcprof_console(int (*put)(int))
 const struct arcprof_transport *arcprof_console_locked(int (*put)(int))
 {
     static const struct arcprof_transport transport = {arcprof_send_line, .drains = true,
-                                                       .locked = true};
+                                                       .locked = true, .max_bins = MAX_BINS};
     console.put = put;
     return &transport;
 }
 
 const struct arcprof_transport *arcprof_console_undrained(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_send_line, .drains = false};
+    static const struct arcprof_transport transport = {arcprof_send_line, .drains = false,
+                                                       .max_bins = MAX_BINS};
     console.put = put;
     return &transport;
 }

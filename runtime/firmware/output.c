@@ -90,32 +90,72 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     return NULL;
 }
 
-static void write_bin(uintptr_t low, uintptr_t count)
-{
-    uintptr_t high = low + (1 << ARCPROF_BIN_SHIFT);
-    do {
-        uintptr_t part = count < UINT16_MAX ? count : UINT16_MAX;
-        arcprof_write_histogram_head(&output.writer, low, high ? high : UINTPTR_MAX, 1,
-                                     arcprof_state.bins->head.owner, NULL);
-        arcprof_write_uint(&output.writer, part, 2);
-        count -= part;
-    } while (count > 0);
-}
-
-/* A record for each bin needs no sorting. */
-static void write_bins(void)
+/* Writes a histogram record of `bin_count` bins of 2^shift bytes from `low`, and repeats it while
+ * a count is too large for its 16 bits. */
+static void write_histogram(uintptr_t low, uintptr_t bin_count, unsigned shift)
 {
     const struct arcprof_bin_table *table = arcprof_state.bins;
-    bool any = false;
-    for (const struct arcprof_bin *bin = table->slots; bin < &table->slots[table->head.capacity];
-         bin++) {
+    uintptr_t width = (uintptr_t)1 << shift, high = low + (bin_count << shift), written = 0;
+    bool more;
+    do {
+        more = false;
+        arcprof_write_histogram_head(&output.writer, low, high - (high == 0), (uint32_t)bin_count,
+                                     table->head.owner, ARCPROF_SECONDS);
+        for (uintptr_t start = low; start != high; start += width) {
+            uintptr_t count = arcprof_bins_sum(table, start, width);
+            count = count > written ? count - written : 0;
+            if (count > UINT16_MAX) {
+                count = UINT16_MAX;
+                more = true;
+            }
+            arcprof_write_uint(&output.writer, count, 2);
+        }
+        written += UINT16_MAX;
+    } while (more);
+}
+
+/* Eclipse keeps only the last histogram record, so there is one if the transport can afford it and
+ * the counts fit. Otherwise each bin has a record of its own, which needs no sorting. Returns the
+ * number of bins in use. */
+static uint32_t write_standard_samples(void)
+{
+    const struct arcprof_bin_table *table = arcprof_state.bins;
+    const struct arcprof_bin *end = &table->slots[table->head.capacity];
+    uintptr_t low = UINTPTR_MAX, last = 0, count_bits = 0;
+    uint32_t used = 0;
+    for (const struct arcprof_bin *bin = table->slots; bin < end; bin++) {
         if (bin->count) {
-            write_bin(bin->address, bin->count);
-            any = true;
+            low = bin->address < low ? bin->address : low;
+            last = bin->address > last ? bin->address : last;
+            count_bits |= bin->count;
+            used++;
         }
     }
-    if (!any)
-        write_bin(0, 0); /* without a histogram, gprof prints no flat profile */
+    /* With no samples this makes one empty bin, without which gprof prints no flat profile. */
+    low = (low < last ? low : last) >> GMON_MAX_BIN_SHIFT << GMON_MAX_BIN_SHIFT;
+    for (unsigned shift = ARCPROF_BIN_SHIFT; shift <= GMON_MAX_BIN_SHIFT; shift++) {
+        uintptr_t last_bin = (last - low) >> shift;
+        if (last_bin < arcprof_state.transport->max_bins && count_bits <= UINT16_MAX) {
+            write_histogram(low, last_bin + 1, shift);
+            return used;
+        }
+    }
+    for (const struct arcprof_bin *bin = table->slots; bin < end; bin++)
+        if (bin->count)
+            write_histogram(bin->address, 1, ARCPROF_BIN_SHIFT);
+    return used;
+}
+
+/* The table of bins, without its empty slots. */
+static void write_exact_samples(uint32_t used)
+{
+    const struct arcprof_bin_table *table = arcprof_state.bins;
+    const struct arcprof_bin *end = &table->slots[table->head.capacity];
+    arcprof_stream_uint(&output.writer, sizeof table->head + used * sizeof table->slots[0], 4);
+    arcprof_stream_bytes(&output.writer, &table->head.block.type, sizeof table->head - 4);
+    for (const struct arcprof_bin *bin = table->slots; bin < end; bin++)
+        if (bin->count)
+            arcprof_stream_bytes(&output.writer, bin, sizeof *bin);
 }
 
 static void write_arcs(void)
@@ -143,14 +183,15 @@ static bool write_profile(void)
         flush();
     start_channel(GMON_CONSOLE_DATA);
     arcprof_write_header(&output.writer);
-    write_bins();
-    arcprof_stream_begin(&output.writer, 0);
+    uint32_t bins_in_use = write_standard_samples();
+    arcprof_stream_begin(&output.writer, GMON_STREAM_SAMPLES);
     write_arcs();
     if (drained) {
         flush();
         arcprof_send(GMON_CONSOLE_RECALL);
     }
     write_blocks();
+    write_exact_samples(bins_in_use);
     arcprof_stream_end(&output.writer);
     output.kind = GMON_CONSOLE_DRAINED;
     return arcprof_send(GMON_CONSOLE_END);

@@ -16,12 +16,20 @@ static struct {
     struct host_file drained, dump;
 } host;
 
-static void arcprof_open(struct host_file *file, const char *path, bool writing)
+__attribute__((noinline)) static void arcprof_open(struct host_file *file, const char *path,
+                                                   bool writing)
 {
     intptr_t handle = host_open(path, writing);
     file->handle = (uintptr_t)handle;
     file->size = 0;
     file->failed = handle < 0;
+}
+
+static void arcprof_close(struct host_file *file)
+{
+    if (file->size > 0)
+        host_close(file->handle);
+    file->size = 0;
 }
 
 /* After a failure nothing more is written, so a reader finds the file cut short. */
@@ -55,17 +63,16 @@ static bool arcprof_send_to_host(enum gmon_console_kind kind, bool first, const 
                                  size_t size)
 {
     struct host_file *file = kind == GMON_CONSOLE_DRAINED ? &host.drained : &host.dump;
-    if (first && file->size > 0)
-        host_close(file->handle);
-    if (first)
-        arcprof_open(file, kind == GMON_CONSOLE_DRAINED ? ARCPROF_DRAIN_FILE : host.path, true);
+    const char *path = kind == GMON_CONSOLE_DRAINED ? ARCPROF_DRAIN_FILE : host.path;
+    if (first) {
+        arcprof_close(file);
+        arcprof_open(file, path, true);
+    }
     arcprof_move(file, HOST_WRITE, payload, size);
     if (kind == GMON_CONSOLE_RECALL)
         copy_drained_arcs();
-    if (kind == GMON_CONSOLE_END) {
-        host_close(file->handle);
-        file->size = 0;
-    }
+    if (kind == GMON_CONSOLE_END)
+        arcprof_close(file);
     return !file->failed;
 }
 
@@ -73,7 +80,7 @@ const struct arcprof_transport *arcprof_semihosting(const char *path)
 {
     /* Locked, because the processor is halted meanwhile anyway. */
     static const struct arcprof_transport transport = {arcprof_send_to_host, .drains = true,
-                                                       .locked = true};
+                                                       .locked = true, .max_bins = UINT16_MAX};
     host.path = path;
     return &transport;
 }

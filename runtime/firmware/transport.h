@@ -13,7 +13,8 @@ struct arcprof_transport {
      * for the END counts: whether the whole dump went out. */
     bool (*send)(enum gmon_console_kind kind, bool first, const uint8_t *payload, size_t size);
     bool drains;
-    bool locked; /* a drain sends under the lock */
+    bool locked;       /* a drain sends under the lock */
+    uint16_t max_bins; /* the largest single histogram that is worth its time on this transport */
 };
 
 static inline bool arcprof_transport_drains(const struct arcprof_transport *transport)

@@ -5,6 +5,8 @@ import pytest
 from support.boards import Project, WayOut
 from support.firmware_costs import (STATIC_RAM_BUDGET, count_instructions, flash_bytes,
                                     run_interpreter, small_buffer, static_ram_bytes, text_bytes)
+from support.histograms import dumped_samples, histograms
+from support.synthetic import I386
 
 
 @pytest.mark.parametrize("transport", ["console", "semihosting"])
@@ -27,6 +29,8 @@ def test_duktape_in_a_twentieth_of_the_ram(cortex_m3: Project) -> None:
     assert text_bytes(firmware) > 100 << 10
     size = small_buffer(firmware)
     roomy = run_interpreter(firmware, WayOut.SEMIHOSTING, 100 * size)
+    (histogram,) = histograms("gmon.out", I386)
+    assert histogram.samples == dumped_samples("gmon.out") and len(histogram.record) < 128 << 10
     small = run_interpreter(firmware, WayOut.CONSOLE, size)
     assert small.drained and not roomy.drained
     assert small.result == roomy.result > 0

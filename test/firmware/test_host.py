@@ -10,10 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from support.boards import Firmware, Project, Scenario, WayOut
-from support.commands import arcprof, run
+from support.boards import (BOARDS, CONSOLE_LOG, EXACT_TIME, TOOLCHAINS, Firmware, Project,
+                            Scenario, WayOut)
+from support.commands import ROOT, arcprof, run
 from support.firmware_checks import WIDE_CALLS, check_report
+from support.histograms import dumped_samples, histograms, seconds_in_last_histogram
 from support.report_text import call_counts, flat_profile
+from support.synthetic import I386
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +38,25 @@ def test_every_report_and_gnu_gprof(firmware: Firmware, way_out: WayOut) -> None
     report = run(firmware.board.tool("gprof"), "-b", firmware.elf, "gmon.out").stdout
     assert call_counts(report)["leaf_77"] == WIDE_CALLS["leaf_77"]
     assert abs(flat_profile(report)["heavy"].percent - 75) <= 3
+
+
+def test_the_example_has_one_histogram() -> None:
+    run("cmake", "-G", "Ninja", "-S", ROOT / "docs" / "examples" / "firmware", "-B", "demo",
+        "--toolchain", TOOLCHAINS / "cortex-m3.cmake")
+    run("ninja", "-C", "demo")
+    board, elf = BOARDS["cortex-m3"], "demo/firmware.elf"
+    run(*board.qemu.split(), "-display", "none", "-no-reboot", *EXACT_TIME, "-serial", CONSOLE_LOG,
+        "-kernel", elf)
+    payloads = re.findall(r"@arcprof [de] \w+ \w+ (\w*)", Path("console.log").read_text())
+    Path("sent.out").write_bytes(bytes.fromhex("".join(payloads)))
+    arcprof("rewrite", "-o", "rewritten.out", "console.log")
+    ours = flat_profile(arcprof("-b", elf, "console.log").stdout)
+    for profile in ("sent.out", "rewritten.out"):
+        (histogram,) = histograms(profile, I386)
+        assert histogram.samples == dumped_samples("console.log") > 1000
+        seen = seconds_in_last_histogram(elf, profile, I386, board.tool("gprof"))
+        for name in ("is_prime_slowly", "is_prime"):
+            assert seen[name] == pytest.approx(ours[name].seconds, abs=0.011)
 
 
 def test_straight_from_a_serial_port(firmware: Firmware) -> None:

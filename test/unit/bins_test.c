@@ -57,6 +57,22 @@ static void sample_functions(struct recording *recording, double truth[FUNCTIONS
     }
 }
 
+START_TEST(a_sum_finds_every_bin_of_its_range)
+{
+    struct recording recording = recording_new(8U << _i, (guint32)_i);
+    double truth[FUNCTIONS] = {0};
+    sample_functions(&recording, truth);
+    uintptr_t size = (uintptr_t)2 << _i % 5;
+    for (unsigned function = 0; function < FUNCTIONS; function++) {
+        uintptr_t first = function_start(function) / size * size;
+        for (uintptr_t start = first; start < first + FUNCTION_BYTES; start += size)
+            ck_assert_double_eq((double)arcprof_bins_sum(recording.table, start, size),
+                                count_in(&recording, start, size));
+    }
+    recording_clear(&recording);
+}
+END_TEST
+
 START_TEST(a_roomy_table_is_exact)
 {
     struct recording recording = recording_new(ARCPROF_MAX_SLOTS, 1);
@@ -123,6 +139,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_roomy_table_is_exact);
+    tcase_add_loop_test(tests, a_sum_finds_every_bin_of_its_range, 0, 9);
     tcase_add_loop_test(tests, a_full_table_loses_nothing_and_errs_within_its_variance, 0, 9);
     tcase_add_test(tests, a_full_table_is_right_on_average);
     tcase_add_test(tests, a_count_goes_on_in_another_slot_and_never_wraps);

@@ -41,7 +41,8 @@ static size_t collect_samples(struct arcprof_sample *samples, size_t capacity)
     return count;
 }
 
-/* The link-time range of the executable's code, less the runtime's if that comes last. */
+/* A histogram over the link-time range of the executable's code. The runtime's own code is left out
+ * if it comes last. */
 static struct arcprof_bin_layout layout_of_code(void)
 {
     enum { TRAILING_STUBS = 256, BIN_SIZE = 1 << BIN_SHIFT };
@@ -68,11 +69,8 @@ static void write_samples(struct arcprof_writer *writer, const struct arcprof_sa
                           size_t count)
 {
     struct arcprof_bin_layout layout = layout_of_code();
-    uint64_t total = 0, size = layout.high - layout.low;
-    for (size_t i = 0; i < count; i++)
-        total += samples[i].count;
-    uint64_t most_repeats = total / UINT16_MAX + 1;
-    if (size > MAX_WHOLE_SIZE / most_repeats) {
+    uint64_t repeats = arcprof_largest_bin(samples, count, BIN_SHIFT) / (UINT16_MAX + 1) + 1;
+    if (layout.high - layout.low > MAX_WHOLE_SIZE / repeats) {
         arcprof_write_samples(writer, samples, count, BIN_SHIFT, layout.rate, NULL);
         return;
     }
@@ -85,8 +83,9 @@ static void write_samples(struct arcprof_writer *writer, const struct arcprof_sa
 
 bool arcprof_save_histogram(struct arcprof_writer *writer)
 {
-    enum { LATECOMERS = 64 };
-    size_t capacity = collect_samples(NULL, SIZE_MAX) + LATECOMERS;
+    /* Other threads may add frames between the two passes. */
+    enum { SPARE_SAMPLES = 64 };
+    size_t capacity = collect_samples(NULL, SIZE_MAX) + SPARE_SAMPLES;
     struct arcprof_sample *samples = arcprof_map(capacity * sizeof *samples, MAP_PRIVATE, -1, 0);
     if (!samples)
         return false;
