@@ -121,9 +121,10 @@ def test_the_mon_out_of_an_earlier_build_is_refused() -> None:
     assert result.stdout == "" and "mon.out does not match prog" in result.stderr
 
 
-def test_a_forked_child_has_a_mon_out_of_its_own() -> None:
+@pytest.mark.parametrize("rate", ["", "2000"])
+def test_a_forked_child_has_a_mon_out_of_its_own(rate: str) -> None:
     build(MONITOR_USER, "-pg")
-    run("./prog", "fork", "4000", "10")
+    run("./prog", "fork", "4000", "10", env={"ARCPROF_HZ": rate})
     assert calls("prog") == MONITORED_CALLS
     assert [calls("prog", path) for path in Path().glob("mon.out.*")] == \
         [{"tick": 500, "tick_often": 1}] * 2

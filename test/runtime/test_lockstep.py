@@ -13,7 +13,7 @@ from support.scenarios import (assert_share, build_program, build_without_perf, 
 # The link, the scenario, and the period and phase in microseconds.
 LOOPS = [("shared", "sleeping", 8000, 100), ("shared", "sleeping", 8000, 3000),
          ("shared", "reading", 10000, 1500), ("shared", "on_condition", 4000, 500),
-         ("static", "in_blocking_thread", 8000, 1500)]
+         ("static", "on_futex", 4000, 500), ("static", "in_blocking_thread", 8000, 1500)]
 
 
 @pytest.fixture(scope="module", name="programs")

@@ -1,5 +1,7 @@
 /* Sees the system calls that would turn the runtime's own against the program: the installing of a
- * seccomp filter, and the resetting of the reserve signal. */
+ * seccomp filter, and the resetting of the reserve signal. It also sees waits on a futex, which
+ * the C library has no function for. */
+#include "runtime/linux/interpose/wait.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/os/system_call.h"
@@ -54,6 +56,8 @@ ARCPROF_FOR_PROGRAM static long call_kernel(long number, const long *arguments)
     if (number == SYS_rt_sigaction && (int)arguments[0] == ARCPROF_RESERVE_SIGNAL &&
         !arcprof_current_guard && keeps_reserve_signal(arguments))
         return 0;
+    if (number == SYS_futex)
+        arcprof_before_wait();
     long result = arcprof_system_call(number, arguments);
     if ((unsigned long)result < -(unsigned long)LAST_ERROR)
         return result;

@@ -7,6 +7,12 @@
 #include "runtime/linux/sample/sampler.h"
 #include "runtime/linux/sample/thread.h"
 
+static inline void arcprof_before_wait(void)
+{
+    if (arcprof_thread.waits_before_check-- == 0)
+        arcprof_sampler_check_before_wait();
+}
+
 /* `find` is an expression for the address of the real function. It is evaluated when the runtime is
  * loaded, since a signal handler may wait, or at an earlier call. The wrapper ends in a tail call,
  * so the wait has the stack and the cancellation point that it would have had. A constructor
@@ -25,8 +31,7 @@
     {                                                                                              \
         if (!real_##name)                                                                          \
             find_##name();                                                                         \
-        if (arcprof_thread.waits_before_check-- == 0)                                              \
-            arcprof_sampler_check_before_wait();                                                   \
+        arcprof_before_wait();                                                                     \
         return real_##name arguments;                                                              \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -46,6 +46,7 @@ void arcprof_follow_fork(void)
         arcprof_gate_init();
         arcprof_thread_follow_fork();
         arcprof_run_follow_fork();
+        arcprof_thread_start_in_child();
         arcprof_current_profile();
     }
     arcprof_guard_leave(&guard);

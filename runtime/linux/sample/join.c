@@ -99,18 +99,25 @@ void arcprof_thread_join(uintptr_t start)
 
 void arcprof_thread_follow_fork(void)
 {
-    struct arcprof_sampler *sampler = arcprof_thread.sampler;
     arcprof_current_profile_follow_fork();
     arcprof_samplers_follow_fork();
     arcprof_sources_follow_fork();
-    if (arcprof_is_sandboxed()) {
-        arcprof_thread.joined = true;
-    } else if (sampler) {
+    struct arcprof_sampler *sampler = arcprof_thread.sampler;
+    if (sampler) {
         /* The child's clocks start from 0. */
         sampler->user_ticks_ns = sampler->system_ticks_ns = sampler->wait_check_cpu_ns = 0;
         sampler->perf_cpu_ns = sampler->walk.fresh_until_ns = sampler->overhead_ns = 0;
-        sampler->starts_on_busy_machine = arcprof_machine_is_busy();
         arcprof_account_init(&sampler->account);
+    }
+}
+
+void arcprof_thread_start_in_child(void)
+{
+    struct arcprof_sampler *sampler = arcprof_thread.sampler;
+    if (arcprof_is_sandboxed()) {
+        arcprof_thread.joined = true;
+    } else if (sampler) {
+        sampler->starts_on_busy_machine = arcprof_machine_is_busy();
         arcprof_sources_start(sampler);
     } else {
         arcprof_thread_join_with(0, arcprof_thread_prepare());

@@ -18,8 +18,11 @@ void arcprof_thread_join_with(uintptr_t start, struct arcprof_sampler *sampler);
 /* Does both steps, unless the calling thread has joined. */
 void arcprof_thread_join(uintptr_t start);
 
-/* Makes the thread that called fork() the main thread of the child. */
+/* These make the thread that called fork() the main thread of the child. The first forgets the
+ * parent's state. The second starts sampling, which can take a profile, so the child must have its
+ * own place in the run by then. */
 void arcprof_thread_follow_fork(void);
+void arcprof_thread_start_in_child(void);
 
 /* Stops every thread's samples for good, and gives the program its signals back. No other thread
  * may be inside a guard. */

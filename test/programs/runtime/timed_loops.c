@@ -3,8 +3,10 @@
  * microseconds after a tick of the kernel, and works for 0.8 s in all. */
 #include "scenario.h"
 
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 enum { NS_PER_SECOND = 1000000000, WORK_MS = 800 };
@@ -94,6 +96,15 @@ static void on_condition(void)
     while (work());
 }
 
+static void on_futex(void)
+{
+    static int never;
+    begin();
+    do
+        syscall(SYS_futex, &never, FUTEX_WAIT_BITSET, 0, &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
+    while (work());
+}
+
 KEEP void *sleep_with_signals_blocked(void *unused)
 {
     sigset_t all;
@@ -154,5 +165,5 @@ static void crowd(void)
     printf("%d\n", count_perf_events());
 }
 
-SCENARIOS(SCENARIO(sleeping), SCENARIO(reading), SCENARIO(on_condition),
+SCENARIOS(SCENARIO(sleeping), SCENARIO(reading), SCENARIO(on_condition), SCENARIO(on_futex),
           SCENARIO(in_blocking_thread), SCENARIO(crowd))
