@@ -23,13 +23,14 @@ function(_arcprof_compile_flags language result)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# What an executable or a shared library links. An executable takes the archive, and so needs no
-# file of ours to run; a second copy that a shared library brings along stands back.
+# Links the runtime into an executable or a shared library. An executable takes the archive, and so
+# needs no file of ours to run. If a shared library brings a second copy, that copy stays inactive.
 function(_arcprof_runtime type result)
   if(NOT TARGET arcprof::shared OR type STREQUAL "EXECUTABLE")
     set(runtime arcprof::static)
   elseif(type MATCHES "SHARED_LIBRARY|MODULE_LIBRARY")
-    # Even a program that calls none of it must load it, or the C library's hook would come first.
+    # The library must be loaded even if the program calls none of it. Otherwise the C library's
+    # hook would be found first.
     set(runtime -Wl,--push-state,--no-as-needed arcprof::shared -Wl,--pop-state)
   else()
     set(in_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
@@ -48,19 +49,21 @@ function(arcprof_profile target)
     foreach(flag ${flags})
       target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flag}>")
     endforeach()
-    # With LTO, GCC inserts the hooks when it links. This is -pg without the effect on libraries.
+    # With LTO, GCC inserts the hooks at link time. This flag does that, without making the driver
+    # ask for profiling libraries as -pg would.
     if(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
       list(APPEND link_options "$<$<LINK_LANGUAGE:${language}>:-fprofile>")
     endif()
   endforeach()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    # Under LTO no call of the hook exists yet when the linker passes the archive. And plug-ins
-    # must find the copy that is in charge.
+    # Under LTO nothing calls the hook yet when the linker searches the archive, so we force it in.
+    # Plug-ins must also be able to find the executable's copy.
     list(APPEND link_options "LINKER:--undefined=__monstartup"
          "LINKER:--export-dynamic-symbol=arcprof_*")
   endif()
 
-  # Properties, because target_link_libraries() insists on the signature that the project uses.
+  # We set properties directly, because target_link_libraries() must be called with the same
+  # signature, plain or keyword, as the project uses.
   _arcprof_runtime(${type} runtime)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
   target_link_options(${target} PRIVATE ${link_options})

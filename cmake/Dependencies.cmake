@@ -6,6 +6,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
 
-# A newer GLib must neither deprecate what we use nor lend us what 2.68 lacks.
+# Pin the API to GLib 2.68, so that a newer GLib neither warns of deprecations nor lets us use newer
+# functions.
 set_property(TARGET PkgConfig::GLIB APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)

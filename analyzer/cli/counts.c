@@ -39,7 +39,8 @@ bool counts_set_inputs(struct counts_job *job, const struct cli_call *call, size
                              "%s: is %s, but %s is %s; give inputs of one kind", inputs[i],
                              names[kind], inputs[0], names[job->kind]);
         job->kind = kind;
-        /* Profiles come by the thousand, and their reader refuses what is not one. */
+        /* There may be thousands of profiles, so only the first is looked at here. Their reader
+         * refuses any that is something else. */
         if (kind == COUNTS_PROFILES)
             break;
     }

@@ -32,7 +32,8 @@ char *latest_run(const struct image *executable, const struct gmon_read_options 
     uint64_t latest_start = any_live ? start_of_run(DEFAULT_PROFILE, executable, options) : 0;
     for (size_t i = 0; any_live && i < live.gl_pathc; i++) {
         uint64_t start = start_of_run(live.gl_pathv[i], executable, options);
-        /* A daemon's parent writes gmon.out and leaves; the live file of that run goes on. */
+        /* A live file wins a tie. A daemon's parent writes gmon.out and exits, while the live file
+         * of the same run goes on growing. */
         if (start && start >= latest_start) {
             latest = live.gl_pathv[i];
             latest_start = start;

@@ -86,7 +86,8 @@ static bool has_counts(const struct gmon_overlap *overlap)
     return overlap->functions->len > 0;
 }
 
-/* Calls give the main result, as arcs do for .gcda files, unless there are only samples. */
+/* Prints the overlap of time and of calls. The main result is that of the calls, as it is of the
+ * arcs for .gcda files, unless the profiles have only samples. */
 static void print_profile_overlap(const struct overlap_request *request,
                                   const struct inputs loaded[2])
 {

@@ -1,4 +1,5 @@
-/* A thread draws the line, so that no step has to stop and report. */
+/* The progress line. A thread of its own draws it, so that long steps need not report their
+ * progress. */
 #include "analyzer/cli/cli.h"
 
 #include <pthread.h>
@@ -9,7 +10,7 @@
 
 #define ERASE_LINE "\r\033[K"
 
-/* There is one terminal, so there is one of these. */
+/* The state is global, because a process has only one terminal. */
 static struct progress {
     GMutex lock;
     GCond ended;
@@ -25,7 +26,8 @@ static gpointer draw_until_ended(gpointer unused)
     while (progress.step) {
         if (g_cond_wait_until(&progress.ended, &progress.lock, start + seconds * G_USEC_PER_SEC))
             continue;
-        /* A job in the background leaves the terminal alone. -1: it is not our controlling one. */
+        /* A background job must not draw. The result is -1 if this is not our controlling
+         * terminal. */
         pid_t foreground = tcgetpgrp(STDERR_FILENO);
         if (progress.step && (foreground == -1 || foreground == getpgrp())) {
             fprintf(stderr, ERASE_LINE "arcprof: %s (%d s)", progress.step, (int)seconds);

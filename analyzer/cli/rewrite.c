@@ -73,7 +73,7 @@ static bool rewrite_tree(const struct counts_job *job, struct scaling scaling, G
     return counts_save_tree(job, tree, scaling.factor, error);
 }
 
-/* Over all threads, as gprof sees it. */
+/* Returns the largest count of any arc, summed over all threads as gprof sees it. */
 static uint64_t largest_arc(const struct gmon_profile *profile)
 {
     g_autoptr(GArray) sorted = g_array_copy(profile->arcs);

@@ -12,7 +12,7 @@ static void put_text(FILE *out, const char *name, const char *text)
     fprintf(out, " %s=\"%s\"", name, escaped);
 }
 
-static void put_place(FILE *out, const char *name, uint32_t module, uint64_t address)
+static void put_address(FILE *out, const char *name, uint32_t module, uint64_t address)
 {
     static const char *const marks[ARCPROF_MARK_LIMIT] = {
         [0] = "none",
@@ -105,7 +105,7 @@ static void put_thread(FILE *out, const struct gmon_thread *thread, guint index)
     if (thread->busy_start_samples != 0)
         fprintf(out, " busy_start_samples=%" PRIu64, thread->busy_start_samples);
     if (thread->start != 0)
-        put_place(out, "start", thread->start_module, thread->start);
+        put_address(out, "start", thread->start_module, thread->start);
     put_text(out, "name", thread->name);
     fprintf(out, "%s%s\n", thread->is_main ? " main" : "", thread->sandboxed ? " sandboxed" : "");
 }
@@ -127,8 +127,8 @@ static void put_histogram(FILE *out, const struct gmon_histogram *histogram)
 static void put_arc(FILE *out, const struct gmon_arc *arc)
 {
     fputs("arc", out);
-    put_place(out, "caller", arc->caller_module, arc->caller);
-    put_place(out, "callee", arc->callee_module, arc->callee);
+    put_address(out, "caller", arc->caller_module, arc->caller);
+    put_address(out, "callee", arc->callee_module, arc->callee);
     fprintf(out, " count=%" PRIu64, arc->count);
     put_index(out, "thread", arc->thread);
     fputc('\n', out);
@@ -138,7 +138,7 @@ static void put_frame(FILE *out, const struct gmon_frame *frame, guint index)
 {
     fprintf(out, "frame id=%u", index);
     put_index(out, "parent", frame->parent);
-    put_place(out, "address", frame->module, frame->address);
+    put_address(out, "address", frame->module, frame->address);
     fprintf(out, " weight=%" PRIu64 " thread=%" PRIu32 "\n", frame->weight, frame->thread);
 }
 

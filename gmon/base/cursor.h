@@ -15,7 +15,7 @@ struct gmon_cursor {
     bool big_endian;
 };
 
-/* An integer of 1 to 8 bytes, from memory whose bounds were checked. */
+/* Returns the integer of 1 to 8 bytes at `bytes`. The caller has checked the bounds. */
 static inline uint64_t gmon_load_uint(const uint8_t *bytes, size_t size, bool big_endian)
 {
     if (size == 8) {

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-/* Thousands of files can each have something to say; nobody reads past this many. */
+/* A merge of thousands of files can have a notice for each, so the list stops at this many. */
 enum { MAX_NOTICES = 100 };
 
 bool gmon_fail(GError **error, enum gmon_error_code code, const char *format, ...)

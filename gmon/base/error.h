@@ -1,4 +1,4 @@
-/* How gmon/ and the analyzer tell the user something without printing it. */
+/* Errors and notices. gmon/ and the analyzer return both to analyzer/cli/, which prints them. */
 #ifndef GMON_ERROR_H
 #define GMON_ERROR_H
 

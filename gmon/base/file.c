@@ -15,13 +15,13 @@ enum {
     CHUNK_SIZE = 1 << 16,
     /* Below this, copying a file is quicker than mapping it. */
     SMALL_FILE_SIZE = 1 << 17,
-    /* Later dumps may follow a complete one, so reading lingers while bytes keep coming. A console
-     * trickles, and is given little time. A saved log comes in bulk, and is read to its end. */
+    /* Further dumps may follow a complete one, so reading goes on while bytes keep coming. A live
+     * console sends few bytes at a time, and gets a short wait. A saved log arrives in reads of at
+     * least BULK_SIZE bytes, and is read to its end. */
     BULK_SIZE = 4096,
     CONSOLE_SILENCE_MS = 100,
     CONSOLE_LIMIT_US = G_USEC_PER_SEC,
     BULK_SILENCE_MS = 3000,
-
 };
 
 static bool refuse_size(const char *path, uint64_t limit, GError **error)
@@ -39,7 +39,8 @@ static bool map_file(struct gmon_file *file, int fd, const char *path, size_t si
     return true;
 }
 
-/* A live file is always mapped: its reader must be able to look at a word twice. */
+/* A live file is mapped whatever its size, because the program may still be writing it and the
+ * reader of blocks must be able to read a word again. */
 static bool load_regular_file(struct gmon_file *file, int fd, const char *path, uint64_t size,
                               GError **error)
 {
@@ -58,17 +59,18 @@ static bool load_regular_file(struct gmon_file *file, int fd, const char *path, 
     return true;
 }
 
-struct lingering {
-    gint64 since; /* the first complete dump, or the last bulk after it; 0 before that */
+struct read_on {
+    /* The time of the first complete dump, or of the last bulk read after it; 0 until then. */
+    gint64 since;
     bool in_bulk;
 };
 
-static bool worth_reading_on(int fd, struct lingering lingering)
+static bool worth_reading_on(int fd, struct read_on read_on)
 {
     struct pollfd waiting = {.fd = fd, .events = POLLIN};
-    return !lingering.since ||
-           (g_get_monotonic_time() - lingering.since < CONSOLE_LIMIT_US &&
-            poll(&waiting, 1, lingering.in_bulk ? BULK_SILENCE_MS : CONSOLE_SILENCE_MS) > 0);
+    return !read_on.since ||
+           (g_get_monotonic_time() - read_on.since < CONSOLE_LIMIT_US &&
+            poll(&waiting, 1, read_on.in_bulk ? BULK_SILENCE_MS : CONSOLE_SILENCE_MS) > 0);
 }
 
 static bool read_stream(struct gmon_file *file, int fd, const char *path,
@@ -76,7 +78,7 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     bool terminal = isatty(fd);
-    for (struct lingering lingering = {0}; worth_reading_on(fd, lingering);) {
+    for (struct read_on read_on = {0}; worth_reading_on(fd, read_on);) {
         uint8_t chunk[CHUNK_SIZE];
         ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
         if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
@@ -87,11 +89,11 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
         if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
             return refuse_size(path, GMON_MAX_STREAM_SIZE, error);
         g_byte_array_append(bytes, chunk, (guint)got);
-        bool follows_bulk = lingering.in_bulk;
-        lingering.in_bulk = got >= BULK_SIZE && !terminal;
-        if (lingering.since ? follows_bulk || lingering.in_bulk
-                            : is_complete && is_complete(bytes->data, bytes->len, fresh))
-            lingering.since = g_get_monotonic_time();
+        bool follows_bulk = read_on.in_bulk;
+        read_on.in_bulk = got >= BULK_SIZE && !terminal;
+        if (read_on.since ? follows_bulk || read_on.in_bulk
+                          : is_complete && is_complete(bytes->data, bytes->len, fresh))
+            read_on.since = g_get_monotonic_time();
     }
     *file = (struct gmon_file){.size = bytes->len};
     file->data = g_byte_array_steal(bytes, NULL);

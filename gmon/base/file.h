@@ -1,4 +1,4 @@
-/* Whole files in, whole files out. */
+/* Loads whole files, and writes files so that they appear whole or not at all. */
 #ifndef GMON_FILE_H
 #define GMON_FILE_H
 
@@ -11,7 +11,8 @@
 #define GMON_MAX_STREAM_SIZE ((size_t)256 << 20) /* a pipe or a device, which cannot be mapped */
 #define GMON_TEMPORARY_PREFIX ".arcprof-"        /* of the name of a file or folder being written */
 
-/* Told the bytes of a pipe or device so far, of which those from `fresh` on are new. */
+/* Returns true if the bytes read so far from a pipe or device hold a complete profile. Those from
+ * offset `fresh` on have arrived since the last call. */
 typedef bool gmon_stream_is_complete(const uint8_t *data, size_t size, size_t fresh);
 
 /* The whole of a file, pipe or device. */
@@ -26,15 +27,17 @@ struct gmon_file {
  * (which may be NULL) says so. After a failure there is nothing to clear. */
 bool gmon_file_load(struct gmon_file *file, const char *path, gmon_stream_is_complete *is_complete,
                     GError **error);
-/* The same for `name` in an open folder, which is quicker for many files. Errors say `path`. */
+/* Like gmon_file_load(), for the file `name` in an open folder, which is quicker for many files.
+ * Error messages call the file `path`. */
 bool gmon_file_load_at(struct gmon_file *file, int folder, const char *name, const char *path,
                        GError **error);
 void gmon_file_clear(struct gmon_file *file);
 typedef struct gmon_file GmonFile; /* for g_auto, which needs it set to {0} */
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GmonFile, gmon_file_clear)
 
-/* Where the hole that `offset` lies in ends, or `offset` if it lies in none. Reading a hole through
- * the mapping would be slow, and on tmpfs would take memory or raise SIGBUS. */
+/* If `offset` lies in a hole of a sparse file, returns the end of the hole, and otherwise `offset`.
+ * Reading a hole through the mapping would be slow, and on tmpfs would take memory or raise
+ * SIGBUS. */
 size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset);
 
 struct gmon_file_head {
@@ -58,7 +61,7 @@ struct gmon_file_job {
 };
 
 /* Writes all of the files or none, making the folders that they need and leaving every other file
- * alone. With no `folder` the names are paths. An interrupt waits until that is settled. */
+ * alone. With no `folder` the names are paths. Fatal signals are blocked until it is done. */
 bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, size_t count,
                         gmon_file_filler *fill, GError **error);
 

@@ -12,10 +12,11 @@
 struct staged_file {
     char *target;
     char *temporary; /* NULL when nothing has that name */
-    bool replaces, placed;
+    bool replaces, installed;
 };
 
-/* An interrupt waits until the temporary files are gone, one way or the other. */
+/* Blocks the fatal signals, so that none can leave a temporary file behind. Returns the former
+ * mask. */
 static sigset_t hold_interrupts(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -55,7 +56,7 @@ static bool stage(struct staged_file *file, const char *path, gmon_file_filler *
 {
     struct stat old;
     file->replaces = lstat(path, &old) == 0;
-    /* A symbolic link stays one, unless it leads nowhere. */
+    /* A symbolic link is kept and its target replaced. A dangling link is replaced itself. */
     g_autofree char *resolved = NULL;
     if (file->replaces && S_ISLNK(old.st_mode)) {
         resolved = realpath(path, NULL);
@@ -75,12 +76,12 @@ static bool stage(struct staged_file *file, const char *path, gmon_file_filler *
     return fill_and_close(fdopen(fd, "wb"), path, fill, context, error);
 }
 
-static bool place(struct staged_file *file, GError **error)
+static bool install(struct staged_file *file, GError **error)
 {
     if (rename(file->temporary, file->target) != 0)
         return gmon_fail_errno(error, file->target, "cannot replace");
     g_clear_pointer(&file->temporary, g_free);
-    file->placed = true;
+    file->installed = true;
     return true;
 }
 
@@ -102,13 +103,14 @@ bool gmon_file_save(const char *path, gmon_file_filler *fill, void *context, GEr
 
     sigset_t before = hold_interrupts();
     struct staged_file file = {0};
-    bool saved = stage(&file, path, fill, context, error) && place(&file, error);
+    bool saved = stage(&file, path, fill, context, error) && install(&file, error);
     clear_staged_file(&file);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return saved;
 }
 
-/* `made` remembers the last folder, since the files of one come together. */
+/* Makes the folder that `path` lies in. `made` holds the last folder made, which saves system calls
+ * because the files of one folder come together. */
 static bool make_folder_of(const char *path, char **made, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -124,18 +126,19 @@ static bool exchange(const struct staged_file *file)
     return renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0;
 }
 
-/* Where the file system can, the old file moves to the temporary name, so that it can come back. */
-static bool place_revocably(struct staged_file *file, GError **error)
+/* Where the file system can exchange two names, the old file takes the temporary one, so that
+ * undo_install() can put it back. */
+static bool install_revocably(struct staged_file *file, GError **error)
 {
-    file->placed = file->replaces && exchange(file);
-    return file->placed || place(file, error);
+    file->installed = file->replaces && exchange(file);
+    return file->installed || install(file, error);
 }
 
-static void revoke_placing(const struct staged_file *file)
+static void undo_install(const struct staged_file *file)
 {
-    if (file->placed && file->temporary)
+    if (file->installed && file->temporary)
         exchange(file);
-    else if (file->placed && !file->replaces)
+    else if (file->installed && !file->replaces)
         unlink(file->target);
 }
 
@@ -151,18 +154,18 @@ static bool save_among_others(const char *folder, const struct gmon_file_job *jo
                 stage(&files[i], path, fill, jobs[i].context, error);
     }
     for (size_t i = 0; saved && i < count; i++)
-        saved = place_revocably(&files[i], error);
+        saved = install_revocably(&files[i], error);
     for (size_t i = count; i-- > 0;) {
         if (!saved)
-            revoke_placing(&files[i]);
+            undo_install(&files[i]);
         clear_staged_file(&files[i]);
     }
     return saved;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
 {
-    (void)status, (void)type, (void)place;
+    (void)status, (void)type, (void)position;
     return remove(path);
 }
 

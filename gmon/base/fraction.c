@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* 10^36 fits a gmon_wide with a digit to spare. */
+/* A gmon_wide holds any number of this many decimal digits, and ten times that. */
 enum { MAX_DIGITS = 36 };
 
 /* digits * 10^exponent */

@@ -24,7 +24,8 @@ gmon_wide gmon_greatest_common_divisor(gmon_wide a, gmon_wide b);
 /* Brings the fractions to their least common denominator; false if a term would be too large. */
 bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count);
 
-/* Saturates so far above 64 bits that the result still does after any division. */
+/* Adds with saturation. The limit is so high that a saturated sum still exceeds 64 bits after it is
+ * divided by any denominator, so the saturation is always noticed. */
 static inline gmon_wide gmon_wide_add(gmon_wide a, gmon_wide b)
 {
     gmon_wide sum;
@@ -44,7 +45,7 @@ struct gmon_scaler {
 /* `sum` times the factor, rounded half away from 0. */
 gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum);
 
-/* The same, held between -most - 1 and `most`. */
+/* Like gmon_apply_factor(), but clamps the result to the range from -most - 1 to `most`. */
 static inline gmon_wide gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most)
 {
     if (scaler->factor.numerator != scaler->factor.denominator)

@@ -33,7 +33,8 @@ static void read_entries(struct gmon_decoder *decoder, const struct gmon_table *
             arc.caller_module = gmon_decoder_resolve(decoder, space, &arc.caller);
             arc.callee_module = gmon_decoder_resolve(decoder, space, &arc.callee);
         }
-        /* A runtime's slot keeps its key after a reset or a drain. */
+        /* A runtime's slot keeps its addresses after a reset or a drain, so a count of 0 is no
+         * arc. */
         if (arc.count != 0 || table->resolved)
             g_array_append_val(decoder->profile->arcs, arc);
     }

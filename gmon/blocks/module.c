@@ -77,7 +77,8 @@ static bool is_nameless(const struct gmon_module *module)
     return !module->path && !module->build_id;
 }
 
-/* One build may have run from several paths. The first in the alphabet stands for them. */
+/* One build may have run from several paths. The sum keeps the first in alphabetical order, so that
+ * it does not depend on the order of the profiles. */
 static void keep_first_path(struct gmon_module *kept, const struct gmon_module *module)
 {
     if (module->build_id && module->path && (!kept->path || strcmp(module->path, kept->path) < 0)) {

@@ -25,15 +25,16 @@ bool gmon_check_same_unit(const struct gmon_profile *earlier, const struct gmon_
                      unit, earlier_unit);
 }
 
-/* A C library's histogram spans all the code. One that was cut down to its samples starts with a
- * sample or, if there were none, has a single bin. */
+/* Returns the profile's histogram if it spans all of the code, as a C library's does, and otherwise
+ * NULL. A histogram that was trimmed to its samples has a sample in its first bin or, if there were
+ * none, only one bin. */
 static const struct gmon_histogram *histogram_of_all_code(const struct gmon_profile *profile)
 {
     if (profile->run.recorded || profile->histograms->len == 0)
         return NULL;
     const struct gmon_histogram *first = GMON_HISTOGRAM(profile, 0);
-    bool cut_down = first->bins->len ? GMON_BIN(first, 0)->index == 0 : first->bin_count <= 1;
-    return cut_down ? NULL : first;
+    bool is_trimmed = first->bins->len ? GMON_BIN(first, 0)->index == 0 : first->bin_count <= 1;
+    return is_trimmed ? NULL : first;
 }
 
 static bool check_extent(const struct gmon_profile *earlier, const struct gmon_profile *profile,
@@ -43,7 +44,8 @@ static bool check_extent(const struct gmon_profile *earlier, const struct gmon_p
     const struct gmon_histogram *new = histogram_of_all_code(profile);
     if (!old || !new)
         return true;
-    /* glibc's starts at the ELF header; other writers may cover one region in each file. */
+    /* glibc's histogram starts at the ELF header, so another start means another build. Other
+     * writers may cover a different region in each file. */
     if (old->low != new->low && (old->low | new->low) % LEAST_PAGE_SIZE == 0 &&
         (old->granule == 2 || new->granule == 2))
         return gmon_fail(error, GMON_ERROR_INPUT,

@@ -38,7 +38,8 @@ struct gmon_profile *gmon_merge_finish(struct gmon_merge *merge, GPtrArray *noti
 {
     struct gmon_merger merger = merge->merger;
     g_free(merge);
-    /* Rounding passes its errors from frame to frame, in an order that depends on the modules'. */
+    /* Rounding carries its error from one frame to the next, and the order of the frames depends on
+     * that of the modules. Sorting those first makes the sum independent of the inputs' order. */
     if (merger.sorted && merger.others.factor.denominator > 1)
         gmon_sort_modules(merger.sum);
     for (const struct gmon_block_type *const *type = gmon_block_types; *type; type++)

@@ -4,7 +4,7 @@
 #include "gmon/model/histogram.h"
 #include "gmon/model/order.h"
 
-/* Part of a counter, from one of the profiles. */
+/* What one arc, frame or bin of one of the two profiles contributes to a counter. */
 struct entry {
     uint64_t function, caller;
     uint32_t module, caller_module;
@@ -17,8 +17,9 @@ struct entry {
 struct table {
     const struct gmon_overlap_input *inputs;
     struct gmon_catalog catalog; /* of the modules of both profiles */
-    uint32_t *modules[2];        /* each profile's, in the catalog */
-    uint64_t grain; /* an address in no known function is rounded down to a multiple of this */
+    /* For each profile, the catalog's index for each of its modules. */
+    uint32_t *modules[2];
+    uint64_t alignment; /* an address in no known function is rounded down to a multiple of this */
     GArray *entries;
     double totals[2];
 };
@@ -26,7 +27,7 @@ struct table {
 static struct table start_table(const struct gmon_overlap_input inputs[2])
 {
     struct table table = {.inputs = inputs,
-                          .grain = 1,
+                          .alignment = 1,
                           .catalog.profile = gmon_profile_new(),
                           .entries = g_array_new(false, false, sizeof(struct entry))};
     const struct gmon_module *executable = GMON_MODULE(inputs[0].profile, GMON_EXECUTABLE);
@@ -55,7 +56,7 @@ static void add_entry(struct table *table, struct entry entry)
     entry.in_function =
         input->find_function && input->find_function(input->context, entry.module, &entry.function);
     if (!entry.in_function && entry.module != GMON_MODULE_MARK)
-        entry.function -= entry.function % table->grain;
+        entry.function -= entry.function % table->alignment;
     entry.own_module = entry.module;
     entry.module = shared_module(table, entry.side, entry.module);
     entry.caller_module = shared_module(table, entry.side, entry.caller_module);
@@ -132,13 +133,13 @@ struct gmon_overlap *gmon_call_overlap(const struct gmon_overlap_input inputs[2]
     struct table table = start_table(inputs);
     /* glibc rounds a caller down to two words, so beside its profile ours are rounded too. */
     bool mixed = inputs[0].profile->run.recorded != inputs[1].profile->run.recorded;
-    uint64_t grain = mixed ? MAX(2U * inputs[0].profile->target.word_size, 1) : 1;
+    uint64_t alignment = mixed ? MAX(2U * inputs[0].profile->target.word_size, 1) : 1;
     for (uint8_t side = 0; side < 2; side++) {
         for (guint i = 0; i < inputs[side].profile->arcs->len; i++) {
             const struct gmon_arc *arc = GMON_ARC(inputs[side].profile, i);
             struct entry entry = {.function = arc->callee,
                                   .module = arc->callee_module,
-                                  .caller = arc->caller - arc->caller % grain,
+                                  .caller = arc->caller - arc->caller % alignment,
                                   .caller_module = arc->caller_module,
                                   .amount = (double)arc->count,
                                   .side = side};
@@ -183,9 +184,9 @@ struct gmon_overlap *gmon_time_overlap(const struct gmon_overlap_input inputs[2]
                                        double hot_threshold)
 {
     struct table table = start_table(inputs);
-    table.grain = inputs[0].find_function
-                      ? UINT64_MAX
-                      : MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
+    table.alignment = inputs[0].find_function
+                          ? UINT64_MAX
+                          : MAX(widest_bin(inputs[0].profile), widest_bin(inputs[1].profile));
     add_samples(&table, 0);
     add_samples(&table, 1);
     return finish_table(&table, hot_threshold);

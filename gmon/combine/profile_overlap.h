@@ -1,4 +1,4 @@
-/* The overlap of two profiles of one build. Modules are its files. */
+/* The overlap of two profiles of one build. Each module counts as one file of the overlap. */
 #ifndef GMON_PROFILE_OVERLAP_H
 #define GMON_PROFILE_OVERLAP_H
 
@@ -7,8 +7,9 @@
 
 struct gmon_overlap_input {
     const struct gmon_profile *profile;
-    /* If set, the first moves `address` to the start of the function that holds it, if there is
-     * one. The second returns the name of such a function, for the overlap to free. */
+    /* Both may be NULL. `find_function` moves `address` to the start of the function that holds it,
+     * and returns false if there is none. `name_function` returns the name of such a function as a
+     * new string. */
     bool (*find_function)(void *context, uint32_t module, uint64_t *address);
     char *(*name_function)(void *context, uint32_t module, uint64_t address);
     void *context;

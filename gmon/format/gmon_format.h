@@ -43,7 +43,8 @@ static inline uint64_t gmon_carrier_caller(struct gmon_target target)
     return target.word_size == 8 ? INT64_MAX : UINT32_MAX;
 }
 
-/* Whether byte `i` after the caller is that unused one. */
+/* True if byte `i` after a carrier's caller is the top byte of a 64-bit callee, which holds no
+ * payload. */
 static inline bool gmon_carrier_skips(struct gmon_target target, unsigned i)
 {
     return target.word_size == 8 && i == (target.big_endian ? 0 : 7);

@@ -72,7 +72,7 @@ void arcprof_write_histogram_head(struct arcprof_writer *writer, arcprof_value l
     writer->sink(writer->context, unit, GMON_UNIT_SIZE + 1);
 }
 
-/* Subtracts, since the smallest processors cannot divide. */
+/* Adds modulo ADLER_MODULUS. It subtracts, because the smallest processors cannot divide. */
 static uint16_t adler_add(uint32_t sum, uint32_t term)
 {
     sum += term;

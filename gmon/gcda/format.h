@@ -15,9 +15,11 @@
 /* A stream repeats: this magic, the version, a length in bytes, an unpadded path, a .gcda file. */
 #define GCDA_STREAM_MAGIC 0x6763666eU
 
-/* An ident and checksums. An empty one holds the place of a function kept in another object. */
+/* A function record holds an ident and checksums. An empty one is a placeholder for a function that
+ * the linker took from another object. */
 #define GCDA_TAG_FUNCTION 0x01000000U
-/* Counters of the function before. A negative length stands for that many zeros. */
+/* A record of counters belongs to the preceding function. A negative length means that many bytes
+ * of zeros, which are not stored. */
 #define GCDA_TAG_COUNTERS(kind) (0x01a10000U + ((uint32_t)(kind) << 17))
 #define GCDA_TAG_OBJECT_SUMMARY 0xa1000000U
 #define GCDA_TAG_PROGRAM_SUMMARY 0xa3000000U
@@ -38,7 +40,7 @@ enum gcda_kind {
     GCDA_KINDS,
 };
 
-/* How the counters of two runs combine. Only what is added takes a weight. */
+/* How the counters of two runs combine. Weights apply only to those that are added. */
 enum gcda_rule {
     GCDA_RULE_ADD,
     GCDA_RULE_SITES, /* for each site: a total, n, then n pairs of a value and its count */

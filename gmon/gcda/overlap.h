@@ -5,7 +5,8 @@
 #include "gmon/combine/overlap.h"
 #include "gmon/gcda/tree.h"
 
-/* NULL if two files of one path are from different builds. */
+/* Returns a new overlap, or NULL with an error if two files of one path are from different
+ * builds. */
 struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,
                                   double hot_threshold, GError **error);
 

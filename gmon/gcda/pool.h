@@ -14,7 +14,7 @@ struct gcda_pool {
 
 void gcda_pool_clear(struct gcda_pool *pool);
 
-/* Zeroed, and aligned for any type. */
+/* Returns memory that is zeroed and aligned for any type, and lives until the pool is cleared. */
 void *gcda_pool_take(struct gcda_pool *pool, size_t size);
 void *gcda_pool_copy(struct gcda_pool *pool, const void *data, size_t size);
 

@@ -47,7 +47,8 @@ bool gcda_reader_start(struct gcda_reader *reader, struct gmon_cursor *cursor, G
            (!modern || read_word(cursor, "the checksum", &header->checksum, error));
 }
 
-/* Clang follows the zero tag with a zero length. Anything else that follows is not the file's. */
+/* Reads the end mark, which is a tag of 0. Clang adds a length of 0. Any other bytes after the tag
+ * are left for the caller, since in a stream they start the next file. */
 static void read_end(struct gmon_cursor *cursor, struct gcda_record *record)
 {
     record->size = GCDA_WORD;
@@ -126,7 +127,7 @@ const char *gcda_read_stream_path(struct gmon_cursor *cursor, GError **error)
     const char *path = (const char *)gmon_cursor_take(cursor, size, 1, "a file name", error);
     if (!path)
         return NULL;
-    /* The name chooses a file to write, so it must be one that can hold only counters. */
+    /* The stream's name decides which file is written, so it must end in .gcda. */
     if (size == 0 || path[size - 1] != '\0' || !g_str_has_suffix(path, GCDA_SUFFIX)) {
         gmon_cursor_fail(cursor, cursor->pos - size, GMON_ERROR_INPUT, error,
                          "the file name does not end in " GCDA_SUFFIX "; the stream is damaged");

@@ -16,7 +16,8 @@ struct gcda_record {
     uint32_t tag;
     enum gcda_kind kind; /* of counters */
     size_t offset;       /* of the tag */
-    /* Whole words, or whole counters. For the end: the zero bytes that mark it, 0 if none do. */
+    /* The payload's size in bytes. For GCDA_RECORD_END it is that of the end mark, or 0 if there is
+     * none. */
     size_t size;
     const uint8_t *payload; /* NULL for a run of zero counters */
 };

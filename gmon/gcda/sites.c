@@ -1,14 +1,14 @@
 #include "gmon/gcda/sites.h"
 
+#include "gmon/base/compare.h"
 #include "gmon/base/row_index.h"
-#include "gmon/model/order.h"
 
 enum { MAX_PAIRS = 32, SITE_HEAD = 2 * GCDA_COUNTER, PAIR_SIZE = 2 * GCDA_COUNTER };
 
 struct site {
     gmon_wide total;
     uint32_t first_pair, last_pair, pair_count;
-    bool lost_values; /* which a file tells by a negative total */
+    bool lost_values; /* Some values were dropped, which a file shows by a negative total. */
 };
 
 /* The pairs of a site are linked in the order first seen, which is GCC's own. */
@@ -65,16 +65,22 @@ uint32_t gcda_sites_append(struct gcda_sites *sites, uint32_t count)
     return first;
 }
 
+static inline bool is_same_pair(const void *sites, uint32_t row, const void *key)
+{
+    const struct pair *a = PAIR((const struct gcda_sites *)sites, row), *b = key;
+    return a->site == b->site && a->value == b->value;
+}
+
+/* Returns the pair for a value at the site `number`, which is added with a count of 0 if it is new.
+ */
 static struct pair *find_pair(struct gcda_sites *sites, uint32_t number, int64_t value)
 {
-    struct row_probe probe = row_index_probe(&sites->pair_index, row_hash(number, (uint64_t)value));
-    while (row_index_next(&sites->pair_index, &probe))
-        if (PAIR(sites, probe.row)->site == number && PAIR(sites, probe.row)->value == value)
-            return PAIR(sites, probe.row);
-
-    uint32_t row = sites->pairs->len;
-    row_index_insert(&sites->pair_index, &probe, row);
     struct pair pair = {.value = value, .site = number};
+    uint32_t row = row_index_find_or_add(&sites->pair_index, row_hash(number, (uint64_t)value),
+                                         is_same_pair, sites, &pair, sites->pairs->len);
+    if (row < sites->pairs->len)
+        return PAIR(sites, row);
+
     g_array_append_val(sites->pairs, pair);
     struct site *site = SITE(sites, number);
     *(site->pair_count++ ? &PAIR(sites, site->last_pair)->next : &site->first_pair) = row;

@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-/* One file on its way into a sum. Files of one object list its functions in the same order. */
+/* The state of adding one file to a sum. All files of one object list its functions in the same
+ * order. */
 struct addition {
     struct gcda_sum *sum;
     struct gcda_reader reader;
@@ -15,7 +16,8 @@ struct addition {
     struct gcda_function *function; /* whose counters come next; NULL after a placeholder */
     bool is_new_function;
     struct gcda_group **next_group;
-    unsigned kinds, first_kinds; /* a bit for each, of this function and of the file's first */
+    /* The kinds of counters, as bits, of this function and of the file's first function. */
+    unsigned kinds, first_kinds;
 };
 
 struct gcda_sum *gcda_sum_new(struct gcda_pool *pool)
@@ -161,7 +163,8 @@ static bool add_summary(struct addition *addition, const struct gcda_record *rec
                               addition->weight, error);
 }
 
-/* For a file without an end mark: every function of a whole file has the same kinds of counters. */
+/* True if a file without an end mark seems whole. Every function of a whole file has the same kinds
+ * of counters, so the last must have as many as the first. */
 static bool stops_between_functions(const struct addition *addition)
 {
     return addition->function ? addition->kinds && addition->kinds >= addition->first_kinds
@@ -180,8 +183,7 @@ static bool finish_file(struct addition *addition, const struct gcda_record *end
         return false;
     if (*addition->next_function)
         return mismatch(addition, end, "fewer functions", error);
-    /* The Linux kernel writes neither a summary nor an end mark; a compiler's runtime writes both.
-     */
+    /* The Linux kernel writes neither summary nor end mark. A compiler's runtime writes both. */
     if (end->size == 0 && addition->has_summary)
         gmon_notice(notices, "%s: has no end mark, so it may be cut short", cursor->path);
     sum->end_size = MAX(sum->end_size, end->size);

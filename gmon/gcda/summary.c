@@ -23,14 +23,15 @@ struct layout {
     unsigned count;
 };
 
-/* runs, sum of each run's largest counter */
+/* The fields are the number of runs, and the sum of each run's largest counter. */
 static const struct field short_fields[] = {{4, RUNS}, {4, WEIGHTED_SUM}};
-/* The program's checksum, counters, runs, sum, largest counter, sum of each run's largest. Clang
- * writes only the first few. */
+/* The fields are the program's checksum, the numbers of counters and of runs, the sum of all
+ * counters, the largest counter, and the sum of each run's largest. Clang writes only the first
+ * few. */
 static const struct field long_fields[MAX_FIELDS] = {
     {4, LARGEST},      {4, LARGEST},          {4, RUNS},
     {8, WEIGHTED_SUM}, {8, WEIGHTED_LARGEST}, {8, WEIGHTED_SUM}};
-/* counters, the smallest, their sum */
+/* The fields are the number of counters in the bucket, the smallest of them, and their sum. */
 static const struct field bucket_fields[BUCKET_FIELDS] = {
     {4, LARGEST}, {8, WEIGHTED_SMALLEST}, {8, WEIGHTED_SUM}};
 static const struct layout short_layout = {short_fields, G_N_ELEMENTS(short_fields)};
@@ -79,7 +80,8 @@ static bool is_used(const uint32_t *bitmap, unsigned bucket)
     return bitmap[bucket / 32] >> bucket % 32 & 1;
 }
 
-/* Bucket by bucket, which keeps their sums equal to the summary's, as GCC demands. */
+/* Adds the histogram bucket by bucket. That keeps the buckets' total equal to the summary's, which
+ * GCC checks. */
 static bool add_histogram(struct gcda_summary *summary, struct gcda_pool *pool,
                           struct gmon_cursor *payload, uint64_t weight)
 {
@@ -154,7 +156,7 @@ static void write_fields(const gmon_wide *values, struct layout layout, struct g
 {
     for (unsigned i = 0; i < layout.count; i++) {
         struct field field = layout.fields[i];
-        /* Rounding a summary harms nothing, so only saturation is passed on. */
+        /* Only saturation is reported, because a rounded summary does no harm. */
         struct gmon_scaler scaler = {.factor = {1, 1}};
         if (field.rule != LARGEST && field.rule != RUNS)
             scaler.factor = writer->scaler->factor;

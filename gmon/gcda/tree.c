@@ -179,7 +179,7 @@ static bool write_output(FILE *out, void *context, GError **error)
     return true;
 }
 
-static void tell_what_was_inexact(const struct output *outputs, size_t count, GPtrArray *notices)
+static void notice_inexact_counts(const struct output *outputs, size_t count, GPtrArray *notices)
 {
     uint64_t rounded = 0, vanished = 0;
     const char *other_stamp = NULL;
@@ -238,6 +238,6 @@ bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,
             : check_outputs(destination, paths, error) &&
                   gmon_file_save_all(destination, jobs, paths->len, write_output, error);
     if (saved)
-        tell_what_was_inexact(outputs, paths->len, tree->notices);
+        notice_inexact_counts(outputs, paths->len, tree->notices);
     return saved;
 }

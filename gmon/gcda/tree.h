@@ -28,14 +28,14 @@ bool gcda_tree_add_file(struct gcda_tree *tree, const char *path, uint64_t weigh
 bool gcda_tree_add_stream(struct gcda_tree *tree, struct gmon_cursor *stream,
                           uint64_t existing_weight, uint64_t stream_weight, GError **error);
 
-/* The relative paths, sorted. The strings are the tree's. */
+/* Returns a new array of the relative paths, sorted. The tree owns the strings. */
 GPtrArray *gcda_tree_paths(const struct gcda_tree *tree);
 
 struct gcda_arc_totals {
     gmon_wide sum, largest;
 };
 
-/* Of the arc counters above 0. */
+/* Returns the sum and the largest of the arc counters, ignoring negative ones. */
 struct gcda_arc_totals gcda_tree_arc_totals(const struct gcda_tree *tree);
 
 /* Writes every sum times `factor`, or nothing. Notices tell what rounding and saturation did. */

@@ -10,7 +10,7 @@ struct gcda_writer {
     struct gmon_scaler *scaler;
     uint8_t *data;
     size_t size, capacity;
-    size_t payload; /* where that of the open record starts */
+    size_t payload; /* The offset at which the open record's payload starts. */
 };
 
 /* Writes the header. The writer borrows `scaler`; the caller frees its `data`. */
@@ -29,13 +29,13 @@ static inline uint8_t *gcda_extend(struct gcda_writer *writer, size_t size)
 
 void gcda_begin_record(struct gcda_writer *writer, uint32_t tag);
 void gcda_end_record(struct gcda_writer *writer);
-/* A whole record of `count` zero counters, by its negative length. */
+/* Writes a record of `count` zero counters in the short form, which is a negative length. */
 void gcda_write_zeros(struct gcda_writer *writer, uint32_t tag, size_t count);
 
 void gcda_write_word(struct gcda_writer *writer, uint32_t word);
 void gcda_write_counter(struct gcda_writer *writer, int64_t counter);
 
-/* The counter for a weighted sum. */
+/* Returns a weighted sum as a counter: scaled, rounded and clamped. */
 static inline int64_t gcda_scale(const struct gcda_writer *writer, gmon_wide sum)
 {
     return (int64_t)gmon_scale(writer->scaler, sum, INT64_MAX);

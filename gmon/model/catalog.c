@@ -46,7 +46,7 @@ uint32_t gmon_catalog_module(struct gmon_catalog *catalog, const struct gmon_mod
     return find_or_add_module(catalog, module, catalog->profile->modules->len);
 }
 
-/* The fields that tell threads apart only if the catalog is asked to. Otherwise they are 0. */
+/* The fields that keep threads apart only on request. A field that the catalog ignores is 0. */
 struct thread_key {
     uint32_t pid, rank, number;
 };

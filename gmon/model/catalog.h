@@ -21,10 +21,12 @@ void gmon_catalog_name_executable(struct gmon_catalog *catalog, const struct gmo
 /* The index of the module with this build id or, if it has none, this path. Copies the strings. */
 uint32_t gmon_catalog_module(struct gmon_catalog *catalog, const struct gmon_module *module);
 
-/* The index of the group that `thread` belongs to, after adding its totals to the group's. */
+/* Adds `thread` to the profile, or adds its totals to those of a matching thread that is there
+ * already. Returns the index. */
 uint32_t gmon_catalog_thread(struct gmon_catalog *catalog, const struct gmon_thread *thread);
 
-/* The histogram of this shape. It is valid until the next call. */
+/* Returns the profile's histogram of this shape, adding an empty one if there is none. The pointer
+ * is valid until the next call. */
 struct gmon_histogram *gmon_catalog_histogram(struct gmon_catalog *catalog,
                                               const struct gmon_histogram *shape);
 

@@ -1,7 +1,7 @@
 #include "gmon/model/histogram.h"
 
+#include "gmon/base/compare.h"
 #include "gmon/base/fraction.h"
-#include "gmon/model/order.h"
 
 enum { PROFIL_UNITY = 65536 };
 

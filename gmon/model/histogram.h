@@ -5,8 +5,9 @@
 #include "gmon/base/cursor.h"
 #include "gmon/model/profile.h"
 
-/* A histogram in seconds, with no bins array yet, and edges as its writer most likely placed them:
- * by profil()'s formula if the shape is glibc's, else at even fractions of the range. */
+/* Returns the shape of a histogram in seconds, without an array of bins. Files do not record the
+ * edges of bins, so they are placed by profil()'s formula if the range and count are those that
+ * glibc writes, and otherwise at even fractions of the range. */
 struct gmon_histogram gmon_histogram_shape(uint64_t low, uint64_t high, uint64_t bin_count,
                                            uint32_t rate);
 
@@ -17,7 +18,7 @@ struct gmon_histogram gmon_histogram_unbounded(unsigned shift, uint32_t rate);
 /* The first address of bin `index`, which is also the end of the bin before. */
 uint64_t gmon_histogram_edge(const struct gmon_histogram *histogram, uint64_t index);
 
-/* In bytes. Later bins may differ by one granule. */
+/* The width of the first bin, in bytes. Later bins may differ from it by one granule. */
 static inline uint64_t gmon_histogram_first_width(const struct gmon_histogram *histogram)
 {
     return gmon_histogram_edge(histogram, 1) - histogram->low;

@@ -15,7 +15,7 @@ static int compare_row_numbers(const void *left, const void *right, void *contex
                           order->rows->data + *(const uint32_t *)right * order->row_size);
 }
 
-/* The numbers of the rows, those from `first` on sorted. */
+/* Returns a new array of the row numbers, in which those from `first` on are in sorted order. */
 static uint32_t *sorted_numbers(GArray *rows, uint32_t first, GCompareFunc compare)
 {
     uint32_t *numbers = g_new(uint32_t, rows->len + 1);
@@ -26,17 +26,17 @@ static uint32_t *sorted_numbers(GArray *rows, uint32_t first, GCompareFunc compa
     return numbers;
 }
 
-/* Puts the rows in the order of `numbers`, and returns the new place of each. */
+/* Puts the rows in the order of `numbers`. Returns a new array with the new index of each row. */
 static uint32_t *rearrange(GArray *rows, const uint32_t *numbers)
 {
     size_t size = g_array_get_element_size(rows);
     g_autofree char *old = g_memdup2(rows->data, rows->len * size);
-    uint32_t *places = g_new(uint32_t, rows->len);
+    uint32_t *new_indexes = g_new(uint32_t, rows->len);
     for (uint32_t i = 0; i < rows->len; i++) {
         memcpy(rows->data + i * size, old + numbers[i] * size, size);
-        places[numbers[i]] = i;
+        new_indexes[numbers[i]] = i;
     }
-    return places;
+    return new_indexes;
 }
 
 static uint32_t *sort_rows(GArray *rows, uint32_t first, GCompareFunc compare)
@@ -45,11 +45,11 @@ static uint32_t *sort_rows(GArray *rows, uint32_t first, GCompareFunc compare)
     return rearrange(rows, numbers);
 }
 
-/* Values that name no row, such as GMON_NONE, stay. */
-static void renumber(uint32_t *reference, const uint32_t *places, const GArray *rows)
+/* Updates a reference to a row. A value that names no row, such as GMON_NONE, is left alone. */
+static void renumber(uint32_t *reference, const uint32_t *new_indexes, const GArray *rows)
 {
     if (*reference < rows->len)
-        *reference = places[*reference];
+        *reference = new_indexes[*reference];
 }
 
 static int compare_modules(const void *left, const void *right)
@@ -62,18 +62,18 @@ static int compare_modules(const void *left, const void *right)
 void gmon_sort_modules(struct gmon_profile *profile)
 {
     GArray *modules = profile->modules;
-    g_autofree uint32_t *places = sort_rows(modules, GMON_EXECUTABLE + 1, compare_modules);
+    g_autofree uint32_t *new_indexes = sort_rows(modules, GMON_EXECUTABLE + 1, compare_modules);
     for (guint i = 0; i < profile->threads->len; i++) {
-        renumber(&GMON_THREAD(profile, i)->program, places, modules);
-        renumber(&GMON_THREAD(profile, i)->start_module, places, modules);
+        renumber(&GMON_THREAD(profile, i)->program, new_indexes, modules);
+        renumber(&GMON_THREAD(profile, i)->start_module, new_indexes, modules);
     }
     for (guint i = 0; i < profile->arcs->len; i++) {
-        renumber(&GMON_ARC(profile, i)->caller_module, places, modules);
-        renumber(&GMON_ARC(profile, i)->callee_module, places, modules);
+        renumber(&GMON_ARC(profile, i)->caller_module, new_indexes, modules);
+        renumber(&GMON_ARC(profile, i)->callee_module, new_indexes, modules);
     }
     for (guint i = 0; i < profile->frames->len; i++)
-        renumber(&GMON_FRAME(profile, i)->module, places, modules);
-    gmon_names_renumber_modules(&profile->names, places);
+        renumber(&GMON_FRAME(profile, i)->module, new_indexes, modules);
+    gmon_names_renumber_modules(&profile->names, new_indexes);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -93,11 +93,11 @@ static int compare_threads(const void *left, const void *right)
 
 static void sort_threads(struct gmon_profile *profile)
 {
-    g_autofree uint32_t *places = sort_rows(profile->threads, 0, compare_threads);
+    g_autofree uint32_t *new_indexes = sort_rows(profile->threads, 0, compare_threads);
     for (guint i = 0; i < profile->arcs->len; i++)
-        renumber(&GMON_ARC(profile, i)->thread, places, profile->threads);
+        renumber(&GMON_ARC(profile, i)->thread, new_indexes, profile->threads);
     for (guint i = 0; i < profile->frames->len; i++)
-        renumber(&GMON_FRAME(profile, i)->thread, places, profile->threads);
+        renumber(&GMON_FRAME(profile, i)->thread, new_indexes, profile->threads);
 }
 
 int gmon_compare_arc_ends(const void *left, const void *right)

@@ -40,17 +40,17 @@ struct gmon_thread {
     char name[17];
 };
 
-/* Arcs keep the order in which they were first seen; gprof's layout depends on it. The same arc
- * may stand more than once. With a thread, `caller` is an exact return address; without one, the
- * writer may have rounded it down. */
+/* Arcs keep the order in which they were first seen, because gprof's layout depends on it. The same
+ * arc may appear more than once. With a thread, `caller` is an exact return address; without one,
+ * the writer may have rounded it down. */
 struct gmon_arc {
     uint64_t caller, callee, count;
     uint32_t caller_module, callee_module;
     uint32_t thread; /* GMON_NONE if not recorded */
 };
 
-/* A node of the tree of sampled stacks. Its address lies inside the sampled or calling instruction.
- */
+/* A node of the tree of sampled stacks. Its address is inside the sampled or calling
+ * instruction. */
 struct gmon_frame {
     uint64_t address;
     uint64_t weight; /* of the samples whose stack ends here */
@@ -104,7 +104,7 @@ struct gmon_profile {
     GArray *arcs;         /* struct gmon_arc */
     GArray *frames;       /* struct gmon_frame */
     GArray *histograms;   /* struct gmon_histogram, in the order first seen */
-    GArray *basic_blocks; /* struct gmon_basic_block; an address may stand more than once */
+    GArray *basic_blocks; /* struct gmon_basic_block; an address may appear more than once */
     struct gmon_names names;
 };
 
@@ -134,7 +134,7 @@ static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-/* A new string, as struct gmon_module has it; NULL if `size` is 0. */
+/* Returns a build id as a new string of lower-case hex digits, or NULL if `size` is 0. */
 char *gmon_build_id_text(const uint8_t *bytes, size_t size);
 
 /* True if names are stored for any module. */
@@ -143,7 +143,8 @@ bool gmon_profile_has_names(const struct gmon_profile *profile);
 /* Removes the names that are stored for a module, and clears its flags. */
 void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module);
 
-/* Of any histogram or thread; `otherwise` if the profile has neither. */
+/* Returns the highest rate of any histogram or thread, or `otherwise` if the profile has
+ * neither. */
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);
 
 /* Adds the facts of one run to those of others. */

@@ -5,7 +5,8 @@
 
 enum { MAGIC_SIZE = sizeof((struct arcprof_arena_header *)NULL)->magic };
 
-/* A dump may also hold the magic as a constant of the program, but never a header after it. */
+/* A dump may also hold the magic number as a constant in the program's code. The fields after it
+ * tell a real header from that. */
 static bool is_header(const struct arcprof_arena_header *header)
 {
     return header->version != 0 && (header->word_size == 4 || header->word_size == 8) &&

@@ -9,7 +9,8 @@ static bool is_possible(const struct bsd_header *header)
     return header->low <= header->high && header->bins_end >= header->size;
 }
 
-/* With no marker, a header is believed if the rest of the file bears it out. */
+/* The oldest layout has no marker. A header counts as one if its sizes fit the file, and most of
+ * the first arcs call into its range. */
 static bool fits_file(const struct gmon_cursor *cursor, const struct bsd_header *header)
 {
     size_t word = header->target.word_size, bin_bytes = header->bins_end - header->size;
@@ -54,7 +55,8 @@ bool gmon_is_old_bsd(const struct gmon_input *input)
     return find_unmarked(input, &header);
 }
 
-/* The header of the oldest layout for the executable's target, whatever follows it. */
+/* Loads a header of the oldest layout for the executable's target, without checking it against the
+ * rest of the file. */
 static bool assume_header(const struct gmon_input *input, struct bsd_header *header)
 {
     struct gmon_target target = input->options->target;
@@ -73,9 +75,9 @@ bool gmon_starts_like_old_bsd(const struct gmon_input *input)
            (header.bins_end - header.size) / 2 <= header.high - header.low;
 }
 
-/* The PSP's 32-bit bins fill the same bytes as 16-bit bins of half the width would. Their upper
- * halves give them away: few are used, and only a little. With none used, either reading is right.
- */
+/* The PSP's 32-bit bins take the same bytes as twice as many 16-bit bins would. They are recognized
+ * by their upper halves, which are nearly all 0. If all of them are 0, both interpretations give
+ * the same result. */
 static bool has_32_bit_bins(const struct gmon_cursor *cursor, const struct bsd_header *header)
 {
     static const uint8_t zeros[GMON_BSD_SPARE_SIZE];

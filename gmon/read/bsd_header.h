@@ -13,12 +13,13 @@ struct bsd_header {
     uint32_t rate;
 };
 
-/* Reads it from the start of the file. False if that is too short, or lacks a marker that it should
- * have. A file may end after its marker, as a dump does that is still arriving. */
+/* Reads the header from the start of the file. Returns false if the file is too short, or if
+ * `marked` is set and the 4.4BSD marker is missing. The file may end just after the marker, as a
+ * dump does that is still arriving. */
 bool bsd_header_load(const struct gmon_cursor *file, struct gmon_target target, bool marked,
                      struct bsd_header *header);
 
-/* The same for 4.4BSD, whose marker tells the target. */
+/* Finds the target for which the file starts with a 4.4BSD header, and reads that header. */
 bool bsd_header_find_marked(const struct gmon_cursor *file, struct bsd_header *header);
 
 extern const struct gmon_target bsd_targets[4];

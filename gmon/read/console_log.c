@@ -1,16 +1,17 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
+#include "gmon/base/compare.h"
 #include "gmon/base/file.h"
-#include "gmon/model/order.h"
 #include "gmon/read/log_scan.h"
 
-enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, GLANCE_SIZE = 1 << 24 };
+enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, OVERSIZE_SEARCH_SIZE = 1 << 24 };
 
 static const struct log_scanner *const scanners[] = {&log_framed, &log_nuttx, &log_nuclei};
 
 struct log_lines {
     const uint8_t *next, *end;
-    uint8_t newline; /* what an editor would count lines by */
-    size_t number;   /* of the next line */
+    /* The character by which an editor would count lines: LF, or CR if the log has no LF. */
+    uint8_t newline;
+    size_t number; /* of the next line */
     GString *text;
     bool ended; /* the last line was not cut off by the end of the data */
 };
@@ -40,7 +41,8 @@ static const uint8_t *skip_escape(const uint8_t *byte, const uint8_t *end)
     return byte + (byte < end);
 }
 
-/* A carriage return ends a line too. NULs vanish, which is all that UTF-16 needs. */
+/* Reads the next line into `lines->text`, in lower case and without control characters. Both CR and
+ * LF end a line. Dropping the NULs also turns UTF-16 into ASCII. Returns false at the end. */
 static bool next_line(struct log_lines *lines)
 {
     const uint8_t *byte = lines->next, *end = lines->end;
@@ -68,7 +70,7 @@ static gint compare_ends(gconstpointer first, gconstpointer second)
     return COMPARE(a, b);
 }
 
-/* Stops once it has found more than `enough`. */
+/* Returns the log's dumps (struct log_dump) in order. It stops once it has more than `enough`. */
 static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 {
     struct log_scan scan = {.dumps = g_ptr_array_new_with_free_func((GDestroyNotify)log_dump_free)};
@@ -88,13 +90,14 @@ static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 bool gmon_is_console_log(const struct gmon_input *input)
 {
     struct gmon_cursor searched = input->cursor;
-    if (searched.size > GMON_MAX_STREAM_SIZE) /* it will be refused; only the message is at stake */
-        searched.size = GLANCE_SIZE;
+    /* A file this large is refused anyway. Its start is searched only to choose the message. */
+    if (searched.size > GMON_MAX_STREAM_SIZE)
+        searched.size = OVERSIZE_SEARCH_SIZE;
     g_autoptr(GPtrArray) dumps = find_dumps(&searched, 0);
     return dumps->len > 0;
 }
 
-/* Returns a number from 1: the last whole dump, or else the last one. */
+/* Returns the number, from 1, of the last whole dump, or of the last dump if none is whole. */
 static guint choose_dump(const GPtrArray *dumps, const struct gmon_input *input)
 {
     guint chosen = dumps->len;
@@ -124,7 +127,7 @@ static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
         if (dump->drained_size > 0)
             memcpy(gap, dump->drained->data, dump->drained_size);
     }
-    /* Naming the format keeps a log from being nested in a log. */
+    /* With the format named, the reader cannot take the dump for another log and recurse. */
     struct bsd_header header;
     struct gmon_read_options options = *input->options;
     options.format = log_dump_bsd_header(dump, &header) ? GMON_READ_BSD44 : GMON_READ_TAGGED;
@@ -163,7 +166,7 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
 
 static bool is_prompt(const GString *text)
 {
-    /* Not any "> ", which also ends the time stamps of some terminals. */
+    /* A bare "> " would also match the time stamps of some terminals. */
     return g_str_has_suffix(text->str, "sh> ") && !log_is_nuttx_row(text->str);
 }
 
@@ -175,7 +178,7 @@ bool gmon_console_log_is_complete(const uint8_t *data, size_t size, size_t fresh
     struct log_lines lines = lines_of(data + start, size - start, text);
     bool in_hexdump = false;
     while (next_line(&lines)) {
-        /* A hexdump that ends in a full row has no mark but the shell's prompt. */
+        /* If a hexdump's last row is full, only the shell's prompt shows that it has ended. */
         if (in_hexdump && !lines.ended && is_prompt(text))
             return true;
         in_hexdump = in_hexdump || log_is_nuttx_row(text->str);

@@ -31,8 +31,9 @@ static struct gmon_dialect survey(struct gmon_cursor cursor, GByteArray *repaire
     return dialect;
 }
 
-/* Zeros after a misread record look like padding, so among readings that are not exact, only the
- * length of what makes sense can tell, and only when no executable does. */
+/* True if `other` explains the file better than `best`. One that fits exactly always does. Zeros
+ * after a misread record look like padding, so inexact fits are compared only when no executable
+ * gives the word size (`guessing`), and then by how far they get. */
 static bool is_better(const struct gmon_dialect *other, const struct gmon_dialect *best,
                       bool guessing)
 {
@@ -59,7 +60,8 @@ static void consider(struct gmon_dialect *best, struct gmon_cursor cursor, GByte
     }
 }
 
-/* NULL unless the file has line feeds and every one follows a carriage return. */
+/* Returns a copy of the file with each CR LF turned into LF. Returns NULL unless the file has line
+ * feeds and every one follows a carriage return. */
 static GByteArray *undo_text_mode(const struct gmon_cursor *cursor)
 {
     if (cursor->size > GMON_MAX_STREAM_SIZE)
@@ -78,8 +80,9 @@ static GByteArray *undo_text_mode(const struct gmon_cursor *cursor)
     return g_byte_array_append(g_steal_pointer(&bytes), from, (guint)(end - from));
 }
 
-/* OpenOCD writes no arcs, a range that starts at a sample, and little-endian bins whatever the
- * target. Most counts are small, so read the wrong way round most are multiples of 256. */
+/* OpenOCD writes little-endian bins even for a big-endian target. Its files have no arcs, and their
+ * first bin holds a sample. Most counts are small, so with the wrong byte order most are multiples
+ * of 256. */
 static bool has_little_endian_bins(const struct gmon_dialect *dialect)
 {
     struct gmon_cursor cursor = dialect->cursor;

@@ -1,5 +1,6 @@
-/* A tagged gmon.out states no word size, and OpenOCD's break the format in three ways. This finds
- * the reading under which a file is whole. */
+/* A tagged gmon.out does not state its word size. OpenOCD may also write 32-bit addresses for a
+ * 64-bit target, little-endian bins for a big-endian one, and CR LF for LF. This module finds the
+ * combination under which a file parses to its end. */
 #ifndef GMON_READ_DIALECT_H
 #define GMON_READ_DIALECT_H
 
@@ -16,7 +17,7 @@ struct gmon_dialect {
 
 bool gmon_dialect_find(struct gmon_dialect *dialect, const struct gmon_input *input,
                        GError **error);
-/* Also after a failure. */
+/* Call it after a failure of gmon_dialect_find() too. */
 void gmon_dialect_clear(struct gmon_dialect *dialect);
 
 #endif

@@ -19,7 +19,8 @@ bool gmon_read_tagged(struct gmon_profile *profile, struct gmon_input *input, GE
 /* 4.4BSD has a marker; the oldest layout is known only by sizes that fit. */
 bool gmon_is_bsd44(const struct gmon_input *input);
 bool gmon_is_old_bsd(const struct gmon_input *input);
-/* A last resort for a cut or odd file: only the header agrees with the executable. */
+/* The last test to try, for a file that is cut short or odd: true if its header alone agrees with
+ * the executable. */
 bool gmon_starts_like_old_bsd(const struct gmon_input *input);
 bool gmon_read_bsd(struct gmon_profile *profile, struct gmon_input *input, GError **error);
 

@@ -39,7 +39,8 @@ static bool parse_frame(const char *marker, struct frame *frame)
     return true;
 }
 
-/* Takes the next line of a channel, or records in `dump` why this is not it. */
+/* Advances the channel and returns true if `frame` is its next line. Otherwise it records the fault
+ * in `dump`, unless the line is only a repeat. */
 static bool accept(const struct log_scan *scan, struct framed_channel *channel,
                    struct log_dump *dump, const struct frame *frame)
 {
@@ -126,7 +127,8 @@ static void take_dump_line(struct log_scan *scan, const struct frame *frame)
         framed->dump = NULL;
 }
 
-/* Such a line is at fault only if its channel then turns out to lack one. */
+/* Remembers a line that has our marker but does not parse. It is blamed only if the channel later
+ * turns out to lack a line. */
 static void suspect_line(struct framed_channel *channel, size_t line)
 {
     channel->garbled_line = channel->garbled_line ? channel->garbled_line : line;

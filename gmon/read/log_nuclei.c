@@ -16,22 +16,23 @@ struct word {
     size_t prefix_size, prefix_letters;
 };
 
-static bool parts_words(char character)
+static bool is_separator(char character)
 {
     return strchr(" \t]>:|)", character);
 }
 
-/* Start with an empty word at the start of the line. After the last word it stays as it is. */
+/* Moves to the next word of the line, or returns false and leaves `word` at the last one. The
+ * caller starts with an empty word at the start of the line. */
 static bool next_word(struct word *word)
 {
     const char *start = word->text + word->size;
-    while (*start && parts_words(*start))
+    while (*start && is_separator(*start))
         start++;
     if (!*start)
         return false;
     for (; word->text < start; word->text++, word->prefix_size++)
         word->prefix_letters += g_ascii_isalpha(*word->text);
-    for (word->size = word->hex_digits = 0; !parts_words(start[word->size]); word->size++)
+    for (word->size = word->hex_digits = 0; !is_separator(start[word->size]); word->size++)
         word->hex_digits += g_ascii_isxdigit(start[word->size]);
     return true;
 }
@@ -51,14 +52,15 @@ static size_t expected_digits(const struct log_dump *dump)
     return 2 * MIN(left, LINE_BYTES);
 }
 
-/* Time stamps differ in their digits; another task's words add letters. */
+/* True if the text before the word resembles that on the dump's first line. Time stamps differ only
+ * in their digits, while another task's output adds letters. */
 static bool has_our_prefix(const struct nuclei_scanner *nuclei, const struct word *word)
 {
     return nuclei->dump->bytes->len > 0 && word->prefix_letters == nuclei->prefix_letters &&
            2 * word->prefix_size >= nuclei->prefix_size;
 }
 
-/* A line of the dump that was cut, or run into by other text. */
+/* True if the word looks like a line of the dump that was cut, or that other text ran into. */
 static bool looks_like_data(const struct nuclei_scanner *nuclei, const struct word *word)
 {
     bool nearly_all_hex = word->hex_digits >= LINE_BYTES && 4 * word->hex_digits >= 3 * word->size;

@@ -15,7 +15,7 @@ struct row {
     bool garbled;
 };
 
-/* With no checksum, the text column is all that there is to compare the digits with. */
+/* A row has no checksum, so its hex digits are checked against its text column. */
 static bool text_agrees(const struct row *row, const char *text)
 {
     for (guint i = 0; i < row->size && text[i]; i++) {
@@ -26,7 +26,7 @@ static bool text_agrees(const struct row *row, const char *text)
     return true;
 }
 
-/* By column, since the text can look like hex. */
+/* Parses a row by its fixed columns, because the text column can look like hex digits. */
 static void parse_columns(const char *text, struct row *row)
 {
     size_t column = 0;
@@ -80,7 +80,7 @@ static bool find_block(const char *text, uint64_t *offset)
     return false;
 }
 
-/* A hexdump of some other file is no dump of ours, whole or not. */
+/* Ends the current dump. A hexdump of a file that is no gmon.out is dropped without a fault. */
 static void finish(struct log_scan *scan)
 {
     struct log_dump *dump = g_steal_pointer(&scan->nuttx.dump);
@@ -132,7 +132,8 @@ static void take_row(struct log_scan *scan, const struct row *row)
     check_position(scan, nuttx->block + row->offset);
     if (row->garbled)
         log_dump_fail(nuttx->dump, scan->line, "this line is garbled");
-    if (!nuttx->dump->fault || nuttx->dump->bytes->len < 2 * ROW_BYTES) /* enough to know it by */
+    /* After a fault only the first rows are kept, which tell whether the file is a gmon.out. */
+    if (!nuttx->dump->fault || nuttx->dump->bytes->len < 2 * ROW_BYTES)
         g_byte_array_append(nuttx->dump->bytes, row->bytes, row->size);
 }
 

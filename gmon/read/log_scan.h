@@ -14,7 +14,7 @@ struct log_dump {
     GByteArray *drained;
     guint drained_size, drained_at;
     char *fault;     /* "line N: what is wrong"; NULL if the dump is whole */
-    bool may_be_cut; /* nothing shows whether the dump went on */
+    bool may_be_cut; /* Nothing in the log shows that the dump ended here. */
 };
 
 struct framed_channel {
@@ -35,7 +35,7 @@ struct log_scan {
         struct log_dump *dump;
         uint64_t block; /* the offset from which rows count */
         bool has_blocks, named_gmon;
-        bool followed; /* by a line that is not the dump's */
+        bool followed; /* Some other line has followed the dump's last one. */
     } nuttx;
     struct nuclei_scanner {
         struct log_dump *dump;
@@ -70,7 +70,7 @@ static inline size_t log_hex_run(const char *text)
     return digits;
 }
 
-/* Of at most 16 digits, which the caller has checked. */
+/* Returns the value of up to 16 lower-case hex digits, which the caller has checked. */
 static inline uint64_t log_hex_value(const char *text, size_t digits)
 {
     uint64_t value = 0;
@@ -79,7 +79,7 @@ static inline uint64_t log_hex_value(const char *text, size_t digits)
     return value;
 }
 
-/* False if the dump does not start with a 4.4BSD header, or not yet. */
+/* Loads the dump's 4.4BSD header. Returns false if it has none, or too few bytes so far. */
 bool log_dump_bsd_header(const struct log_dump *dump, struct bsd_header *header);
 /* Fails the dump unless it is a 4.4BSD gmon.out that ends after a whole record. */
 void log_dump_check_bsd(struct log_dump *dump);

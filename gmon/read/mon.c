@@ -1,5 +1,5 @@
-/* mon.out does not say which system wrote it. This tries every reading that the executable and the
- * options leave open, and takes the one that fits. */
+/* A mon.out does not say which system wrote it. This tries every layout that the executable and the
+ * options allow, and takes the one that fits best. */
 #include "gmon/model/histogram.h"
 #include "gmon/read/mon_reading.h"
 
@@ -13,7 +13,7 @@ static const struct {
     [MON_COHERENT386] = {"coherent386", "mon.out (Coherent 386)"},
 };
 
-/* Of readings that fit equally badly, the first supplies the error. */
+/* If several layouts fit equally badly, the error message is that of the first. */
 static const struct mon_reading layouts[] = {
     {.variant = MON_V9, .target = {4, false}},
     {.variant = MON_V9, .target = {4, true}},
@@ -32,7 +32,7 @@ struct readings {
     struct mon_reading *best; /* NULL if there is none */
 };
 
-static bool is_open(const struct mon_reading *layout, const struct gmon_read_options *options)
+static bool is_allowed(const struct mon_reading *layout, const struct gmon_read_options *options)
 {
     if (options->mon_variant &&
         g_ascii_strcasecmp(options->mon_variant, names[layout->variant].option) != 0)
@@ -58,10 +58,11 @@ static bool is_native(const struct mon_reading *reading, const struct gmon_read_
            (options->executable == GMON_EXECUTABLE_COFF && reading->variant == MON_COHERENT386);
 }
 
-/* Coherent's header gives the size of the file, so an exact fit is proof. For the other variants
- * it shows only that nothing is amiss, and their call records are the better evidence. With a
- * foreign executable a Coherent reading needs its proof, since any header with a scale reads as one
- * that is cut short or has bytes to spare. */
+/* Returns a score, which is higher for a likelier layout. Coherent's header gives the size of the
+ * file, so an exact fit proves that layout. Unless the executable or the user points to Coherent,
+ * nothing less counts, because almost any header reads as that of a Coherent file that is too short
+ * or too long. The other headers give no size, so for them call records in range are the better
+ * evidence. */
 static unsigned rank(const struct mon_reading *reading, const struct gmon_read_options *options)
 {
     if (!mon_is_coherent(reading->variant))
@@ -74,7 +75,7 @@ static void readings_try(struct readings *readings, const struct gmon_input *inp
 {
     const struct gmon_read_options *options = input->options;
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
-        if (!is_open(&layouts[i], options))
+        if (!is_allowed(&layouts[i], options))
             continue;
         struct mon_reading *reading = &readings->all[readings->count++];
         *reading = layouts[i];
@@ -90,7 +91,8 @@ static void readings_clear(struct readings *readings)
         mon_reading_clear(&readings->all[i]);
 }
 
-/* V9 and System V differ only in the scale, and mostly not even in that. */
+/* True if the two give the same profile. V9 and System V differ only in how they compute the scale,
+ * and usually get the same one. */
 static bool agree(const struct mon_reading *a, const struct mon_reading *b)
 {
     if (a->target.word_size != b->target.word_size || a->target.big_endian != b->target.big_endian)
@@ -101,8 +103,8 @@ static bool agree(const struct mon_reading *a, const struct mon_reading *b)
            gmon_histogram_same_shape(GMON_HISTOGRAM(a->profile, 0), GMON_HISTOGRAM(b->profile, 0));
 }
 
-static bool is_rival(const struct mon_reading *reading, const struct mon_reading *best,
-                     const struct gmon_read_options *options)
+static bool is_ambiguous_with(const struct mon_reading *reading, const struct mon_reading *best,
+                              const struct gmon_read_options *options)
 {
     if (best->fit != MON_EXACT || reading->fit < MON_CUT)
         return false;
@@ -117,7 +119,7 @@ static bool check_single_fit(const struct readings *readings, const struct gmon_
     const struct mon_reading *best = readings->best;
     for (const struct mon_reading *other = readings->all; other < readings->all + readings->count;
          other++) {
-        if (!is_rival(other, best, input->options))
+        if (!is_ambiguous_with(other, best, input->options))
             continue;
         if (other->variant == best->variant)
             return gmon_fail(error, GMON_ERROR_INPUT,
@@ -149,9 +151,9 @@ static bool take_best(struct gmon_profile *profile, const struct readings *readi
     *best->profile = empty;
     profile->target = options->target.word_size ? options->target : best->target;
     profile->source.format = names[best->variant].format;
-    if (best->spare_bytes)
+    if (best->trailing_bytes)
         gmon_notice(input->notices, "%s: ignored %zu bytes after the last bin", input->cursor.path,
-                    best->spare_bytes);
+                    best->trailing_bytes);
     if (!best->problem)
         return true;
     g_propagate_error(error, g_steal_pointer(&best->problem));
@@ -181,7 +183,8 @@ bool gmon_is_mon(const struct gmon_input *input)
     struct readings readings = {0};
     readings_try(&readings, input);
     const struct mon_reading *best = readings.best;
-    /* Any few bytes read as the start of a cut file, so that takes more evidence. */
+    /* Almost any bytes read as the start of a file that was cut short, so that fit counts only with
+     * call records in range. */
     bool fits =
         best && best->fit != MON_NO_FIT && (best->fit != MON_CUT || best->has_calls_in_range);
     readings_clear(&readings);

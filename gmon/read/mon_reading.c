@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-/* More functions than any program has: a header that claims them is not one of a cut file. */
+/* No program has this many functions, so a header that claims more is not a mon.out's. */
 #define MAX_CALL_RECORDS (1u << 24)
 /* How far a range that ends at `etext` may pass the code, once it is rounded up. */
 #define END_ROUNDING 64
@@ -61,7 +61,7 @@ static bool read_coherent_header(struct mon_reading *reading, struct gmon_cursor
     uint64_t low_sp = gmon_load_uint(bytes + words_at + word, word, false);
     uint64_t high_sp = gmon_load_uint(bytes + words_at + 2 * word, word, false);
     header->stack_bytes = high_sp > low_sp ? high_sp - low_sp : 0;
-    /* 0x7fff and 0xffff are how 16 bits spell the next round number. */
+    /* The field has 16 bits, so Coherent stores 0x8000 and 0x10000 as 0x7fff and 0xffff. */
     if ((header->scale & 0xfff) == 0xfff)
         header->scale++;
     return header->scale != 0 || reject(reading, cursor, "the scale in the header is 0");
@@ -108,7 +108,7 @@ static bool read_bins(struct mon_reading *reading, struct gmon_cursor *cursor,
     shape.low = header->low;
     shape.granule = coherent ? 1 : 2;
     shape.numerator = 2 * GMON_MON_FULL_SCALE / shape.granule;
-    /* Half a bin at the end counts as one, which is then found missing. */
+    /* An odd last byte counts as a bin, so that the file is reported as cut short. */
     shape.bin_count = (gmon_cursor_left(cursor) + 1) / GMON_MON_BIN_SIZE;
     /* Coherent's count has 16 bits, and wraps in a large program. */
     if (coherent && (uint16_t)shape.bin_count != header->bin_count)
@@ -126,7 +126,8 @@ static bool read_bins(struct mon_reading *reading, struct gmon_cursor *cursor,
     reading->profile->source.histogram_records = 1;
     if (gmon_histogram_read(histogram, cursor, GMON_MON_BIN_SIZE, &reading->problem))
         return true;
-    /* Without their full number, the width of the bins is not known. */
+    /* In these layouts the width of a bin follows from their number, so a cut file's are
+     * useless. */
     if (!coherent)
         g_array_set_size(histogram->bins, 0);
     return false;
@@ -166,7 +167,8 @@ static bool calls_are_in(const struct gmon_profile *profile, struct range one, s
     return true;
 }
 
-/* A profile may cover part of the code, or more than the code; and calls are counted outside it. */
+/* True if the addresses could be those of the executable. The `stated` range may cover part of the
+ * code or more than the code, and calls may be counted outside it. */
 static bool suits_code(const struct mon_reading *reading, struct range stated,
                        const struct gmon_read_options *options)
 {
@@ -215,8 +217,8 @@ void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input
                   "code; name the program that wrote it",
                   cursor.path, header.low);
     } else if (whole) {
-        reading->spare_bytes = gmon_cursor_left(&cursor);
-        reading->fit = reading->spare_bytes ? MON_SPARE_BYTES : MON_EXACT;
+        reading->trailing_bytes = gmon_cursor_left(&cursor);
+        reading->fit = reading->trailing_bytes ? MON_TRAILING_BYTES : MON_EXACT;
     }
 }
 

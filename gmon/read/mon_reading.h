@@ -11,7 +11,7 @@ enum mon_fit {
     MON_NO_FIT,
     MON_OTHER_PROGRAM, /* well formed, but its addresses are not the executable's */
     MON_CUT,
-    MON_SPARE_BYTES, /* something follows the last bin */
+    MON_TRAILING_BYTES, /* something follows the last bin */
     MON_EXACT,
 };
 
@@ -21,9 +21,9 @@ struct mon_reading {
 
     enum mon_fit fit;
     bool has_calls_in_range;      /* it has call records, and all lie in the range of its header */
-    GError *problem;              /* set if the fit is worse than MON_SPARE_BYTES */
+    GError *problem;              /* set if the fit is worse than MON_TRAILING_BYTES */
     struct gmon_profile *profile; /* as much as was read */
-    size_t spare_bytes;
+    size_t trailing_bytes;
 };
 
 static inline bool mon_is_coherent(enum mon_variant variant)
@@ -31,7 +31,8 @@ static inline bool mon_is_coherent(enum mon_variant variant)
     return variant == MON_COHERENT286 || variant == MON_COHERENT386;
 }
 
-/* Set the first two fields and zero the rest; this fills them in. */
+/* The caller sets `variant` and `target`, and zeroes the rest. This reads the file with that layout
+ * and fills in the rest. */
 void mon_reading_try(struct mon_reading *reading, const struct gmon_input *input);
 void mon_reading_clear(struct mon_reading *reading);
 

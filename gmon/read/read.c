@@ -9,7 +9,8 @@
 /* Forms with a magic number come first, then those known by their sizes. */
 static const struct reader {
     enum gmon_read_format format; /* the choice of -O that means it */
-    bool insists;                 /* that choice still needs the test to pass */
+    /* Even when -O chooses this reader, the file must pass its test. */
+    bool must_pass_test;
     bool (*is)(const struct gmon_input *input);
     bool (*read)(struct gmon_profile *profile, struct gmon_input *input, GError **error);
 } readers[] = {
@@ -30,7 +31,7 @@ static const struct reader *choose_reader(const struct gmon_input *input)
         const struct reader *reader = &readers[i];
         if (wanted == GMON_READ_AUTO
                 ? reader->is(input)
-                : reader->format == wanted && (!reader->insists || reader->is(input)))
+                : reader->format == wanted && (!reader->must_pass_test || reader->is(input)))
             return reader;
     }
     return NULL;
@@ -60,7 +61,8 @@ static bool may_have_narrow_addresses(const struct gmon_profile *profile)
     return !profile->run.recorded;
 }
 
-/* They may differ in word size, and their build ids tell which is which. */
+/* True for a recording of several programs. Their word sizes may differ, so only build ids can tell
+ * whether the executable is among them. */
 static bool has_several_programs(const struct gmon_profile *profile)
 {
     for (guint i = 0; i < profile->threads->len; i++)

@@ -15,12 +15,13 @@ struct gmon_record {
 bool gmon_next_record(struct gmon_cursor *cursor, size_t word_size, struct gmon_record *record,
                       GError **error);
 
-/* Where the filler at the end of a file begins. The last record may reach past that. */
+/* Returns the offset of the run of filler bytes that ends the file. The last record may itself end
+ * in such bytes, and so reach past that offset. */
 size_t gmon_padding_start(const struct gmon_cursor *cursor);
-/* The cursor stands after the last record. */
+/* Gives a notice if any bytes follow the cursor, which is after the last record. */
 void gmon_notice_padding(const struct gmon_cursor *cursor, GPtrArray *notices);
 
-/* What a pass over the file finds, if it is taken to be of one target. */
+/* What a pass over the records finds when it assumes one word size and byte order. */
 struct gmon_survey {
     struct gmon_target target;
     struct gmon_source source;
@@ -30,7 +31,7 @@ struct gmon_survey {
     size_t first_carrier;
 };
 
-/* The cursor stands at the first record. Carrier payloads are appended to `stream`. */
+/* Walks the records from the cursor on, and appends the payloads of carriers to `stream`. */
 struct gmon_survey gmon_survey_records(struct gmon_cursor cursor, struct gmon_target target,
                                        GByteArray *stream);
 

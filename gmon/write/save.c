@@ -32,7 +32,8 @@ static bool is_plain(const struct gmon_profile *profile)
     if (profile->run.recorded || profile->run.stack_bytes || profile->threads->len ||
         executable->path || executable->build_id || gmon_profile_has_names(profile))
         return false;
-    /* A reader would have to guess whether OpenOCD wrote it, with its bins the other way round. */
+    /* Without carriers, a big-endian file with no arcs could be taken for one of OpenOCD's, whose
+     * bins are little-endian. */
     if (profile->target.big_endian && profile->arcs->len == 0)
         return false;
     for (guint i = 0; i < profile->arcs->len; i++)
@@ -114,7 +115,7 @@ static bool write_tagged(struct arcprof_writer *writer, const struct gmon_standa
     return true;
 }
 
-/* NULL if a BSD layout can hold the profile. */
+/* Returns the reason why a BSD layout cannot hold the profile, or NULL if it can. */
 static const char *bsd_obstacle(const struct gmon_standard_samples *samples,
                                 struct gmon_target target, bool marked)
 {
@@ -162,7 +163,8 @@ static bool write_bsd(struct arcprof_writer *writer, const struct gmon_standard_
         const struct gmon_arc *arc = GMON_ARC(profile, i);
         uint64_t left = arc->count;
         do {
-            /* No more than 32 bits, which is all that Win64 has. */
+            /* A record holds no more than 32 bits, because that is all that a Win64 reader
+             * takes. */
             uint64_t part = MIN(left, UINT32_MAX);
             arcprof_write_uint(writer, standard_caller(arc, writer->target), word);
             arcprof_write_uint(writer, arc->callee, word);

@@ -1,12 +1,12 @@
 #include "gmon/write/save_samples.h"
 
+#include "gmon/base/compare.h"
 #include "gmon/model/histogram.h"
-#include "gmon/model/order.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* Past this many bytes of repeated records, a trimmed histogram serves better. */
+/* If a histogram's repeated records would take more bytes than this, it is converted instead. */
 #define MAX_UNCHANGED_SIZE (256.0 * 1024 * 1024)
 #define GPROF_WIDTH_TOLERANCE 1e-6
 

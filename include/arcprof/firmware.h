@@ -16,11 +16,12 @@
 extern "C" {
 #endif
 
-/* For naked functions, which -pg would break, and for a putchar that the profiler calls. */
+/* Keeps -pg out of a function. Use it for naked functions, which -pg would break, and for a putchar
+ * that the profiler calls. */
 #define ARCPROF_UNPROFILED __attribute__((no_instrument_function))
 
-/* A way out for the profile. When the table of arcs fills, the call that finds it full drains it
- * to the transport. */
+/* A transport carries the profile to the host. When the table of arcs fills, the call that finds it
+ * full drains it to the transport. */
 struct arcprof_transport;
 
 /* Writes the file `path` on the debugger's host, and drained arcs to ARCPROF_DRAIN_FILE there.
@@ -34,12 +35,12 @@ const struct arcprof_transport *arcprof_semihosting(const char *path);
 const struct arcprof_transport *arcprof_console(int (*put)(int));
 /* The same, but a drain prints each line with interrupts off, so no task can get in its way. */
 const struct arcprof_transport *arcprof_console_locked(int (*put)(int));
-/* The same, but only arcprof_dump() calls `put`: for one that blocks or takes a mutex. */
+/* The same, but only arcprof_dump() calls `put`. Use it if `put` blocks or takes a mutex. */
 const struct arcprof_transport *arcprof_console_undrained(int (*put)(int));
 
-/* Starts recording into `buffer`, which needs no alignment and is ours from now on. `rate` is the
- * number of arcprof_sample() calls a second. With no `transport`, a debugger reads the buffer.
- * Returns 0, or -1 if the buffer is smaller than ARCPROF_MIN_BUFFER or `rate` is 0. */
+/* Starts recording into `buffer`, which needs no alignment and belongs to the runtime from now on.
+ * `rate` is the number of arcprof_sample() calls a second. With no `transport`, a debugger reads
+ * the buffer. Returns 0, or -1 if the buffer is smaller than ARCPROF_MIN_BUFFER or `rate` is 0. */
 int arcprof_init(void *buffer, size_t size, uint32_t rate,
                  const struct arcprof_transport *transport);
 #define ARCPROF_MIN_BUFFER (40 * sizeof(void *) + 192)
@@ -60,8 +61,8 @@ void arcprof_watch_stack(const void *bottom, const void *top);
 uintptr_t arcprof_lock(void);
 void arcprof_unlock(uintptr_t state);
 
-/* The processor's own timer (SysTick, the machine timer, CCOMPARE0), if the firmware has no other
- * use for it. It interrupts every `period` counts, once interrupts are enabled. */
+/* Starts the processor's own timer (SysTick, the machine timer or CCOMPARE0), for firmware that has
+ * no other use for it. It interrupts every `period` counts, once interrupts are enabled. */
 void arcprof_timer_start(uint32_t period);
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'

@@ -29,7 +29,7 @@ extern const struct build_id_note arcprof_build_id __attribute__((weak));
 
 struct arcprof_state arcprof_state;
 
-/* Returns the value before. */
+/* Sets `recording` under the lock, and returns its former value. */
 static uint32_t set_recording(uint32_t recording)
 {
     uintptr_t lock = arcprof_port_lock();
@@ -39,10 +39,12 @@ static uint32_t set_recording(uint32_t recording)
     return before;
 }
 
-/* Returns the end of the block, which is left out if there is no build id. */
+/* Adds a MODULE block with the build id at `start`, and returns its end. Without a build id it adds
+ * nothing and returns `start`. */
 static uint8_t *add_module(uint8_t *start)
 {
-    /* In data, because code high in memory may be unable to form the address 0. */
+    /* The address is kept in a variable, because code high in memory may be unable to form the
+     * address 0 of a missing weak symbol. */
     static const struct build_id_note *const volatile linked_note = &arcprof_build_id;
     const struct build_id_note *note = linked_note;
     if (!note || note->name_size != sizeof note->name || note->id_size > MAX_BUILD_ID)
@@ -64,7 +66,8 @@ static size_t at_most(size_t limit, size_t value)
     return value < limit ? value : limit;
 }
 
-/* Divides by multiplying, as the smallest processors must. It may leave one slot unused. */
+/* Returns how many arcs fit in `bytes`, or one less. It multiplies by a reciprocal, because the
+ * smallest processors cannot divide. */
 static uint32_t arc_slots_in(size_t bytes)
 {
     enum { WORDS = sizeof(struct arcprof_arc) / sizeof(uintptr_t) };
@@ -72,7 +75,8 @@ static uint32_t arc_slots_in(size_t bytes)
     return (uint32_t)(words + 1) * (0x10000 / WORDS) >> 16;
 }
 
-/* Returns the end of the tables. */
+/* Lays the tables of arcs and of bins over the memory from `start` to `end`, and returns their
+ * end. */
 static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_bytes, uint32_t rate)
 {
     struct arcprof_state *state = &arcprof_state;
@@ -123,8 +127,8 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
 int arcprof_init(void *buffer, size_t size, uint32_t rate,
                  const struct arcprof_transport *transport)
 {
-    /* Too little room for samples only blurs them; too little for arcs that cannot drain loses
-     * calls. */
+    /* Without a drain, arcs get more of the buffer: a full table of arcs then loses calls, while a
+     * full table of bins only blurs the samples. */
     size_t sample_bytes = arcprof_transport_drains(transport) ? size / 8 * 3 : size / 4;
     return arcprof_init_split(buffer, size, sample_bytes, rate, transport);
 }

@@ -63,7 +63,8 @@ __attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uint
 static inline intptr_t host_open(const char *path, bool writing)
 {
     enum { MODE_RB = 1, MODE_WB = 5 };
-    const volatile char *end = path; /* or the compiler may call strlen() */
+    /* Without `volatile`, the compiler may turn this loop into a call of strlen(). */
+    const volatile char *end = path;
     while (*end)
         end++;
     return arcprof_host_call(HOST_OPEN, (uintptr_t)path, writing ? MODE_WB : MODE_RB,

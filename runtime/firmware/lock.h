@@ -36,8 +36,8 @@ ARCPROF_INLINE void arcprof_port_unlock(uintptr_t state)
 #endif
 }
 
-/* Opens the lock for as long as it takes to serve what is waiting. */
-ARCPROF_INLINE void arcprof_port_let_in(uintptr_t state)
+/* Releases the lock just long enough for pending interrupts to run, and takes it again. */
+ARCPROF_INLINE void arcprof_port_yield(uintptr_t state)
 {
     arcprof_port_unlock(state);
 #ifdef ARCPROF_CORTEX_M

@@ -5,7 +5,7 @@
 
 static struct {
     struct arcprof_writer writer;
-    bool busy;    /* the transport has a user, who may have been interrupted */
+    bool busy;    /* A drain or a dump is using the transport, and may have been interrupted. */
     bool first;   /* the next piece starts its channel */
     uint8_t kind; /* of the piece that is being filled */
     uint8_t size, payload[GMON_CONSOLE_MAX_PAYLOAD];
@@ -43,7 +43,9 @@ static void flush(void)
         arcprof_send(output.kind);
 }
 
-/* Starts and ends under the lock; `lock` is what opens it. */
+/* Sends one arc. The caller holds the lock, and `lock` is the state that releases it. Unless the
+ * transport is a locked one, the lock is released meanwhile, and the table may then fill all its
+ * slots. */
 static void arcprof_drain_arc(uintptr_t caller, uintptr_t callee, arcprof_count count,
                               uintptr_t lock)
 {
@@ -66,8 +68,8 @@ static void arcprof_drain_arc(uintptr_t caller, uintptr_t callee, arcprof_count 
     head->limit = limit;
 }
 
-/* Drains the whole table, so that the arcs in use come back to their home slots. Between any two
- * arcs the transport is free, and whatever interrupts us there can drain or dump too. */
+/* Drains the whole table, so that the arcs still in use return to their home slots. The transport
+ * is free between any two arcs, so code that interrupts us there can drain or dump too. */
 struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
                                                  uintptr_t callee)
 {
@@ -80,7 +82,7 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     state->drain_sp = (uintptr_t)__builtin_frame_address(0);
     arcprof_drain_arc(caller, callee, 1, lock);
     for (struct arcprof_arc *slot = table->slots; slot < arcprof_slots_end(); slot++) {
-        arcprof_port_let_in(lock);
+        arcprof_port_yield(lock);
         if (output.busy)
             break;
         if ((callee = arcprof_arcs_remove(table, slot)))
@@ -146,7 +148,7 @@ static uint32_t write_standard_samples(void)
     return used;
 }
 
-/* The table of bins, without its empty slots. */
+/* Writes the table of bins into the carrier stream, without its empty slots. */
 static void write_exact_samples(uint32_t used)
 {
     const struct arcprof_bin_table *table = arcprof_state.bins;
@@ -165,7 +167,8 @@ static void write_arcs(void)
             arcprof_write_arc(&output.writer, arc->caller, arc->callee, arc->count);
 }
 
-/* The RUN block goes without its flag, since a dump holds the drained arcs too. */
+/* Writes the RUN and MODULE blocks. The flag ARCPROF_RUN_DRAINED is left out, because a dump
+ * includes the drained arcs. */
 static void write_blocks(void)
 {
     struct arcprof_block *run = &arcprof_state.run->block;

@@ -12,7 +12,8 @@ typedef struct {
     bool held;
 } arcprof_port_state;
 
-/* Start-up code may get here before the firmware's own lock is fit for use. */
+/* The lock is not taken until recording has begun, because start-up code may get here before the
+ * firmware's own lock works. */
 ARCPROF_INLINE struct arcprof_arc_table *arcprof_port_enter(arcprof_port_state *state,
                                                             uintptr_t callee)
 {
@@ -62,7 +63,7 @@ ARCPROF_INLINE struct arcprof_arc *arcprof_slots_end(void)
     return (struct arcprof_arc *)arcprof_state.bins; /* the next block */
 }
 
-/* Frees a slot by clearing its callee alone, which it returns. Needs the lock. */
+/* Frees a slot by clearing only its callee, and returns that callee. The caller holds the lock. */
 ARCPROF_INLINE uintptr_t arcprof_arcs_remove(struct arcprof_arc_table *table,
                                              struct arcprof_arc *slot)
 {

@@ -2,7 +2,8 @@
 
 enum { MAX_DRAIN_STACK = 512 };
 
-/* Draining is not the program's time. A task that preempts it has another stack. */
+/* True if the sample interrupted a drain, whose time is not the program's. A task that preempts the
+ * drain runs on another stack, and is sampled as usual. */
 ARCPROF_INLINE bool interrupted_a_drain(uintptr_t sp)
 {
     return arcprof_state.drain_sp && (sp == 0 || arcprof_state.drain_sp - sp < MAX_DRAIN_STACK);

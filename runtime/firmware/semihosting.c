@@ -78,7 +78,8 @@ static bool arcprof_send_to_host(enum gmon_console_kind kind, bool first, const 
 
 const struct arcprof_transport *arcprof_semihosting(const char *path)
 {
-    /* Locked, because the processor is halted meanwhile anyway. */
+    /* A drain keeps the lock, which costs nothing because the debugger halts the processor
+     * anyway. */
     static const struct arcprof_transport transport = {arcprof_send_to_host, .drains = true,
                                                        .locked = true, .max_bins = UINT16_MAX};
     host.path = path;

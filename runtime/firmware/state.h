@@ -1,4 +1,5 @@
-/* All that the firmware runtime keeps outside the user's buffer, but for its output. */
+/* The firmware runtime's variables. Those of output.c and of the transports are in their own
+ * files. */
 #ifndef RUNTIME_FIRMWARE_STATE_H
 #define RUNTIME_FIRMWARE_STATE_H
 
@@ -8,19 +9,21 @@
 #include "runtime/firmware/lock.h"
 
 struct arcprof_state {
-    /* The Thumb-2 hook loads these five with one instruction. */
-    uint32_t recording; /* ARCPROF_RECORDING, or anything else */
+    /* The Thumb-2 hook loads the first five fields with one instruction, so their order is
+     * fixed. */
+    uint32_t recording; /* ARCPROF_RECORDING while calls are counted */
     struct arcprof_arc *slots;
-    uint32_t homes; /* the slots at which a search may start */
+    uint32_t homes; /* the number of slots at which a search may start */
     uint32_t multiplier, slot_size;
 
-    struct arcprof_run_block *run; /* cut short; the blocks up to `arcs` describe the run */
+    /* The RUN block ends before `start_ns`. The blocks from it up to `arcs` describe the run. */
+    struct arcprof_run_block *run;
     struct arcprof_arc_table *arcs;
     struct arcprof_bin_table *bins;
     uint32_t random;
     const struct arcprof_transport *transport;
-    uintptr_t lock_state; /* of the call that is being counted */
-    uintptr_t drain_sp;   /* of the call that is draining; 0 if none is */
+    uintptr_t lock_state; /* what restores the lock that the current call holds */
+    uintptr_t drain_sp;   /* the stack pointer of the call that is draining; 0 if none is */
     uintptr_t stack_top, stack_size;
     arcprof_tick_listener *listener;
 };

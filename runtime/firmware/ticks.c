@@ -1,4 +1,4 @@
-/* Lets profil() hear of each sample. */
+/* Passes each sample on to profil(). */
 #include "runtime/firmware/state.h"
 
 int arcprof_ticks_listen(enum arcprof_tick_user user, arcprof_tick_listener *listener)

@@ -35,7 +35,8 @@ static uint64_t arcprof_read_halves(const volatile uint32_t *halves)
 static void arcprof_set_deadline(uint64_t time)
 {
     volatile uint32_t *halves = arcprof_deadline();
-    halves[0] = UINT32_MAX; /* so that no value on the way lies in the past */
+    /* While the two halves are written, the deadline must never lie in the past. */
+    halves[0] = UINT32_MAX;
     halves[1] = (uint32_t)(time >> 32);
     halves[0] = (uint32_t)time;
 }

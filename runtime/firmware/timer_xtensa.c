@@ -7,7 +7,8 @@
 #define ARCPROF_TIMER_IRQ 6
 #endif
 
-/* Far enough ahead of the count for the write to get there first. */
+/* A deadline lies at least this many cycles ahead, so that it is written before the count reaches
+ * it. */
 enum { MIN_LEAD = 64 };
 
 static uint32_t timer_period;

@@ -1,5 +1,4 @@
-/* A transport takes the pieces that gmon/format/console_format.h describes, whether or not as text.
- */
+/* A transport sends the pieces that gmon/format/console_format.h describes, as text or as bytes. */
 #ifndef RUNTIME_FIRMWARE_TRANSPORT_H
 #define RUNTIME_FIRMWARE_TRANSPORT_H
 
@@ -9,8 +8,8 @@
 #include <stdbool.h>
 
 struct arcprof_transport {
-    /* `first` starts the piece's channel afresh. A RECALL comes without a payload. What is returned
-     * for the END counts: whether the whole dump went out. */
+    /* Sends one piece. `first` restarts the piece's channel, and a RECALL has no payload. Only the
+     * result for the END piece is used: it tells whether the whole dump went out. */
     bool (*send)(enum gmon_console_kind kind, bool first, const uint8_t *payload, size_t size);
     bool drains;
     bool locked;       /* a drain sends under the lock */

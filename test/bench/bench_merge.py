@@ -45,7 +45,7 @@ def make_trees(prefix: str, count: int, files: int) -> list[str]:
 
 
 def beside_gcov_tool(job: str, *arguments: str) -> Row:
-    """An argument's {} is each program's own name."""
+    """Times both programs. A {} in an argument is replaced by the name of the program that runs."""
     commands = [[program, *(argument.format(Path(program).name) for argument in arguments)]
                 for program in ("gcov-tool", str(ARCPROF))]
     return row(job, *measure(*commands, repeats=7, memory=True))

@@ -58,7 +58,8 @@ def counting_costs() -> None:
 
 
 def perf_shares() -> dict[str, float]:
-    """By function. A compiler's clones count as their function, as they do in our reports."""
+    """Returns perf's share for each function. A compiler's clones count as their function, as they
+    do in our reports."""
     shares: dict[str, float] = {}
     report = run("perf", "report", "-i", "perf.data", "--stdio", "--no-demangle",
                  "--sort", "symbol").stdout

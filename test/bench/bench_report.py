@@ -17,7 +17,7 @@ def milliseconds(cost: Cost) -> str:
 
 
 def compare(work: str, arguments: Sequence[Word], target: Optional[int] = None) -> list[str]:
-    """A slow run of gprof is made only once."""
+    """Times both reports. If gprof is slow on this input, it runs only once."""
     ours, theirs = [ARCPROF, *arguments], ["gprof", *arguments]
     peer = measure(theirs, repeats=1)[0]
     if peer.cpu_seconds < SLOW_SECONDS:

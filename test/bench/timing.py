@@ -29,7 +29,7 @@ def _cpu_seconds(command: Sequence[Word], env: Mapping[str, str]) -> float:
 def _measure_once(command: Sequence[Word], env: Mapping[str, str], memory: bool) -> Cost:
     if not memory:
         return Cost(_cpu_seconds(command, env), 0)
-    # A child's peak memory starts at its parent's, so GNU time, which is small, stands between.
+    # A child inherits its parent's peak memory, so we start it through GNU time, which is small.
     with tempfile.NamedTemporaryFile("r", encoding="ascii") as peak:
         seconds = _cpu_seconds(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], env)
         return Cost(seconds, int(peak.readline()))

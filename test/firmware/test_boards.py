@@ -25,7 +25,7 @@ def firmware(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFa
 
 
 def cramped(firmware: Firmware) -> int:
-    """Too small for the arcs of the wide scenario."""
+    """Returns a buffer size that is too small for the arcs of the wide scenario."""
     return 1536 if firmware.board.name == "rv64" else 768
 
 

@@ -97,7 +97,8 @@ def test_a_ram_dump_says_that_arcs_were_drained(firmware: Firmware) -> None:
 
 
 def test_a_dump_of_all_memory_with_the_code_in_it(firmware: Firmware) -> None:
-    """The runtime's own constants then stand before the arena."""
+    """The dump then holds the arena's magic number as a constant of the code, before the arena
+    itself."""
     firmware.run(WayOut.DEBUGGER, 4096, Scenario.WIDE)
     Path("all.bin").write_bytes(Path("code.bin").read_bytes() + Path("ram.bin").read_bytes())
     check_report(firmware, "all.bin", WIDE_CALLS)

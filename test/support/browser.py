@@ -54,11 +54,12 @@ class Browser:
             "features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
     def errors(self) -> list[str]:
-        """Since the last call. A request that the page's policy blocks is one too."""
+        """Returns the console's errors since the last call. A request that the page's policy blocks
+        counts as one."""
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
     def requests(self) -> list[str]:
-        """Since the last call."""
+        """Returns the requests that the page has made since the last call."""
         events = [json.loads(entry["message"])["message"]
                   for entry in self.driver.get_log("performance")]
         return [event["params"]["request"]["url"] for event in events

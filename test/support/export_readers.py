@@ -27,7 +27,8 @@ class Figures:
 
 
 def quietly(*command: Word) -> str:
-    """These programs complain about bad input, but some then exit with 0."""
+    """Runs a reader and checks that it printed no message, because some complain about bad input
+    and still exit with 0."""
     result = run(*command)
     assert result.stderr == ""
     return result.stdout

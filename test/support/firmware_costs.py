@@ -31,7 +31,8 @@ def static_ram_bytes(firmware: Firmware) -> int:
 
 
 def masks_interrupts(board: str, code: bytes) -> Optional[bool]:
-    """True for the instruction of the runtime's lock, False for that of its unlock."""
+    """Returns True if `code` starts with the runtime's lock instruction, False for its unlock
+    instruction, and None for any other."""
     word = int.from_bytes(code, "little")
     if board.startswith("cortex"):
         lock, unlock = word & 0xFFFF == 0xB672, word & 0xFFFFFFF0 == 0x8810F380
@@ -102,7 +103,8 @@ def text_bytes(firmware: Firmware) -> int:
 
 
 def small_buffer(firmware: Firmware) -> int:
-    """With the runtime's variables, a twentieth of the RAM that NuttX's profiler would take."""
+    """Returns the buffer size at which the runtime, with its variables, takes a twentieth of the
+    RAM that NuttX's profiler would."""
     return int(text_bytes(firmware) * NUTTX_RAM_PER_TEXT_BYTE / 20) - static_ram_bytes(firmware)
 
 

@@ -76,5 +76,6 @@ def call_graph(report: str) -> dict[str, Entry]:
 
 
 def callers(entry: Entry) -> dict[str, int]:
-    """Those with counted calls; a sample can show others."""
+    """Returns the callers that have a count of calls. Samples can show further callers, which have
+    none."""
     return {name: arc.calls for name, arc in entry.callers.items() if arc.calls}

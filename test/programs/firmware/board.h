@@ -32,8 +32,9 @@ int board_dump(void);
 void board_start_timer(uint32_t microseconds);
 void board_stop_timer(void);
 
-/* If set, each tick runs the first, then the second with interrupts on, unless that is what the
- * tick interrupted. The third then takes the interrupted task's stack and returns the next one. */
+/* Hooks for the timer's interrupt; each may be NULL. A tick calls the first with interrupts off. It
+ * then calls the second with interrupts on, unless it interrupted that one. The third takes the
+ * interrupted task's stack and returns that of the next task. */
 extern void (*board_on_tick)(void);
 extern void (*board_after_tick)(void);
 extern void *(*board_next_task)(void *sp);

@@ -3,7 +3,7 @@
 
 static NOT_INLINED ARCPROF_UNPROFILED void mark(void)
 {
-    __asm__ volatile("nop"); /* or it would be folded into plain() */
+    __asm__ volatile("nop"); /* Without this, the compiler would fold the function into plain(). */
 }
 
 static NOT_INLINED void profiled(void)

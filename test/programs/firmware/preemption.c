@@ -27,7 +27,7 @@ static void on_tick(void)
         make_calls(TICK, 1 + (ticks & 3), 1);
 }
 
-/* Now and then it outlasts a tick. */
+/* This sometimes runs for longer than a tick, so that the next tick nests inside it. */
 static void after_tick(void)
 {
     after_tick_runs = true;

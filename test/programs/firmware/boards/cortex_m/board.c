@@ -36,7 +36,8 @@ static void start_uart(void)
 int board_put(int character)
 {
 #ifdef __ARM_PCS_VFP
-    __asm__ volatile("vmov.f32 s0, #1.0\n vmov.f32 s15, #1.0" ::: "s0", "s15"); /* as it may */
+    /* A handler is allowed to clobber these registers. */
+    __asm__ volatile("vmov.f32 s0, #1.0\n vmov.f32 s15, #1.0" ::: "s0", "s15");
 #endif
     while (REGISTER(UART + 4) & 1)
         continue;
