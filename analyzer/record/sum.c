@@ -10,8 +10,8 @@ static const struct gmon_merge_options merge_options = {.processes_apart = true,
 struct summation {
     struct record_folder *folder;
     struct gmon_merge *merge;
-    /* Both are keyed by a program's path. One command may run programs of both word sizes. */
-    GHashTable *word_sizes, *paused;
+    GHashTable *word_sizes; /* by a program's path, since one command may run programs of both */
+    GArray *pauses;         /* struct record_pause */
     GPtrArray *notices;
 };
 
@@ -59,6 +59,21 @@ static struct gmon_profile *read_run(struct summation *summation,
     return g_steal_pointer(&live);
 }
 
+/* Returns 0 if the run had several processes. */
+static uint32_t only_pid(const struct gmon_profile *run)
+{
+    uint32_t pid = run->threads->len > 0 ? GMON_THREAD(run, 0)->pid : 0;
+    for (guint i = 1; i < run->threads->len; i++)
+        if (GMON_THREAD(run, i)->pid != pid)
+            return 0;
+    return pid;
+}
+
+static void clear_pause(void *pause)
+{
+    g_free(((struct record_pause *)pause)->program);
+}
+
 static void note_program(struct summation *summation, const struct gmon_profile *run)
 {
     const char *program = GMON_MODULE(run, GMON_EXECUTABLE)->path;
@@ -68,12 +83,8 @@ static void note_program(struct summation *summation, const struct gmon_profile 
                         GUINT_TO_POINTER(run->target.word_size));
     if (run->run.paused_ns == 0)
         return;
-    uint64_t *paused_ns = g_hash_table_lookup(summation->paused, program);
-    if (!paused_ns) {
-        paused_ns = g_new0(uint64_t, 1);
-        g_hash_table_insert(summation->paused, g_strdup(program), paused_ns);
-    }
-    *paused_ns = gmon_saturating_add(*paused_ns, run->run.paused_ns);
+    struct record_pause pause = {g_strdup(program), only_pid(run), run->run.paused_ns};
+    g_array_append_val(summation->pauses, pause);
 }
 
 static void add_run(struct summation *summation, const struct record_run_files *files)
@@ -156,8 +167,9 @@ struct gmon_profile *record_sum(struct record_folder *folder, const GPtrArray *p
 {
     g_autoptr(GArray) runs = record_folder_list(folder);
     g_autoptr(GHashTable) word_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) paused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct summation summation = {folder, gmon_merge_new(merge_options), word_sizes, paused,
+    g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(struct record_pause));
+    g_array_set_clear_func(pauses, clear_pause);
+    struct summation summation = {folder, gmon_merge_new(merge_options), word_sizes, pauses,
                                   notices};
     for (guint i = 0; i < runs->len; i++)
         add_run(&summation, &g_array_index(runs, struct record_run_files, i));
@@ -166,7 +178,7 @@ struct gmon_profile *record_sum(struct record_folder *folder, const GPtrArray *p
         sum->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
     sum->run.recorded = true;
     name_original_runtime(sum, folder);
-    record_add_unsampled(sum, processes, paused, total_ns);
+    record_add_unsampled(sum, processes, pauses, total_ns);
 
     uint32_t program = choose_executable(sum);
     struct gmon_profile *reordered =

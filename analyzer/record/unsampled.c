@@ -25,14 +25,14 @@ enum { DEFAULT_RATE = 1000 };
 /* What the profile has for the processes with one pid. */
 struct recorded_process {
     uint32_t thread;     /* its last thread in the profile */
-    double unmatched_ns; /* the time in its frames, less what has been matched to a measurement */
+    double unmatched_ns; /* its frames and pauses, less what has been matched to a measurement */
     bool is_sandboxed, was_measured;
 };
 
 /* What the profile has for one program. */
 struct recorded_program {
     /* The time of this program that is accounted for but belongs to no single pid, less what has
-     * been matched: the frames of pooled threads, and pauses. */
+     * been matched: the frames of pooled threads, and the pauses of runs that forked. */
     double unmatched_ns;
     bool is_sandboxed;
 };
@@ -110,11 +110,12 @@ static void index_profile(struct accounts *accounts)
     }
 }
 
-static void add_pause(void *path, void *paused_ns, void *context)
+static void add_pause(struct accounts *accounts, const struct record_pause *pause)
 {
-    struct accounts *accounts = context;
-    uint32_t program = find_or_add_module(accounts, path);
-    PROGRAM(accounts, program)->unmatched_ns += (double)*(const uint64_t *)paused_ns;
+    struct recorded_process *process = find_process(accounts, pause->pid);
+    uint32_t program = find_or_add_module(accounts, pause->program);
+    *(process ? &process->unmatched_ns : &PROGRAM(accounts, program)->unmatched_ns) +=
+        (double)pause->cpu_ns;
 }
 
 static struct charge *find_or_add_charge(struct accounts *accounts, struct gmon_thread thread,
@@ -305,8 +306,8 @@ static void store_charges(struct gmon_profile *sum, const GPtrArray *charges, do
     }
 }
 
-void record_add_unsampled(struct gmon_profile *sum, const GPtrArray *processes, GHashTable *paused,
-                          uint64_t total_ns)
+void record_add_unsampled(struct gmon_profile *sum, const GPtrArray *processes,
+                          const GArray *pauses, uint64_t total_ns)
 {
     g_autoptr(GHashTable) modules = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) recorded = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -315,7 +316,8 @@ void record_add_unsampled(struct gmon_profile *sum, const GPtrArray *processes, 
     g_autoptr(GPtrArray) charges = g_ptr_array_new_with_free_func(g_free);
     struct accounts accounts = {sum, modules, recorded, programs, index, charges, 0};
     index_profile(&accounts);
-    g_hash_table_foreach(paused, add_pause, &accounts);
+    for (guint i = 0; i < pauses->len; i++)
+        add_pause(&accounts, &g_array_index(pauses, struct record_pause, i));
     for (guint i = 0; i < processes->len; i++)
         charge_measured_process(&accounts, processes->pdata[i]);
     charge_unmeasured_starts(&accounts);
