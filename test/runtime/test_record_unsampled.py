@@ -11,7 +11,7 @@ from typing import Callable
 import pytest
 from pytest import approx
 
-from support.commands import ARCHIVE, ARCPROF, Word, run
+from support.commands import ARCHIVE, ARCPROF, CASES, Word, run
 from support.recording import (NOBODY, UNPRIVILEGED, Times, build_go_tool, build_program,
                                copy_arcprof, public_folder, record, stored_times)
 
@@ -68,7 +68,7 @@ def go_program_as_pie() -> list[Word]:
     (static_program, "static"), (static_pie_program, "static"),
     (program_of_another_machine, "other_machine"), (program_without_environment, "environment"),
     (program_without_preload, "environment"), (program_that_cannot_see_the_folder, "other_root"),
-    (static_go_program, "no_libc")])
+    (static_go_program, "no_libc"), (go_program_as_pie, "no_libc")])
 def test_a_program_that_cannot_be_sampled_has_its_time_and_cause(
         build: Callable[[], list[Word]], cause: str) -> None:
     command = " ".join(map(str, build()))
@@ -165,3 +165,22 @@ def test_the_total_is_right_without_proc_of_our_own() -> None:
     """In a pid namespace that has kept the outer /proc, no process can be looked up."""
     run("unshare", "-rpf", ARCPROF, "record", *static_program(), "300")
     assert stored_times().total() == approx(0.3, abs=SLACK)
+
+
+def test_paused_time_is_not_unsampled() -> None:
+    build_program("pausing.c", output="prog")
+    record("./prog")
+    assert stored_times().total() == approx(0.3, abs=SLACK)
+
+
+def test_time_in_a_sandbox_has_that_cause() -> None:
+    run("gcc", "-O2", CASES / "sandbox.c", "-o", "prog")
+    times = record_script("./prog")
+    assert times.causes() == {("prog", "sandboxed")}
+    assert times.unsampled["prog", "sandboxed"] == approx(0.3, abs=SLACK)
+
+
+@pytest.mark.parametrize("mode", ["exe", "pie"])
+def test_go_with_cgo_is_sampled(mode: str) -> None:
+    build_go_tool("prog", mode, cgo=True)
+    assert record_script("./prog 1000").sampled["prog"] > 0.9
