@@ -3,7 +3,7 @@
  *
  * 1. A process that the monitor saw gets its measured time less its sampled time.
  * 2. The rest was used between polls. It is split in proportion to estimates: the monitor's for the
- *    processes that cannot be sampled, and the usual cost of starting for the others.
+ *    processes that cannot be sampled, and the usual cost of starting and ending for the others.
  * 3. What those estimates cannot explain is charged to no particular program. */
 #include "analyzer/record/unsampled.h"
 
@@ -11,10 +11,10 @@
 #include <string.h>
 
 #define NS_PER_SECOND 1e9
-/* The usual time in which no sample can fall: for a program, in exec, the dynamic loader and exit,
- * and for a forked child, before the runtime has started its timer. */
-#define START_NS 6e5
-#define FORK_NS 1e5
+/* The usual lengths of the times in which no sample can fall. */
+#define START_NS 6e5 /* exec, the dynamic loader and exit */
+#define EXIT_NS 3e5  /* exit alone */
+#define FORK_NS 1e5  /* in a forked child, until the runtime has started its timer */
 /* An estimate is scaled up by at most this factor. */
 #define MAX_SCALE 20.0
 /* Less than this in all, with no particular cause, is within the rounding of the samples. */
@@ -187,8 +187,8 @@ static void charge_sampled_program(struct accounts *accounts, const struct recor
     struct charge *charge = process_charge(
         accounts, process, program, is_sandboxed ? ARCPROF_MARK_SANDBOXED : ARCPROF_MARK_UNSAMPLED);
     charge->measured_ns += unsampled_ns;
-    if (is_sandboxed)
-        charge->estimated_ns += (double)process->missed_ns;
+    if (!process->was_reaped)
+        charge->estimated_ns += is_sandboxed ? (double)process->missed_ns : EXIT_NS;
 }
 
 static void charge_measured_process(struct accounts *accounts, const struct record_process *process)

@@ -68,11 +68,11 @@ def perf_shares() -> dict[str, float]:
     return shares
 
 
-def aliases() -> dict[str, set[str]]:
+def aliases(profile: Word = "gmon.out") -> dict[str, set[str]]:
     """The names at each name's address, in the profile's modules. perf may choose another."""
     names: dict[str, set[str]] = {}
-    for build_id, path in re.findall(r'build_id="(\w+)" path="(/.*)"',
-                                     arcprof("dump", "gmon.out").stdout):
+    for build_id, path in re.findall(r'build_id="(\w+)" path="(/[^"]*)"',
+                                     arcprof("dump", profile).stdout):
         debug_file = f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
         listing = run("nm", path, debug_file, status=None).stdout + run("nm", "-D", path).stdout
         at_address: dict[str, set[str]] = {}
