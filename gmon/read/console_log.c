@@ -127,14 +127,10 @@ static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
         if (dump->drained_size > 0)
             memcpy(gap, dump->drained->data, dump->drained_size);
     }
-    /* With the format named, the reader cannot take the dump for another log and recurse. */
-    struct bsd_header header;
-    struct gmon_read_options options = *input->options;
-    options.format = log_dump_bsd_header(dump, &header) ? GMON_READ_BSD44 : GMON_READ_TAGGED;
     g_autofree char *name = g_strdup_printf("%s, lines %zu to %zu", input->cursor.path,
                                             dump->first_line, dump->last_line);
-    bool read =
-        gmon_read_bytes(profile, name, bytes->data, bytes->len, &options, input->notices, error);
+    struct gmon_cursor cursor = {.path = name, .data = bytes->data, .size = bytes->len};
+    bool read = gmon_read_embedded(profile, input, cursor, error);
     profile->source.format = dump->format;
     return read;
 }

@@ -35,12 +35,10 @@ bool gmon_read_espressif(struct gmon_profile *profile, struct gmon_input *input,
                                 "the partition announces %" G_GUINT64_FORMAT
                                 " bytes and has %zu; read all of it from flash again",
                                 length, left);
-    struct gmon_read_options options = *input->options;
-    options.format = GMON_READ_TAGGED;
     g_autofree char *name =
         g_strdup_printf("%s, after its %d-byte prefix", cursor->path, PREFIX_SIZE);
-    bool read = gmon_read_bytes(profile, name, cursor->data + PREFIX_SIZE, length, &options,
-                                input->notices, error);
+    struct gmon_cursor bytes = {.path = name, .data = cursor->data + PREFIX_SIZE, .size = length};
+    bool read = gmon_read_embedded(profile, input, bytes, error);
     profile->source.format = "Espressif partition";
     return read;
 }

@@ -4,13 +4,14 @@
 
 #include "gmon/base/cursor.h"
 #include "gmon/base/file.h"
-#include "gmon/read/read.h"
+#include "gmon/model/profile.h"
+#include "gmon/read/options.h"
 
 struct gmon_input {
     struct gmon_cursor cursor; /* at byte 0 */
     const struct gmon_read_options *options;
     GPtrArray *notices;
-    const struct gmon_file *file; /* that the cursor reads */
+    const struct gmon_file *file; /* that the cursor reads; NULL for an embedded gmon.out */
 };
 
 bool gmon_is_tagged(const struct gmon_input *input);
@@ -27,6 +28,11 @@ bool gmon_read_bsd(struct gmon_profile *profile, struct gmon_input *input, GErro
 /* A live file, or a dump of memory with an arena somewhere in it. */
 bool gmon_is_arena(const struct gmon_input *input);
 bool gmon_read_arena(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+
+/* Reads the tagged or 4.4BSD gmon.out that a log or a partition wraps. `bytes` holds it, and its
+ * path is what error messages call it. */
+bool gmon_read_embedded(struct gmon_profile *profile, const struct gmon_input *wrapper,
+                        struct gmon_cursor bytes, GError **error);
 
 bool gmon_is_espressif(const struct gmon_input *input);
 bool gmon_read_espressif(struct gmon_profile *profile, struct gmon_input *input, GError **error);

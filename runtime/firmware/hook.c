@@ -1,3 +1,5 @@
+#include "runtime/firmware/hook.h"
+
 #include "runtime/firmware/port.h"
 
 #ifndef ARCPROF_THUMB2_HOOK

@@ -2,20 +2,7 @@
 #ifndef RUNTIME_FIRMWARE_HOOK_H
 #define RUNTIME_FIRMWARE_HOOK_H
 
-/* The value of `recording` while calls are counted. It is a pattern and not a flag, because
- * start-up code calls the hook before RAM has been cleared. */
-#define ARCPROF_RECORDING 0xC5C5C5C5
-
-/* A hook may search this many slots from an arc's home slot without passing the table's end. */
-#define ARCPROF_HOOK_PROBES 8
-
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#define ARCPROF_CORTEX_M
-#if __ARM_ARCH_ISA_THUMB == 2 && !defined(ARCPROF_OWN_LOCK)
-/* This hook searches the table itself, and does not call arcprof_hook(). */
-#define ARCPROF_THUMB2_HOOK
-#endif
-#endif
+#include "runtime/firmware/config.h"
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

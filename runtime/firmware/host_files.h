@@ -2,7 +2,7 @@
 #ifndef RUNTIME_FIRMWARE_HOST_FILES_H
 #define RUNTIME_FIRMWARE_HOST_FILES_H
 
-#include "runtime/firmware/hook.h"
+#include "runtime/firmware/config.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -4,7 +4,7 @@
 #define RUNTIME_FIRMWARE_LOCK_H
 
 #include "arcprof/firmware.h"
-#include "runtime/firmware/hook.h"
+#include "runtime/firmware/config.h"
 
 #define ARCPROF_INLINE static inline __attribute__((always_inline))
 

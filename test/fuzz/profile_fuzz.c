@@ -1,6 +1,7 @@
 /* The profile readers. FUZZ_ACCEPTS names the test of the form that one target keeps to. */
 #include "gmon/combine/merge.h"
 #include "gmon/read/formats.h"
+#include "gmon/read/read.h"
 #include "gmon/write/save.h"
 #include "test/fuzz/fuzz.h"
 
