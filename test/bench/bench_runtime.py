@@ -63,6 +63,16 @@ def sampling_costs(plain: Path, profiled: Path) -> None:
     print_table("CPU added by sampling stacks 45 frames deep", ["ARCPROF_HZ", "Added"], rows)
 
 
+def ping_pong(plain: Path, *profiled: Path) -> None:
+    """On one CPU, so that each round trip is two context switches and little else."""
+    commands: list[list[Word]] = [["taskset", "-c", "0", program, "ping_pong", "1", "500000"]
+                                  for program in (plain, *profiled)]
+    alone, *others = (cost.cpu_seconds for cost in measure(*commands, repeats=15))
+    print_table("CPU added to a ping-pong between two threads",
+                ["Plain build, seconds", "libarcprof.a", "libarcprof.so"],
+                [[f"{alone:.3f}", *(f"{seconds / alone - 1:.2%}" for seconds in others)]])
+
+
 def memory(plain: Path, profiled: Path) -> None:
     def added(kind: str, count: int) -> str:
         before, after = measure([plain, kind, str(count)], [profiled, kind, str(count)], repeats=1,
@@ -86,4 +96,5 @@ def main() -> None:
                               for i, runtime in enumerate([(), ARCHIVE, SHARED]))
     event_costs([plain, glibc, archive, shared])
     sampling_costs(plain, archive)
+    ping_pong(plain, archive, shared)
     memory(plain, archive)

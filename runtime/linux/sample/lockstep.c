@@ -8,7 +8,7 @@ enum {
     LONG_BURST_TICKS = 25,
     SHORTEST_LOOP_NS = 80000,
     LEAST_SLEEPS = 8,
-    SLEEPS_TO_JUDGE_RATE = 64,
+    SWITCHES_TO_JUDGE_RATE = 64,
     LEAST_WAKES = 12,
     MOST_WAKES = 64,
     /* The two clocks may count the way into and out of each sleep differently. */
@@ -82,7 +82,8 @@ static enum arcprof_lockstep_verdict judge(struct arcprof_lockstep *lockstep,
                                         now->ticked_ns - start->ticked_ns,
                                         now->sleeps - start->sleeps,
                                         now->preemptions - start->preemptions};
-    if (used.sleeps > SLEEPS_TO_JUDGE_RATE && used.sleeps * SHORTEST_LOOP_NS > used.wall_ns)
+    uint64_t switches = used.sleeps + used.preemptions;
+    if (switches > SWITCHES_TO_JUDGE_RATE && switches * SHORTEST_LOOP_NS > used.wall_ns)
         return ARCPROF_LOCKSTEP_WAKES_TOO_OFTEN;
     if (now->cpu_ns - lockstep->cpu_ns_at_last_sleep > (uint64_t)LONG_BURST_TICKS * tick_ns)
         return ARCPROF_LOCKSTEP_ABSENT;

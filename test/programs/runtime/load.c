@@ -1,4 +1,4 @@
-/* Loads of one kind, in any amount. Usage: load KIND COUNT [PROGRAM | THREADS] */
+/* Loads of one kind, in any amount. Usage: load KIND COUNT [PROGRAM | THREADS | ROUND_TRIPS] */
 #include "spin.h"
 
 #include <pthread.h>
@@ -64,6 +64,31 @@ static int run_crowd(unsigned count)
     return pthread_barrier_destroy(&all_started);
 }
 
+static int pipes[2][2];
+static long round_trips;
+
+KEEP void *bounce(void *side)
+{
+    int to = side != NULL;
+    char byte = 0;
+    for (long i = 0; i < round_trips; i++)
+        if (((i > 0 || to) && read(pipes[!to][0], &byte, 1) != 1) ||
+            write(pipes[to][1], &byte, 1) != 1)
+            exit(1);
+    return NULL;
+}
+
+/* Two threads that wake each other through pipes. */
+static int run_ping_pong(long count)
+{
+    pthread_t thread;
+    round_trips = count;
+    if (pipe(pipes[0]) || pipe(pipes[1]) || pthread_create(&thread, NULL, bounce, &thread))
+        return 1;
+    bounce(NULL);
+    return pthread_join(thread, NULL);
+}
+
 static int run_child(void (*end)(int), char *program)
 {
     int status;
@@ -85,6 +110,8 @@ int main(int argc, char **argv)
             failed |= run_thread();
         else if (strcmp(argv[1], "crowds") == 0)
             failed |= run_crowd((unsigned)strtoul(argv[3], NULL, 10));
+        else if (strcmp(argv[1], "ping_pong") == 0)
+            failed |= run_ping_pong(strtol(argv[3], NULL, 10));
         else if (strcmp(argv[1], "children") == 0)
             failed |= run_child(exit, NULL);
         else if (strcmp(argv[1], "sudden_children") == 0)
