@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import ARCHIVE, CASES, SHARED, arcprof, build_case, run
+from support.commands import ARCHIVE, CASES, SHARED, Word, arcprof, build_case, run
 from support.report_text import call_counts, call_graph, flat_profile, flat_rows
-from support.scenarios import POINTS, PROGRAMS, assert_time, counts, files, paused
+from support.scenarios import (POINTS, PROGRAMS, assert_share, assert_time, build_without_perf,
+                               busy_machine, counts, files, grants_perf_events, paused, records)
 
 
 def report(*arguments: str) -> str:
@@ -123,23 +124,38 @@ def test_thread_masked() -> None:
     assert_time(text, 1, serve=70, supervise=30)
 
 
-@pytest.mark.parametrize("rate", ["", "10000"])
-def test_short_run(rate: str) -> None:
+def check_short_runs(*launcher: Word, rate: str = "") -> None:
+    """The shares are right, unless the summary says that the samples may be biased. It may say so
+    only where no perf event could be had."""
     program = build_case("short_run.c")
     for _ in range(100):
-        run(program, env={"GMON_OUT_PREFIX": "run", "ARCPROF_HZ": rate})
+        run(*launcher, program, env={"GMON_OUT_PREFIX": "run", "ARCPROF_HZ": rate})
     profiles = [str(path) for path in Path().glob("run.*")]
     assert_counts(run("gprof", "-bp", "prog", *profiles).stdout, parse=100, print=100)
     result = arcprof("-b", "prog", *profiles)
     assert_counts(result.stdout, parse=100, print=100)
     rows = flat_profile(result.stdout)
-    missed = re.search(r"([\d.]+)% of the CPU time was not sampled", result.stderr)
-    sampled = sum(row.seconds for name, row in rows.items() if name != "<unsampled>")
-    assert sampled == pytest.approx(0.8 * (1 - float(missed[1]) / 100 if missed else 1), rel=0.3)
-    # A run that had to wait for the CPU gets it at a tick, so the ticks no longer fall at random.
-    waited = float(result.stderr.split(" s elapsed")[0].split()[-1]) > 0.9
-    if not waited or (rate and "refused" not in result.stderr):
-        assert (rows["parse"].percent, rows["print"].percent) == pytest.approx((75, 25), abs=15)
+    assert sum(row.seconds for row in rows.values()) == pytest.approx(0.9, rel=0.3)
+    if "no precision" in result.stderr:
+        assert "busy machine" in result.stderr and (launcher or not grants_perf_events())
+    else:
+        seconds = rows["parse"].seconds + rows["print"].seconds
+        samples = sum(int(thread["samples"]) for path in profiles
+                      for thread in records("thread", path))
+        assert_share(rows["parse"].seconds / seconds, 0.75, samples, systematic=0.03)
+
+
+@pytest.mark.parametrize("rate", ["", "10000"])
+def test_short_run(rate: str) -> None:
+    check_short_runs(rate=rate)
+
+
+@pytest.mark.parametrize("perf", ["as it is", "refused"])
+def test_short_run_on_a_busy_machine(perf: str, tmp_path_factory: pytest.TempPathFactory) -> None:
+    """A run that has to wait for a CPU gets it at a tick, so the ticks do not fall at random."""
+    launcher = [build_without_perf(tmp_path_factory), "refuse"] if perf == "refused" else []
+    with busy_machine():
+        check_short_runs(*launcher)
 
 
 def test_short_run_as_ranks() -> None:

@@ -51,6 +51,19 @@ def grants_perf_events() -> bool:
 
 
 @contextmanager
+def busy_machine() -> Iterator[None]:
+    """Keeps one process running for each CPU."""
+    burners = [subprocess.Popen(["sh", "-c", "while :; do :; done"])
+               for _ in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for burner in burners:
+            burner.kill()
+            burner.wait()
+
+
+@contextmanager
 def paused(*command: Word, status: int = 0) -> Iterator["subprocess.Popen[bytes]"]:
     """Holds a program at its call of meet_test(). It, and its children, end with the block."""
     with subprocess.Popen([str(word) for word in command], stdin=subprocess.PIPE,
