@@ -125,15 +125,13 @@ bool counts_save_tree(const struct counts_job *job, const struct gcda_tree *tree
     return counts_check_tree(tree, error) && gcda_tree_save(tree, job->output, factor, error);
 }
 
-struct gmon_profile *counts_read_profile(const struct counts_job *job, const char *path,
-                                         GError **error)
+bool counts_read_profile(const struct counts_job *job, const char *path,
+                         struct gmon_profile *profile, GError **error)
 {
     if (job->verbose)
         announce(path);
-    g_autoptr(GmonProfile) profile = gmon_profile_new();
-    return gmon_read_file(profile, path, &job->read_options, job->notices, error)
-               ? g_steal_pointer(&profile)
-               : NULL;
+    gmon_profile_reset(profile);
+    return gmon_read_file(profile, path, &job->read_options, job->notices, error);
 }
 
 bool counts_save_profile(const struct counts_job *job, const struct gmon_profile *profile,

@@ -52,8 +52,9 @@ bool counts_check_tree(const struct gcda_tree *tree, GError **error);
 bool counts_save_tree(const struct counts_job *job, const struct gcda_tree *tree,
                       struct gmon_fraction factor, GError **error);
 
-struct gmon_profile *counts_read_profile(const struct counts_job *job, const char *path,
-                                         GError **error);
+/* Replaces what `profile` holds. A file that is cut short is an error. */
+bool counts_read_profile(const struct counts_job *job, const char *path,
+                         struct gmon_profile *profile, GError **error);
 bool counts_save_profile(const struct counts_job *job, const struct gmon_profile *profile,
                          GError **error);
 

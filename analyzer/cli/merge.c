@@ -47,13 +47,13 @@ static bool merge_profiles(const struct counts_job *job, const struct gmon_fract
 {
     struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){
         .processes_apart = keep_processes, .sorted = true, .denominator = weights[0].denominator});
+    g_autoptr(GmonProfile) profile = gmon_profile_new();
     bool added = true;
     for (size_t i = 0; added && i < job->input_count; i++) {
         if (weights[i].numerator == 0)
             continue;
-        g_autoptr(GmonProfile) profile = counts_read_profile(job, job->inputs[i], error);
-        added =
-            profile && gmon_merge_add(merge, profile, weights[i].numerator, job->inputs[i], error);
+        added = counts_read_profile(job, job->inputs[i], profile, error) &&
+                gmon_merge_add(merge, profile, weights[i].numerator, job->inputs[i], error);
     }
     g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, added ? job->notices : NULL);
     return added && counts_save_profile(job, sum, error);

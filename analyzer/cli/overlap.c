@@ -70,10 +70,11 @@ static bool load_profile(const struct overlap_request *request, char **path, str
         return inputs_load(loaded, request->call, request->executable, path, 1, error) &&
                (!loaded->profile->partial ||
                 gmon_fail(error, GMON_ERROR_CUT, "%s: only whole profiles can be compared", *path));
-    loaded->profile = counts_read_profile(job, *path, error);
-    if (loaded->profile)
-        loaded->program = program_new(NULL, loaded->profile, &loaded->image_options, job->notices);
-    return loaded->profile != NULL;
+    loaded->profile = gmon_profile_new();
+    if (!counts_read_profile(job, *path, loaded->profile, error))
+        return false;
+    loaded->program = program_new(NULL, loaded->profile, &loaded->image_options, job->notices);
+    return true;
 }
 
 static bool has_symbols(const struct inputs *loaded)

@@ -101,8 +101,8 @@ static uint64_t largest_sample_count(const struct gmon_profile *profile)
 
 static bool rewrite_profile(const struct counts_job *job, struct scaling scaling, GError **error)
 {
-    g_autoptr(GmonProfile) profile = counts_read_profile(job, job->inputs[0], error);
-    if (!profile)
+    g_autoptr(GmonProfile) profile = gmon_profile_new();
+    if (!counts_read_profile(job, job->inputs[0], profile, error))
         return false;
     if (scaling.normalize_to) {
         uint64_t calls = largest_arc(profile);

@@ -60,9 +60,13 @@ struct gmon_file_job {
     void *context;
 };
 
+/* Returns false, with an error, if the file at `path` must not be replaced. */
+typedef bool gmon_file_guard(const char *path, GError **error);
+
 /* Writes all of the files or none, making the folders that they need and leaving every other file
- * alone. With no `folder` the names are paths. Fatal signals are blocked until it is done. */
+ * alone. With no `folder` the names are paths. Fatal signals are blocked until it is done. A name
+ * that is a symbolic link must pass `link_guard` before its target is replaced. */
 bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, size_t count,
-                        gmon_file_filler *fill, GError **error);
+                        gmon_file_filler *fill, gmon_file_guard *link_guard, GError **error);
 
 #endif

@@ -12,7 +12,7 @@
 struct staged_file {
     char *target;
     char *temporary; /* NULL when nothing has that name */
-    bool replaces, installed;
+    bool replaces, follows_link, installed;
 };
 
 /* Blocks the fatal signals, so that none can leave a temporary file behind. Returns the former
@@ -60,6 +60,7 @@ static bool stage(struct staged_file *file, const char *path, gmon_file_filler *
     g_autofree char *resolved = NULL;
     if (file->replaces && S_ISLNK(old.st_mode)) {
         resolved = realpath(path, NULL);
+        file->follows_link = resolved != NULL;
         file->replaces = stat(path, &old) == 0;
     }
     if (file->replaces && !S_ISREG(old.st_mode))
@@ -143,7 +144,7 @@ static void undo_install(const struct staged_file *file)
 }
 
 static bool save_among_others(const char *folder, const struct gmon_file_job *jobs, size_t count,
-                              gmon_file_filler *fill, GError **error)
+                              gmon_file_filler *fill, gmon_file_guard *link_guard, GError **error)
 {
     g_autofree struct staged_file *files = g_new0(struct staged_file, count);
     g_autofree char *made = NULL;
@@ -151,7 +152,8 @@ static bool save_among_others(const char *folder, const struct gmon_file_job *jo
     for (size_t i = 0; saved && i < count; i++) {
         g_autofree char *path = g_build_filename(folder ? folder : "", jobs[i].name, NULL);
         saved = make_folder_of(path, &made, error) &&
-                stage(&files[i], path, fill, jobs[i].context, error);
+                stage(&files[i], path, fill, jobs[i].context, error) &&
+                (!files[i].follows_link || link_guard(path, error));
     }
     for (size_t i = 0; saved && i < count; i++)
         saved = install_revocably(&files[i], error);
@@ -194,7 +196,7 @@ static bool save_in_new_folder(const char *folder, const struct gmon_file_job *j
 }
 
 bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, size_t count,
-                        gmon_file_filler *fill, GError **error)
+                        gmon_file_filler *fill, gmon_file_guard *link_guard, GError **error)
 {
     g_autofree char *trimmed = g_strdup(folder);
     for (size_t end = folder ? strlen(folder) : 0; end > 1 && folder[end - 1] == '/'; end--)
@@ -202,7 +204,7 @@ bool gmon_file_save_all(const char *folder, const struct gmon_file_job *jobs, si
     sigset_t before = hold_interrupts();
     bool saved = folder && !g_file_test(trimmed, G_FILE_TEST_EXISTS)
                      ? save_in_new_folder(trimmed, jobs, count, fill, error)
-                     : save_among_others(trimmed, jobs, count, fill, error);
+                     : save_among_others(trimmed, jobs, count, fill, link_guard, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return saved;
 }

@@ -146,11 +146,25 @@ static void merge_row(const struct set_rows *sum, struct row_index *index, const
         g_array_set_size(rows, found + 1);
     else if (gmon_name_rows_compare(set, row, gmon_name_row(sum->names, set, found)) >= 0)
         return;
-    void *kept = memcpy(gmon_name_row(sum->names, set, found), row, set->row_size);
-    for (const struct gmon_column *column = set->columns; column < set->columns + set->column_count;
-         column++)
-        if (column->kind == GMON_COLUMN_TEXT)
-            GMON_TEXT_IN(kept, column) = gmon_names_intern(sum->names, GMON_TEXT_IN(row, column));
+    memcpy(gmon_name_row(sum->names, set, found), row, set->row_size);
+}
+
+/* Points the texts of `row` at the sum's copies. `copies` remembers them by the addend's pointers,
+ * so that a long text that many rows share is hashed only once. */
+static void copy_texts(const struct set_rows *sum, GHashTable *copies, void *row)
+{
+    for (size_t i = 0; i < sum->set->column_count; i++) {
+        const struct gmon_column *column = &sum->set->columns[i];
+        const char *text = column->kind == GMON_COLUMN_TEXT ? GMON_TEXT_IN(row, column) : NULL;
+        if (!text)
+            continue;
+        const char *copy = g_hash_table_lookup(copies, text);
+        if (!copy) {
+            copy = gmon_names_intern(sum->names, text);
+            g_hash_table_insert(copies, (char *)text, (char *)copy);
+        }
+        GMON_TEXT_IN(row, column) = copy;
+    }
 }
 
 static void merge_names(struct gmon_merger *merger, struct gmon_addend *addend)
@@ -158,10 +172,14 @@ static void merge_names(struct gmon_merger *merger, struct gmon_addend *addend)
     const struct gmon_names *names = &addend->profile->names;
     const struct gmon_name_set *set = set_of(addend->type->type);
     const struct set_rows sum = {&merger->sum->names, set};
+    if (gmon_name_rows(names, set)->len == 0)
+        return;
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < gmon_name_rows(names, set)->len; i++) {
         union name_row row;
         memcpy(&row, gmon_name_row(names, set, i), set->row_size);
         GMON_MODULE_IN(&row, set) = addend->modules[GMON_MODULE_IN(&row, set)];
+        copy_texts(&sum, copies, &row);
         merge_row(&sum, &merger->names[set - gmon_name_sets], &row);
     }
 }

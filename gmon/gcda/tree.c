@@ -208,17 +208,14 @@ static void notice_inexact_counts(const struct output *outputs, size_t count, GP
                         outputs[i].sum->first_path, outputs[i].scaler.saturated);
 }
 
-/* `folder` is as for gmon_file_save_all(). */
-static bool check_outputs(const char *folder, const GPtrArray *names, GError **error)
+/* The files of a tree are all named .gcda, so only a link can lead to a file of another kind. */
+static bool check_link(const char *path, GError **error)
 {
-    if (folder && !g_file_test(folder, G_FILE_TEST_EXISTS))
-        return true;
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder ? folder : "", names->pdata[i], NULL);
-        if (!gmon_output_check(path, GMON_OUTPUT_PROFILE, error))
-            return false;
-    }
-    return true;
+    g_autofree char *target = realpath(path, NULL);
+    bool replaceable = gmon_output_check(target ? target : path, GMON_OUTPUT_PROFILE, error);
+    if (!replaceable)
+        g_prefix_error(error, "%s is a link to ", path);
+    return replaceable;
 }
 
 bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,
@@ -235,8 +232,7 @@ bool gcda_tree_save(const struct gcda_tree *tree, const char *destination,
     bool saved =
         g_hash_table_contains(tree->sums, "")
             ? gmon_output_save(destination, GMON_OUTPUT_PROFILE, write_output, outputs, error)
-            : check_outputs(destination, paths, error) &&
-                  gmon_file_save_all(destination, jobs, paths->len, write_output, error);
+            : gmon_file_save_all(destination, jobs, paths->len, write_output, check_link, error);
     if (saved)
         notice_inexact_counts(outputs, paths->len, tree->notices);
     return saved;

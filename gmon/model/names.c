@@ -87,6 +87,13 @@ void gmon_names_clear(struct gmon_names *names)
     g_string_chunk_free(names->strings);
 }
 
+void gmon_names_reset(struct gmon_names *names)
+{
+    for (size_t i = 0; i < GMON_NAME_SET_COUNT; i++)
+        g_array_set_size(gmon_name_rows(names, &gmon_name_sets[i]), 0);
+    g_string_chunk_clear(names->strings);
+}
+
 const char *gmon_names_intern(struct gmon_names *names, const char *text)
 {
     return text ? g_string_chunk_insert_const(names->strings, text) : NULL;
@@ -123,7 +130,7 @@ static int compare_column(const struct gmon_column *column, const void *a, const
     if (column->kind != GMON_COLUMN_TEXT)
         return COMPARE(key_part(column, a), key_part(column, b));
     const char *x = GMON_TEXT_IN(a, column), *y = GMON_TEXT_IN(b, column);
-    return x && y ? strcmp(x, y) : COMPARE(x == NULL, y == NULL);
+    return x && y && x != y ? strcmp(x, y) : COMPARE(x == NULL, y == NULL);
 }
 
 int gmon_name_rows_compare(const struct gmon_name_set *set, const void *a, const void *b)

@@ -71,6 +71,8 @@ struct gmon_names {
 
 void gmon_names_init(struct gmon_names *names);
 void gmon_names_clear(struct gmon_names *names);
+/* Removes all rows and strings. */
+void gmon_names_reset(struct gmon_names *names);
 
 /* The one copy of `text` that `names` owns, or NULL for NULL. */
 const char *gmon_names_intern(struct gmon_names *names, const char *text);

@@ -42,6 +42,20 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_free(profile);
 }
 
+void gmon_profile_reset(struct gmon_profile *profile)
+{
+    GArray *arrays[] = {profile->modules, profile->threads,    profile->arcs,
+                        profile->frames,  profile->histograms, profile->basic_blocks};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_set_size(arrays[i], 0);
+    g_array_set_size(profile->modules, 1);
+    gmon_names_reset(&profile->names);
+    profile->target = (struct gmon_target){0};
+    profile->source = (struct gmon_source){0};
+    profile->run = (struct gmon_run){0};
+    profile->partial = false;
+}
+
 char *gmon_build_id_text(const uint8_t *bytes, size_t size)
 {
     char *text = size ? g_malloc0(2 * size + 1) : NULL;

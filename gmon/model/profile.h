@@ -114,6 +114,9 @@ void gmon_profile_free(struct gmon_profile *profile);
 typedef struct gmon_profile GmonProfile; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GmonProfile, gmon_profile_free)
 
+/* Makes the profile as it was when new, but keeps its memory, for reading many files in turn. */
+void gmon_profile_reset(struct gmon_profile *profile);
+
 #define GMON_MODULE(profile, i) (&g_array_index((profile)->modules, struct gmon_module, i))
 #define GMON_THREAD(profile, i) (&g_array_index((profile)->threads, struct gmon_thread, i))
 #define GMON_ARC(profile, i) (&g_array_index((profile)->arcs, struct gmon_arc, i))

@@ -5,8 +5,8 @@
 #include "gmon/model/profile.h"
 #include "gmon/read/options.h"
 
-/* Fills `profile`, which must be new. After a GMON_ERROR_CUT it holds what came before the cut and
- * is marked partial; after any other error it is only fit to be freed. */
+/* Fills `profile`, which must be new or reset. After a GMON_ERROR_CUT it holds what came before the
+ * cut and is marked partial; after any other error it is only fit to be freed. */
 bool gmon_read_file(struct gmon_profile *profile, const char *path,
                     const struct gmon_read_options *options, GPtrArray *notices, GError **error);
 bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8_t *data,

@@ -91,7 +91,8 @@ def test_outputs_with_fixed_names_are_checked_too(project: Path) -> None:
     for name, command in [("gmon.sum", "-s app"), ("app.c-ann", "-A -y app"),
                           ("merged_profile/app.gcda", "merge counters")]:
         os.symlink(Path("app").resolve(), name)
-        assert f"{name}: is an executable" in arcprof(*command.split(), status=2).stderr
+        said = arcprof(*command.split(), status=2).stderr
+        assert name in said and "is an executable" in said
     assert Path("app").read_bytes() == (project / "app").read_bytes()
 
 

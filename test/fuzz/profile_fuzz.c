@@ -1,5 +1,6 @@
 /* The profile readers. FUZZ_ACCEPTS names the test of the form that one target keeps to. */
 #include "gmon/combine/merge.h"
+#include "gmon/read/dialect.h"
 #include "gmon/read/formats.h"
 #include "gmon/read/read.h"
 #include "gmon/write/save.h"
@@ -100,13 +101,46 @@ static void read_as(const uint8_t *data, size_t size, const struct gmon_read_opt
         check_sum_survives(profile);
     /* Reports take ten times as long as reading, so most inputs go without. */
     struct graph_options graph = fuzz_graph_options(size);
-    if (data[size / 2] % 4 == 0)
-        fuzz_reports(fuzz_subject(NULL), profile, &graph);
+    bool stands_alone = gmon_profile_has_names(profile) && data[size / 2] % 2 == 1;
+    if (stands_alone || data[size / 2] % 4 == 0)
+        fuzz_reports(stands_alone ? NULL : fuzz_subject(NULL), profile, &graph);
+}
+
+static void append_record(void *file, const void *bytes, size_t size)
+{
+    append(file, bytes, size);
+}
+
+/* A mutation of the carrier records breaks their checksum, and the reader would then skip the
+ * blocks in them. Returns a file with the same blocks and the right checksum, or NULL if there are
+ * none. */
+static GByteArray *repair_checksum(const uint8_t *data, size_t size)
+{
+    struct gmon_input input = {{"input", data, size, 0, false}, .options = &executables[0]};
+    struct gmon_dialect dialect = {0};
+    GByteArray *file = NULL;
+    if (gmon_is_tagged(&input) && gmon_dialect_find(&dialect, &input, NULL) &&
+        dialect.stream->len >= GMON_STREAM_HEADER_SIZE) {
+        file = g_byte_array_new();
+        struct arcprof_writer writer = {append_record, file, .target = dialect.survey.target};
+        arcprof_write_header(&writer);
+        arcprof_stream_begin(&writer, GMON_STREAM_WHOLE);
+        /* The old CHECKSUM block and its filler stay, and the reader steps over them. */
+        arcprof_stream_bytes(&writer, dialect.stream->data + GMON_STREAM_HEADER_SIZE,
+                             (dialect.stream->len - GMON_STREAM_HEADER_SIZE) / 4 * 4);
+        arcprof_stream_end(&writer);
+    }
+    gmon_dialect_clear(&dialect);
+    return file;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     bool reported = false;
+    g_autoptr(GByteArray) repaired = repair_checksum(data, size);
+    if (repaired)
+        read_as(repaired->data, repaired->len, &executables[0], &reported);
+    reported = false;
     for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(executables); i++)
         read_as(data, size, &executables[(i + size) % G_N_ELEMENTS(executables)], &reported);
     return 0;
