@@ -109,6 +109,10 @@ def test_hook_cost(runtime: Sequence[str]) -> None:
         assert call_graph(text)["main"].percent <= 100.1 - rows["<profiler>"].percent
 
 
+def test_assembly_whose_frame_is_an_expression() -> None:
+    assert_total_shares(call_graph(profile("hashing.c", "-lcrypto")), hash_all=100)
+
+
 def test_inclusive() -> None:
     graph = call_graph(profile("inclusive.c"))
     assert callers(graph["work"]) == {"cheap": 1000, "costly": 1}

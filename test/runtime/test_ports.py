@@ -73,7 +73,6 @@ def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str
     assert output == "0 wrong\n"
     graph = call_graph(report)
     for name in ("integers", "floats", "vectors", "variadic"):
-        # Clang describes no epilogue, so a sample in one can show a caller that made no calls.
         assert callers(graph[name]) == {"check": 600}
 
 

@@ -76,6 +76,5 @@ def call_graph(report: str) -> dict[str, Entry]:
 
 
 def callers(entry: Entry) -> dict[str, int]:
-    """Returns the callers that have a count of calls. Samples can show further callers, which have
-    none."""
-    return {name: arc.calls for name, arc in entry.callers.items() if arc.calls}
+    """Returns each caller's count of calls, which is 0 for a caller that only samples show."""
+    return {name: arc.calls or 0 for name, arc in entry.callers.items()}

@@ -9,6 +9,7 @@
 #include "runtime/linux/sample/join.h"
 #include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/paths.h"
+#include "runtime/linux/unwind/memory.h"
 
 #include <unistd.h>
 
@@ -81,6 +82,7 @@ static bool program_uses_libc(void)
 static void activate(void)
 {
     arcprof_paths_init();
+    arcprof_memory_init();
     arcprof_sampling_init();
     pthread_atfork(before_fork, NULL, after_fork);
     arcprof_thread_join(0);

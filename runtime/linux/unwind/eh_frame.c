@@ -59,9 +59,9 @@ static bool parse_cie(struct arcprof_reader cie, struct arcprof_fde *fde, struct
 
 bool arcprof_fde_parse(struct arcprof_reader record, struct arcprof_fde *fde)
 {
-    uintptr_t place = record.at;
+    uintptr_t address = record.at;
     uintptr_t distance = (uintptr_t)arcprof_read_uint(&record, 4);
-    struct arcprof_reader at_cie = arcprof_reader_at(record.memory, place - distance);
+    struct arcprof_reader at_cie = arcprof_reader_at(record.memory, address - distance);
     struct fde_layout layout = {0};
     if (distance == 0 || !parse_cie(arcprof_next_record(&at_cie), fde, &layout))
         return false;
@@ -77,8 +77,8 @@ bool arcprof_fde_parse(struct arcprof_reader record, struct arcprof_fde *fde)
 static uintptr_t read_index(const struct arcprof_unwind_table *table, struct arcprof_memory *memory,
                             size_t entry, size_t field)
 {
-    uintptr_t place = table->index + entry * sizeof(struct arcprof_index_entry) + field;
-    struct arcprof_reader reader = arcprof_reader_at(memory, place);
+    uintptr_t address = table->index + entry * sizeof(struct arcprof_index_entry) + field;
+    struct arcprof_reader reader = arcprof_reader_at(memory, address);
     return table->base + (uintptr_t)(int32_t)arcprof_read_uint(&reader, 4);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/linux/unwind/lookup.h"
 
+#include "runtime/linux/unwind/lookahead.h"
 #include "runtime/linux/unwind/machine.h"
 
 #include <stdatomic.h>
@@ -58,7 +59,12 @@ static struct arcprof_rule decode(uintptr_t pc, bool is_return,
     }
     if (!table || !arcprof_fde_find(table, memory, pc - is_return, &fde))
         return rule_of_kind(ARCPROF_RULE_GUESS);
-    return arcprof_rule_at(&fde, pc - is_return);
+    struct arcprof_rule rule = arcprof_rule_at(&fde, pc - is_return, ARCPROF_FP_COLUMN);
+#ifdef ARCPROF_LOOKS_AHEAD
+    if (!is_return)
+        arcprof_rule_correct(&rule, table, &fde, pc);
+#endif
+    return rule;
 }
 
 struct arcprof_rule arcprof_rule_for(uintptr_t pc, bool is_return, arcprof_unwind_lookup *lookup,

@@ -1,6 +1,7 @@
 #include "runtime/linux/unwind/machine.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
 #include <ucontext.h>
 
 #define MCONTEXT offsetof(ucontext_t, uc_mcontext)
@@ -138,6 +139,22 @@ bool arcprof_register_offset(unsigned column, size_t *offset)
 }
 
 #endif
+
+bool arcprof_read_constant_register(unsigned column, uintptr_t *value)
+{
+    *value = 0;
+#ifdef __aarch64__
+    enum { VECTOR_GRANULES_COLUMN = 46, HAS_SVE = 1 << 22 };
+    if (column == VECTOR_GRANULES_COLUMN && getauxval(AT_HWCAP) & HAS_SVE) {
+        register uintptr_t granules __asm__("x0");
+        __asm__ volatile(".inst 0x04e0e3e0" : "=r"(granules)); /* cntd x0 */
+        *value = granules;
+    }
+#else
+    (void)column;
+#endif
+    return *value != 0;
+}
 
 bool arcprof_is_signal_return(struct arcprof_memory *memory, uintptr_t address,
                               int32_t *context_offset)

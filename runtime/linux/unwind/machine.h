@@ -6,7 +6,8 @@
 #include "runtime/linux/unwind/memory.h"
 
 /* ARCPROF_FRAME_RECORD is where, from the frame pointer, the caller's frame pointer is saved, with
- * the return address in the next word. ARCPROF_LINK_COLUMN is where a call leaves that address. */
+ * the return address in the next word. ARCPROF_LINK_COLUMN is where a call leaves that address.
+ * ARCPROF_LOOKS_AHEAD is defined where lookahead.h is in use. */
 #if defined __x86_64__
 enum { ARCPROF_FP_COLUMN = 6, ARCPROF_SP_COLUMN = 7, ARCPROF_PC_COLUMN = 16 };
 #define ARCPROF_FRAME_RECORD 0
@@ -17,10 +18,12 @@ enum { ARCPROF_FP_COLUMN = 5, ARCPROF_SP_COLUMN = 4, ARCPROF_PC_COLUMN = 8 };
 enum { ARCPROF_FP_COLUMN = 29, ARCPROF_SP_COLUMN = 31, ARCPROF_PC_COLUMN = 32 };
 #define ARCPROF_FRAME_RECORD 0
 #define ARCPROF_LINK_COLUMN 30
+#define ARCPROF_LOOKS_AHEAD
 #elif defined __riscv && __riscv_xlen == 64
 enum { ARCPROF_FP_COLUMN = 8, ARCPROF_SP_COLUMN = 2, ARCPROF_PC_COLUMN = 0 };
 #define ARCPROF_FRAME_RECORD (-16)
 #define ARCPROF_LINK_COLUMN 1
+#define ARCPROF_LOOKS_AHEAD
 #elif defined __arm__
 enum { ARCPROF_FP_COLUMN = 11, ARCPROF_SP_COLUMN = 13, ARCPROF_PC_COLUMN = 15 };
 #define ARCPROF_FRAME_RECORD 0
@@ -31,6 +34,9 @@ enum { ARCPROF_FP_COLUMN = 11, ARCPROF_SP_COLUMN = 13, ARCPROF_PC_COLUMN = 15 };
 
 /* Where a register is in an mcontext_t; false for one that the walker has no use for. */
 bool arcprof_register_offset(unsigned column, size_t *offset);
+
+/* Reads a register that is the same in every frame: the length of AArch64's scalable vectors. */
+bool arcprof_read_constant_register(unsigned column, uintptr_t *value);
 
 /* Whether a call instruction ends at `address`. */
 bool arcprof_follows_call(struct arcprof_memory *memory, uintptr_t address);

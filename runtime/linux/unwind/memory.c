@@ -1,7 +1,12 @@
 #include "runtime/linux/unwind/memory.h"
 
+#include "runtime/linux/os/sandbox.h"
+
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
@@ -22,14 +27,34 @@ enum pointer_encoding {
     POINTER_BASE_MASK = 0x70,
 };
 
+static bool is_under_valgrind;
+
+void arcprof_memory_init(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    is_under_valgrind = preloaded && strstr(preloaded, "/vgpreload_core-");
+}
+
 /* rt_sigprocmask copies the new mask in before it looks at `how`. With a `how` that means nothing
- * it changes nothing, and its error tells whether the copy worked. Sandboxes allow this call. */
+ * it changes nothing, and its error tells whether the copy worked. No probe is cheaper. */
+static bool probe_by_mask(uintptr_t page)
+{
+    const long no_such_how = -1, mask_size = 8;
+    return syscall(SYS_rt_sigprocmask, no_such_how, page, NULL, mask_size) != 0 && errno == EINVAL;
+}
+
+/* Valgrind reports the other probe as an error of the program, but does not check this one. */
+static bool probe_by_copy(uintptr_t page)
+{
+    char byte;
+    struct iovec to = {&byte, 1}, from = {(void *)page, 1};
+    return syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1L, &from, 1L, 0L) == 1;
+}
+
 bool arcprof_memory_probe(struct arcprof_memory *memory, uintptr_t address)
 {
-    const long no_such_how = -1;
-    const long mask_size = 8;
     uintptr_t page = address & ~(uintptr_t)(ARCPROF_SMALLEST_PAGE - 1);
-    if (syscall(SYS_rt_sigprocmask, no_such_how, page, NULL, mask_size) == 0 || errno != EINVAL)
+    if (arcprof_is_sandboxed() || !(is_under_valgrind ? probe_by_copy(page) : probe_by_mask(page)))
         return false;
     *arcprof_memory_slot(memory, address) = page + ARCPROF_SMALLEST_PAGE - 1;
     return true;
@@ -125,7 +150,7 @@ uintptr_t arcprof_read_pointer(struct arcprof_reader *reader, uint8_t encoding)
     unsigned base = encoding & POINTER_BASE_MASK;
     if (base != 0 && base != POINTER_PC_RELATIVE)
         arcprof_reader_fail(reader);
-    uintptr_t place = base ? reader->at : 0;
+    uintptr_t origin = base ? reader->at : 0;
     uintptr_t value = (uintptr_t)read_number(reader, encoding & POINTER_FORMAT_MASK);
-    return reader->failed ? 0 : place + value;
+    return reader->failed ? 0 : origin + value;
 }

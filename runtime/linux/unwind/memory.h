@@ -14,7 +14,11 @@ struct arcprof_memory {
     uintptr_t last_bytes[ARCPROF_KNOWN_PAGES];
 };
 
-/* Asks the kernel about the page of `address`, and remembers a yes. */
+/* Chooses how to probe. Call it at start, before the program can change its environment. */
+void arcprof_memory_init(void);
+
+/* Asks the kernel whether the page of `address` is readable, and remembers a yes. In a sandbox the
+ * answer is always no. */
 bool arcprof_memory_probe(struct arcprof_memory *memory, uintptr_t address);
 
 static inline uintptr_t *arcprof_memory_slot(struct arcprof_memory *memory, uintptr_t address)
@@ -59,7 +63,7 @@ uint8_t arcprof_read_byte(struct arcprof_reader *reader);
 uint64_t arcprof_read_uint(struct arcprof_reader *reader, unsigned size);
 uint64_t arcprof_read_uleb(struct arcprof_reader *reader);
 int64_t arcprof_read_sleb(struct arcprof_reader *reader);
-/* A value in a DW_EH_PE encoding that is absolute or relative to its own place. */
+/* A value in a DW_EH_PE encoding that is absolute or relative to its own address. */
 uintptr_t arcprof_read_pointer(struct arcprof_reader *reader, uint8_t encoding);
 
 #endif

@@ -36,14 +36,21 @@ enum instruction {
     CFA_RESTORE = 0xc0,
 };
 
-enum operation { OP_DEREF = 0x06, OP_LIT0 = 0x30, OP_BREG0 = 0x70, OP_BREG31 = 0x8f };
+/* A later instruction can go back from the CFA's expression to its register and offset, so a row
+ * keeps both. */
+struct row {
+    struct arcprof_rule rule;
+    int32_t cfa_expression;
+};
 
 struct interpreter {
     const struct arcprof_fde *fde;
     struct arcprof_reader program;
     uintptr_t address;
-    uint64_t location; /* from the start of the function */
-    struct arcprof_rule rule, initial, remembered[MAX_REMEMBERED];
+    unsigned fp_column;
+    uint64_t code_offset; /* where the present row starts, from the start of the function */
+    struct row row, remembered[MAX_REMEMBERED];
+    struct arcprof_rule initial;
     unsigned remembered_count;
     bool sp_is_saved; /* as in longjmp(): the CFA is not the caller's SP */
 };
@@ -59,78 +66,64 @@ static uint64_t next_factored(struct interpreter *in, bool is_signed)
     return operand * in->fde->data_factor;
 }
 
-static struct arcprof_reader next_expression(struct interpreter *in)
+/* Skips an expression, and returns its offset as struct arcprof_rule has it. */
+static int32_t next_expression(struct interpreter *in, struct arcprof_reader *expression)
 {
-    return arcprof_read_part(&in->program, next_unsigned(in));
+    int32_t offset = (int32_t)(in->program.at - in->address);
+    *expression = arcprof_read_part(&in->program, next_unsigned(in));
+    return offset;
 }
 
-static void set_place(struct interpreter *in, uint64_t column, uint8_t place, uint64_t offset)
+static void set_location(struct interpreter *in, uint64_t column, uint8_t location, uint64_t offset)
 {
     if (column == in->fde->return_column) {
-        in->rule.return_place = place;
-        in->rule.return_offset = (int32_t)offset;
-    } else if (column == ARCPROF_FP_COLUMN) {
-        in->rule.fp_place = place;
-        in->rule.fp_offset = (int32_t)offset;
+        in->row.rule.return_location = location;
+        in->row.rule.return_offset = (int32_t)offset;
+    } else if (column == in->fp_column) {
+        in->row.rule.fp_location = location;
+        in->row.rule.fp_offset = (int32_t)offset;
     } else if (column == ARCPROF_SP_COLUMN) {
-        in->sp_is_saved = place != ARCPROF_UNCHANGED;
+        in->sp_is_saved = location != ARCPROF_UNCHANGED;
     }
 }
 
 static void restore(struct interpreter *in, uint64_t column)
 {
     if (column == in->fde->return_column)
-        set_place(in, column, in->initial.return_place, (uint64_t)in->initial.return_offset);
-    else if (column == ARCPROF_FP_COLUMN)
-        set_place(in, column, in->initial.fp_place, (uint64_t)in->initial.fp_offset);
+        set_location(in, column, in->initial.return_location, (uint64_t)in->initial.return_offset);
+    else if (column == in->fp_column)
+        set_location(in, column, in->initial.fp_location, (uint64_t)in->initial.fp_offset);
     else
-        set_place(in, column, ARCPROF_UNCHANGED, 0);
+        set_location(in, column, ARCPROF_UNCHANGED, 0);
 }
 
 static void set_cfa_register(struct interpreter *in, uint64_t column)
 {
-    in->rule.kind = column <= UINT8_MAX ? ARCPROF_RULE_OFFSET : ARCPROF_RULE_UNKNOWN;
-    in->rule.cfa_register = (uint8_t)column;
+    in->row.rule.kind = column <= UINT8_MAX ? ARCPROF_RULE_OFFSET : ARCPROF_RULE_UNKNOWN;
+    in->row.rule.cfa_register = (uint8_t)column;
 }
 
-/* The rest of the expression that x86 linkers give a PLT: past some offset in its 16-byte entry, a
- * stub has pushed one more word. */
-static bool follow_plt_expression(struct interpreter *in, struct arcprof_reader *expression)
+/* GCC ends an expression for scalable vectors with a new offset alone. */
+static void set_cfa_offset(struct interpreter *in, uint64_t offset)
 {
-    const uint64_t pc_modulo_16 = 0x1a3f00; /* after the PC's breg: 0, lit15, and */
-    const uint64_t add_word_if_past = 0x2224002a | (OP_LIT0 + (sizeof(uintptr_t) == 8 ? 3 : 2))
-                                                       << 8;
-    if (arcprof_read_uint(expression, 3) != pc_modulo_16)
-        return false;
-    unsigned pushed_from = arcprof_read_byte(expression) - (unsigned)OP_LIT0;
-    if (in->address % 16 >= pushed_from)
-        in->rule.cfa_offset = (int32_t)((uint32_t)in->rule.cfa_offset + sizeof(uintptr_t));
-    return arcprof_read_uint(expression, 4) == add_word_if_past;
+    if (in->row.rule.kind == ARCPROF_RULE_EXPRESSION)
+        in->row.rule.kind = ARCPROF_RULE_OFFSET;
+    in->row.rule.cfa_offset = (int32_t)offset;
 }
 
-/* Compilers and linkers write only these few forms, so there is no general evaluator. */
-static void set_cfa_expression(struct interpreter *in, struct arcprof_reader expression)
+/* A realigned frame saves registers at FP plus an offset, which the walker treats specially. */
+static void set_expression(struct interpreter *in, uint64_t column, uint8_t location)
 {
-    uint8_t first = arcprof_read_byte(&expression);
-    bool understood = first >= OP_BREG0 && first <= OP_BREG31;
-    set_cfa_register(in, first - (unsigned)OP_BREG0);
-    in->rule.cfa_offset = (int32_t)arcprof_read_sleb(&expression);
-    uint8_t second = arcprof_read_byte(&expression);
-    if (second == OP_DEREF)
-        in->rule.kind = ARCPROF_RULE_INDIRECT;
-    else if (second != OP_BREG0 + in->fde->return_column || !follow_plt_expression(in, &expression))
-        understood = false;
-    if (!understood || expression.failed || expression.at != expression.end)
-        in->rule.kind = ARCPROF_RULE_UNKNOWN;
-}
-
-static void set_place_expression(struct interpreter *in, uint64_t column)
-{
-    struct arcprof_reader expression = next_expression(in);
-    bool from_fp = arcprof_read_byte(&expression) == OP_BREG0 + ARCPROF_FP_COLUMN;
-    int64_t offset = arcprof_read_sleb(&expression);
-    bool understood = from_fp && !expression.failed && expression.at == expression.end;
-    set_place(in, column, understood ? ARCPROF_AT_FP : ARCPROF_ELSEWHERE, (uint64_t)offset);
+    enum { OP_BREG0 = 0x70 };
+    struct arcprof_reader expression;
+    int32_t offset = next_expression(in, &expression);
+    bool starts_from_fp = arcprof_read_byte(&expression) == OP_BREG0 + ARCPROF_FP_COLUMN;
+    int64_t fp_offset = arcprof_read_sleb(&expression);
+    if (location == ARCPROF_AT_EXPRESSION && starts_from_fp && !expression.failed &&
+        expression.at == expression.end)
+        set_location(in, column, ARCPROF_AT_FP, (uint64_t)fp_offset);
+    else
+        set_location(in, column, location, (uint64_t)offset);
 }
 
 /* The instructions whose first operand is the register that they describe. */
@@ -140,31 +133,31 @@ static bool describe_register(struct interpreter *in, uint8_t instruction)
     switch (instruction) {
     case CFA_OFFSET_EXTENDED:
     case CFA_OFFSET_EXTENDED_SF:
-        set_place(in, column, ARCPROF_AT_CFA,
-                  next_factored(in, instruction == CFA_OFFSET_EXTENDED_SF));
+        set_location(in, column, ARCPROF_AT_CFA,
+                     next_factored(in, instruction == CFA_OFFSET_EXTENDED_SF));
         return true;
     case CFA_RESTORE_EXTENDED:
         restore(in, column);
         return true;
     case CFA_UNDEFINED:
-        set_place(in, column, ARCPROF_UNDEFINED, 0);
+        set_location(in, column, ARCPROF_UNDEFINED, 0);
         return true;
     case CFA_SAME_VALUE:
-        set_place(in, column, ARCPROF_UNCHANGED, 0);
+        set_location(in, column, ARCPROF_UNCHANGED, 0);
         return true;
     case CFA_REGISTER:
-        set_place(in, column, ARCPROF_IN_REGISTER, next_unsigned(in));
+        set_location(in, column, ARCPROF_IN_REGISTER, next_unsigned(in));
         return true;
     case CFA_EXPRESSION:
-        set_place_expression(in, column);
+        set_expression(in, column, ARCPROF_AT_EXPRESSION);
         return true;
     case CFA_VAL_OFFSET:
     case CFA_VAL_OFFSET_SF:
-        set_place(in, column, ARCPROF_ELSEWHERE, next_unsigned(in));
+        set_location(in, column, ARCPROF_IS_CFA,
+                     next_factored(in, instruction == CFA_VAL_OFFSET_SF));
         return true;
     case CFA_VAL_EXPRESSION:
-        next_expression(in);
-        set_place(in, column, ARCPROF_ELSEWHERE, 0);
+        set_expression(in, column, ARCPROF_IS_EXPRESSION);
         return true;
     default:
         return false;
@@ -183,38 +176,39 @@ static bool execute_extended(struct interpreter *in, uint8_t instruction)
     case CFA_ADVANCE_LOC1:
     case CFA_ADVANCE_LOC2:
     case CFA_ADVANCE_LOC4:
-        in->location += in->fde->code_factor *
-                        arcprof_read_uint(&in->program, 1U << (instruction - CFA_ADVANCE_LOC1));
+        in->code_offset += in->fde->code_factor *
+                           arcprof_read_uint(&in->program, 1U << (instruction - CFA_ADVANCE_LOC1));
         return true;
     case CFA_REMEMBER_STATE:
         if (in->remembered_count == MAX_REMEMBERED)
             return false;
-        in->remembered[in->remembered_count++] = in->rule;
+        in->remembered[in->remembered_count++] = in->row;
         return true;
     case CFA_RESTORE_STATE:
         if (in->remembered_count == 0)
             return false;
-        in->rule = in->remembered[--in->remembered_count];
+        in->row = in->remembered[--in->remembered_count];
         return true;
     case CFA_DEF_CFA:
         set_cfa_register(in, next_unsigned(in));
-        in->rule.cfa_offset = (int32_t)next_unsigned(in);
+        in->row.rule.cfa_offset = (int32_t)next_unsigned(in);
         return true;
     case CFA_DEF_CFA_SF:
         set_cfa_register(in, next_unsigned(in));
-        in->rule.cfa_offset = (int32_t)next_factored(in, true);
+        in->row.rule.cfa_offset = (int32_t)next_factored(in, true);
         return true;
     case CFA_DEF_CFA_REGISTER:
         set_cfa_register(in, next_unsigned(in));
         return true;
     case CFA_DEF_CFA_OFFSET:
-        in->rule.cfa_offset = (int32_t)next_unsigned(in);
+        set_cfa_offset(in, next_unsigned(in));
         return true;
     case CFA_DEF_CFA_OFFSET_SF:
-        in->rule.cfa_offset = (int32_t)next_factored(in, true);
+        set_cfa_offset(in, next_factored(in, true));
         return true;
     case CFA_DEF_CFA_EXPRESSION:
-        set_cfa_expression(in, next_expression(in));
+        in->row.rule.kind = ARCPROF_RULE_EXPRESSION;
+        in->row.cfa_expression = next_expression(in, &(struct arcprof_reader){0});
         return true;
     default:
         return describe_register(in, instruction);
@@ -226,13 +220,13 @@ static bool run(struct interpreter *in, struct arcprof_reader program)
     if (program.end - program.at > MAX_PROGRAM_SIZE)
         return false;
     in->program = program;
-    while (in->program.at < in->program.end && in->location <= in->address - in->fde->start) {
+    while (in->program.at < in->program.end && in->code_offset <= in->address - in->fde->start) {
         uint8_t instruction = arcprof_read_byte(&in->program);
         uint8_t operand = instruction & 0x3f;
         if (instruction - operand == CFA_ADVANCE_LOC)
-            in->location += operand * in->fde->code_factor;
+            in->code_offset += operand * in->fde->code_factor;
         else if (instruction - operand == CFA_OFFSET)
-            set_place(in, operand, ARCPROF_AT_CFA, next_factored(in, false));
+            set_location(in, operand, ARCPROF_AT_CFA, next_factored(in, false));
         else if (instruction - operand == CFA_RESTORE)
             restore(in, operand);
         else if (!execute_extended(in, instruction))
@@ -241,16 +235,22 @@ static bool run(struct interpreter *in, struct arcprof_reader program)
     return !in->program.failed;
 }
 
-struct arcprof_rule arcprof_rule_at(const struct arcprof_fde *fde, uintptr_t address)
+struct arcprof_rule arcprof_rule_at(const struct arcprof_fde *fde, uintptr_t address,
+                                    unsigned fp_column)
 {
-    struct interpreter in = {.fde = fde, .address = address, .rule.kind = ARCPROF_RULE_UNKNOWN};
+    struct interpreter in = {.fde = fde,
+                             .address = address,
+                             .fp_column = fp_column,
+                             .row.rule.kind = ARCPROF_RULE_UNKNOWN};
     bool understood = run(&in, fde->common_program);
-    in.initial = in.rule;
+    in.initial = in.row.rule;
     if (!understood || !run(&in, fde->program) || in.sp_is_saved)
-        in.rule.kind = ARCPROF_RULE_UNKNOWN;
-    else if (in.rule.return_place == ARCPROF_UNDEFINED)
-        in.rule.kind = ARCPROF_RULE_OUTERMOST;
-    else if (in.rule.return_place == ARCPROF_UNCHANGED)
-        set_place(&in, fde->return_column, ARCPROF_IN_REGISTER, fde->return_column);
-    return in.rule;
+        in.row.rule.kind = ARCPROF_RULE_UNKNOWN;
+    else if (in.row.rule.return_location == ARCPROF_UNDEFINED)
+        in.row.rule.kind = ARCPROF_RULE_OUTERMOST;
+    else if (in.row.rule.return_location == ARCPROF_UNCHANGED)
+        set_location(&in, fde->return_column, ARCPROF_IN_REGISTER, fde->return_column);
+    if (in.row.rule.kind == ARCPROF_RULE_EXPRESSION)
+        in.row.rule.cfa_offset = in.row.cfa_expression;
+    return in.row.rule;
 }

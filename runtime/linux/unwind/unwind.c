@@ -1,5 +1,6 @@
 #include "runtime/linux/unwind/unwind.h"
 
+#include "runtime/linux/unwind/expression.h"
 #include "runtime/linux/unwind/lookup.h"
 #include "runtime/linux/unwind/machine.h"
 
@@ -12,6 +13,21 @@ struct frame {
     uintptr_t context; /* the mcontext_t of a frame that a signal interrupted; 0 for a caller */
     uintptr_t skipped; /* a function that a guess stepped over, on its way to this frame; or 0 */
     bool sp_is_low;    /* the callee's frame may go on above `sp` */
+};
+
+enum { REMEMBERED_CALLEES = 16 };
+
+struct walk {
+    struct arcprof_memory memory;
+    arcprof_unwind_lookup *lookup;
+    struct frame frame;
+    /* The last frames that were left by their rules, since a signal or a guess. They lead back to
+     * the value of any register other than SP and FP, in the rare case that a rule needs one. */
+    struct callee {
+        uintptr_t address, cfa, fp;
+    } callees[REMEMBERED_CALLEES];
+    size_t callee_count;
+    uintptr_t innermost_context; /* that of the first of those frames, or 0 */
 };
 
 static uintptr_t context_register(const ucontext_t *context, unsigned column)
@@ -47,50 +63,123 @@ static bool enter_context(struct arcprof_memory *memory, uintptr_t context, stru
            read_context(memory, context, ARCPROF_FP_COLUMN, &frame->fp);
 }
 
-static bool find_cfa(struct arcprof_memory *memory, const struct frame *frame,
-                     const struct arcprof_rule *rule, uintptr_t *cfa)
+/* The address that a frame's rule is for. */
+static uintptr_t address_of(const struct frame *frame)
 {
-    uintptr_t base;
-    if (rule->cfa_register == ARCPROF_FP_COLUMN) {
-        base = frame->fp;
-    } else if (frame->sp_is_low) {
+    return frame->pc - (frame->context == 0);
+}
+
+/* True if the register that the rule follows still has the caller's value. GCC's rules for a
+ * realigned frame overlook that its epilogue has restored the registers, FP last. */
+static bool is_unchanged(const struct arcprof_rule *rule, uintptr_t fp, uintptr_t cfa)
+{
+    return rule->fp_location == ARCPROF_UNCHANGED ||
+           (rule->fp_location == ARCPROF_AT_FP && fp >= cfa);
+}
+
+/* Looks for the value where the nearest callee saved it, and else in the interrupted context. */
+static bool recover_register(struct walk *walk, unsigned column, uintptr_t *value)
+{
+    for (size_t count = walk->callee_count; count > 0; count--) {
+        if (walk->callee_count - count == REMEMBERED_CALLEES)
+            return false;
+        const struct callee *callee = &walk->callees[(count - 1) % REMEMBERED_CALLEES];
+        const struct arcprof_unwind_table *table = walk->lookup(callee->address);
+        struct arcprof_fde fde;
+        if (!table || !arcprof_fde_find(table, &walk->memory, callee->address, &fde))
+            return false;
+        struct arcprof_rule rule = arcprof_rule_at(&fde, callee->address, column);
+        if (is_unchanged(&rule, callee->fp, callee->cfa))
+            continue;
+        uintptr_t base = rule.fp_location == ARCPROF_AT_FP ? callee->fp : callee->cfa;
+        return (rule.fp_location == ARCPROF_AT_CFA || rule.fp_location == ARCPROF_AT_FP) &&
+               arcprof_memory_word(&walk->memory, base + (uintptr_t)rule.fp_offset, value);
+    }
+    return read_context(&walk->memory, walk->innermost_context, column, value);
+}
+
+/* Reads a register of the present frame of the walk `context`. */
+static bool read_register(void *context, unsigned column, uintptr_t *value)
+{
+    struct walk *walk = context;
+    const struct frame *frame = &walk->frame;
+    if (column == ARCPROF_SP_COLUMN) {
+        *value = frame->sp;
+        return !frame->sp_is_low;
+    }
+    if (column == ARCPROF_FP_COLUMN || column == ARCPROF_PC_COLUMN) {
+        *value = column == ARCPROF_FP_COLUMN ? frame->fp : frame->pc;
+        return true;
+    }
+    return arcprof_read_constant_register(column, value) || recover_register(walk, column, value);
+}
+
+static bool evaluate(struct walk *walk, int32_t offset, const uintptr_t *cfa, uintptr_t *value)
+{
+    struct arcprof_expression_scope scope = {&walk->memory, read_register, walk};
+    return arcprof_expression_evaluate(&scope, address_of(&walk->frame) + (uintptr_t)offset, cfa,
+                                       value);
+}
+
+static bool find_cfa(struct walk *walk, const struct arcprof_rule *rule, uintptr_t *cfa)
+{
+    const struct frame *frame = &walk->frame;
+    if (rule->kind == ARCPROF_RULE_EXPRESSION)
+        return evaluate(walk, rule->cfa_offset, NULL, cfa);
+    if (frame->sp_is_low && rule->cfa_register != ARCPROF_FP_COLUMN) {
         *cfa = frame->fp - (uintptr_t)rule->fp_offset;
-        return rule->fp_place == ARCPROF_AT_CFA;
-    } else if (rule->cfa_register == ARCPROF_SP_COLUMN) {
-        base = frame->sp;
-    } else if (!read_context(memory, frame->context, rule->cfa_register, &base)) {
+        return rule->fp_location == ARCPROF_AT_CFA;
+    }
+    uintptr_t base = rule->cfa_register == ARCPROF_FP_COLUMN ? frame->fp : frame->sp;
+    if (rule->cfa_register != ARCPROF_FP_COLUMN && rule->cfa_register != ARCPROF_SP_COLUMN &&
+        !read_register(walk, rule->cfa_register, &base))
+        return false;
+    *cfa = base + (uintptr_t)rule->cfa_offset;
+    return true;
+}
+
+static bool read_unusual(struct walk *walk, uintptr_t cfa, uint8_t location, int32_t offset,
+                         uintptr_t *value)
+{
+    switch (location) {
+    case ARCPROF_AT_FP:
+        return arcprof_memory_word(&walk->memory, walk->frame.fp + (uintptr_t)offset, value);
+    case ARCPROF_AT_EXPRESSION:
+        return evaluate(walk, offset, &cfa, value) &&
+               arcprof_memory_word(&walk->memory, *value, value);
+    case ARCPROF_IS_CFA:
+        *value = cfa + (uintptr_t)offset;
+        return true;
+    case ARCPROF_IS_EXPRESSION:
+        return evaluate(walk, offset, &cfa, value);
+    case ARCPROF_IN_REGISTER:
+        return read_context(&walk->memory, walk->frame.context, (unsigned)offset, value);
+    default:
         return false;
     }
-    *cfa = base + (uintptr_t)rule->cfa_offset;
-    return rule->kind == ARCPROF_RULE_OFFSET || arcprof_memory_word(memory, *cfa, cfa);
 }
 
-static inline bool read_saved(struct arcprof_memory *memory, const struct frame *frame,
-                              uintptr_t cfa, uint8_t place, int32_t offset, uintptr_t *value)
+static inline bool read_saved(struct walk *walk, uintptr_t cfa, uint8_t location, int32_t offset,
+                              uintptr_t *value)
 {
-    if (place == ARCPROF_AT_CFA)
-        return arcprof_memory_word(memory, cfa + (uintptr_t)offset, value);
-    if (place == ARCPROF_AT_FP)
-        return arcprof_memory_word(memory, frame->fp + (uintptr_t)offset, value);
-    return place == ARCPROF_IN_REGISTER &&
-           read_context(memory, frame->context, (unsigned)offset, value);
+    return location == ARCPROF_AT_CFA
+               ? arcprof_memory_word(&walk->memory, cfa + (uintptr_t)offset, value)
+               : read_unusual(walk, cfa, location, offset, value);
 }
 
-static bool follow_rule(struct arcprof_memory *memory, const struct arcprof_rule *rule,
-                        struct frame *frame)
+static bool follow_rule(struct walk *walk, const struct arcprof_rule *rule)
 {
-    uintptr_t cfa;
-    uintptr_t pc;
-    uintptr_t fp = frame->fp;
+    struct frame *frame = &walk->frame;
+    uintptr_t cfa, pc, fp = frame->fp;
     /* SP must rise, but an interrupted function may have no frame yet. */
-    if (!find_cfa(memory, frame, rule, &cfa) || cfa < frame->sp + (frame->context == 0) ||
-        !read_saved(memory, frame, cfa, rule->return_place, rule->return_offset, &pc))
+    if (!find_cfa(walk, rule, &cfa) || cfa < frame->sp + (frame->context == 0) ||
+        !read_saved(walk, cfa, rule->return_location, rule->return_offset, &pc))
         return false;
-    /* GCC's rules for a realigned frame overlook that its epilogue has restored FP. */
-    bool is_restored = rule->fp_place == ARCPROF_AT_FP && fp >= cfa;
-    if (rule->fp_place != ARCPROF_UNCHANGED && !is_restored &&
-        !read_saved(memory, frame, cfa, rule->fp_place, rule->fp_offset, &fp))
+    if (!is_unchanged(rule, fp, cfa) &&
+        !read_saved(walk, cfa, rule->fp_location, rule->fp_offset, &fp))
         fp = 0;
+    walk->callees[walk->callee_count++ % REMEMBERED_CALLEES] =
+        (struct callee){address_of(frame), cfa, frame->fp};
     *frame = (struct frame){.pc = arcprof_strip_signature(pc), .sp = cfa, .fp = fp};
     return true;
 }
@@ -135,7 +224,7 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     /* A link register that the function has saved, or has used for a call of its own, is no sign
      * of a missing frame. So the caller must be other code: code that has rules. */
     if (guess_frameless(memory, frame, &frameless) && !(has_record && framed.pc == frameless.pc) &&
-        arcprof_rule_for(frameless.pc, true, lookup, memory).kind <= ARCPROF_RULE_INDIRECT) {
+        arcprof_rule_for(frameless.pc, true, lookup, memory).kind <= ARCPROF_RULE_EXPRESSION) {
         *frame = frameless;
         return true;
     }
@@ -150,37 +239,40 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     return true;
 }
 
-static bool step(struct arcprof_memory *memory, arcprof_unwind_lookup *lookup,
-                 const struct arcprof_rule *rule, struct frame *frame)
+static bool step(struct walk *walk, const struct arcprof_rule *rule)
 {
-    if (rule->kind <= ARCPROF_RULE_INDIRECT)
-        return follow_rule(memory, rule, frame);
-    if (rule->kind == ARCPROF_RULE_SIGNAL)
-        return enter_context(memory, frame->sp + (uintptr_t)rule->cfa_offset, frame);
-    return rule->kind == ARCPROF_RULE_GUESS && guess_caller(memory, lookup, frame);
+    struct frame *frame = &walk->frame;
+    if (rule->kind <= ARCPROF_RULE_EXPRESSION)
+        return follow_rule(walk, rule);
+    bool found =
+        rule->kind == ARCPROF_RULE_SIGNAL
+            ? enter_context(&walk->memory, frame->sp + (uintptr_t)rule->cfa_offset, frame)
+            : rule->kind == ARCPROF_RULE_GUESS && guess_caller(&walk->memory, walk->lookup, frame);
+    walk->callee_count = 0;
+    walk->innermost_context = frame->context;
+    return found;
 }
 
 size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, uintptr_t *frames,
                       size_t capacity, bool *cut)
 {
-    struct arcprof_memory memory = {0};
-    /* The context is readable, and often on the first page of the stack. */
     uintptr_t registers = (uintptr_t)&context->uc_mcontext;
-    *arcprof_memory_slot(&memory, registers) = registers | (ARCPROF_SMALLEST_PAGE - 1);
-    struct frame frame;
-    enter_context(&memory, registers, &frame);
+    struct walk walk = {.lookup = lookup, .innermost_context = registers};
+    const struct frame *frame = &walk.frame;
+    /* The context is readable, and often on the first page of the stack. */
+    *arcprof_memory_slot(&walk.memory, registers) = registers | (ARCPROF_SMALLEST_PAGE - 1);
+    enter_context(&walk.memory, registers, &walk.frame);
 
-    struct arcprof_rule rule = arcprof_rule_for(frame.pc, false, lookup, &memory);
+    struct arcprof_rule rule = arcprof_rule_for(frame->pc, false, lookup, &walk.memory);
     size_t count = 0;
-    frames[count++] = frame.pc;
-    while (count < capacity && step(&memory, lookup, &rule, &frame)) {
-        bool is_return = frame.context == 0;
-        rule = arcprof_rule_for(frame.pc, is_return, lookup, &memory);
+    frames[count++] = frame->pc;
+    while (count < capacity && step(&walk, &rule)) {
+        rule = arcprof_rule_for(frame->pc, frame->context == 0, lookup, &walk.memory);
         if (rule.kind == ARCPROF_RULE_COROUTINE || rule.kind == ARCPROF_RULE_NO_CALL)
             break;
-        if (frame.skipped != 0 && count + 1 < capacity)
-            frames[count++] = frame.skipped;
-        frames[count++] = frame.pc - is_return;
+        if (frame->skipped != 0 && count + 1 < capacity)
+            frames[count++] = frame->skipped;
+        frames[count++] = address_of(frame);
     }
     *cut = rule.kind != ARCPROF_RULE_OUTERMOST && rule.kind != ARCPROF_RULE_COROUTINE;
     return count;

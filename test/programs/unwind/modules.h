@@ -1,8 +1,11 @@
 /* The stack walker's lookup, over the modules that are loaded at start. */
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/unwind/table.h"
 #include "runtime/linux/unwind/unwind.h"
 
 #define MAX_MODULES 32
+
+atomic_bool arcprof_sandboxed;
 
 static struct module {
     uintptr_t start, end;

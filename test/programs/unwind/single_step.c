@@ -76,6 +76,29 @@ __attribute__((noinline)) static int workload(int level)
     return large[level];
 }
 
+#ifdef __x86_64__
+/* Calls `callee` from a frame that only expressions describe. As in OpenSSL, the old SP is stored
+ * in the aligned frame; here it is also scrambled, with a key in rbx, which callees save and
+ * change. */
+int call_from_odd_frame(int argument, int (*callee)(int));
+__asm__(".text\n"
+        "call_from_odd_frame: .cfi_startproc\n"
+        "push %rbx; .cfi_adjust_cfa_offset 8; .cfi_offset rbx, -16\n"
+        "mov %rsp, %rax; .cfi_def_cfa_register rax\n"
+        "sub $64, %rsp; and $-64, %rsp; mov $0x5a5a, %ebx\n"
+        "mov %rax, 8(%rsp); xor %rbx, 8(%rsp)\n"
+        /* CFA = (*(rsp + 8) ^ rbx) + 16, and the return address is at CFA - 8. */
+        ".cfi_escape 0x0f, 8, 0x77, 8, 0x06, 0x73, 0, 0x27, 0x23, 16\n"
+        ".cfi_escape 0x10, 16, 2, 0x38, 0x1c\n"
+        "call *%rsi\n"
+        "xor 8(%rsp), %rbx; .cfi_def_cfa_register rbx\n"
+        "mov %rbx, %rsp; .cfi_def_cfa_register rsp\n"
+        "pop %rbx; .cfi_def_cfa_offset 8; .cfi_restore rbx\n"
+        "ret; .cfi_endproc");
+#else
+#define call_from_odd_frame(argument, callee) (callee)(argument)
+#endif
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -85,7 +108,7 @@ int main(int argc, char **argv)
     sigaction(SIGUSR1, &action, NULL);
     stepping = 1;
     raise(SIGUSR1);
-    workload(3);
+    call_from_odd_frame(3, workload);
     stepping = 0;
     printf("%ld %ld %ld\n", steps, cut_steps, wrong_steps);
     return 0;
