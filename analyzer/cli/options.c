@@ -115,7 +115,8 @@ static void add_option(struct parser *parser, const struct cli_option *option, v
     static const char *const colons[] = {
         [no_argument] = "", [required_argument] = ":", [optional_argument] = "::"};
     if (option->letter)
-        g_string_append(g_string_append_c(parser->letters, option->letter), colons[has_argument]);
+        g_string_append(g_string_append_c(parser->letters, (char)option->letter),
+                        colons[has_argument]);
     /* An exact match wins over an ambiguous one, so each abbreviation is an option of its own. */
     const char *shortest = option->abbreviation ? option->abbreviation : option->name;
     for (size_t size = shortest ? strlen(shortest) : 0; size && size <= strlen(option->name);

@@ -20,7 +20,7 @@ struct cli_setting {
 typedef bool cli_setter(void *target, const struct cli_setting *setting, GError **error);
 
 struct cli_option {
-    char letter;      /* 0 if it has no short form */
+    int letter;       /* 0 if it has no short form */
     const char *name; /* NULL if it has no long form */
     /* What the help calls its argument, or NULL if it takes none. Brackets make it optional, as in
      * "[S]". Words between bars, as in "calls|time", are the choices that the shell completes. */

@@ -7,7 +7,7 @@
 #define ARCPROF_SMALL __attribute__((noinline))
 #endif
 
-enum { ADLER_MODULUS = 65521, MAX_HISTOGRAM_FIELDS = 25, SPARE_SIZE = GMON_HEADER_SIZE - 8 };
+enum { ADLER_MODULUS = 65521, MAX_HISTOGRAM_FIELDS = 25 };
 
 ARCPROF_SMALL uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, size_t size,
                                           bool big_endian)
@@ -19,16 +19,18 @@ ARCPROF_SMALL uint8_t *arcprof_store_uint(uint8_t *out, arcprof_value value, siz
 
 void arcprof_write_uint(struct arcprof_writer *writer, arcprof_value value, size_t size)
 {
-    uint8_t bytes[SPARE_SIZE];
+    uint8_t bytes[sizeof(uint64_t)];
     arcprof_store_uint(bytes, value, size, ARCPROF_WRITER_TARGET(writer).big_endian);
     writer->sink(writer->context, bytes, size);
 }
 
 void arcprof_write_header(struct arcprof_writer *writer)
 {
-    writer->sink(writer->context, GMON_MAGIC, 4);
-    arcprof_write_uint(writer, GMON_VERSION, 4);
-    arcprof_write_uint(writer, 0, SPARE_SIZE);
+    _Static_assert(GMON_VERSION == 1, "the version is spelled out below");
+    static const char little[GMON_HEADER_SIZE] = GMON_MAGIC "\1";
+    static const char big[GMON_HEADER_SIZE] = GMON_MAGIC "\0\0\0\1";
+    writer->sink(writer->context, ARCPROF_WRITER_TARGET(writer).big_endian ? big : little,
+                 GMON_HEADER_SIZE);
 }
 
 static uint8_t *start_arc(struct gmon_target target, uint8_t *record, arcprof_value caller)

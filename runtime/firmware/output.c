@@ -118,7 +118,7 @@ static void write_histogram(uintptr_t low, uintptr_t bin_count, unsigned shift)
 
 /* Eclipse keeps only the last histogram record, so there is one if the transport can afford it and
  * the counts fit. Otherwise each bin has a record of its own, which needs no sorting. Returns the
- * number of bins in use. */
+ * number of bins that the carrier stream must hold, which is 0 if the records are exact. */
 static uint32_t write_standard_samples(void)
 {
     const struct arcprof_bin_table *table = arcprof_state.bins;
@@ -145,7 +145,7 @@ static uint32_t write_standard_samples(void)
     for (const struct arcprof_bin *bin = table->slots; bin < end; bin++)
         if (bin->count)
             write_histogram(bin->address, 1, ARCPROF_BIN_SHIFT);
-    return used;
+    return 0;
 }
 
 /* Writes the table of bins into the carrier stream, without its empty slots. */
@@ -186,15 +186,16 @@ static bool write_profile(void)
         flush();
     start_channel(GMON_CONSOLE_DATA);
     arcprof_write_header(&output.writer);
-    uint32_t bins_in_use = write_standard_samples();
-    arcprof_stream_begin(&output.writer, GMON_STREAM_SAMPLES);
+    uint32_t carried_bins = write_standard_samples();
+    arcprof_stream_begin(&output.writer, carried_bins ? GMON_STREAM_SAMPLES : 0);
     write_arcs();
     if (drained) {
         flush();
         arcprof_send(GMON_CONSOLE_RECALL);
     }
     write_blocks();
-    write_exact_samples(bins_in_use);
+    if (carried_bins)
+        write_exact_samples(carried_bins);
     arcprof_stream_end(&output.writer);
     output.kind = GMON_CONSOLE_DRAINED;
     return arcprof_send(GMON_CONSOLE_END);
