@@ -4,7 +4,7 @@ arcprof_host_defaults(arcprof_analyzer)
 target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_analyzer SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR})
 target_link_libraries(arcprof_analyzer
-  PUBLIC arcprof_gmon PkgConfig::ELFUTILS ${IBERTY_LIBRARY})
+  PUBLIC arcprof_gmon PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
 add_subdirectory(report/page)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)

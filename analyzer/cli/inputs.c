@@ -4,6 +4,7 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/latest_run.h"
 #include "analyzer/symbols/fit.h"
+#include "analyzer/symbols/jit.h"
 #include "gmon/base/file.h"
 #include "gmon/combine/merge.h"
 
@@ -99,6 +100,7 @@ static struct gmon_profile *read_profile(struct inputs *inputs, const struct cli
         gmon_notice(inputs->notices, "%s; the report is partial, from what came before",
                     failure->message);
     }
+    jit_add_modules(profile, inputs->notices);
     struct input_file file = {note_input(call, path), profile->source};
     g_array_append_val(inputs->files, file);
     return g_steal_pointer(&profile);
@@ -160,6 +162,7 @@ static bool load_profiles(struct inputs *inputs, const struct cli_call *call, bo
 static void start_loading(struct inputs *inputs, const struct cli_call *call)
 {
     inputs->notices = call->notices;
+    inputs->image_options.ask_debuginfod = true;
     inputs->files = g_array_new(false, false, sizeof(struct input_file));
     /* Each library and its debug file stay open, and a program may have loaded hundreds. */
     struct rlimit limit;

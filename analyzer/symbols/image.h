@@ -16,15 +16,7 @@ struct image_options {
     /* -S: a file that replaces the executable's symbols. As in gprof, these have no lines. */
     const char *symbol_listing;
     const char *debug_directory, *sysroot;
-};
-
-struct code_range {
-    uint64_t start, end;
-    const uint8_t *bytes; /* NULL if the file does not hold them */
-};
-
-struct direct_call {
-    uint64_t site, target;
+    bool ask_debuginfod; /* allows downloads from the servers that DEBUGINFOD_URLS names */
 };
 
 struct image {
@@ -45,10 +37,18 @@ struct image {
  * closed. Fails with GMON_ERROR_FORMAT if the file is no executable. */
 struct image *image_open(const char *path, const struct image_options *options, GPtrArray *notices,
                          GError **error);
+/* An image without code or symbols, which stands for a file that is not at hand. */
+struct image *image_stand_in(const char *path);
 void image_close(struct image *image);
 
 /* The code range that holds `address`, or NULL. */
 const struct code_range *image_code_at(const struct image *image, uint64_t address);
+
+/* The functions that .eh_frame describes, as struct address_range: ascending, disjoint, and each
+ * within one code range. They need no symbols. PLT stubs are left out, and a part such as f.cold
+ * has a range of its own. The image owns the array, which is empty if the file has no such table.
+ */
+const GArray *image_function_ranges(const struct image *image);
 
 /* Whether the file defines or imports a code symbol of this name. Takes linear time. */
 bool image_mentions(const struct image *image, const char *name);
@@ -59,6 +59,10 @@ bool image_calls_hook(const struct image *image);
 uint32_t image_symbol_at(const struct image *image, uint64_t address);
 /* The index of the first symbol that ends after `address`; symbol_count if there is none. */
 uint32_t image_symbol_from(const struct image *image, uint64_t address);
+
+/* Appends the mangled names of the other functions whose code a compiler or linker folded into this
+ * symbol's, up to 64 of them. Mere aliases, such as the variants of a constructor, are left out. */
+void image_folded_names(const struct image *image, uint32_t symbol, GPtrArray *names);
 
 /* Returns a new array that gives, for each symbol, its position in the file's own unsorted table.
  * The caller frees it with g_free(). */

@@ -4,7 +4,23 @@
 #define ANALYZER_SYMBOLS_SYMBOL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* From `start` up to, but not including, `end`. */
+struct address_range {
+    uint64_t start, end;
+};
+
+/* A section or segment of code. */
+struct code_range {
+    uint64_t start, end;
+    const uint8_t *bytes; /* NULL if the file does not hold them */
+};
+
+struct direct_call {
+    uint64_t site, target;
+};
 
 /* Where a symbol's name comes from. */
 enum symbol_kind {
@@ -37,6 +53,7 @@ struct symbol {
     bool is_fragment; /* a piece such as f.cold, which only its own function jumps to */
     bool is_part;     /* a piece such as f.part.0, which callers may also call directly */
     bool is_thumb;
+    bool has_aliases; /* false if image_folded_names() is sure to find none */
 };
 
 static inline bool symbol_is_bare_label(const struct symbol *symbol)
@@ -46,6 +63,8 @@ static inline bool symbol_is_bare_label(const struct symbol *symbol)
 
 /* The bits of enum symbol_role that a function of this name has. */
 unsigned symbol_roles_of(const char *name);
+/* The name of each function with SYMBOL_ROLE_HOOK in turn, and then NULL. */
+const char *symbol_hook_name(size_t index);
 
 struct source_position {
     /* The full path, or NULL if it is unknown. Within an image, equal paths are equal pointers. */

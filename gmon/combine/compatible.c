@@ -1,6 +1,7 @@
 #include "gmon/combine/compatible.h"
 
 #include "gmon/model/histogram.h"
+#include "gmon/model/module_id.h"
 
 #include <inttypes.h>
 
@@ -89,7 +90,7 @@ bool gmon_check_same_build(const struct gmon_profile *earlier, const struct gmon
     if (!id || !earlier_id)
         return check_name(earlier, profile, path, error) &&
                check_extent(earlier, profile, path, error);
-    return strcmp(id, earlier_id) == 0 ||
+    return gmon_ids_match(id, earlier_id) ||
            gmon_fail(
                error, GMON_ERROR_INPUT,
                "%s: is of another build (build id %s) than the profiles before it (%s); " ADVICE,

@@ -1,6 +1,7 @@
 /* Symbols of COFF: plain (Coherent 386, System V), behind DJGPP's DOS stub, and PE (MinGW). */
+#include "analyzer/symbols/coff/coff.h"
+
 #include "analyzer/symbols/coff/dwarf_wrapper.h"
-#include "analyzer/symbols/object/object.h"
 
 #include <elf.h>
 
@@ -27,7 +28,8 @@ enum storage_class { CLASS_GLOBAL = 2, CLASS_STATIC = 3, CLASS_LABEL = 6, CLASS_
 struct coff {
     struct object *object;
     struct gmon_cursor *file;
-    size_t origin; /* what file offsets count from */
+    size_t
+        origin; /* where the COFF file starts, after any DOS stub; its offsets count from there */
     bool is_pe;
     uint64_t image_base;
     const uint8_t *sections, *symbols;
@@ -52,7 +54,7 @@ static bool has_bytes_at(const struct gmon_cursor *file, uint64_t offset, const 
     return offset + size <= file->size && memcmp(file->data + offset, bytes, size) == 0;
 }
 
-bool object_is_coff(const struct gmon_cursor *file)
+bool coff_is_file(const struct gmon_cursor *file)
 {
     return file->size >= 2 && (has_bytes_at(file, 0, "MZ", 2) || load(file->data, 2) == COFF_I386 ||
                                load(file->data, 2) == COFF_X86_64);
@@ -166,7 +168,7 @@ static struct section section_at(const struct coff *coff, size_t index)
     return section;
 }
 
-/* NULL if the file does not hold all of them. */
+/* Returns NULL if the file does not hold the whole section. */
 static const uint8_t *section_bytes(const struct coff *coff, const struct section *section)
 {
     uint64_t start = coff->origin + section->offset;
@@ -195,10 +197,10 @@ static const char *long_section_name(const struct coff *coff, size_t index)
     return field[0] == '/' && offset < coff->strings_size ? coff->strings + offset : "";
 }
 
-static void add_dwarf(const struct coff *coff)
+static GBytes *wrap_dwarf(const struct coff *coff)
 {
     struct dwarf_section found[MAX_DWARF_SECTIONS];
-    size_t count = 0, room = coff->file->size; /* sections of a sound file do not overlap */
+    size_t count = 0, room = coff->file->size; /* limits the copies if sections overlap */
     for (size_t i = 0; i < coff->section_count && count < MAX_DWARF_SECTIONS; i++) {
         struct section section = section_at(coff, i);
         found[count] = (struct dwarf_section){long_section_name(coff, i),
@@ -207,8 +209,7 @@ static void add_dwarf(const struct coff *coff)
             section.size <= room)
             room -= found[count++].size;
     }
-    if (count > 0)
-        coff->object->dwarf_elf = dwarf_wrap(found, count, coff->object->machine);
+    return count > 0 ? dwarf_wrap(found, count, coff->object->machine) : NULL;
 }
 
 /* A name lies in its field or, if the first word of the field is 0, in the string table. */
@@ -288,13 +289,13 @@ static bool has_underscores(const struct coff *coff)
     return found;
 }
 
-bool object_read_coff(struct object *object, struct gmon_cursor *file, GError **error)
+bool coff_read(struct object *object, struct gmon_cursor *file, GBytes **dwarf, GError **error)
 {
     struct coff coff = {.object = object, .file = file};
     if (!skip_dos_program(&coff, error) || !read_tables(&coff, error) || !add_symbols(&coff, error))
         return false;
     add_code(&coff);
-    add_dwarf(&coff);
+    *dwarf = wrap_dwarf(&coff);
     object->underscores = has_underscores(&coff);
     return true;
 }

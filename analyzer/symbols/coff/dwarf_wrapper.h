@@ -1,4 +1,4 @@
-/* libdw reads only ELF, so the DWARF of another format is put into the least ELF that it takes. */
+/* libdw reads only ELF, so the DWARF of another format is copied into a minimal ELF file. */
 #ifndef ANALYZER_SYMBOLS_DWARF_WRAPPER_H
 #define ANALYZER_SYMBOLS_DWARF_WRAPPER_H
 
@@ -11,7 +11,7 @@ struct dwarf_section {
     size_t size;
 };
 
-/* A little-endian ELF file with a copy of each section. */
+/* Returns a little-endian ELF file with a copy of each section. */
 GBytes *dwarf_wrap(const struct dwarf_section *sections, size_t count, uint16_t machine);
 
 #endif

@@ -1,5 +1,5 @@
 /* Symbols of l.out, the executable format of 16-bit Coherent. */
-#include "analyzer/symbols/object/object.h"
+#include "analyzer/symbols/coff/coff.h"
 
 #include <elf.h>
 
@@ -45,7 +45,8 @@ static uint64_t symbol_table_offset(const uint8_t *header)
     return offset;
 }
 
-/* An upper bound, since shared data may lie between the two kinds of code. */
+/* Returns an upper bound for the end of the code, since shared data may lie between the two kinds
+ * of code. */
 static uint64_t code_end(const uint8_t *header, const GArray *symbols)
 {
     uint64_t end = 0;
@@ -73,12 +74,12 @@ static void add_symbol(struct object *object, const uint8_t *entry)
     g_array_append_val(object->symbols, symbol);
 }
 
-bool object_is_lout(const struct gmon_cursor *file)
+bool lout_is_file(const struct gmon_cursor *file)
 {
     return file->size >= 2 && load_u16(file->data) == LOUT_MAGIC;
 }
 
-bool object_read_lout(struct object *object, struct gmon_cursor *file, GError **error)
+bool lout_read(struct object *object, struct gmon_cursor *file, GError **error)
 {
     const uint8_t *header = gmon_cursor_take(file, 1, LOUT_HEADER_SIZE, "the l.out header", error);
     if (!header)

@@ -13,7 +13,7 @@ struct inlined_copy {
     const char *name; /* NULL until asked for */
 };
 
-/* The innermost copy from `address` up to the next span. */
+/* A span gives the innermost copy from `address` up to the next span. */
 struct inlined_span {
     uint64_t address;
     uint32_t copy; /* GMON_NONE for the function's own code */
@@ -29,14 +29,12 @@ struct debug_function {
 };
 
 struct unit_functions {
-    GPtrArray *all; /* struct debug_function */
-    GArray *ranges;
-    bool with_nested;
+    GPtrArray *all;   /* struct debug_function */
+    GArray *ranges;   /* the code of those functions, ascending */
+    bool with_nested; /* the functions inside other functions and types have been listed too */
 };
 
 /* The function whose code holds `address`, or NULL. */
-struct debug_function *debug_function_at(struct image *image, uint64_t address);
-
-void unit_functions_free(struct unit_functions *functions);
+struct debug_function *debug_function_at(struct debug_info *info, uint64_t address);
 
 #endif

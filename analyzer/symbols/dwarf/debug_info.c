@@ -1,10 +1,9 @@
 #include "analyzer/symbols/dwarf/debug_info.h"
 
 #include "analyzer/symbols/address_order.h"
-#include "analyzer/symbols/dwarf/debug_functions.h"
-#include "analyzer/symbols/image/image_private.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 
 struct unit_range {
     uint64_t start, end;
@@ -12,7 +11,12 @@ struct unit_range {
 };
 
 struct debug_info {
+    struct debug_source source;
     Dwarf *dwarf; /* NULL if the image has none */
+    /* The DWARF that dwz shares among programs, if libdw did not find it by itself. */
+    struct elf_file *shared_file;
+    Dwarf *shared_dwarf;
+    GHashTable *md5_of_path; /* made on first use */
     struct line_sections sections;
     GHashTable *units; /* Dwarf_CU -> struct debug_unit */
     GArray *ranges;    /* struct unit_range; Clang writes no .debug_aranges */
@@ -22,7 +26,8 @@ static void free_unit(void *data)
 {
     struct debug_unit *unit = data;
     line_table_free(unit->lines);
-    unit_functions_free(unit->functions);
+    if (unit->functions)
+        unit->free_functions(unit->functions);
     g_free(unit);
 }
 
@@ -37,18 +42,12 @@ static struct debug_unit *unit_of(struct debug_info *info, Dwarf_CU *handle)
     return unit;
 }
 
-bool debug_range_is_live(const struct image *image, uint64_t start, uint64_t end)
+bool debug_info_has_code(const struct debug_info *info, uint64_t start, uint64_t end)
 {
-    if (start >= end || !image_code_at(image, start))
-        return false;
-    if (start > 1) /* in a range list, where 0 would end the list, the linker writes 1 */
-        return true;
-    uint32_t first = image_symbol_at(image, start), last = image_symbol_at(image, end - 1);
-    return first != GMON_NONE && image->symbols[first].is_function && last != GMON_NONE &&
-           image->symbols[last].end == end;
+    return debug_range_is_live(info->source.object, info->source.symbols, start, end);
 }
 
-static void index_units(struct image *image, struct debug_info *info)
+static void index_units(struct debug_info *info)
 {
     Dwarf_Die die;
     for (Dwarf_CU *handle = NULL;
@@ -56,7 +55,7 @@ static void index_units(struct image *image, struct debug_info *info)
         Dwarf_Addr base, start, end;
         for (ptrdiff_t next = 0;
              die.addr && (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-            if (!debug_range_is_live(image, start, end))
+            if (!debug_info_has_code(info, start, end))
                 continue;
             /* Every unit that had a copy of a C++ inline function claims the one that was kept,
              * which is the first. Sorting the reversed list puts that claim last, where it wins. */
@@ -73,17 +72,18 @@ static void index_units(struct image *image, struct debug_info *info)
     address_sort(info->ranges);
 }
 
-/* libdw has unpacked the sections that it could. */
-static struct gmon_cursor section_bytes(struct image *image, const struct elf_file *file,
-                                        const char *name)
+/* Call it after dwarf_begin_elf(), which unpacks compressed sections. It gives a notice for a
+ * section that is still compressed. */
+static struct gmon_cursor section_bytes(const struct debug_info *info, const char *name)
 {
+    const struct elf_file *file = info->source.file;
     g_autofree char *old_name = g_strconcat(".z", name + 1, NULL);
     GElf_Shdr header;
     Elf_Scn *section = elf_file_section(file, name, &header);
     if (!section)
         section = elf_file_section(file, old_name, &header);
     if (section && header.sh_flags & SHF_COMPRESSED) {
-        gmon_notice(image->internal->notices,
+        gmon_notice(info->source.search.notices,
                     "%s: this libelf cannot unpack its debug information; run "
                     "'objcopy --decompress-debug-sections' on it to get source lines",
                     file->path);
@@ -91,25 +91,41 @@ static struct gmon_cursor section_bytes(struct image *image, const struct elf_fi
     }
     Elf_Data *data = elf_getdata(section, NULL);
     return (struct gmon_cursor){file->path, data ? data->d_buf : NULL, data ? data->d_size : 0, 0,
-                                image->target.big_endian};
+                                info->source.object->target.big_endian};
 }
 
-static struct debug_info *debug_info_new(struct image *image)
+static void find_shared_dwarf(struct debug_info *info)
+{
+    const char *name;
+    const void *id;
+    ssize_t id_size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &id);
+    if (id_size <= 0 || dwarf_getalt(info->dwarf))
+        return;
+    g_autofree char *build_id = gmon_build_id_text(id, (size_t)id_size);
+    info->shared_file = debug_file_with_id(build_id, &info->source.search);
+    if (info->shared_file)
+        info->shared_dwarf = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
+    if (info->shared_dwarf)
+        dwarf_setalt(info->dwarf, info->shared_dwarf);
+}
+
+struct debug_info *debug_info_new(struct debug_source source)
 {
     struct debug_info *info = g_new0(struct debug_info, 1);
+    info->source = source;
     info->units = g_hash_table_new_full(NULL, NULL, NULL, free_unit);
     info->ranges = g_array_sized_new(false, false, sizeof(struct unit_range), 1);
-    const struct elf_file *file =
-        image->internal->debug_file ? image->internal->debug_file : image->internal->file;
-    info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    info->dwarf = dwarf_begin_elf(source.file->elf, DWARF_C_READ, NULL);
     info->sections = (struct line_sections){
-        .lines = section_bytes(image, file, ".debug_line"),
-        .line_strings = section_bytes(image, file, ".debug_line_str"),
-        .strings = section_bytes(image, file, ".debug_str"),
+        .lines = section_bytes(info, ".debug_line"),
+        .line_strings = section_bytes(info, ".debug_line_str"),
+        .strings = section_bytes(info, ".debug_str"),
     };
-    section_bytes(image, file, ".debug_info");
-    if (info->dwarf)
-        index_units(image, info);
+    section_bytes(info, ".debug_info");
+    if (info->dwarf) {
+        find_shared_dwarf(info);
+        index_units(info);
+    }
     return info;
 }
 
@@ -119,32 +135,33 @@ void debug_info_free(struct debug_info *info)
         return;
     g_array_unref(info->ranges);
     g_hash_table_unref(info->units);
+    g_clear_pointer(&info->md5_of_path, g_hash_table_unref);
     dwarf_end(info->dwarf);
+    dwarf_end(info->shared_dwarf);
+    elf_file_close(info->shared_file);
     g_free(info);
 }
 
-struct debug_unit *debug_unit_at(struct image *image, uint64_t address)
+struct debug_unit *debug_unit_at(struct debug_info *info, uint64_t address)
 {
-    if (!image->internal->debug_info)
-        image->internal->debug_info = debug_info_new(image);
-    GArray *ranges = image->internal->debug_info->ranges;
+    GArray *ranges = info->ranges;
     uint32_t rank = address_rank(ranges, address);
     const struct unit_range *range =
         rank ? &g_array_index(ranges, struct unit_range, rank - 1) : NULL;
     return range && address < range->end ? range->unit : NULL;
 }
 
-Dwarf_Die *debug_unit_entries(struct image *image, struct debug_unit *unit)
+Dwarf_Die *debug_unit_entries(struct debug_info *info, struct debug_unit *unit)
 {
     if (unit->entries.addr)
         return &unit->entries;
     uint8_t type = 0;
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->entries, NULL, NULL, NULL);
     if (type == DW_UT_skeleton && !unit->entries.addr)
-        gmon_notice(image->internal->notices,
+        gmon_notice(info->source.search.notices,
                     "%s: some .dwo files were not found; inlined functions and tail calls in "
                     "their code are not shown",
-                    image->path);
+                    info->source.path);
     if (type != DW_UT_skeleton || !unit->entries.addr)
         unit->entries = unit->die;
     return &unit->entries;
@@ -156,7 +173,8 @@ static const char *string_attribute(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit)
+/* The table's rows may not have been decoded yet. */
+static struct line_table *unit_files(struct debug_info *info, struct debug_unit *unit)
 {
     if (unit->lines)
         return unit->lines;
@@ -165,28 +183,57 @@ struct line_table *debug_unit_lines(struct image *image, struct debug_unit *unit
     if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) != 0)
         offset = UINT64_MAX;
     const char *directory = string_attribute(&unit->die, DW_AT_comp_dir);
-    unit->lines = line_table_read(image, &image->internal->debug_info->sections, offset, directory);
+    unit->lines = line_table_new(&info->sections, offset, directory, info->source.object->strings);
     return unit->lines;
 }
 
-struct source_position debug_die_position(struct image *image, struct debug_unit *unit,
+struct line_table *debug_unit_lines(struct debug_info *info, struct debug_unit *unit)
+{
+    struct line_table *table = unit_files(info, unit);
+    if (!table->rows)
+        line_table_decode(table, info->source.object, info->source.symbols);
+    return table;
+}
+
+static void index_checksums(struct debug_info *info)
+{
+    info->md5_of_path = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter units;
+    g_hash_table_iter_init(&units, info->units);
+    for (void *unit; g_hash_table_iter_next(&units, NULL, &unit);) {
+        struct line_table *table = unit_files(info, unit);
+        for (guint i = 0; i < table->files->len; i++) {
+            const uint8_t *md5 = g_array_index(table->files, struct line_file, i).md5;
+            const char *path = md5 ? line_table_file(table, i) : NULL;
+            if (path)
+                g_hash_table_insert(info->md5_of_path, (char *)path, (uint8_t *)md5);
+        }
+    }
+}
+
+const uint8_t *debug_info_source_md5(struct debug_info *info, const char *path)
+{
+    if (!info->md5_of_path)
+        index_checksums(info);
+    return g_hash_table_lookup(info->md5_of_path, path);
+}
+
+struct source_position debug_die_position(struct debug_info *info, struct debug_unit *unit,
                                           Dwarf_Die *die, unsigned file_attribute,
                                           unsigned line_attribute)
 {
-    struct debug_info *info = image->internal->debug_info;
     Dwarf_Attribute attribute;
     Dwarf_Word file, line = 0;
     dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &line);
     if (dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &file) != 0)
         return (struct source_position){0};
-    /* File numbers belong to the unit that holds the attribute; a split unit uses its skeleton's.
-     */
+    /* A file number refers to the line table of the unit that holds the attribute. A split unit
+     * uses the table of its skeleton. */
     if (dwarf_cu_getdwarf(attribute.cu) == info->dwarf)
         unit = unit_of(info, attribute.cu);
-    else if (attribute.cu != debug_unit_entries(image, unit)->cu)
+    else if (attribute.cu != debug_unit_entries(info, unit)->cu)
         return (struct source_position){0};
-    return (struct source_position){line_table_file(debug_unit_lines(image, unit), file),
-                                    (uint32_t)line};
+    return (struct source_position){line_table_file(unit_files(info, unit), file), (uint32_t)line};
 }
 
 const char *debug_die_linkage_name(Dwarf_Die *die)

@@ -1,18 +1,12 @@
 #include "analyzer/symbols/dwarf/line_table.h"
 
 #include "analyzer/symbols/address_order.h"
-#include "analyzer/symbols/dwarf/debug_info.h"
-#include "analyzer/symbols/image/image_private.h"
+#include "analyzer/symbols/object/byte_reader.h"
 
 #include <dwarf.h>
 
-struct line_file {
-    const char *name, *directory;
-    const char *path; /* NULL until asked for */
-};
-
-/* A read past the end gives zero and leaves nothing to read, which ends every loop. */
-struct reader {
+/* The bytes of a line table, and what its header says about how to read them. */
+struct line_program {
     struct gmon_cursor bytes;
     const struct line_sections *sections;
     unsigned version, offset_size;
@@ -23,40 +17,13 @@ struct reader {
 
 /* A run of rows with rising addresses. */
 struct sequence {
-    uint64_t address;
+    uint64_t address, end;
     guint first, count;
 };
 
-static bool at_end(const struct reader *reader)
+static bool at_end(const struct line_program *program)
 {
-    return reader->bytes.pos == reader->bytes.size;
-}
-
-static const uint8_t *take(struct reader *reader, uint64_t size)
-{
-    struct gmon_cursor *bytes = &reader->bytes;
-    bool fits = size <= gmon_cursor_left(bytes);
-    const uint8_t *start = fits ? bytes->data + bytes->pos : NULL;
-    bytes->pos = fits ? bytes->pos + size : bytes->size;
-    return start;
-}
-
-static uint64_t read_uint(struct reader *reader, uint64_t size)
-{
-    const uint8_t *start = take(reader, size);
-    return start ? gmon_load_uint(start, size, reader->bytes.big_endian) : 0;
-}
-
-static uint64_t read_leb128(struct reader *reader, bool is_signed)
-{
-    uint64_t value = 0, byte;
-    unsigned shift = 0;
-    do {
-        byte = read_uint(reader, 1);
-        value |= shift < 64 ? (byte & 0x7f) << shift : 0;
-        shift += 7;
-    } while (byte & 0x80);
-    return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
+    return program->bytes.pos == program->bytes.size;
 }
 
 static const char *string_at(const struct gmon_cursor *section, uint64_t offset)
@@ -65,150 +32,169 @@ static const char *string_at(const struct gmon_cursor *section, uint64_t offset)
     return ends ? (const char *)section->data + offset : "";
 }
 
-static const char *read_string(struct reader *reader)
+static const char *read_string(struct line_program *program)
 {
-    const char *string = string_at(&reader->bytes, reader->bytes.pos);
-    take(reader, strlen(string) + 1);
+    const char *string = string_at(&program->bytes, program->bytes.pos);
+    read_bytes(&program->bytes, strlen(string) + 1);
     return string;
 }
 
-/* Sets `string` or `number`, as the form is. Takes at least one byte. */
-static void read_form(struct reader *reader, uint64_t form, const char **string, uint64_t *number)
+/* Of these members, read_form() sets the one that suits the form. */
+struct form_value {
+    const char *string;
+    const uint8_t *block;
+    uint64_t number;
+};
+
+/* Always steps over at least one byte, so that a loop over damaged data ends. */
+static struct form_value read_form(struct line_program *program, uint64_t form)
 {
-    const struct line_sections *sections = reader->sections;
+    struct form_value value = {0};
+    const struct line_sections *sections = program->sections;
     if (form == DW_FORM_string)
-        *string = read_string(reader);
+        value.string = read_string(program);
     else if (form == DW_FORM_line_strp || form == DW_FORM_strp)
-        *string = string_at(form == DW_FORM_strp ? &sections->strings : &sections->line_strings,
-                            read_uint(reader, reader->offset_size));
+        value.string =
+            string_at(form == DW_FORM_strp ? &sections->strings : &sections->line_strings,
+                      read_uint(&program->bytes, program->offset_size));
     else if (form == DW_FORM_udata)
-        *number = read_leb128(reader, false);
+        value.number = read_leb128(&program->bytes, false);
     else if (form == DW_FORM_data1 || form == DW_FORM_data2)
-        *number = read_uint(reader, form == DW_FORM_data1 ? 1 : 2);
+        value.number = read_uint(&program->bytes, form == DW_FORM_data1 ? 1 : 2);
     else if (form == DW_FORM_data4 || form == DW_FORM_data8)
-        *number = read_uint(reader, form == DW_FORM_data4 ? 4 : 8);
+        value.number = read_uint(&program->bytes, form == DW_FORM_data4 ? 4 : 8);
     else if (form == DW_FORM_block)
-        take(reader, read_leb128(reader, false));
+        read_bytes(&program->bytes, read_leb128(&program->bytes, false));
     else
-        take(reader, form == DW_FORM_data16 ? 16 : UINT64_MAX);
+        value.block = read_bytes(&program->bytes, form == DW_FORM_data16 ? MD5_SIZE : UINT64_MAX);
+    return value;
 }
 
-static void add_file(GArray *files, const char *name, GArray *directories, uint64_t directory)
+static void add_file(GArray *files, struct line_file file, GArray *directories, uint64_t directory)
 {
-    struct line_file file = {.name = name};
     if (directory < directories->len)
         file.directory = g_array_index(directories, struct line_file, directory).name;
     g_array_append_val(files, file);
 }
 
 /* DWARF 5 describes the fields of its directories and files before it lists them. */
-static void read_described_entries(struct reader *reader, GArray *entries, GArray *directories)
+static void read_described_entries(struct line_program *program, GArray *entries,
+                                   GArray *directories)
 {
-    uint64_t fields[UINT8_MAX][2], field_count = read_uint(reader, 1);
+    uint64_t fields[UINT8_MAX][2], field_count = read_uint(&program->bytes, 1);
     for (uint64_t i = 0; i < field_count; i++) {
-        fields[i][0] = read_leb128(reader, false);
-        fields[i][1] = read_leb128(reader, false);
+        fields[i][0] = read_leb128(&program->bytes, false);
+        fields[i][1] = read_leb128(&program->bytes, false);
     }
-    uint64_t count = read_leb128(reader, false);
-    for (; count && field_count && !at_end(reader); count--) {
-        const char *name = NULL, *other_string;
-        uint64_t directory = 0, other_number;
-        for (uint64_t i = 0; i < field_count; i++)
-            read_form(reader, fields[i][1], fields[i][0] == DW_LNCT_path ? &name : &other_string,
-                      fields[i][0] == DW_LNCT_directory_index ? &directory : &other_number);
-        add_file(entries, name, directories, directory);
+    uint64_t count = read_leb128(&program->bytes, false);
+    for (; count && field_count && !at_end(program); count--) {
+        struct line_file file = {0};
+        uint64_t directory = 0;
+        for (uint64_t i = 0; i < field_count; i++) {
+            struct form_value value = read_form(program, fields[i][1]);
+            if (fields[i][0] == DW_LNCT_path)
+                file.name = value.string;
+            else if (fields[i][0] == DW_LNCT_directory_index)
+                directory = value.number;
+            else if (fields[i][0] == DW_LNCT_MD5)
+                file.md5 = value.block;
+        }
+        file.in_unit_directory = directory == 0;
+        add_file(entries, file, directories, directory);
     }
 }
 
-static void read_files(struct reader *reader, GArray *files)
+static void read_files(struct line_program *program, GArray *files)
 {
     g_autoptr(GArray) directories = g_array_new(false, true, sizeof(struct line_file));
-    if (reader->version >= 5) {
-        read_described_entries(reader, directories, directories);
-        read_described_entries(reader, files, directories);
+    if (program->version >= 5) {
+        read_described_entries(program, directories, directories);
+        read_described_entries(program, files, directories);
         return;
     }
     g_array_set_size(directories, 1);
     g_array_set_size(files, 1);
-    for (const char *name; *(name = read_string(reader));)
-        add_file(directories, name, directories, 0);
-    for (const char *name; *(name = read_string(reader));) {
-        add_file(files, name, directories, read_leb128(reader, false));
-        read_leb128(reader, false); /* time */
-        read_leb128(reader, false); /* size */
+    for (const char *name; *(name = read_string(program));)
+        add_file(directories, (struct line_file){.name = name}, directories, 0);
+    for (const char *name; *(name = read_string(program));) {
+        add_file(files, (struct line_file){.name = name}, directories,
+                 read_leb128(&program->bytes, false));
+        read_leb128(&program->bytes, false); /* time */
+        read_leb128(&program->bytes, false); /* size */
     }
 }
 
-/* Leaves the reader on the line program, and nothing after that. */
-static bool read_header(struct reader *reader, GArray *files)
+/* Afterwards `program->bytes` holds exactly the opcodes of this table. */
+static bool read_header(struct line_program *program, GArray *files)
 {
-    uint64_t length = read_uint(reader, 4);
-    reader->offset_size = length == UINT32_MAX ? 8 : 4;
+    uint64_t length = read_uint(&program->bytes, 4);
+    program->offset_size = length == UINT32_MAX ? 8 : 4;
     if (length == UINT32_MAX)
-        length = read_uint(reader, 8);
-    reader->bytes.size = reader->bytes.pos + MIN(length, gmon_cursor_left(&reader->bytes));
-    reader->version = (unsigned)read_uint(reader, 2);
-    if (reader->version >= 5)
-        take(reader, 2); /* address and segment sizes */
-    length = read_uint(reader, reader->offset_size);
-    size_t start = reader->bytes.pos;
-    reader->instruction_size = (uint8_t)read_uint(reader, 1);
-    take(reader, reader->version >= 4 ? 2 : 1); /* operations per instruction, default_is_stmt */
-    reader->line_base = (int8_t)read_uint(reader, 1);
-    reader->line_range = (uint8_t)read_uint(reader, 1);
-    reader->opcode_base = (uint8_t)read_uint(reader, 1);
-    reader->operand_counts = take(reader, reader->opcode_base - UINT64_C(1));
-    if (reader->version < 2 || reader->version > 5 || !reader->line_range ||
-        !reader->operand_counts)
+        length = read_uint(&program->bytes, 8);
+    program->bytes.size = program->bytes.pos + MIN(length, gmon_cursor_left(&program->bytes));
+    program->version = (unsigned)read_uint(&program->bytes, 2);
+    if (program->version >= 5)
+        read_bytes(&program->bytes, 2); /* address and segment sizes */
+    length = read_uint(&program->bytes, program->offset_size);
+    size_t start = program->bytes.pos;
+    program->instruction_size = (uint8_t)read_uint(&program->bytes, 1);
+    read_bytes(&program->bytes,
+               program->version >= 4 ? 2 : 1); /* operations per instruction, default_is_stmt */
+    program->line_base = (int8_t)read_uint(&program->bytes, 1);
+    program->line_range = (uint8_t)read_uint(&program->bytes, 1);
+    program->opcode_base = (uint8_t)read_uint(&program->bytes, 1);
+    program->operand_counts = read_bytes(&program->bytes, program->opcode_base - UINT64_C(1));
+    if (program->version < 2 || program->version > 5 || !program->line_range ||
+        !program->operand_counts)
         return false;
-    read_files(reader, files);
-    reader->bytes.pos = start;
-    return take(reader, length) != NULL;
+    read_files(program, files);
+    program->bytes.pos = start;
+    return read_bytes(&program->bytes, length) != NULL;
 }
 
 enum step { STEP_NOTHING, STEP_ROW, STEP_END };
 
-static enum step run_extended(struct reader *reader, struct line_row *state)
+static enum step run_extended(struct line_program *program, struct line_row *state)
 {
-    uint64_t length = read_leb128(reader, false), opcode = read_uint(reader, 1);
+    uint64_t length = read_leb128(&program->bytes, false), opcode = read_uint(&program->bytes, 1);
     if (opcode == DW_LNE_set_address && length - 1 <= 8)
-        state->address = read_uint(reader, length - 1);
+        state->address = read_uint(&program->bytes, length - 1);
     else
-        take(reader, length - 1);
+        read_bytes(&program->bytes, length - 1);
     return opcode == DW_LNE_end_sequence ? STEP_END : STEP_NOTHING;
 }
 
-static enum step run_opcode(struct reader *reader, struct line_row *state)
+static enum step run_opcode(struct line_program *program, struct line_row *state)
 {
-    unsigned opcode = (unsigned)read_uint(reader, 1);
-    if (opcode >= reader->opcode_base || opcode == DW_LNS_const_add_pc) {
-        bool special = opcode >= reader->opcode_base;
-        unsigned step = (special ? opcode : UINT8_MAX) - reader->opcode_base;
-        state->address += (uint64_t)(step / reader->line_range) * reader->instruction_size;
+    unsigned opcode = (unsigned)read_uint(&program->bytes, 1);
+    if (opcode >= program->opcode_base || opcode == DW_LNS_const_add_pc) {
+        bool special = opcode >= program->opcode_base;
+        unsigned step = (special ? opcode : UINT8_MAX) - program->opcode_base;
+        state->address += (uint64_t)(step / program->line_range) * program->instruction_size;
         if (special)
-            state->line += (uint32_t)reader->line_base + step % reader->line_range;
+            state->line += (uint32_t)program->line_base + step % program->line_range;
         return special ? STEP_ROW : STEP_NOTHING;
     }
     switch (opcode) {
     case 0:
-        return run_extended(reader, state);
+        return run_extended(program, state);
     case DW_LNS_copy:
         return STEP_ROW;
     case DW_LNS_advance_pc:
-        state->address += read_leb128(reader, false) * reader->instruction_size;
+        state->address += read_leb128(&program->bytes, false) * program->instruction_size;
         break;
     case DW_LNS_fixed_advance_pc:
-        state->address += read_uint(reader, 2);
+        state->address += read_uint(&program->bytes, 2);
         break;
     case DW_LNS_advance_line:
-        state->line += (uint32_t)read_leb128(reader, true);
+        state->line += (uint32_t)read_leb128(&program->bytes, true);
         break;
     case DW_LNS_set_file:
-        state->file = (uint32_t)read_leb128(reader, false);
+        state->file = (uint32_t)read_leb128(&program->bytes, false);
         break;
     default:
-        for (unsigned i = reader->operand_counts[opcode - 1]; i; i--)
-            read_leb128(reader, false);
+        for (unsigned i = program->operand_counts[opcode - 1]; i; i--)
+            read_leb128(&program->bytes, false);
     }
     return STEP_NOTHING;
 }
@@ -228,57 +214,54 @@ static void add_row(GArray *rows, guint first, struct line_row row)
     g_array_append_val(rows, row);
 }
 
-static void run_program(struct image *image, struct reader *reader, GArray *rows, GArray *sequences)
+static void run_program(struct line_program *program, GArray *rows, GArray *sequences)
 {
     const struct line_row initial = {.file = 1, .line = 1};
     struct line_row state = initial;
     guint first = 0;
-    while (!at_end(reader)) {
-        enum step step = run_opcode(reader, &state);
+    while (!at_end(program)) {
+        enum step step = run_opcode(program, &state);
         if (step == STEP_ROW)
             add_row(rows, first, state);
         if (step != STEP_END)
             continue;
         add_row(rows, first, (struct line_row){.address = state.address});
-        struct sequence sequence = {g_array_index(rows, struct line_row, first).address, first,
-                                    rows->len - first};
-        if (debug_range_is_live(image, sequence.address, state.address))
-            g_array_append_val(sequences, sequence);
+        struct sequence sequence = {g_array_index(rows, struct line_row, first).address,
+                                    state.address, first, rows->len - first};
+        g_array_append_val(sequences, sequence);
         first = rows->len;
         state = initial;
     }
 }
 
-/* Where sequences overlap, the one that starts later wins. */
-static void join_sequences(GArray *joined, GArray *rows, GArray *sequences)
+bool debug_range_is_live(const struct object *object, const struct symbol_table *symbols,
+                         uint64_t start, uint64_t end)
 {
-    address_sort(sequences);
-    for (guint i = 0; i < sequences->len; i++) {
-        const struct sequence *sequence = &g_array_index(sequences, struct sequence, i);
-        g_array_set_size(joined,
-                         sequence->address ? address_rank(joined, sequence->address - 1) : 0);
-        g_array_append_vals(joined, &g_array_index(rows, struct line_row, sequence->first),
-                            sequence->count);
-    }
+    if (start >= end || !object_code_at(object, start))
+        return false;
+    if (start > 1) /* in a range list, where 0 would end the list, the linker writes 1 */
+        return true;
+    /* Firmware may have real code at 0. Its ranges start and end where functions do. */
+    uint32_t first = symbol_table_at(symbols, start), last = symbol_table_at(symbols, end - 1);
+    return first != GMON_NONE && symbol_table_get(symbols, first)->is_function &&
+           last != GMON_NONE && symbol_table_get(symbols, last)->end == end;
 }
 
-struct line_table *line_table_read(struct image *image, const struct line_sections *sections,
-                                   uint64_t offset, const char *unit_directory)
+struct line_table *line_table_new(const struct line_sections *sections, uint64_t offset,
+                                  const char *unit_directory, GStringChunk *paths)
 {
     struct line_table *table = g_new(struct line_table, 1);
+    struct line_program *program = g_new(struct line_program, 1);
+    *program = (struct line_program){.bytes = sections->lines, .sections = sections};
     *table = (struct line_table){
-        .rows = g_array_new(false, false, sizeof(struct line_row)),
         .files = g_array_new(false, true, sizeof(struct line_file)),
         .unit_directory = unit_directory,
-        .paths = image->internal->object.strings,
+        .paths = paths,
+        .program = program,
     };
-    struct reader reader = {.bytes = sections->lines, .sections = sections};
-    if (!reader.bytes.data || !take(&reader, offset) || !read_header(&reader, table->files))
-        return table;
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct line_row));
-    g_autoptr(GArray) sequences = g_array_new(false, false, sizeof(struct sequence));
-    run_program(image, &reader, rows, sequences);
-    join_sequences(table->rows, rows, sequences);
+    if (!program->bytes.data || !read_bytes(&program->bytes, offset) ||
+        !read_header(program, table->files))
+        program->bytes.pos = program->bytes.size = 0;
     return table;
 }
 
@@ -286,9 +269,31 @@ void line_table_free(struct line_table *table)
 {
     if (!table)
         return;
-    g_array_unref(table->rows);
+    g_clear_pointer(&table->rows, g_array_unref);
     g_array_unref(table->files);
+    g_free(table->program);
     g_free(table);
+}
+
+void line_table_decode(struct line_table *table, const struct object *object,
+                       const struct symbol_table *symbols)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct line_row));
+    g_autoptr(GArray) sequences = g_array_new(false, false, sizeof(struct sequence));
+    struct line_program program = *table->program;
+    run_program(&program, rows, sequences);
+    address_sort(sequences);
+    GArray *joined = table->rows = g_array_new(false, false, sizeof(struct line_row));
+    for (guint i = 0; i < sequences->len; i++) {
+        const struct sequence *sequence = &g_array_index(sequences, struct sequence, i);
+        if (!debug_range_is_live(object, symbols, sequence->address, sequence->end))
+            continue;
+        /* Where sequences overlap, the one that starts later wins. */
+        g_array_set_size(joined,
+                         sequence->address ? address_rank(joined, sequence->address - 1) : 0);
+        g_array_append_vals(joined, &g_array_index(rows, struct line_row, sequence->first),
+                            sequence->count);
+    }
 }
 
 /* Programs built on Windows have paths such as C:\src. */
@@ -305,7 +310,8 @@ const char *line_table_file(struct line_table *table, uint64_t number)
     if (file->path || !file->name)
         return file->path;
     g_autoptr(GString) path = g_string_new(file->name);
-    const char *outer[] = {file->directory, table->unit_directory};
+    bool has_unit_directory = file->in_unit_directory && file->directory && *file->directory;
+    const char *outer[] = {file->directory, has_unit_directory ? NULL : table->unit_directory};
     for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
         if (outer[i] && *outer[i] && !is_absolute(path->str))
             g_string_prepend(g_string_prepend_c(path, '/'), outer[i]);

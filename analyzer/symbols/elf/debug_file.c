@@ -1,21 +1,35 @@
-/* Finds the debug information that was stripped from a file. Only local files are tried. */
-#include "analyzer/symbols/elf/elf_file.h"
+#include "analyzer/symbols/elf/debug_file.h"
+
+#include "analyzer/symbols/elf/debuginfod.h"
 
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
 #include <zlib.h>
 
-static void add_build_id_path(GPtrArray *paths, const char *root, const char *build_id)
+static char *system_directory_of(const struct debug_search *search)
 {
-    if (root && build_id)
-        g_ptr_array_add(
-            paths, g_strdup_printf("%s/.build-id/%.2s/%s.debug", root, build_id, build_id + 2));
+    return g_build_filename(search->sysroot ? search->sysroot : "/", SYSTEM_DEBUG_DIRECTORY, NULL);
+}
+
+/* Returns a new array of the paths at which a file with this build id, which may be NULL, belongs.
+ */
+static GPtrArray *build_id_paths(const char *build_id, const struct debug_search *search)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *system_directory = system_directory_of(search);
+    const char *roots[] = {search->directory, system_directory};
+    for (size_t i = 0; build_id && i < G_N_ELEMENTS(roots); i++)
+        if (roots[i])
+            g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s.debug", roots[i], build_id,
+                                                   build_id + 2));
+    return paths;
 }
 
 static void add_link_paths(GPtrArray *paths, const struct elf_file *file, const char *link,
-                           const char *debug_directory, const char *sysroot,
-                           const char *system_directory)
+                           const struct debug_search *search)
 {
+    const char *debug_directory = search->directory, *sysroot = search->sysroot;
+    g_autofree char *system_directory = system_directory_of(search);
     g_autofree char *real = realpath(file->path, NULL);
     g_autofree char *folder = g_path_get_dirname(real ? real : file->path);
     g_autofree char *real_root = sysroot ? realpath(sysroot, NULL) : NULL;
@@ -45,21 +59,22 @@ static bool belongs_to(const struct elf_file *candidate, const struct elf_file *
     return crc32_z(0, candidate->bytes.data, candidate->bytes.size) == link_checksum;
 }
 
-struct elf_file *debug_file_find(const struct elf_file *file, const char *debug_directory,
-                                 const char *sysroot, GPtrArray *notices)
+static struct elf_file *download(const char *build_id, const struct debug_search *search)
 {
-    g_autofree char *system_directory =
-        g_build_filename(sysroot ? sysroot : "/", SYSTEM_DEBUG_DIRECTORY, NULL);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    add_build_id_path(paths, debug_directory, file->build_id);
-    add_build_id_path(paths, system_directory, file->build_id);
+    return build_id && search->ask_debuginfod
+               ? debuginfod_open(DEBUGINFOD_DEBUG_FILE, build_id, search->notices)
+               : NULL;
+}
+
+struct elf_file *debug_file_find(const struct elf_file *file, const struct debug_search *search)
+{
+    g_autoptr(GPtrArray) paths = build_id_paths(file->build_id, search);
     GElf_Word checksum = 0;
     const char *link = dwelf_elf_gnu_debuglink(file->elf, &checksum);
     g_autofree char *name = g_path_get_basename(file->path);
     g_autofree char *usual_link = g_strconcat(name, ".debug", NULL);
     if (link || file->build_id)
-        add_link_paths(paths, file, link ? link : usual_link, debug_directory, sysroot,
-                       system_directory);
+        add_link_paths(paths, file, link ? link : usual_link, search);
 
     const char *stale = NULL;
     for (guint i = 0; i < paths->len; i++) {
@@ -71,8 +86,21 @@ struct elf_file *debug_file_find(const struct elf_file *file, const char *debug_
         }
         elf_file_close(candidate);
     }
-    if (stale)
-        gmon_notice(notices, "%s was not used: it is the debug file of another build of %s", stale,
-                    file->path);
-    return NULL;
+    struct elf_file *downloaded = download(file->build_id, search);
+    if (stale && !downloaded)
+        gmon_notice(search->notices, "%s was not used: it is the debug file of another build of %s",
+                    stale, file->path);
+    return downloaded;
+}
+
+struct elf_file *debug_file_with_id(const char *build_id, const struct debug_search *search)
+{
+    g_autoptr(GPtrArray) paths = build_id_paths(build_id, search);
+    for (guint i = 0; i < paths->len; i++) {
+        struct elf_file *candidate = elf_file_open(paths->pdata[i], NULL);
+        if (candidate && g_strcmp0(candidate->build_id, build_id) == 0)
+            return candidate;
+        elf_file_close(candidate);
+    }
+    return download(build_id, search);
 }

@@ -1,5 +1,7 @@
 #include "analyzer/symbols/elf/elf_file.h"
 
+#include "analyzer/symbols/address_order.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -159,6 +161,10 @@ bool elf_file_read_layout(const struct elf_file *file, struct object *object, GE
     object->target.word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     object->target.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
     object->machine = header.e_machine;
+    /* Of the machines whose code is decoded, only ARM before version 6 stores it big-endian. */
+    object->big_endian_code =
+        header.e_machine == EM_ARM && object->target.big_endian && !(header.e_flags & EF_ARM_BE8);
     read_code(file, object);
+    address_sort(object->code);
     return true;
 }

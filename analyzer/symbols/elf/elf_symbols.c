@@ -1,5 +1,4 @@
-/* Picks the code symbols out of an ELF symbol table. */
-#include "analyzer/symbols/elf/elf_file.h"
+#include "analyzer/symbols/elf/elf_symbols.h"
 
 struct elf_symbols elf_file_symbols(const struct elf_file *file, uint32_t type)
 {
@@ -26,6 +25,16 @@ const char *elf_symbols_get(const struct elf_symbols *table, size_t index, GElf_
     return entry->st_name < table->names_size ? table->names + entry->st_name : "";
 }
 
+bool elf_symbols_has_dynamic(const struct elf_file *file, const char *name)
+{
+    struct elf_symbols table = elf_file_symbols(file, SHT_DYNSYM);
+    GElf_Sym entry;
+    for (size_t i = 1; i < table.count; i++)
+        if (strcmp(elf_symbols_get(&table, i, &entry), name) == 0)
+            return true;
+    return false;
+}
+
 static bool is_in_code(const struct elf_file *file, const struct elf_symbols *table, size_t index,
                        const GElf_Sym *entry)
 {
@@ -33,13 +42,22 @@ static bool is_in_code(const struct elf_file *file, const struct elf_symbols *ta
     GElf_Sym again;
     if (section == SHN_XINDEX)
         gelf_getsymshndx(table->entries, table->section_indexes, (int)index, &again, &section);
-    else if (section >= SHN_LORESERVE) /* a function in ROM, or nothing of ours */
+    else if (section >= SHN_LORESERVE) /* in no section, as a function in ROM is */
         return section == SHN_ABS && GELF_ST_TYPE(entry->st_info) == STT_FUNC && entry->st_size;
     GElf_Shdr header;
     return gelf_getshdr(elf_getscn(file->elf, section), &header) && header.sh_flags & SHF_EXECINSTR;
 }
 
-/* Mapping symbols ($t, $d) and the labels that compilers make up (.L3). */
+/* Clang gives the later sections of a function, such as f.__part.1 and f.cold, a size but no type.
+ */
+static bool is_block_section(const struct object_symbol *symbol)
+{
+    return symbol->size &&
+           (strstr(symbol->name, ".__part.") || g_str_has_suffix(symbol->name, ".cold") ||
+            g_str_has_suffix(symbol->name, ".eh"));
+}
+
+/* True for mapping symbols ($t, $d) and the labels that compilers make up (.L3). */
 static bool is_marker(const struct object_symbol *symbol)
 {
     return symbol->is_static && !symbol->is_function &&
@@ -78,6 +96,7 @@ static void add_symbol(struct object *object, struct object_symbol symbol)
         symbol.address &= ~UINT64_C(1);
     }
     const char *version = strchr(symbol.name + 1, '@');
+    symbol.is_versioned = version && version[1] != '@';
     if (version)
         symbol.name =
             g_string_chunk_insert_len(object->strings, symbol.name, version - symbol.name);
@@ -94,7 +113,8 @@ bool elf_read_code_symbols(const struct elf_file *file, uint32_t type,
         GElf_Sym entry;
         const char *name = elf_symbols_get(&table, i, &entry);
         unsigned kind = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
-        /* A copy, since two files of one name must stay two. Hidden symbols follow no name. */
+        /* Units are compared as pointers, so the copy keeps two files of one name apart. The linker
+         * lists the hidden symbols that it made local under an empty file name. */
         if (kind == STT_FILE)
             unit = *name && *name != '<' ? g_string_chunk_insert(object->strings, name) : NULL;
         if (!*name || entry.st_shndx == SHN_UNDEF || kind > STT_FUNC)
@@ -106,7 +126,9 @@ bool elf_read_code_symbols(const struct elf_file *file, uint32_t type,
             .size = entry.st_size,
             .is_static = binding == STB_LOCAL,
             .is_function = kind == STT_FUNC,
+            .is_weak = binding == STB_WEAK,
         };
+        symbol.is_function = symbol.is_function || is_block_section(&symbol);
         bool described = symbol.is_function &&
                          follow_descriptor(descriptors, object->target.big_endian, &symbol.address);
         /* gprof lists weak labels wherever they are, and its index numbers count them. */

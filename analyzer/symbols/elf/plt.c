@@ -1,6 +1,7 @@
-/* Names the stubs through which a module calls other modules, as "strlen@plt". */
+#include "analyzer/symbols/elf/plt.h"
+
 #include "analyzer/symbols/address_order.h"
-#include "analyzer/symbols/image/image_private.h"
+#include "analyzer/symbols/elf/elf_symbols.h"
 
 static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 
@@ -10,7 +11,8 @@ struct slot {
     const char *name;
 };
 
-/* A module's calls of its own indirect functions name only the resolver's address. */
+/* Lists the indirect functions by the addresses of their resolvers, because the relocation for a
+ * module's call of its own indirect function has that address and no name. */
 static GArray *indirect_functions(const struct elf_file *file)
 {
     GArray *functions = g_array_new(false, false, sizeof(struct slot));
@@ -41,7 +43,7 @@ static void read_slots(const struct elf_file *file, const char *section, GArray 
     if (!data)
         return;
     struct elf_symbols symbols = elf_file_symbols(file, SHT_DYNSYM);
-    g_autoptr(GArray) indirect = indirect_functions(file);
+    g_autoptr(GArray) indirect = NULL;
     for (int i = 0;; i++) {
         GElf_Rela relocation;
         GElf_Rel plain;
@@ -51,6 +53,8 @@ static void read_slots(const struct elf_file *file, const char *section, GArray 
             break;
         GElf_Sym entry;
         size_t index = GELF_R_SYM(relocation.r_info);
+        if (!index && !indirect)
+            indirect = indirect_functions(file);
         struct slot slot = {relocation.r_offset,
                             index ? elf_symbols_get(&symbols, index, &entry)
                                   : name_at(indirect, (uint64_t)relocation.r_addend)};
@@ -70,11 +74,12 @@ static void add_stub(struct object *object, const char *function, uint64_t addre
     g_array_append_val(object->symbols, stub);
 }
 
-/* Each stub holds a `jmp *slot(%rip)`. Those that do not serve lazy binding. */
-static void add_x86_64_stubs(struct image *image, const GElf_Shdr *plt, GArray *slots)
+/* A stub is named by the slot in its `jmp *slot(%rip)`. The stubs without such a jump serve lazy
+ * binding, and each run of them becomes one "<plt>". */
+static void add_x86_64_stubs(struct object *object, const GElf_Shdr *plt, GArray *slots)
 {
     uint64_t size = plt->sh_entsize >= 8 ? plt->sh_entsize : plt->sh_addralign >= 16 ? 16 : 8;
-    const uint8_t *code = image_code_bytes(image, plt->sh_addr, plt->sh_size);
+    const uint8_t *code = object_code_bytes(object, plt->sh_addr, plt->sh_size);
     bool last_named = true;
     for (uint64_t offset = 0; code && size <= plt->sh_size - offset; offset += size) {
         const uint8_t *jump = memmem(code + offset, size - 4, "\xff\x25", 2);
@@ -84,54 +89,53 @@ static void add_x86_64_stubs(struct image *image, const GElf_Shdr *plt, GArray *
             name = name_at(slots, plt->sh_addr + (uint64_t)(jump + 6 - code + distance));
         }
         if (*name || last_named)
-            add_stub(&image->internal->object, name, plt->sh_addr + offset);
+            add_stub(object, name, plt->sh_addr + offset);
         last_named = *name;
     }
 }
 
-/* Elsewhere the stubs follow a header, in the order of their slots. */
-static void add_stubs_in_order(struct image *image, const GElf_Shdr *plt, GArray *slots)
+/* On other machines the stubs follow a header, in the order of their slots. */
+static void add_stubs_in_order(struct object *object, const GElf_Shdr *plt, GArray *slots)
 {
     static const struct {
         uint16_t machine, header_size, stub_size;
     } layouts[] = {{EM_386, 16, 16}, {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}, {EM_ARM, 20, 12}};
-    add_stub(&image->internal->object, "", plt->sh_addr);
+    add_stub(object, "", plt->sh_addr);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         uint64_t header_size = layouts[i].header_size, stub_size = layouts[i].stub_size;
-        if (layouts[i].machine != image->machine ||
+        if (layouts[i].machine != object->machine ||
             plt->sh_size != header_size + slots->len * stub_size)
             continue;
         for (guint n = 0; n < slots->len; n++)
-            add_stub(&image->internal->object, g_array_index(slots, struct slot, n).name,
+            add_stub(object, g_array_index(slots, struct slot, n).name,
                      plt->sh_addr + header_size + n * stub_size);
     }
 }
 
-void plt_add_stubs(struct image *image)
+void plt_add_stubs(const struct elf_file *file, struct object *object)
 {
-    const struct elf_file *file = image->internal->file;
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct slot));
     read_slots(file, ".rela.plt", slots);
     read_slots(file, ".rel.plt", slots);
-    if (image->machine == EM_X86_64)
+    if (object->machine == EM_X86_64)
         read_slots(file, ".rela.dyn", slots);
     address_sort(slots);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         GElf_Shdr plt;
         if (elf_file_section(file, sections[i], &plt) && plt.sh_flags & SHF_EXECINSTR)
-            (image->machine == EM_X86_64 ? add_x86_64_stubs : add_stubs_in_order)(image, &plt,
-                                                                                  slots);
+            (object->machine == EM_X86_64 ? add_x86_64_stubs : add_stubs_in_order)(object, &plt,
+                                                                                   slots);
     }
 }
 
-GArray *plt_ranges(const struct image *image)
+GArray *plt_ranges(const struct elf_file *file)
 {
-    GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
+    GArray *ranges = g_array_new(false, false, sizeof(struct address_range));
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         GElf_Shdr plt;
-        if (elf_file_section(image->internal->file, sections[i], &plt))
-            g_array_append_val(ranges, ((struct code_range){.start = plt.sh_addr,
-                                                            .end = plt.sh_addr + plt.sh_size}));
+        if (elf_file_section(file, sections[i], &plt))
+            g_array_append_val(ranges, ((struct address_range){.start = plt.sh_addr,
+                                                               .end = plt.sh_addr + plt.sh_size}));
     }
     return ranges;
 }

@@ -1,67 +1,59 @@
-/* What the files of this folder share about an image. */
+/* The parts of an image that only analyzer/symbols/ may use. */
 #ifndef ANALYZER_SYMBOLS_IMAGE_PRIVATE_H
 #define ANALYZER_SYMBOLS_IMAGE_PRIVATE_H
 
-#include "analyzer/symbols/elf/elf_file.h"
+#include "analyzer/symbols/dwarf/debug_info.h"
 #include "analyzer/symbols/image.h"
 
 enum ada_presence { ADA_UNCHECKED, ADA_ABSENT, ADA_PRESENT };
 
-/* Narrows a search by address to a few symbols, so that it touches few cache lines. */
-struct symbol_buckets {
-    uint64_t start;
-    unsigned shift; /* a bucket covers 2^shift bytes */
-    uint32_t count;
-    uint32_t *firsts; /* for each, and one more: the first symbol that ends after its start */
-};
-
 struct image_private {
     struct image_options options;
     GPtrArray *notices;
+    const char *module_name; /* starts the names of unnamed functions */
+    enum symbol_source source;
     struct elf_file *file;
     struct elf_file *debug_file; /* NULL if there is no separate one */
     struct object object;
-    GArray *symbols; /* struct symbol */
-    GArray *pieces;  /* under -a or -D, the symbols before any was absorbed; else NULL */
-    struct symbol_buckets buckets;
+    struct symbol_table table;
 
-    /* Made on first use. */
+    /* These are made on first use. */
+    GArray *function_ranges;
+    char *code_id;
     struct debug_info *debug_info;
     struct tail_calls *tail_calls;
+    GDestroyNotify free_tail_calls;
     enum ada_presence ada;
 };
 
-/* An image without code or symbols, for a file that is not at hand. */
-struct image *image_stand_in(const char *path);
+/* How to read the file of a module that a profile names. */
+struct image_request {
+    const struct image_options *options;
+    GPtrArray *notices;
+    const char *module_name;
+    bool with_implied_symbols; /* as if image_add_implied_symbols() had been called */
+};
+
+/* Takes over `file`. Returns NULL if that is NULL, or if it cannot be read as an executable. */
+struct image *image_read(struct elf_file *file, const struct image_request *request,
+                         GError **error);
 
 /* The vDSO of the running kernel, or NULL. */
-struct image *image_open_vdso(const struct image_options *options, GPtrArray *notices);
+struct image *image_read_vdso(const struct image_request *request);
 
-/* Names code that has no symbol in the file: PLT stubs, and the variants of a stripped file's
- * indirect functions. Symbol indexes change. */
+/* An image of JIT code, from the text of the perf map at `path`. */
+struct image *image_read_perf_map(const char *path, const char *text, size_t size);
+
+/* Adds the symbols that the file only implies: its PLT stubs and, if it is stripped, the variants
+ * of its indirect functions. The indexes of symbols change. */
 void image_add_implied_symbols(struct image *image);
 
-/* The file's code symbol of this name, aliases and labels included, or NULL. Takes linear time. */
-const struct object_symbol *image_find_symbol(const struct image *image, const char *name);
+/* The code id of the image's file as hex, or NULL if the file does not hold its code. */
+const char *image_code_id(const struct image *image);
 
-/* The `size` bytes of code at `address`, or NULL. */
-const uint8_t *image_code_bytes(const struct image *image, uint64_t address, uint64_t size);
+/* Where the options allow debug files to be looked for. */
+struct debug_search image_debug_search(const struct image *image);
 
-/* Each of the following is a step of opening an image, in a file of its own. */
-
-/* Appends the symbols of an `nm` listing. */
-bool listing_read(struct object *object, const char *path, GError **error);
-/* Fills the image's table from its object's symbols. */
-void symbol_table_build(struct image *image);
-/* Sets the fields that tell of clones. `units` has each symbol's source file. */
-void clones_link(struct image *image, const char *const *units);
-/* Each appends to the object's symbols. */
-void plt_add_stubs(struct image *image);
-void ifunc_add_variants(struct image *image);
-
-/* A new array of struct code_range: where the PLT stubs are. */
-GArray *plt_ranges(const struct image *image);
-
-void tail_calls_free(struct tail_calls *tail_calls);
+struct debug_info *image_debug_info(struct image *image);
 
 #endif

@@ -8,7 +8,7 @@
 #define ROW(table, i) (&g_array_index((table)->rows, struct line_row, i))
 #define SPAN(function, i) (&g_array_index((function)->spans, struct inlined_span, i))
 
-/* `rank` is as address_rank() gives it. */
+/* The position in the last of the first `rank` rows, as address_rank() counts them. */
 static struct source_position position_before(struct line_table *table, uint32_t rank)
 {
     const struct line_row *row = rank ? ROW(table, rank - 1) : NULL;
@@ -30,7 +30,9 @@ static struct inlined_copy *copy_before(struct debug_function *function, uint32_
 /* As in gprof, the symbols of a listing have no lines. */
 static struct debug_unit *unit_with_lines(struct image *image, uint64_t address)
 {
-    return image->internal->options.symbol_listing ? NULL : debug_unit_at(image, address);
+    return image->internal->options.symbol_listing
+               ? NULL
+               : debug_unit_at(image_debug_info(image), address);
 }
 
 struct source_position image_position(struct image *image, uint64_t address)
@@ -38,7 +40,7 @@ struct source_position image_position(struct image *image, uint64_t address)
     struct debug_unit *unit = unit_with_lines(image, address);
     if (!unit)
         return (struct source_position){0};
-    struct line_table *table = debug_unit_lines(image, unit);
+    struct line_table *table = debug_unit_lines(image_debug_info(image), unit);
     return position_before(table, address_rank(table->rows, address));
 }
 
@@ -47,7 +49,7 @@ uint64_t image_position_end(struct image *image, uint64_t address)
     struct debug_unit *unit = unit_with_lines(image, address);
     if (!unit)
         return UINT64_MAX;
-    struct line_table *table = debug_unit_lines(image, unit);
+    struct line_table *table = debug_unit_lines(image_debug_info(image), unit);
     uint32_t rank = address_rank(table->rows, address);
     return rank < table->rows->len ? ROW(table, rank)->address : UINT64_MAX;
 }
@@ -59,7 +61,8 @@ static const char *inlined_name(struct inlined_copy *copy)
     return copy->name ? copy->name : "<inlined>";
 }
 
-/* Of a constructor's several symbols, gprof takes the one that DWARF names. */
+/* The function name for the lines that are not inlined. Of a constructor's several symbols, gprof
+ * takes the one that DWARF names. */
 static const char *name_of_own_code(struct image *image, const struct symbol *symbol,
                                     struct debug_function *function)
 {
@@ -72,7 +75,7 @@ static const char *name_of_own_code(struct image *image, const struct symbol *sy
                                      symbol->base_length);
 }
 
-/* Code without a line stays with the line before. */
+/* True if `entry` only extends `last`. Code without a line stays with the line before it. */
 static bool continues(const struct line_entry *last, const struct line_entry *entry)
 {
     return !entry->position.file || (entry->position.line == last->position.line &&
@@ -85,8 +88,8 @@ static void append_line_entries(struct image *image, const struct symbol *symbol
     struct debug_unit *unit = unit_with_lines(image, symbol->address);
     if (!unit)
         return;
-    struct line_table *table = debug_unit_lines(image, unit);
-    struct debug_function *function = debug_function_at(image, symbol->address);
+    struct line_table *table = debug_unit_lines(image_debug_info(image), unit);
+    struct debug_function *function = debug_function_at(image_debug_info(image), symbol->address);
     const char *own_name = name_of_own_code(image, symbol, function);
 
     uint32_t row = address_rank(table->rows, symbol->address);
@@ -114,12 +117,12 @@ static void append_line_entries(struct image *image, const struct symbol *symbol
 void image_line_entries(struct image *image, uint32_t index, GArray *entries)
 {
     const struct symbol *symbol = &image->symbols[index];
-    GArray *pieces = image->internal->pieces;
-    if (!pieces) {
+    GArray *pieces = image->internal->table.unmerged;
+    if (pieces == image->internal->table.symbols) {
         append_line_entries(image, symbol, entries);
         return;
     }
-    /* As in gprof, an absorbed function keeps its lines. */
+    /* As in gprof, a function that -a or -D merged into this one keeps its own lines. */
     guint first = entries->len;
     for (uint32_t i = address_rank(pieces, symbol->address) - 1; i < pieces->len; i++) {
         const struct symbol *piece = &g_array_index(pieces, struct symbol, i);
@@ -139,7 +142,7 @@ void image_line_entries(struct image *image, uint32_t index, GArray *entries)
 
 void image_inline_chain(struct image *image, uint64_t address, GArray *frames)
 {
-    struct debug_function *function = debug_function_at(image, address);
+    struct debug_function *function = debug_function_at(image_debug_info(image), address);
     struct inlined_copy *copy =
         function ? copy_before(function, address_rank(function->spans, address)) : NULL;
     guint first = frames->len;
@@ -148,8 +151,10 @@ void image_inline_chain(struct image *image, uint64_t address, GArray *frames)
         struct debug_unit *unit = function->unit;
         g_array_index(frames, struct inline_frame, first + copy->depth - 1) = (struct inline_frame){
             inlined_name(copy),
-            debug_die_position(image, unit, &copy->die, DW_AT_decl_file, DW_AT_decl_line),
-            debug_die_position(image, unit, &copy->die, DW_AT_call_file, DW_AT_call_line),
+            debug_die_position(image_debug_info(image), unit, &copy->die, DW_AT_decl_file,
+                               DW_AT_decl_line),
+            debug_die_position(image_debug_info(image), unit, &copy->die, DW_AT_call_file,
+                               DW_AT_call_line),
         };
     }
 }

@@ -8,7 +8,7 @@
 
 #include <dwarf.h>
 
-/* The search gives up among more functions than fit the bits of a word. */
+/* The search gives up among more functions than a word has bits. */
 enum { MAX_FUNCTIONS = 64 };
 
 /* Targets besides the symbols of this image. */
@@ -20,6 +20,7 @@ struct call {
     uint32_t target;
 };
 
+/* The calls and tail calls that one function makes. */
 struct exits {
     GArray *calls; /* struct call, ascending */
     GArray *jumps; /* uint32_t targets */
@@ -59,10 +60,9 @@ static struct tail_calls *tail_calls_new(const struct image *image)
     return tail_calls;
 }
 
-void tail_calls_free(struct tail_calls *tail_calls)
+static void free_tail_calls(void *data)
 {
-    if (!tail_calls)
-        return;
+    struct tail_calls *tail_calls = data;
     g_hash_table_unref(tail_calls->exits);
     g_hash_table_unref(tail_calls->globals);
     g_hash_table_unref(tail_calls->origins);
@@ -70,12 +70,12 @@ void tail_calls_free(struct tail_calls *tail_calls)
     g_free(tail_calls);
 }
 
-/* GMON_NONE if the entry has no code. */
+/* Returns GMON_NONE if the entry has no code. */
 static uint32_t symbol_of_function(const struct image *image, Dwarf_Die *function)
 {
     Dwarf_Addr base, start, end;
     if (dwarf_ranges(function, 0, &base, &start, &end) <= 0 ||
-        !debug_range_is_live(image, start, end))
+        !debug_info_has_code(image->internal->debug_info, start, end))
         return GMON_NONE;
     return image_symbol_at(image, start);
 }
@@ -96,6 +96,7 @@ static void add_origins(const struct image *image, const struct debug_unit *unit
     }
 }
 
+/* Finds an attribute by its DWARF 5 name, or by the name that GCC used before. */
 static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned gnu_name,
                                Dwarf_Attribute *attribute)
 {
@@ -141,14 +142,15 @@ static struct exits *read_exits(const struct image *image, GArray *sites)
     return exits;
 }
 
-/* Of the function that holds `address`; NULL where there is no debug information. */
+/* The exits of the function that holds `address`, or NULL if DWARF does not describe it. */
 static const struct exits *exits_at(struct image *image, uint64_t address)
 {
-    struct debug_function *function = debug_function_at(image, address);
+    struct debug_function *function = debug_function_at(image_debug_info(image), address);
     if (!function)
         return NULL;
     if (!image->internal->tail_calls)
         image->internal->tail_calls = tail_calls_new(image);
+    image->internal->free_tail_calls = free_tail_calls;
     struct tail_calls *tail_calls = image->internal->tail_calls;
     if (g_hash_table_add(tail_calls->units, function->unit))
         add_origins(image, function->unit);
@@ -157,11 +159,16 @@ static const struct exits *exits_at(struct image *image, uint64_t address)
     return g_hash_table_lookup(tail_calls->exits, function);
 }
 
-/* The code answers faster than DWARF does, and most calls turn out to need no more. */
+/* The function that the call before `return_address` goes to. Decoding the call is faster than
+ * reading DWARF, and answers most cases. On ARM a direct call may go through a linker's veneer, so
+ * there only DWARF is trusted. */
 static uint32_t first_target(struct image *image, uint64_t return_address, uint32_t callee)
 {
     uint64_t target;
-    enum call_kind kind = instructions_call_before(image, return_address, &target);
+    enum call_kind kind =
+        image->machine == EM_ARM
+            ? CALL_UNKNOWN
+            : instructions_call_before(&image->internal->object, return_address, false, &target);
     if (kind != CALL_UNKNOWN && kind != CALL_DIRECT)
         return TARGET_INDIRECT;
     uint32_t symbol = kind == CALL_DIRECT ? image_symbol_at(image, target) : GMON_NONE;
@@ -175,14 +182,15 @@ static uint32_t first_target(struct image *image, uint64_t return_address, uint3
     return call && call->return_address == return_address ? call->target : TARGET_INDIRECT;
 }
 
-/* The functions that jumps can reach from the first one. Number 0 is the callee. */
+/* The functions that jumps can reach from the first one. They are numbered in the order found,
+ * except that number 0 is the callee. */
 struct search {
     uint32_t symbols[MAX_FUNCTIONS];
-    uint64_t jumps_to[MAX_FUNCTIONS]; /* a bit for each number */
+    uint64_t jumps_to[MAX_FUNCTIONS]; /* for each function, a bit for each that it jumps to */
     unsigned count;
 };
 
-/* False if there is no telling where some jump goes. */
+/* Adds the targets of the jumps of function `from`. Returns false if one of them is unknown. */
 static bool follow_jumps(struct image *image, struct search *search, unsigned from)
 {
     const struct exits *exits = exits_at(image, image->symbols[search->symbols[from]].address);

@@ -1,22 +1,45 @@
-/* Symbols from the text that `nm` or /proc/kallsyms prints: "ADDRESS TYPE NAME", then anything. */
-#include "analyzer/symbols/image/image_private.h"
+#include "analyzer/symbols/text/listing.h"
+
 #include "analyzer/symbols/text/text_file.h"
 
+#include <elf.h>
+
+#define BLANKS " \t"
+
+static bool parse_hex(const char *word, uint64_t *value)
+{
+    char *end;
+    *value = g_ascii_strtoull(word, &end, 16);
+    return *end == '\0';
+}
+
+/* A name is one word, and a module or a source line may follow it. The exception is a name that
+ * `nm -C` demangled, which has brackets and runs up to a tab. */
+static char *cut_name(char *rest)
+{
+    char *name = rest + strspn(rest, BLANKS);
+    name[strcspn(name, "\t")] = '\0';
+    if (!strpbrk(name, "(<"))
+        name[strcspn(name, " ")] = '\0';
+    return g_strchomp(name);
+}
+
+/* The line is "ADDRESS TYPE NAME" or "ADDRESS SIZE TYPE NAME". A type is a single letter. */
 static bool parse_line(char *line, struct object_symbol *symbol)
 {
+    *symbol = (struct object_symbol){.is_function = true};
     char *rest;
-    const char *address = strtok_r(line, " \t", &rest);
-    const char *type = strtok_r(NULL, " \t", &rest);
-    const char *name = strtok_r(NULL, " \t", &rest);
-    if (!name || g_ascii_strcasecmp(type, "t") != 0)
+    const char *address = strtok_r(line, BLANKS, &rest);
+    const char *type = strtok_r(NULL, BLANKS, &rest);
+    if (type && (type[1] || g_ascii_isdigit(type[0])))
+        type = parse_hex(type, &symbol->size) ? strtok_r(NULL, BLANKS, &rest) : NULL;
+    if (!type || type[1] || !parse_hex(address, &symbol->address))
         return false;
-    *symbol = (struct object_symbol){
-        .name = name,
-        .address = g_ascii_strtoull(address, &rest, 16),
-        .is_static = *type == 't',
-        .is_function = true,
-    };
-    return *rest == '\0';
+    symbol->name = cut_name(rest);
+    symbol->is_static = *type == 't';
+    symbol->is_weak = *type == 'W';
+    /* gprof ignores weak symbols. Without a size, a weak function looks like any weak label. */
+    return *symbol->name && (*type == 't' || *type == 'T' || (symbol->is_weak && symbol->size));
 }
 
 bool listing_read(struct object *object, const char *path, GError **error)

@@ -1,4 +1,4 @@
-/* Text that a user made with other tools. */
+/* Loads text that a user made with other tools. */
 #ifndef ANALYZER_SYMBOLS_TEXT_FILE_H
 #define ANALYZER_SYMBOLS_TEXT_FILE_H
 

@@ -1,6 +1,7 @@
 #include "runtime/linux/store/modules.h"
 
 #include "runtime/core/block.h"
+#include "runtime/linux/os/code_id.h"
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/lock.h"
@@ -187,20 +188,23 @@ static uint64_t *identity_in(const struct arcprof_module_block *record)
 static void publish(const struct arcprof_image *image, uint32_t in_layout, uint16_t flags)
 {
     size_t path_size = find_path(image);
-    struct arcprof_module_block *record = (void *)arcprof_arena_add_record(
-        sizeof *record + image->build_id_size + path_size + sizeof(uint64_t));
+    size_t id_size = image->build_id ? image->build_id_size : ARCPROF_CODE_ID_SIZE;
+    struct arcprof_module_block *record =
+        (void *)arcprof_arena_add_record(sizeof *record + id_size + path_size + sizeof(uint64_t));
     if (!record)
         return;
     record->block.flags = flags;
-    record->build_id_size = (uint16_t)image->build_id_size;
+    record->build_id_size = (uint16_t)id_size;
     record->path_size = (uint16_t)path_size;
     record->space = in_layout;
     record->start = image->start;
     record->end = image->end;
     record->bias = image->bias;
     if (image->build_id)
-        memcpy(record + 1, image->build_id, image->build_id_size);
-    memcpy((char *)(record + 1) + image->build_id_size, path, path_size);
+        memcpy(record + 1, image->build_id, id_size);
+    else
+        arcprof_code_id_of(image, (uint8_t *)(record + 1));
+    memcpy((char *)(record + 1) + id_size, path, path_size);
     *identity_in(record) = identity_of(image);
     arcprof_block_publish(&record->block, ARCPROF_BLOCK_MODULE);
 }

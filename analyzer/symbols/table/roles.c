@@ -1,5 +1,8 @@
 /* Recognizes the functions of profiling libraries by their names. */
-#include "analyzer/symbols/image/image_private.h"
+#include "analyzer/symbols/symbol.h"
+
+#include <glib.h>
+#include <string.h>
 
 enum {
     HOOK = SYMBOL_ROLE_HOOK,
@@ -7,6 +10,7 @@ enum {
     HIDDEN = SYMBOL_ROLE_HIDDEN_BY_GPROF,
 };
 
+/* The hooks come first. */
 static const struct {
     const char *name;
     uint8_t roles;
@@ -36,10 +40,8 @@ unsigned symbol_roles_of(const char *name)
     return 0;
 }
 
-bool image_calls_hook(const struct image *image)
+const char *symbol_hook_name(size_t index)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(known_functions); i++)
-        if (known_functions[i].roles & HOOK && image_mentions(image, known_functions[i].name))
-            return true;
-    return false;
+    bool is_hook = index < G_N_ELEMENTS(known_functions) && known_functions[index].roles & HOOK;
+    return is_hook ? known_functions[index].name : NULL;
 }

@@ -1,0 +1,73 @@
+#include "analyzer/symbols/table/twins.h"
+
+#include "analyzer/symbols/address_order.h"
+
+#include <demangle.h>
+
+/* A linker may fold thousands of trivial functions into one. Only so many are listed. */
+enum { MAX_LISTED = 64 };
+
+struct twin {
+    uint64_t address;
+    const char *name;
+};
+
+GArray *twins_new(void)
+{
+    return g_array_new(false, false, sizeof(struct twin));
+}
+
+static bool is_mangled(const char *name)
+{
+    return name[0] == '_' &&
+           (name[1] == 'Z' || name[1] == 'R' || (name[1] == '_' && strstr(name, "_MOD_")));
+}
+
+/* A C library's second names for a function are weak, versioned, or start with an underscore. */
+static bool may_be_own_function(const struct object_symbol *symbol)
+{
+    if (symbol->kind != SYMBOL_NAMED || !symbol->is_function || symbol->is_versioned)
+        return false;
+    return is_mangled(symbol->name) || (!symbol->is_weak && symbol->name[0] != '_');
+}
+
+bool twins_consider(GArray *twins, const struct object_symbol *shown,
+                    const struct object_symbol *other)
+{
+    if (shown == other || !shown->size || shown->size != other->size ||
+        !may_be_own_function(shown) || !may_be_own_function(other))
+        return false;
+    g_array_append_val(twins, ((struct twin){other->address, other->name}));
+    return true;
+}
+
+/* True if the names differ only in a suffix such as ".localalias", or only in the digit that
+ * numbers the variants of a C++ constructor or destructor. */
+static bool name_one_function(const char *first, const char *second)
+{
+    size_t length = strcspn(first, "."), at = 0;
+    if (length != strcspn(second, "."))
+        return false;
+    while (at < length && first[at] == second[at])
+        at++;
+    if (at == length)
+        return true;
+    return g_ascii_isdigit(first[at]) &&
+           memcmp(first + at + 1, second + at + 1, length - at - 1) == 0 &&
+           (is_gnu_v3_mangled_ctor(first) || is_gnu_v3_mangled_dtor(first));
+}
+
+void twins_find(GArray *twins, const struct symbol *symbol, GPtrArray *names)
+{
+    guint first = names->len;
+    uint32_t end = address_rank(twins, symbol->address);
+    uint32_t start = symbol->address ? address_rank(twins, symbol->address - 1) : 0;
+    for (uint32_t i = start; i < end && names->len - first < MAX_LISTED; i++) {
+        const char *name = g_array_index(twins, struct twin, i).name;
+        bool is_known = name_one_function(name, symbol->name);
+        for (guint n = first; n < names->len && !is_known; n++)
+            is_known = name_one_function(name, names->pdata[n]);
+        if (!is_known)
+            g_ptr_array_add(names, (char *)name);
+    }
+}
