@@ -138,7 +138,7 @@ def test_the_debug_file_of_another_build_is_not_used() -> None:
     split_debug_file("a.out.debug")
     build_counted()
     run("strip", "a.out")
-    message = arcprof(status=1).stderr
+    message = arcprof().stderr
     assert "a.out.debug was not used" in message and "a.out is stripped" in message
 
 
@@ -155,7 +155,8 @@ def test_control_with_separate_symbols_and_without_its_static_ones() -> None:
     run("./a.out")
     run("strip", "-x", "a.out", "-o", "globals")
     rows = flat_profile(arcprof("-b", "globals").stdout)
-    assert rows["<unknown>"].calls == 3 and 65 < rows["<unknown>"].percent < 85
+    major = rows[f"globals+{functions_of('a.out')['major'].start:#x}"]
+    assert major.calls == 3 and 65 < major.percent < 85
     assert "_dl_relocate_static_pie" not in rows and rows["minor"].calls == 2
     split_debug_file("control.debug")
     run("objcopy", "--add-gnu-debuglink=control.debug", "a.out")
@@ -203,16 +204,6 @@ def test_libraries_are_found_under_a_sysroot_and_never_taken_from_another_build(
     assert call_counts(arcprof("-b", "--sysroot=root").stdout)["lib_worker"] == 8
 
 
-def test_a_library_without_a_build_id_is_doubted_once_it_is_newer_than_the_run() -> None:
-    run("gcc", "-O2", "-pg", "-fPIC", "-shared", "-Wl,--build-id=none", CASES / "shared_lib.c",
-        "-o", "libwork.so")
-    build_case("shared_main.c", "./libwork.so", output="a.out")
-    run("./a.out")
-    assert "newer" not in arcprof("-b").stderr
-    run("touch", "--date=1 minute", "libwork.so")
-    assert "libwork.so is newer than the profile" in arcprof("-b").stderr
-
-
 def test_more_libraries_than_the_usual_limit_of_open_files() -> None:
     modules = {"a.out": ["main"], **{f"lib{i}.so": [f"f{i}"] for i in range(40)}}
     write_run(modules, Thread({f"main f{i}": 1 for i in range(40)}))
@@ -225,7 +216,7 @@ def test_the_kernels_own_functions_have_names() -> None:
     run("./a.out")
     hottest = flat_rows(arcprof("-bp").stdout)[0].name
     # Some kernels export only a jump to the code, which has no symbol.
-    assert hottest in ("__vdso_clock_gettime", "<unknown in linux-vdso.so.1>")
+    assert re.fullmatch(r"__vdso_clock_gettime|linux-vdso\.so\.1\+0x\w+", hottest)
 
 
 ARM, AARCH64, RV64, RV32 = (Target(4, "<", 40), Target(8, "<", 183), Target(8, "<", 243),

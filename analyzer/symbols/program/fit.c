@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define CALLS_OBJECTION "the recorded calls do not fit its functions"
+
 enum id_match { ID_UNKNOWN, ID_SAME, ID_DIFFERENT };
 
 /* The address of the first of these symbols that the image has, or 0. A NULL ends the names. */
@@ -91,8 +93,7 @@ static enum calls_verdict judge_calls(const struct fit *fit, const struct gmon_p
     /* The records of other systems' mon.out files, and of mark points, need not follow a call. */
     if (is_mon_out(profile) && (image->kind != GMON_EXECUTABLE_ELF || !image_calls_hook(image)))
         return CALLS_SAY_NOTHING;
-    bool by_library = fit_range_is_glibc(fit, profile) || is_mon_out(profile) ||
-                      (fit->eprol && !profile->run.recorded);
+    bool by_library = fit_range_is_glibc(fit, profile) || is_mon_out(profile);
     return fit_calls(image, profile, module, by_library ? ARCS_BY_C_LIBRARY : ARCS_BY_ANY_TOOL);
 }
 
@@ -100,13 +101,8 @@ static enum calls_verdict judge_calls(const struct fit *fit, const struct gmon_p
 static char *address_objection(const struct fit *fit, const struct gmon_profile *profile,
                                enum calls_verdict calls)
 {
-    if (calls == CALLS_DISAGREE)
-        return g_strdup("the recorded calls do not fit its functions");
     if (is_mon_out(profile)) /* its reader has already compared its range with the code */
-        return NULL;
-    char *objection = fit_range_objection(fit, profile, calls == CALLS_AGREE);
-    if (objection)
-        return objection;
+        return calls == CALLS_DISAGREE ? g_strdup(CALLS_OBJECTION) : NULL;
     /* A call with one end in the code may have its other end in a library. */
     struct arc_census arcs = fit_count_arcs(fit->image, profile);
     bool covers_code = fit_range_covers_code(fit, profile);
@@ -115,9 +111,11 @@ static char *address_objection(const struct fit *fit, const struct gmon_profile 
         return g_strdup_printf("it has no code at the profiled addresses, 0x%" PRIx64
                                " to 0x%" PRIx64,
                                GMON_HISTOGRAM(profile, 0)->low, GMON_HISTOGRAM(profile, 0)->high);
+    if (calls == CALLS_DISAGREE)
+        return g_strdup(CALLS_OBJECTION);
     if (arcs.outside && (arcs.outside >= 3 || !covers_code) && arcs.outside * 4 > arcs.all * 3)
         return g_strdup("the recorded calls lie outside its code");
-    return NULL;
+    return fit_range_objection(fit, profile, calls == CALLS_AGREE);
 }
 
 /* Judges a profile that has no id to compare. Returns an objection as a new string, or NULL. */
@@ -157,7 +155,7 @@ bool fit_profile(const struct fit *fit, struct gmon_profile *profile, const char
     else if (match == ID_UNKNOWN && module == GMON_EXECUTABLE)
         objection = judge_by_addresses(fit, profile, path, notices);
     else if (match == ID_UNKNOWN && judge_calls(fit, profile, module) == CALLS_DISAGREE)
-        objection = g_strdup("the recorded calls do not fit its functions");
+        objection = g_strdup(CALLS_OBJECTION);
     return !objection ||
            gmon_fail(error, GMON_ERROR_INPUT,
                      "%s does not match %s: %s; name the executable that wrote it or, after a "

@@ -171,8 +171,10 @@ static struct callee_evidence weigh_callees(const struct inspection *inspection)
         if (g_hash_table_add(seen, &arc->callee))
             weigh_callee(inspection, arc, entered, &evidence);
     }
+    /* Code that merely moved gives equal offsets too. So they excuse the callees only if there is no
+     * hook to explain them, or in a MinGW program, whose range shows any move. */
     if (evidence.decoded.misfitting && !evidence.offsets_differ &&
-        !image_calls_hook(inspection->image))
+        (inspection->image->kind == GMON_EXECUTABLE_PE || !image_calls_hook(inspection->image)))
         evidence.decoded = (struct tally){0};
     return evidence;
 }

@@ -10,6 +10,7 @@ enum {
     WINDOWS_SLIDE_UNIT = 65536,
     TEXT_PADDING = 16, /* a C library rounds the ends of its range by less than this */
     GLIBC_BIN_BYTES = 4,
+    LIBRARY_RATE = 100, /* the samples per second of glibc and of MinGW */
 };
 
 static uint64_t round_up_to_4(uint64_t address)
@@ -102,11 +103,12 @@ static bool may_be_etext(const struct fit *fit, uint64_t address)
         return fit->has_glibc_start ? address == round_up_to_4(fit->etext)
                                     : is_near(address, fit->etext);
     for (uint32_t i = 0; i < fit->image->code_count; i++)
-        if (is_near(address, fit->image->code[i].end))
+        if (address == round_up_to_4(fit->image->code[i].end))
             return true;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(fit->image->internal->file->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && is_near(address, segment.p_vaddr + segment.p_memsz))
+        if (segment.p_type == PT_LOAD &&
+            address == round_up_to_4(segment.p_vaddr + segment.p_memsz))
             return true;
     return false;
 }
@@ -118,29 +120,45 @@ static bool is_start_of_text(const struct fit *fit, uint64_t address)
                                     address == (header.e_entry & ~UINT64_C(3)));
 }
 
+/* A tool that samples from outside may well cover some whole functions, and no others. */
+static bool spans_whole_functions(const struct image *image, const struct gmon_histogram *histogram)
+{
+    const struct symbol_table *table = &image->internal->table;
+    const struct symbol *first = symbol_table_unmerged_at(table, histogram->low);
+    const struct symbol *last = symbol_table_unmerged_at(table, histogram->high - GLIBC_BIN_BYTES);
+    return first && first->address == histogram->low && last && last->end <= histogram->high;
+}
+
+/* True if the C library of a Linux or MinGW program seems to have written the histogram. This is
+ * for a program that shows no start-up code for -pg, because it is stripped or has none. */
+static bool looks_like_library_range(const struct fit *fit, const struct gmon_profile *profile)
+{
+    const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
+    const struct image *image = fit->image;
+    bool is_hosted =
+        image->kind == GMON_EXECUTABLE_PE
+            ? profile->source.version == 0 && !image->stripped
+            : has_glibc_bins(fit, profile) && image_mentions(image, "__libc_start_main");
+    return is_hosted && histogram->rate == LIBRARY_RATE &&
+           (is_start_of_text(fit, histogram->low) || !spans_whole_functions(image, histogram));
+}
+
 /* True if the range must end at `etext` for the profile to be this executable's. */
 static bool must_end_at_etext(const struct fit *fit, const struct gmon_profile *profile,
                               bool calls_agree)
 {
-    const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
-    const struct image *image = fit->image;
-    if (fit->eprol && fit->etext && !profile->run.recorded && profile->source.version == 0)
-        return image->kind == GMON_EXECUTABLE_PE || is_near(histogram->low, fit->eprol) ||
-               !calls_agree;
-    if (!has_glibc_bins(fit, profile) || (profile->run.recorded && !fit->has_glibc_start))
-        return false;
-    /* A program that calls monstartup() chooses its own range. */
-    bool imports_monstartup = elf_symbols_has_dynamic(image->internal->file, "monstartup");
-    if (fit->has_glibc_start && histogram->low == fit->base)
+    uint64_t low = GMON_HISTOGRAM(profile, 0)->low;
+    bool is_glibc = fit->has_glibc_start && has_glibc_bins(fit, profile);
+    if (is_glibc && low == fit->base)
         return true;
-    if (imports_monstartup || profile->run.recorded)
+    /* A program that calls monstartup() chooses its own range. */
+    if (profile->run.recorded || elf_symbols_has_dynamic(fit->image->internal->file, "monstartup"))
         return false;
-    if (fit->has_glibc_start)
-        return is_start_of_text(fit, histogram->low) || !calls_agree;
-    /* This is a Linux program that is stripped, or was not linked with -pg. */
-    return !calls_agree && image_mentions(image, "__libc_start_main") &&
-           (is_start_of_text(fit, histogram->low) ||
-            histogram->high > image->code[image->code_count - 1].end);
+    if (is_glibc)
+        return is_start_of_text(fit, low) || !calls_agree;
+    if (fit->eprol && fit->etext && profile->source.version == 0)
+        return fit->image->kind == GMON_EXECUTABLE_PE || is_near(low, fit->eprol) || !calls_agree;
+    return looks_like_library_range(fit, profile) && !(calls_agree && image_calls_hook(fit->image));
 }
 
 char *fit_range_objection(const struct fit *fit, const struct gmon_profile *profile,
