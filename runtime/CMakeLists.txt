@@ -1,8 +1,11 @@
 # Each library is made from one relocatable object. A linker that takes any symbol from the archive
 # then takes them all, so no part of the C library's own profiler can get in.
-file(GLOB sources CONFIGURE_DEPENDS core/*.c classic/*.c linux/*/*.c
-     ${arcprof_SOURCE_DIR}/gmon/format/writer*.c arch/system_call.S
-     arch/x86_vectors.c arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S arch/riscv64.S)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c classic/*.c linux/*/*.c arch/x86_vectors.c
+     ${arcprof_SOURCE_DIR}/gmon/format/writer*.c)
+# Assembly comes first. For 32-bit ARM, GNU ld damages the unwind index of a joined object if code
+# that has no entry there lies between code that has.
+list(PREPEND sources arch/system_call.S arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S
+     arch/riscv64.S)
 list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$|/linux/shared/")
 file(GLOB shared_only_sources CONFIGURE_DEPENDS linux/shared/*.c)
 

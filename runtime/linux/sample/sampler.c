@@ -91,7 +91,8 @@ static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsign
 }
 
 /* The first signal of each period stands for the mean period. An event is silent in the kernel, so
- * after a longer gap only the last period belongs to this code. */
+ * after a longer gap only the last period belongs to this code. Kernel time is left to the ticks,
+ * and what they clearly miss is unsampled. */
 static struct attribution attribute_perf(struct arcprof_sampler *sampler)
 {
     const struct arcprof_perf_event *event = &sampler->sources.perf;
@@ -102,7 +103,8 @@ static struct attribution attribute_perf(struct arcprof_sampler *sampler)
         ns = arcprof_rates.weight_ns;
     else if (ns > event->period_ns + event->period_ns / 2)
         ns = event->period_ns;
-    return (struct attribution){.sampled_ns = ns};
+    int64_t missed_ns = sampler->account.owed_ns - (int64_t)ns - arcprof_account_slack_ns();
+    return (struct attribution){ns, missed_ns > 0 ? (uint64_t)missed_ns : 0, ARCPROF_MARK_KERNEL};
 }
 
 /* Returns the profile that has got a sample, or NULL. */
