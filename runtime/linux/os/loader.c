@@ -1,5 +1,6 @@
 #include "runtime/linux/os/loader.h"
 
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 
 #include <sys/auxv.h>
@@ -19,11 +20,30 @@ __attribute__((weak)) int find_object(void *address,
 
 static struct arcprof_image executable, vdso, libc;
 static const struct r_debug *debug;
+static bool is_in_other_namespace;
 
 enum { MAX_ORIGINALS = 1024 };
 
 static uintptr_t original_biases[MAX_ORIGINALS];
 static size_t original_count;
+
+const ElfW(Phdr) * arcprof_image_header(const struct arcprof_image *image, uint32_t type)
+{
+    for (size_t i = 0; i < image->header_count; i++)
+        if (image->headers[i].p_type == type)
+            return &image->headers[i];
+    return NULL;
+}
+
+const ElfW(Dyn) * arcprof_image_dynamic_entry(const struct arcprof_image *image, intptr_t tag)
+{
+    const ElfW(Phdr) *header = arcprof_image_header(image, PT_DYNAMIC);
+    const ElfW(Dyn) *entry = header ? (const void *)(image->bias + header->p_vaddr) : NULL;
+    for (; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry;
+    return NULL;
+}
 
 static void find_build_id(struct arcprof_image *image, const ElfW(Phdr) * notes)
 {
@@ -73,7 +93,8 @@ static bool describe_mapped(struct arcprof_image *image, const ElfW(Ehdr) * elf,
     return false;
 }
 
-/* Without _dl_find_object(), the list that debuggers use serves. A library starts at its bias. */
+/* Without _dl_find_object(), this searches the list that the loader keeps for debuggers. It assumes
+ * that a library starts at its bias. */
 static bool search_link_maps(uintptr_t address, struct found_object *found)
 {
     struct link_map *best = NULL;
@@ -83,7 +104,8 @@ static bool search_link_maps(uintptr_t address, struct found_object *found)
         if (map->l_addr <= address && map->l_addr > (best ? best->l_addr : 0))
             best = map;
     unsigned char resident;
-    if (!best || syscall(SYS_mincore, best->l_addr, 1L, &resident) != 0)
+    if (!best ||
+        (!arcprof_is_sandboxed() && syscall(SYS_mincore, best->l_addr, 1L, &resident) != 0))
         return false;
     found->start = (void *)best->l_addr;
     found->map = best;
@@ -114,40 +136,92 @@ bool arcprof_loader_is_loaded(uintptr_t start)
            (find_library(start, &found) && start - (uintptr_t)found.start < arcprof_page_size());
 }
 
-bool arcprof_loader_is_original(const struct arcprof_image *image)
+/* Returns the module's position in the order of loading, or original_count if it came later. */
+static size_t load_order(const struct arcprof_image *image)
 {
-    for (size_t i = 0; i < original_count; i++)
-        if (original_biases[i] == image->bias)
-            return true;
-    return false;
+    size_t i = 0;
+    while (i < original_count && original_biases[i] != image->bias)
+        i++;
+    return i;
 }
 
-/* The executable comes first. */
+bool arcprof_loader_is_original(const struct arcprof_image *image)
+{
+    return load_order(image) < original_count;
+}
+
+bool arcprof_loader_came_after_libc(const struct arcprof_image *image)
+{
+    return load_order(image) > load_order(&libc);
+}
+
+/* The first module of the first namespace is the executable. */
 static int note_original(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size;
     (void)unused;
     if (original_count == 0)
-        describe(&executable, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, "");
+        describe(&executable, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, info->dlpi_name);
     original_biases[original_count++] = info->dlpi_addr;
     return original_count == MAX_ORIGINALS;
 }
 
+/* In another namespace, dl_iterate_phdr() starts with a library, and shows no executable. */
+static void find_executable_from_other_namespace(void)
+{
+    struct arcprof_image first = {.headers = (const void *)getauxval(AT_PHDR),
+                                  .header_count = getauxval(AT_PHNUM)};
+    const ElfW(Phdr) *own = arcprof_image_header(&first, PT_PHDR);
+    is_in_other_namespace =
+        find_object && executable.name[0] && first.headers != executable.headers && own;
+    if (is_in_other_namespace)
+        describe(&executable, (uintptr_t)first.headers - own->p_vaddr, first.headers,
+                 first.header_count, "");
+    executable.name = "";
+}
+
 static void find_debug_list(void)
 {
-    for (size_t i = 0; i < executable.header_count; i++) {
-        if (executable.headers[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *entry = (const void *)(executable.bias + executable.headers[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == DT_DEBUG)
-                debug = (const struct r_debug *)entry->d_un.d_ptr;
-    }
+    const ElfW(Dyn) *entry = arcprof_image_dynamic_entry(&executable, DT_DEBUG);
+    debug = entry ? (const struct r_debug *)entry->d_un.d_ptr : NULL;
+}
+
+struct namespace_visit {
+    const struct link_map *member;
+    arcprof_image_visitor *visit;
+};
+
+/* dl_iterate_phdr() calls this for the sake of its lock, which holds every namespace still. */
+static int visit_link_maps(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)info;
+    (void)size;
+    const struct namespace_visit *request = context;
+    const struct link_map *map = request->member;
+    while (map->l_prev)
+        map = map->l_prev;
+    struct arcprof_image image;
+    for (; map; map = map->l_next)
+        if (arcprof_loader_find((uintptr_t)map->l_ld, &image))
+            request->visit(&image);
+    return 1;
+}
+
+void arcprof_loader_visit_namespace(uintptr_t address, arcprof_image_visitor *visit)
+{
+    struct found_object found = {0};
+    if (arcprof_image_holds(&executable, address))
+        found.map = debug ? debug->r_map : NULL;
+    else if (!find_library(address, &found))
+        return;
+    if (found.map)
+        dl_iterate_phdr(visit_link_maps, &(struct namespace_visit){found.map, visit});
 }
 
 void arcprof_loader_init(void)
 {
     dl_iterate_phdr(note_original, NULL);
+    find_executable_from_other_namespace();
     find_debug_list();
     const ElfW(Ehdr) *elf = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (elf)
@@ -171,4 +245,9 @@ const struct arcprof_image *arcprof_loader_libc(void)
 bool arcprof_loader_is_static(void)
 {
     return libc.start == executable.start;
+}
+
+bool arcprof_loader_is_in_other_namespace(void)
+{
+    return is_in_other_namespace;
 }

@@ -1,6 +1,7 @@
 #include "runtime/linux/os/lock.h"
 
 #include "runtime/linux/os/sandbox.h"
+#include "runtime/linux/os/text.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -31,8 +32,11 @@ void arcprof_mutex_init(pthread_mutex_t *mutex)
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
     /* Emulators lack robust mutexes. There, what a dead thread held stays held. */
-    if (pthread_mutex_init(mutex, &attributes) != 0)
-        pthread_mutex_init(mutex, NULL);
+    pthread_mutex_t fresh;
+    if (pthread_mutex_init(&fresh, &attributes) != 0)
+        pthread_mutex_init(&fresh, NULL);
+    /* ThreadSanitizer would take initialising it in place for a race with its next user. */
+    arcprof_copy(mutex, &fresh, sizeof fresh);
 }
 
 bool arcprof_mutex_try(pthread_mutex_t *mutex)

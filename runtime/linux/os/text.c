@@ -47,14 +47,24 @@ void arcprof_text_add(struct arcprof_text *text, const char *string)
     arcprof_text_add_bytes(text, string, arcprof_length(string));
 }
 
-void arcprof_text_add_number(struct arcprof_text *text, uint64_t number)
+static void add_digits(struct arcprof_text *text, uint64_t number, unsigned base)
 {
     char digits[20];
     size_t first = sizeof digits;
     do
-        digits[--first] = (char)('0' + number % 10);
-    while (number /= 10);
+        digits[--first] = "0123456789abcdef"[number % base];
+    while (number /= base);
     arcprof_text_add_bytes(text, digits + first, sizeof digits - first);
+}
+
+void arcprof_text_add_number(struct arcprof_text *text, uint64_t number)
+{
+    add_digits(text, number, 10);
+}
+
+void arcprof_text_add_hex(struct arcprof_text *text, uint64_t number)
+{
+    add_digits(text, number, 16);
 }
 
 static struct {

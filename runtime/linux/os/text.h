@@ -23,6 +23,7 @@ struct arcprof_text {
 void arcprof_text_add_bytes(struct arcprof_text *text, const char *bytes, size_t size);
 void arcprof_text_add(struct arcprof_text *text, const char *string);
 void arcprof_text_add_number(struct arcprof_text *text, uint64_t number);
+void arcprof_text_add_hex(struct arcprof_text *text, uint64_t number);
 
 /* Notes which file standard error is. Call it before the program runs. */
 void arcprof_warn_init(void);

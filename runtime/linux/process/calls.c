@@ -106,18 +106,13 @@ static bool is_prepared(const struct arcprof_arc_table *table, uintptr_t caller,
     return prepared;
 }
 
-static bool is_in_runtime(uintptr_t address)
-{
-    return address >= (uintptr_t)arcprof_text_start && address < (uintptr_t)arcprof_text_end;
-}
-
 struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table, uintptr_t caller,
                                                  uintptr_t callee)
 {
     /* A call from inside a guard is the runtime's own, to a function that the program defines. But
      * in a sandbox a guard blocks no signals, so the call may also be from a signal handler. */
     bool in_guard = arcprof_current_guard != NULL;
-    if (in_guard && (!arcprof_is_sandboxed() || is_in_runtime(caller)))
+    if (in_guard && (!arcprof_is_sandboxed() || arcprof_is_runtime_code(caller)))
         return NULL;
     if (is_prepared(table, caller, callee))
         return admit(table, caller, callee) ? NULL : table;

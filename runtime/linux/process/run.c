@@ -21,9 +21,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A writer that has been stopped, by a debugger say, must not hold up the others for ever. */
-enum { WRITER_PATIENCE_SECONDS = 10 };
-
 static atomic_bool finished;
 
 static struct arcprof_run_state *create_run(void)
@@ -48,6 +45,7 @@ static struct arcprof_run_state *create_run(void)
     run->rank = arcprof_paths_rank();
     run->rate = arcprof_rates.weight_per_second;
     run->replaceable = earlier;
+    arcprof_mutex_init(&run->recording_module);
     arcprof_mutex_init(&run->writing);
     arcprof_modules_begin();
     arcprof_process = 0;
@@ -104,18 +102,6 @@ void arcprof_run_prepare_for_sandbox(void)
     arcprof_arena_expect_sandbox(counts_calls ? ROOM_WITH_CALLS : ROOM_WITHOUT_CALLS);
 }
 
-static bool wait_for_other_writers(void)
-{
-    uint64_t deadline = arcprof_clock_ns(CLOCK_MONOTONIC) +
-                        (uint64_t)WRITER_PATIENCE_SECONDS * ARCPROF_NS_PER_SECOND;
-    while (!arcprof_mutex_try(&arcprof_run->writing)) {
-        if (arcprof_clock_ns(CLOCK_MONOTONIC) > deadline)
-            return false;
-        arcprof_pause();
-    }
-    return true;
-}
-
 /* Returns 0 or an errno. One process writes at a time, so no file replaces a later one. */
 static int write_profile(enum arcprof_departure departure)
 {
@@ -123,7 +109,7 @@ static int write_profile(enum arcprof_departure departure)
         return EPERM;
     /* A process that cannot tell whether it is the last must act as if it were. */
     bool is_final = departure != ARCPROF_OTHERS_REMAIN;
-    bool locked = wait_for_other_writers();
+    bool locked = arcprof_run_lock(&arcprof_run->writing);
     int error = 0;
     if (is_final || !arcprof_run->complete) {
         arcprof_run_update_elapsed();

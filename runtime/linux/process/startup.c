@@ -5,6 +5,7 @@
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/settings.h"
+#include "runtime/linux/process/hook_binding.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/sample/join.h"
 #include "runtime/linux/store/current_profile.h"
@@ -67,22 +68,14 @@ static bool is_in_charge(void)
  * will take over the thread pointer, after which our signal handler would crash. */
 static bool program_uses_libc(void)
 {
-    const struct arcprof_image *executable = arcprof_loader_executable();
-    for (size_t i = 0; i < executable->header_count; i++) {
-        if (executable->headers[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *entry = (const void *)(executable->bias + executable->headers[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == DT_NEEDED)
-                return true;
-    }
-    return arcprof_loader_is_static();
+    return arcprof_image_dynamic_entry(arcprof_loader_executable(), DT_NEEDED) ||
+           arcprof_loader_is_static();
 }
 
 static void activate(void)
 {
     arcprof_paths_init();
-    arcprof_memory_init();
+    arcprof_memory_init(arcprof_setting("LD_PRELOAD"));
     arcprof_sampling_init();
     pthread_atfork(before_fork, NULL, after_fork);
     arcprof_thread_join(0);
@@ -101,7 +94,7 @@ bool arcprof_set_up(void)
         arcprof_guard_enter(&guard);
         arcprof_libc();
         arcprof_loader_init();
-        if (is_in_charge() && program_uses_libc())
+        if (is_in_charge() && program_uses_libc() && arcprof_hooks_claim())
             activate();
         arcprof_guard_leave(&guard);
     }
@@ -152,10 +145,14 @@ static void after_destructors(void *unused)
 }
 
 /* glibc runs all destructors from one exit handler, so a handler added now runs after the last of
- * them, in whichever library. musl would not run it. */
+ * them, in whichever library. musl would not run it, nor would the C library of another namespace.
+ */
 static void on_unload(void)
 {
-    if (!gnu_get_libc_version || __cxa_atexit(after_destructors, NULL, NULL) != 0)
+    if (!own_pid) /* an idle copy, in a plugin, may be gone by the time of exit */
+        return;
+    if (!gnu_get_libc_version || arcprof_loader_is_in_other_namespace() ||
+        __cxa_atexit(after_destructors, NULL, NULL) != 0)
         arcprof_finish();
 }
 

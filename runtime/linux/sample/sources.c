@@ -50,8 +50,8 @@ static bool start_perf(struct arcprof_sources *sources)
 static bool start_unasked_perf(struct arcprof_sources *sources)
 {
     sources->perf_is_unasked = true;
-    if (++unasked_events > MOST_UNASKED_EVENTS || syscall(SYS_prctl, (long)GET_SECCOMP_MODE) > 0 ||
-        !start_perf(sources))
+    if (++unasked_events > MOST_UNASKED_EVENTS ||
+        syscall(SYS_prctl, (long)GET_SECCOMP_MODE, 0L, 0L, 0L, 0L) > 0 || !start_perf(sources))
         stop_perf(sources);
     return sources->perf_is_unasked;
 }

@@ -17,11 +17,6 @@ struct stack {
     bool cut;
 };
 
-static bool is_runtime_code(uintptr_t address)
-{
-    return address >= (uintptr_t)arcprof_text_start && address < (uintptr_t)arcprof_text_end;
-}
-
 static uint32_t profiler_frame(void)
 {
     return arcprof_stacks_find_or_add(arcprof_current_profile_peek(), 0, ARCPROF_MARK_PROFILER);
@@ -75,12 +70,12 @@ uint32_t arcprof_walk_stack(struct arcprof_sampler *sampler, const ucontext_t *c
 {
     struct arcprof_stack_walk *walk = &sampler->walk;
     uintptr_t sp = arcprof_context_sp(context);
-    if (is_runtime_code(arcprof_context_pc(context)))
+    if (arcprof_is_runtime_code(arcprof_context_pc(context)))
         return profiler_frame();
     if (last_walk_will_do(sampler, sp))
         return walk->frame;
     struct stack stack = unwind(sampler, context);
-    if (stack.count > 1 && is_runtime_code(stack.frames[1]))
+    if (stack.count > 1 && arcprof_is_runtime_code(stack.frames[1]))
         return profiler_frame();
     note_stack_size(walk->stack_top - sp);
     arcprof_modules_record(stack.frames[0]);

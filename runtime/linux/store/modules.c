@@ -5,18 +5,15 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/store/arena.h"
-#include "runtime/linux/store/paths.h"
+#include "runtime/linux/store/module_path.h"
+#include "runtime/linux/store/run_state.h"
 #include "runtime/linux/unwind/table.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <string.h>
-#include <sys/auxv.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     MAX_LOADED = 4096,
@@ -37,13 +34,12 @@ struct module {
     atomic_bool has_arcs; /* if it is a plugin, it is then in the plugin set */
 };
 
-/* Changed under modules_lock, and read without it. */
+/* These are changed under modules_lock, and read without it. */
 static struct module modules[MAX_LOADED];
 static atomic_uint module_count, layout, generation;
 static _Alignas(8) _Atomic uint64_t plugin_set;
 static unsigned held_count;
 static uint64_t held_bytes;
-static char path[PATH_MAX];
 
 static uint64_t mix(uint64_t value)
 {
@@ -51,7 +47,8 @@ static uint64_t mix(uint64_t value)
     return value ^ value >> 32;
 }
 
-/* Tells apart modules that have had the same addresses. */
+/* Returns a hash of the build id, or else of the name. It tells apart modules that have had the
+ * same addresses. */
 static uint64_t identity_of(const struct arcprof_image *image)
 {
     const unsigned char *bytes = image->build_id;
@@ -81,47 +78,6 @@ static struct module *find_module(const struct arcprof_image *image)
     return NULL;
 }
 
-static bool find_executable_path(struct arcprof_text *text)
-{
-    ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
-    /* That is the loader's own file if it was run by name, with the program as its argument. */
-    bool run_by_loader = getauxval(AT_BASE) == 0 && !arcprof_loader_is_static();
-    if (length <= 0 || run_by_loader)
-        return false;
-    path[text->length = (size_t)length] = '\0';
-    return true;
-}
-
-/* A relative name was relative to the directory of that moment: most likely this or the first. */
-static bool find_path_from_here(struct arcprof_text *text, const char *name)
-{
-    if (faccessat(AT_FDCWD, name, F_OK, 0) != 0 || !getcwd(path, sizeof path))
-        return false;
-    text->length = strlen(path);
-    arcprof_text_add(text, "/");
-    arcprof_text_add(text, name);
-    return true;
-}
-
-/* Leaves the module's file name in `path`, and returns its length. */
-static size_t find_path(const struct arcprof_image *image)
-{
-    struct arcprof_text text = ARCPROF_TEXT(path);
-    const char *name = image->name;
-    if (image->start == arcprof_loader_executable()->start) {
-        if (find_executable_path(&text))
-            return text.length;
-        name = (const char *)getauxval(AT_EXECFN);
-    }
-    if (strncmp(name, "./", 2) == 0)
-        name += 2;
-    if (name[0] == '/' || strcmp(name, ARCPROF_VDSO_NAME) == 0)
-        arcprof_text_add(&text, name);
-    else if (!find_path_from_here(&text, name))
-        arcprof_paths_add_absolute(&text, name);
-    return text.length;
-}
-
 /* Notes that another module may take the addresses of one that has been unloaded. */
 static void give_up_addresses(const struct module *module)
 {
@@ -135,7 +91,7 @@ static struct module *add_module(const struct arcprof_image *image)
     struct module *module = NULL;
     for (unsigned i = 0; i < module_count; i++) {
         if (modules[i].start < image->end && image->start < modules[i].end) {
-            modules[i].end = 0; /* unloaded unseen, or replaced before we could hold it */
+            modules[i].end = 0; /* it was unloaded, and its range was not held */
             give_up_addresses(&modules[i]);
             arcprof_unwind_forget();
         }
@@ -152,9 +108,11 @@ static struct module *add_module(const struct arcprof_image *image)
     module->has_arcs = false;
     module->plugin_hash =
         arcprof_loader_is_original(image) ? 0 : mix(module->identity + mix(image->start));
-    find_path(image);
-    arcprof_unwind_table_init(&module->unwind, image->bias, image->headers, image->header_count,
-                              path);
+    module->unwind = (struct arcprof_unwind_table){0};
+    if (!arcprof_is_sandboxed())
+        arcprof_unwind_table_init(
+            &module->unwind, image->bias, image->headers, image->header_count,
+            arcprof_image_header(image, PT_GNU_EH_FRAME) ? NULL : arcprof_module_path(image));
     module->end = image->end;
     return module;
 }
@@ -179,7 +137,7 @@ const struct arcprof_unwind_table *arcprof_modules_unwind_table(uintptr_t addres
     return module ? &module->unwind : NULL;
 }
 
-/* It follows the path, where readers do not look. */
+/* A MODULE block ends with the module's identity, after the path, where readers do not look. */
 static uint64_t *identity_in(const struct arcprof_module_block *record)
 {
     return (uint64_t *)((uintptr_t)record + record->block.size) - 1;
@@ -187,7 +145,8 @@ static uint64_t *identity_in(const struct arcprof_module_block *record)
 
 static void publish(const struct arcprof_image *image, uint32_t in_layout, uint16_t flags)
 {
-    size_t path_size = find_path(image);
+    const char *path = arcprof_module_path(image);
+    size_t path_size = arcprof_length(path);
     size_t id_size = image->build_id ? image->build_id_size : ARCPROF_CODE_ID_SIZE;
     struct arcprof_module_block *record =
         (void *)arcprof_arena_add_record(sizeof *record + id_size + path_size + sizeof(uint64_t));
@@ -201,14 +160,15 @@ static void publish(const struct arcprof_image *image, uint32_t in_layout, uint1
     record->end = image->end;
     record->bias = image->bias;
     if (image->build_id)
-        memcpy(record + 1, image->build_id, id_size);
+        arcprof_copy(record + 1, image->build_id, id_size);
     else
         arcprof_code_id_of(image, (uint8_t *)(record + 1));
-    memcpy((char *)(record + 1) + id_size, path, path_size);
+    arcprof_copy((char *)(record + 1) + id_size, path, path_size);
     *identity_in(record) = identity_of(image);
     arcprof_block_publish(&record->block, ARCPROF_BLOCK_MODULE);
 }
 
+/* What a layout has at a module's addresses: nothing, that module, or a different one. */
 enum fit { VACANT, PRESENT, OCCUPIED };
 
 static enum fit fit_beside(const struct module *module, const struct arcprof_module_block *record)
@@ -230,29 +190,37 @@ static enum fit fit_in_layout(const struct module *module, uint32_t in_layout)
     return fit;
 }
 
-/* The first layout in which no loaded module's addresses mean something else. */
+/* Returns the first layout in which no loaded module's addresses belong to a different module. */
 static uint32_t find_layout(void)
 {
-    static bool unsuitable[MAX_LAYOUTS + 1];
-    memset(unsuitable, 0, sizeof unsuitable);
+    /* A layout is unsuitable if its entry is this search's number, so nothing needs clearing. */
+    static uint32_t unsuitable[MAX_LAYOUTS + 1], search;
+    search++;
     struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
     for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)
         for (const struct module *module = modules; module < modules + module_count; module++)
-            unsuitable[record->space] |= fit_beside(module, record) == OCCUPIED;
+            if (fit_beside(module, record) == OCCUPIED)
+                unsuitable[record->space] = search;
     uint32_t candidate = 1;
-    while (candidate < MAX_LAYOUTS && unsuitable[candidate])
+    while (candidate < MAX_LAYOUTS && unsuitable[candidate] == search)
         candidate++;
     return candidate;
 }
 
-/* If the module's addresses mean something else in this layout, moves to one where they do not.
- * Threads then take other thread profiles, and meet again the modules that they need. */
+/* If the module's addresses belong to a different module in this layout, the process moves to
+ * another. Its threads then take new thread profiles, and record again the modules that they use.
+ * The mutex keeps two processes from giving one range of a layout to different modules. */
 static void record_in_a_layout(struct module *module, const struct arcprof_image *image)
 {
-    if (fit_in_layout(module, layout) == OCCUPIED)
-        layout = find_layout();
-    if (fit_in_layout(module, layout) == VACANT)
-        publish(image, layout, 0);
+    if (fit_in_layout(module, layout) != PRESENT) {
+        bool is_locked = arcprof_run_lock(&arcprof_run->recording_module);
+        if (fit_in_layout(module, layout) == OCCUPIED)
+            layout = find_layout();
+        if (fit_in_layout(module, layout) == VACANT)
+            publish(image, layout, 0);
+        if (is_locked)
+            pthread_mutex_unlock(&arcprof_run->recording_module);
+    }
     module->layout = layout;
 }
 
@@ -320,14 +288,20 @@ struct arcprof_module_state arcprof_modules_state(void)
     return state;
 }
 
-/* The next plugin would get the same addresses, and the hook would add its calls to these. */
+static bool may_hold(uintptr_t size)
+{
+    if (held_count == MAX_HELD || arcprof_is_sandboxed())
+        return false;
+    uint64_t limit = arcprof_limit(RLIMIT_AS);
+    return held_bytes + size <= (limit < SIZE_MAX ? limit : SIZE_MAX) / HELD_SHARE;
+}
+
+/* Keeps an unloaded module's range mapped. Otherwise the next plugin would get the same addresses,
+ * and the hook would add its calls to this module's. */
 static void hold_addresses(const struct module *module, uintptr_t end)
 {
-    uint64_t limit = arcprof_limit(RLIMIT_AS);
     uintptr_t start = module->start - module->start % arcprof_page_size();
-    if (held_count < MAX_HELD &&
-        held_bytes + (end - start) <= (limit < SIZE_MAX ? limit : SIZE_MAX) / HELD_SHARE &&
-        arcprof_reserve(start, end - start)) {
+    if (may_hold(end - start) && arcprof_reserve(start, end - start)) {
         held_count++;
         held_bytes += end - start;
     } else {

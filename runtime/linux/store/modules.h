@@ -33,10 +33,10 @@ void arcprof_modules_record(uintptr_t address);
 /* Does the same for an address in an arc, and adds the module to the plugin set if it is one. */
 void arcprof_modules_record_for_arcs(uintptr_t address);
 
-/* True if the function above has nothing left to do for `address` in a layout. This needs no guard.
- */
+/* True if the function above has nothing to do for `address` in a layout. This needs no guard. */
 bool arcprof_modules_ready_for_arcs(uintptr_t address, uint32_t in_layout);
 
+/* Finds the unwind table of the module at an address, for the stack walker. */
 arcprof_unwind_lookup arcprof_modules_unwind_table;
 
 /* Forgets the modules that have been unloaded, and keeps others from taking their addresses. */

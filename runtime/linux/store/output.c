@@ -1,7 +1,6 @@
 #include "runtime/linux/store/output.h"
 
-#include "gmon/format/arena_format.h"
-#include "gmon/format/mon_format.h"
+#include "gmon/format/overwrite.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
@@ -12,26 +11,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
-
-/* A mon.out has no magic number, so its header must agree with its size. In an executable or in
- * text, those bytes give a range that runs backwards or more call records than would fit. */
-static bool starts_like_a_profile(int fd, uint64_t size)
-{
-    union {
-        char magic[8];
-        struct gmon_mon_header mon;
-    } start;
-    if (pread(fd, &start, sizeof start, 0) != sizeof start)
-        return false;
-    uint64_t calls_end =
-        sizeof start.mon + (uint64_t)start.mon.call_count * sizeof(struct gmon_mon_call);
-    return memcmp(start.magic, "gmon\1\0\0\0", sizeof start.magic) == 0 ||
-           memcmp(start.magic, ARCPROF_ARENA_MAGIC, sizeof start.magic) == 0 ||
-           (start.mon.low < start.mon.high && calls_end <= size &&
-            (size - calls_end) % GMON_MON_BIN_SIZE == 0 &&
-            size - calls_end <= start.mon.high - start.mon.low && start.mon.low % 2 == 0);
-}
 
 /* True if writing `path` would destroy something other than a profile, or if we cannot tell. */
 static bool holds_other_data(const char *path)
@@ -44,11 +25,10 @@ static bool holds_other_data(const char *path)
     int fd = openat(AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno != ENOENT;
-    /* Another run may have replaced the file since the first look. */
-    bool is_profile =
-        fstat(fd, &status) == 0 && starts_like_a_profile(fd, (uint64_t)status.st_size);
+    uint8_t head[GMON_HEAD_SIZE];
+    long size = syscall(SYS_read, fd, head, sizeof head);
     arcprof_close(fd);
-    return !is_profile;
+    return size < 0 || !gmon_profile_may_replace(path, head, (size_t)size);
 }
 
 struct arcprof_output *arcprof_output_open(const char *path)

@@ -22,6 +22,7 @@ struct arcprof_run_state {
     atomic_uint profile_count, child_count;
     atomic_uint numbered_threads; /* not counting main threads */
     atomic_bool first_has_ended;
+    pthread_mutex_t recording_module;        /* held by a process that is adding a MODULE block */
     pthread_mutex_t writing;                 /* held by the process that is writing the profile */
     bool complete;                           /* the last process has written the profile */
     struct arcprof_file_version replaceable; /* the profile of an earlier run, or our own */
@@ -35,6 +36,13 @@ extern uint32_t arcprof_process;
 
 /* The id of this process, or 0 if it was forked in a sandbox, where it may not ask. */
 extern uint32_t arcprof_pid;
+
+/* Takes one of the run's mutexes. A holder that has been stopped, by a debugger say, must not hold
+ * up the others for ever, so this returns false after some seconds, and sooner in a sandbox. */
+bool arcprof_run_lock(pthread_mutex_t *mutex);
+
+/* True unless taking a mutex may need a system call that is forbidden. */
+bool arcprof_run_may_use_mutexes(void);
 
 /* Stores the time since the run began in the arena's RUN block. */
 void arcprof_run_update_elapsed(void);

@@ -52,16 +52,6 @@ uint32_t arcprof_thread_number_take(bool is_main)
     return 2 + other_threads++;
 }
 
-/* musl makes a system call when a thread first takes a robust mutex. */
-static bool may_use_mutex(void)
-{
-#ifdef __GLIBC__
-    return true;
-#else
-    return !arcprof_is_sandboxed();
-#endif
-}
-
 void arcprof_thread_profiles_keep_processes_apart(void)
 {
     distinct_processes = UINT32_MAX;
@@ -103,7 +93,7 @@ static uint16_t sandbox_flag(void)
 
 static bool take_over(struct arcprof_thread_profile *profile, const struct arcprof_thread_key *key)
 {
-    if (!matches(profile, key) || !profile->has_owner_mutex || !may_use_mutex() ||
+    if (!matches(profile, key) || !profile->has_owner_mutex || !arcprof_run_may_use_mutexes() ||
         !arcprof_mutex_try(&profile->owner))
         return false;
     /* Its last owner may have changed the plugin set since the first look. */
@@ -137,7 +127,7 @@ struct arcprof_thread_profile *arcprof_thread_profile_create(const struct arcpro
     profile->plugin_set = key->modules.plugin_set;
     if (key->number != 0 && !arcprof_is_sandboxed())
         profile->tid = (uint32_t)syscall(SYS_gettid);
-    profile->has_owner_mutex = may_use_mutex();
+    profile->has_owner_mutex = arcprof_run_may_use_mutexes();
     if (profile->has_owner_mutex) {
         arcprof_mutex_init(&profile->owner);
         arcprof_mutex_try(&profile->owner);

@@ -3,7 +3,6 @@
 #include "runtime/linux/os/sandbox.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -29,9 +28,8 @@ enum pointer_encoding {
 
 static bool is_under_valgrind;
 
-void arcprof_memory_init(void)
+void arcprof_memory_init(const char *preloaded)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
     is_under_valgrind = preloaded && strstr(preloaded, "/vgpreload_core-");
 }
 

@@ -14,8 +14,8 @@ struct arcprof_memory {
     uintptr_t last_bytes[ARCPROF_KNOWN_PAGES];
 };
 
-/* Chooses how to probe. Call it at start, before the program can change its environment. */
-void arcprof_memory_init(void);
+/* Chooses how to probe. `preloaded` is the value that LD_PRELOAD had at start, or NULL. */
+void arcprof_memory_init(const char *preloaded);
 
 /* Asks the kernel whether the page of `address` is readable, and remembers a yes. In a sandbox the
  * answer is always no. */

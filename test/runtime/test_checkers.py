@@ -1,0 +1,22 @@
+"""Valgrind and ThreadSanitizer find nothing to report in a correct program that is profiled."""
+
+import pytest
+
+from support.commands import CASES, arcprof, build_case, run
+from support.report_text import call_graph
+from support.scenarios import LINKS, PROGRAMS
+
+
+@pytest.mark.parametrize("link", ["archive", "shared"])
+@pytest.mark.parametrize("flags, prefix", [
+    ([], ["valgrind", "-q"]), (["-fsanitize=thread"], ["setarch", "-R"])], ids=["valgrind", "tsan"])
+def test_no_false_report(flags: list[str], prefix: list[str], link: str) -> None:
+    for number in range(4):
+        # With no constructor, the runtime first meets each plugin in a thread of its own.
+        run("gcc", "-g", "-pg", "-fPIC", "-shared", f"-I{CASES}", f"-DWORKER=worker{number}",
+            "-Dconstructor=unused", PROGRAMS / "plugin.c", "-o", f"plugin{number}.so")
+    program = build_case(PROGRAMS / "checked.c", "-D_GNU_SOURCE", *flags, runtime=LINKS[link])
+    assert not run(*prefix, program, "threads_and_plugins", env={"ARCPROF_OUT": "out"}).stderr
+    graph = call_graph(arcprof("-b", program, "out").stdout)
+    assert [graph[f"worker{number}"].calls for number in range(4)] == [100] * 4
+    assert graph["use_plugin"].children_seconds > 0
