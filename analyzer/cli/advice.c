@@ -1,17 +1,17 @@
 #include "analyzer/cli/advice.h"
 
+#include "analyzer/base/sort.h"
 #include "analyzer/cli/latest_run.h"
-#include "gmon/model/histogram.h"
 
 #include <inttypes.h>
 
 /* Bins wider than glibc's are worth a notice once this share of the samples is in doubt. */
 #define DOUBTFUL_SHARE 0.2
-enum { USUAL_BIN_BYTES = 4 };
-/* For each sample. At this, pooling has tripled the error of a share. */
+/* At this much added variance for each sample, pooling has tripled the error of a share. */
 #define BLURRING_VARIANCE 8.0
+#define MOST_FOLDED_NOTICES 5
 
-/* NULL unless `path` is a profile that needs no executable to be read. */
+/* Returns NULL unless `path` is a profile that needs no executable to be read. */
 static struct gmon_profile *peek(const char *path)
 {
     g_autoptr(GmonProfile) profile = gmon_profile_new();
@@ -80,41 +80,9 @@ bool advice_on_missing_profile(const struct image *executable, GError **error)
                      cause);
 }
 
-struct sample_survey {
-    double total, doubtful; /* the latter are in wide bins that hold several functions */
-    uint64_t widest;
-};
-
-static struct sample_survey survey_samples(const struct gmon_profile *profile,
-                                           const struct image *image)
-{
-    struct sample_survey survey = {0};
-    for (guint i = 0; i < profile->frames->len; i++)
-        survey.total += (double)GMON_FRAME(profile, i)->weight;
-    for (guint i = 0; i < profile->histograms->len; i++) {
-        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        bool wide = image && gmon_histogram_first_width(histogram) > USUAL_BIN_BYTES;
-        for (guint n = 0; n < histogram->bins->len; n++) {
-            const struct gmon_bin *bin = GMON_BIN(histogram, n);
-            survey.total += (double)bin->count;
-            if (!wide)
-                continue;
-            uint64_t start = gmon_histogram_edge(histogram, bin->index);
-            uint64_t end = gmon_histogram_edge(histogram, bin->index + 1);
-            uint32_t second = image_symbol_from(image, start) + 1;
-            if (second < image->symbol_count && image->symbols[second].address < end) {
-                survey.doubtful += (double)bin->count;
-                survey.widest = MAX(survey.widest, end - start);
-            }
-        }
-    }
-    return survey;
-}
-
-static void advise_on_samples(const struct inputs *inputs)
+static void advise_on_samples(const struct inputs *inputs, struct sample_survey survey)
 {
     const struct gmon_profile *profile = inputs->profile;
-    struct sample_survey survey = survey_samples(profile, inputs->executable);
     if (survey.total == 0 && profile->threads->len)
         gmon_notice(inputs->notices, "no time was sampled: the run was too short; make it longer, "
                                      "or sample faster with ARCPROF_HZ=10000");
@@ -129,11 +97,11 @@ static void advise_on_samples(const struct inputs *inputs)
         gmon_notice(inputs->notices,
                     "the buffer was too small to keep samples apart, so bins grew too wide to tell "
                     "small functions apart; enlarge it");
-    else if (survey.doubtful > survey.total * DOUBTFUL_SHARE)
+    else if (survey.in_shared_bins > survey.total * DOUBTFUL_SHARE)
         gmon_notice(inputs->notices,
                     "bins of %" PRIu64 " bytes are too wide to tell functions apart: %.0f%% of the "
                     "samples were shared out among neighbours by size; record with more bins",
-                    survey.widest, 100 * survey.doubtful / survey.total);
+                    survey.widest_shared_bin, 100 * survey.in_shared_bins / survey.total);
 }
 
 static void advise_on_calls(const struct inputs *inputs)
@@ -154,24 +122,76 @@ static void advise_on_calls(const struct inputs *inputs)
 static bool names_any_function(const struct image *image)
 {
     for (uint32_t i = 0; i < image->symbol_count; i++)
-        if (image->symbols[i].is_function && !strpbrk(image->symbols[i].name, "@<"))
+        if (image->symbols[i].is_function && image->symbols[i].kind != SYMBOL_PLT_STUB)
             return true;
     return false;
 }
 
-bool advice_on_inputs(const struct inputs *inputs, GError **error)
+#define STRIPPED_MESSAGE                                                                           \
+    "%s is stripped and has no symbols for its functions; name a copy that is not stripped, or "   \
+    "give its debug file's folder with --debug-dir, or an nm listing with -S"
+
+bool advice_on_symbols(const struct inputs *inputs, GError **error)
 {
     const struct image *image = inputs->executable;
-    if (image && image->stripped) {
-        g_autofree char *message = g_strdup_printf(
-            "%s is stripped and has no symbols for its functions; name a copy that is not "
-            "stripped, or give its debug file's folder with --debug-dir, or an nm listing with -S",
-            image->path);
-        if (!inputs->profile->frames->len && !names_any_function(image))
-            return gmon_fail(error, GMON_ERROR_INPUT, "%s", message);
-        gmon_notice(inputs->notices, "%s", message);
+    return !image || !image->stripped || inputs->profile->frames->len > 0 ||
+           gmon_profile_has_names(inputs->profile) || names_any_function(image) ||
+           gmon_fail(error, GMON_ERROR_INPUT, STRIPPED_MESSAGE, image->path);
+}
+
+static uint64_t heaviest_first(const void *rows, uint32_t row)
+{
+    return descending(((const struct graph_row *)rows)[row].self);
+}
+
+/* Identical functions that share one copy of their code cannot be told apart. Only the user's own
+ * code gets a notice, since a library may have thousands of them. */
+static void advise_on_folded_functions(const struct graph *graph, GPtrArray *notices)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < graph->row_count; i++) {
+        const struct function *function = graph_function(graph, i);
+        const struct graph_row *row = &graph->rows[i];
+        if (function->kind == FUNCTION_SYMBOL && (row->self > 0 || row->calls > 0) &&
+            graph_row_passes(row, FILTER_FLAT) && graph_row_module(graph, i)->is_own_code &&
+            module_folded_names(graph_row_module(graph, i), function->symbol))
+            g_array_append_val(rows, i);
     }
+    sort_by_key((uint32_t *)rows->data, rows->len, heaviest_first, graph->rows);
+    for (guint i = 0; i < MIN(rows->len, MOST_FOLDED_NOTICES); i++) {
+        uint32_t row = g_array_index(rows, uint32_t, i);
+        gmon_notice(
+            notices, "%s also stands for %s, whose identical code was folded into it",
+            graph_row_name(graph, row),
+            module_folded_names(graph_row_module(graph, row), graph_function(graph, row)->symbol));
+    }
+    if (rows->len > MOST_FOLDED_NOTICES)
+        gmon_notice(notices, "%u lighter rows stand for several functions too",
+                    rows->len - MOST_FOLDED_NOTICES);
+    if (rows->len > 0)
+        gmon_notice(notices,
+                    "to keep identical functions apart, compile with -fno-ipa-icf and link "
+                    "without --icf");
+}
+
+void advice_on_graph(const struct inputs *inputs, const struct graph *graph)
+{
+    const struct resolved_profile *profile = graph->profile;
+    const struct module *module = resolved_module(profile, profile->named_module);
+    if (module->stripped)
+        gmon_notice(inputs->notices, STRIPPED_MESSAGE,
+                    inputs->executable ? inputs->executable->path : module->name);
     advise_on_calls(inputs);
-    advise_on_samples(inputs);
-    return true;
+    advise_on_samples(inputs, profile->survey);
+    advise_on_folded_functions(graph, inputs->notices);
+}
+
+void advice_on_idle_functions(const struct resolved_profile *profile)
+{
+    const struct module *module = resolved_module(profile, GMON_EXECUTABLE);
+    if (module->origin == MODULE_FROM_STORED_NAMES && !module->has_every_function)
+        gmon_notice(profile->notices,
+                    "the profile stores only the functions of %s that ran; for the others, name "
+                    "the executable",
+                    module->name);
 }

@@ -3,15 +3,22 @@
 #define ANALYZER_CLI_ADVICE_H
 
 #include "analyzer/cli/inputs.h"
+#include "analyzer/graph/graph.h"
 
-/* Each of these two sets `error` and returns false. */
-/* `failure` says why `path` did not open. `first_profile` may be NULL. */
+/* Explains why the executable `path` did not open, which `failure` says in short. `first_profile`
+ * may be NULL. Sets `error` and returns false. */
 bool advice_on_executable(const char *path, const char *first_profile, const GError *failure,
                           GError **error);
-/* `executable` may be NULL. */
+/* Explains why there is no profile. `executable` may be NULL. Sets `error` and returns false. */
 bool advice_on_missing_profile(const struct image *executable, GError **error);
 
-/* Adds notices on what the inputs lack. Fails if nothing in them could be given a name. */
-bool advice_on_inputs(const struct inputs *inputs, GError **error);
+/* Adds a notice if the executable is stripped. Fails if nothing in it could be given a name. */
+bool advice_on_symbols(const struct inputs *inputs, GError **error);
+
+/* Adds notices on what the profile lacks, and on rows that stand for several functions. */
+void advice_on_graph(const struct inputs *inputs, const struct graph *graph);
+
+/* For a report that lists functions which never ran: adds a notice if they are not known. */
+void advice_on_idle_functions(const struct resolved_profile *profile);
 
 #endif

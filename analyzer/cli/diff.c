@@ -4,6 +4,8 @@
 #include "analyzer/cli/graph_options.h"
 #include "analyzer/cli/output.h"
 #include "analyzer/cli/read_options.h"
+#include "analyzer/graph/build.h"
+#include "analyzer/graph/filter/near_names.h"
 #include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/formats.h"
 
@@ -107,12 +109,26 @@ static bool load_side(struct diff *diff, enum side side, GError **error)
     char **operands = call->operands + count * side;
     if (!inputs_load(inputs, call, count == 2 ? operands[0] : NULL, operands + count - 1, 1,
                      error) ||
-        !output_check_report(call, diff->output, error) || !advice_on_inputs(inputs, error))
+        !output_check_report(call, diff->output, error) || !advice_on_symbols(inputs, error))
         return false;
     cli_progress("building the call graph");
     diff->graphs[side] =
         graph_build(inputs->profile, inputs->program, &diff->options, inputs->notices, error);
+    if (diff->graphs[side])
+        advice_on_graph(inputs, diff->graphs[side]);
     return diff->graphs[side];
+}
+
+/* A symspec may name a function that only one build has, but not one that neither has. */
+static bool check_symspecs(const struct diff *diff, GError **error)
+{
+    const struct graph *old = diff->graphs[SIDE_OLD], *new = diff->graphs[SIDE_NEW];
+    for (guint i = 0; i < new->unmatched->len; i++)
+        if (g_ptr_array_find_with_equal_func(old->unmatched, new->unmatched->pdata[i], g_str_equal,
+                                             NULL))
+            return fail_with_near_names(new->profile, &new->selection->tables,
+                                        new->unmatched->pdata[i], error);
+    return true;
 }
 
 /* A gate that has nothing to go by would pass every build. */
@@ -150,7 +166,8 @@ static bool write_output(FILE *stream, void *context, GError **error)
 
 static bool run(struct diff *diff, GError **error)
 {
-    if (!load_side(diff, SIDE_OLD, error) || !load_side(diff, SIDE_NEW, error))
+    if (!load_side(diff, SIDE_OLD, error) || !load_side(diff, SIDE_NEW, error) ||
+        !check_symspecs(diff, error))
         return false;
     if (diff->graphs[SIDE_OLD]->measured != diff->graphs[SIDE_NEW]->measured)
         gmon_notice(diff->inputs[SIDE_OLD].notices,
@@ -177,7 +194,7 @@ static bool report_regression(const struct diff *diff, const struct compared_fun
                 function->calls[SIDE_NEW], function->calls[SIDE_OLD]);
     if (time)
         cli_say("regression: %s: %.3f %s, up from %.3f", name->str, function->self[SIDE_NEW],
-                diff->graphs[SIDE_NEW]->unit, function->self[SIDE_OLD]);
+                diff->graphs[SIDE_NEW]->metric.unit, function->self[SIDE_OLD]);
     return true;
 }
 
@@ -228,7 +245,7 @@ const struct cli_command command_diff = {
                     "Lists the changes in self time, total time and calls, the largest first.\n",
     .sections = sections,
     .request_size = sizeof(struct diff),
-    .defaults = &(const struct diff){.output = "-"},
+    .defaults = &(const struct diff){.output = "-", .options.unmatched = UNMATCHED_IS_LISTED},
     .run = run_diff,
     .clear = clear_diff,
 };

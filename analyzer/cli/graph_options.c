@@ -22,8 +22,8 @@ static bool set_style(void *target, const struct cli_setting *setting, GError **
 {
     struct graph_options *graph = target;
     const char *style = setting->argument;
-    graph->raw_names = false;
-    graph->demangle_style = style;
+    graph->resolve.raw_names = false;
+    graph->resolve.demangle_style = style;
     return !style || cplus_demangle_name_to_style(style) != unknown_demangling ||
            gmon_fail(error, GMON_ERROR_USAGE,
                      "unknown demangling style '%s': use auto, gnu-v3, rust, dlang, gnat or java",
@@ -43,22 +43,24 @@ const struct cli_option graph_options[] = {
      .value = EXCLUDES(FILTER_GRAPH) | EXCLUDES(FILTER_TIME)},
     {'k', NULL, "FROM/TO", "drop the calls from FROM to TO", .set = add_symspec,
      .value = EXCLUDES(FILTER_ARCS)},
-    {0, "thread", "NAME", NULL, CLI_FIELD(struct graph_options, threads)},
-    {0, "process", "NAME", NULL, CLI_FIELD(struct graph_options, processes)},
-    {0, "module", "NAME", "only these; may be repeated", CLI_FIELD(struct graph_options, modules)},
+    {0, "thread", "NAME", NULL, CLI_FIELD(struct graph_options, selection.threads)},
+    {0, "process", "NAME", NULL, CLI_FIELD(struct graph_options, selection.processes)},
+    {0, "module", "NAME", "only these; may be repeated",
+     CLI_FIELD(struct graph_options, selection.modules)},
     {0, "by", "thread|process|module", "one row for each, in place of its functions",
      .set = cli_set_choice, .offset = offsetof(struct graph_options, grouping),
      .value = GROUP_BY_THREAD},
-    {'l', "line", NULL, "rows for source lines", CLI_FIELD(struct graph_options, by_line),
+    {'l', "line", NULL, "rows for source lines", CLI_FIELD(struct graph_options, resolve.by_line),
      .abbreviation = "l"},
-    {0, "inlines", NULL, "rows for inlined functions", CLI_FIELD(struct graph_options, inlines)},
+    {0, "inlines", NULL, "rows for inlined functions",
+     CLI_FIELD(struct graph_options, resolve.inlines)},
     {0, "clones", NULL, "rows for a compiler's clones (f.isra.0, f.cold)",
-     CLI_FIELD(struct graph_options, clones_apart)},
+     CLI_FIELD(struct graph_options, resolve.clones_apart)},
     {'c', "static-call-graph", NULL, "add the calls that the code could make",
-     CLI_FIELD(struct graph_options, static_calls)},
+     CLI_FIELD(struct graph_options, resolve.static_calls)},
     {0, "demangle", "[STYLE]", NULL, .set = set_style},
     {0, "no-demangle", NULL, "readable names (the default), or raw ones",
-     CLI_FIELD(struct graph_options, raw_names)},
+     CLI_FIELD(struct graph_options, resolve.raw_names)},
     {0},
 };
 
@@ -68,9 +70,9 @@ void graph_options_clear(struct graph_options *graph)
         g_clear_pointer(&graph->filters[i].include, g_ptr_array_unref);
         g_clear_pointer(&graph->filters[i].exclude, g_ptr_array_unref);
     }
-    g_clear_pointer(&graph->threads, g_ptr_array_unref);
-    g_clear_pointer(&graph->processes, g_ptr_array_unref);
-    g_clear_pointer(&graph->modules, g_ptr_array_unref);
+    g_clear_pointer(&graph->selection.threads, g_ptr_array_unref);
+    g_clear_pointer(&graph->selection.processes, g_ptr_array_unref);
+    g_clear_pointer(&graph->selection.modules, g_ptr_array_unref);
 }
 
 static bool set_directory(void *target, const struct cli_setting *setting, GError **error)
@@ -93,6 +95,6 @@ const struct cli_option symbol_options[] = {
 
 void graph_options_prepare_inputs(const struct graph_options *graph, struct inputs *inputs)
 {
-    inputs->processes_apart = graph->processes || graph->grouping == GROUP_BY_PROCESS;
-    inputs->threads_apart = graph->threads || graph->grouping == GROUP_BY_THREAD;
+    inputs->processes_apart = graph->selection.processes || graph->grouping == GROUP_BY_PROCESS;
+    inputs->threads_apart = graph->selection.threads || graph->grouping == GROUP_BY_THREAD;
 }

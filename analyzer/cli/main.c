@@ -8,11 +8,12 @@
 #include <string.h>
 
 extern const struct cli_command command_report, command_record, command_diff, command_merge,
-    command_merge_stream, command_rewrite, command_overlap, command_prof, command_dump;
+    command_merge_stream, command_rewrite, command_overlap, command_prof, command_dump,
+    command_pack;
 
 static const struct cli_command *const commands[] = {
-    &command_report,  &command_record,  &command_diff, &command_merge, &command_merge_stream,
-    &command_rewrite, &command_overlap, &command_prof, &command_dump,
+    &command_report,       &command_record,  &command_pack,    &command_diff, &command_merge,
+    &command_merge_stream, &command_rewrite, &command_overlap, &command_prof, &command_dump,
 };
 
 static bool runs_as_gprof(char **argv)

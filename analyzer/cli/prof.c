@@ -1,9 +1,10 @@
 /* arcprof prof: the classic flat profile. */
-#include "analyzer/report/prof.h"
+#include "analyzer/report/prof/prof.h"
 
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/inputs.h"
 #include "analyzer/cli/read_options.h"
+#include "analyzer/resolve/resolve.h"
 
 struct prof_request {
     struct prof_options options;
@@ -27,18 +28,27 @@ static const struct cli_section sections[] = {
     {0},
 };
 
-static bool load(struct inputs *inputs, const struct cli_call *call, GError **error)
+static bool write_report(struct prof_request *request, const struct cli_call *call, GError **error)
 {
+    struct inputs *inputs = &request->inputs;
     inputs->classic_defaults = true;
     if (!inputs_open(inputs, call, error))
         return false;
-    const struct image *image = inputs->executable;
-    return (image && image->symbol_count > 0 && !image->stripped) ||
-           gmon_fail(error, GMON_ERROR_INPUT,
-                     "%s has no symbols; name an executable that is not stripped",
-                     image                 ? image->path
-                     : call->operand_count ? call->operands[0]
-                                           : "a.out");
+    g_autoptr(ResolvedProfile) profile =
+        resolve_profile(inputs->profile, inputs->program,
+                        &(struct resolve_options){.no_callers = true}, call->notices, error);
+    if (!profile)
+        return false;
+    const struct module *module = resolved_module(profile, profile->named_module);
+    if (module->symbol_count == 0 || (module->stripped && !inputs->profile->run.recorded))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "%s has no symbols; name an executable that is not stripped",
+                         inputs->executable ? inputs->executable->path : module->name);
+    g_autoptr(Selection) selection = selection_new(profile, &(struct selection_options){0}, error);
+    cli_progress(NULL);
+    if (selection)
+        report_write_prof(selection, &request->options, stdout);
+    return selection;
 }
 
 static int run_prof(void *target, const struct cli_call *call)
@@ -48,13 +58,9 @@ static int run_prof(void *target, const struct cli_call *call)
     if (call->operand_count > 2)
         return cli_bad_usage("prof", "prof takes one profile; add several up with 'arcprof merge'");
     GError *error = NULL;
-    bool loaded = load(inputs, call, &error);
-    cli_progress(NULL);
-    if (loaded)
-        report_write_prof(inputs->profile, inputs->program, inputs->executable, &request->options,
-                          call->notices, stdout);
+    bool written = write_report(request, call, &error);
     int status = cli_finish(call, error);
-    if (loaded && inputs->profile->partial)
+    if (written && inputs->profile->partial)
         status = CLI_BAD_INPUT;
     inputs_clear(inputs);
     return status;

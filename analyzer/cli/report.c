@@ -3,6 +3,7 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/output.h"
 #include "analyzer/cli/report_request.h"
+#include "analyzer/graph/build.h"
 #include "analyzer/report/summary.h"
 #include "gmon/write/save.h"
 
@@ -19,9 +20,9 @@ struct job {
 static GArray *calls_kept(const struct graph *graph)
 {
     GArray *kept = g_array_new(false, false, sizeof(struct gmon_arc));
-    for (guint i = 0; i < graph->profile->arcs->len; i++)
-        if (!graph->dropped_calls[i])
-            g_array_append_vals(kept, GMON_ARC(graph->profile, i), 1);
+    for (guint i = 0; i < graph->profile->source->arcs->len; i++)
+        if (!graph->dropped_records[i])
+            g_array_append_vals(kept, GMON_ARC(graph->profile->source, i), 1);
     return kept;
 }
 
@@ -32,7 +33,7 @@ static bool save_sum(const struct job *job, GError **error)
         return gmon_fail(error, GMON_ERROR_INPUT,
                          SUM_PATH " was not written, since a profile is cut short");
     g_autoptr(GArray) kept =
-        job->graph && job->graph->dropped_calls ? calls_kept(job->graph) : NULL;
+        job->graph && job->graph->dropped_records ? calls_kept(job->graph) : NULL;
     struct gmon_profile sum = *inputs->profile;
     sum.arcs = kept ? kept : sum.arcs;
     enum gmon_read_format format = inputs->read_options.format;
@@ -45,40 +46,48 @@ static bool save_sum(const struct job *job, GError **error)
         SUM_PATH, error);
 }
 
-/* Without a report switched on: those that there is data for, less any that was switched off. */
+/* If no option switched a report on, chooses those that have data and were not switched off. */
 static bool choose_parts(struct report_request *request, const struct graph *graph, GError **error)
 {
     unsigned parts = request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
     if (!request->wanted) {
-        parts = (graph->has_samples ? REPORT_FLAT : 0U) | (graph->has_arcs ? REPORT_GRAPH : 0U);
+        parts = (graph->profile->has_samples ? REPORT_FLAT : 0U) |
+                (graph->profile->has_calls ? REPORT_GRAPH : 0U);
         parts = (parts ? parts : REPORT_COUNTS) & ~request->mentioned;
     }
     request->report.parts = parts;
     if (!report_request_is_text(request))
         return true;
     const char *path = g_array_index(request->inputs.files, struct input_file, 0).path;
-    if (parts & REPORT_FLAT && !graph->has_samples)
+    if (parts & REPORT_FLAT && !graph->profile->has_samples)
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "%s is missing histogram data, so there is no flat profile; try -q or -C",
                          path);
-    if (parts & REPORT_GRAPH && !graph->has_arcs)
+    if (parts & REPORT_GRAPH && !graph->profile->has_calls)
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "%s is missing call-graph data, so there is no call graph; try -p", path);
     return true;
 }
 
-static bool build_graph(struct job *job, GError **error)
+static bool build_graph(struct job *job, const struct cli_call *call, GError **error)
 {
     struct report_request *request = job->request;
     struct inputs *inputs = &request->inputs;
-    if (!advice_on_inputs(inputs, error))
+    request->graph.unmatched = call->as_gprof ? UNMATCHED_IS_IGNORED : UNMATCHED_FAILS;
+    if (!advice_on_symbols(inputs, error))
         return false;
-    if (inputs->profile->basic_blocks->len && !request->graph.by_line)
-        gmon_notice(inputs->notices, "basic-block counts are shown only under -l");
     cli_progress("building the call graph");
     job->graph =
         graph_build(inputs->profile, inputs->program, &request->graph, inputs->notices, error);
-    return job->graph && choose_parts(request, job->graph, error);
+    if (!job->graph)
+        return false;
+    advice_on_graph(inputs, job->graph);
+    if (request->wanted & (REPORT_ANNOTATE | REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER) ||
+        request->graph.selection.unused)
+        advice_on_idle_functions(job->graph->profile);
+    if (inputs->profile->basic_blocks->len && !request->graph.resolve.by_line)
+        gmon_notice(inputs->notices, "basic-block counts are shown only under -l");
+    return choose_parts(request, job->graph, error);
 }
 
 static void print_records(FILE *out, uint64_t count, const char *kind)
@@ -123,7 +132,7 @@ static bool run(struct job *job, const struct cli_call *call, GError **error)
     bool needs_graph = !report_request_is_text(request) || !request->wanted ||
                        (sums && symspecs_given(&request->graph.filters[FILTER_ARCS])) ||
                        request->wanted & ~(unsigned)(REQUEST_FILE_INFO | REQUEST_SUM);
-    if ((needs_graph && !build_graph(job, error)) || (sums && !save_sum(job, error)))
+    if ((needs_graph && !build_graph(job, call, error)) || (sums && !save_sum(job, error)))
         return false;
     if (!output_write_report(call, request->output, write_output, job, error))
         return false;

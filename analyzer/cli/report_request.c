@@ -149,7 +149,7 @@ static const struct cli_option output_options[] = {
     {0, "format", "NAME", "", .set = set_format, .choice = format_choice},
     {'b', "brief", NULL, NULL, REQUEST_FIELD(report.brief), .abbreviation = "b"},
     {'z', "display-unused-functions", NULL, "no explanations; unused functions too",
-     REQUEST_FIELD(graph.unused)},
+     REQUEST_FIELD(graph.selection.unused)},
     {'T', "traditional", NULL, NULL, REQUEST_FIELD(report.traditional)},
     {'w', "width", "WIDTH", "the traditional BSD layout; the width of the index",
      REQUEST_FIELD(report.width)},
@@ -203,8 +203,8 @@ bool report_request_complete(struct report_request *request, const struct cli_ca
     request->report.notices = call->notices;
     request->report.width = MAX(request->report.width, 1);
     /* In gprof, -T implies --no-demangle and -s implies -l. */
-    request->graph.raw_names |= request->report.traditional;
-    request->graph.by_line |= (request->wanted & REQUEST_SUM) != 0;
+    request->graph.resolve.raw_names |= request->report.traditional;
+    request->graph.resolve.by_line |= (request->wanted & REQUEST_SUM) != 0;
     graph_options_prepare_inputs(&request->graph, &request->inputs);
 
     if (!request->format)

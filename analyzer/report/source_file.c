@@ -1,34 +1,42 @@
 #include "analyzer/report/source_file.h"
 
-#include "analyzer/symbols/base_name.h"
+#include "analyzer/base/base_name.h"
 
 #include <string.h>
 
-static GMappedFile *map(const char *path)
+/* Sets `found` to a copy of `path` if that can be mapped. */
+static GMappedFile *map(const char *path, char **found)
 {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    GMappedFile *mapping =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    if (mapping)
+        *found = g_strdup(path);
+    return mapping;
 }
 
-static GMappedFile *find(const char *path, GPtrArray *directories)
+static GMappedFile *find(const char *path, GPtrArray *directories, char **found)
 {
-    GMappedFile *mapping = map(path);
+    GMappedFile *mapping = map(path, found);
     g_autofree char *portable = g_strdelimit(g_strdup(path), PATH_SEPARATORS, '/');
     for (const char *tail = portable; tail && !mapping; tail = strchr(tail + 1, '/')) {
         for (guint i = 0; directories && i < directories->len && !mapping; i++) {
             g_autofree char *candidate = g_build_filename(directories->pdata[i], tail, NULL);
-            mapping = map(candidate);
+            mapping = map(candidate, found);
         }
     }
-    return mapping ? mapping : map(base_name(path));
+    return mapping ? mapping : map(base_name(path), found);
 }
 
-struct source_file *source_file_open(const char *path, GPtrArray *directories)
+struct source_file *source_file_open(const struct module *module, const char *path,
+                                     GPtrArray *directories)
 {
-    GMappedFile *mapping = *path ? find(path, directories) : NULL;
+    g_autofree char *found = NULL;
+    GMappedFile *mapping = *path ? find(path, directories, &found) : NULL;
     if (!mapping)
         return NULL;
     size_t size = g_mapped_file_get_length(mapping);
     const char *next = size ? g_mapped_file_get_contents(mapping) : "", *end = next + size;
+    module_check_source(module, path, found, next, size);
     GArray *starts = g_array_new(FALSE, FALSE, sizeof next);
     g_array_append_val(starts, next);
     while (next < end) {

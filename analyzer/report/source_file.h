@@ -2,7 +2,7 @@
 #ifndef ANALYZER_REPORT_SOURCE_FILE_H
 #define ANALYZER_REPORT_SOURCE_FILE_H
 
-#include "gmon/base/error.h"
+#include "analyzer/resolve/module/module.h"
 
 struct source_file {
     uint32_t line_count;
@@ -11,8 +11,10 @@ struct source_file {
 };
 
 /* Tries `path`, then its tails, from the longest down to the base name, in each of `directories`
- * (which may be NULL), then the base name in the current directory. NULL if it is nowhere. */
-struct source_file *source_file_open(const char *path, GPtrArray *directories);
+ * (which may be NULL), then the base name in the current directory. Returns NULL if it is
+ * nowhere. `path` is a source of `module`, which gives a notice if the file has been edited. */
+struct source_file *source_file_open(const struct module *module, const char *path,
+                                     GPtrArray *directories);
 void source_file_close(struct source_file *file);
 typedef struct source_file SourceFile; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFile, source_file_close)

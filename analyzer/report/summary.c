@@ -5,49 +5,18 @@
 
 /* Twice the standard error of a share of one half, in percentage points, for one sample. */
 #define POINTS_AT_95_PERCENT 98.0
+/* Up to this share of biased samples widens the stated error. With more, none is stated. */
+#define TOLERABLE_BIAS 0.05
 /* Less CPU time than this share goes unsampled in any run, at its start and its end. */
 #define UNSAMPLED_WORTH_TELLING 0.05
+#define CAUSE_WORTH_TELLING 0.005
 #define CLEAR_STANDARD_ERRORS 2
+#define MOST_CAUSES_LISTED 8
+#define MOST_THREADS_NAMED 3
 
-struct totals {
-    double seconds, cpu_seconds;
-    double marked[ARCPROF_MARK_LIMIT]; /* seconds in or under each mark */
-    uint64_t samples, threads;
-};
+#define ALLOW_PERF_EVENTS "allow perf events with 'sysctl kernel.perf_event_paranoid=2'"
 
-static void add_threads(struct totals *totals, const struct gmon_profile *profile)
-{
-    for (guint i = 0; i < profile->threads->len; i++) {
-        const struct gmon_thread *thread = GMON_THREAD(profile, i);
-        totals->cpu_seconds += (double)thread->cpu_ns / 1e9;
-        totals->samples = gmon_saturating_add(totals->samples, thread->samples);
-        totals->threads = gmon_saturating_add(totals->threads, thread->threads);
-    }
-}
-
-static void add_samples(struct totals *totals, const struct gmon_profile *profile)
-{
-    g_autofree uint8_t *marks = g_new0(uint8_t, profile->frames->len);
-    for (guint i = 0; i < profile->frames->len; i++) {
-        const struct gmon_frame *frame = GMON_FRAME(profile, i);
-        if (frame->module == GMON_MODULE_MARK && frame->address < ARCPROF_MARK_LIMIT)
-            marks[i] = arcprof_mark_is_unsampled(frame->address) ? ARCPROF_MARK_UNSAMPLED
-                                                                 : (uint8_t)frame->address;
-        else if (frame->parent != GMON_NONE)
-            marks[i] = marks[frame->parent];
-        double seconds = (double)frame->weight / GMON_THREAD(profile, frame->thread)->rate;
-        totals->seconds += seconds;
-        totals->marked[marks[i]] += seconds;
-    }
-    for (guint i = 0; i < profile->histograms->len; i++) {
-        const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);
-        for (guint n = 0; n < histogram->bins->len; n++) {
-            uint64_t count = GMON_BIN(histogram, n)->count;
-            totals->samples = gmon_saturating_add(totals->samples, count);
-            totals->seconds += (double)count / histogram->rate;
-        }
-    }
-}
+#define ADD_LINE(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 
 static const char *plural(uint64_t count)
 {
@@ -59,94 +28,221 @@ static int decimals(double seconds)
     return seconds < 0.1 ? 3 : 2;
 }
 
-static char *describe_time(const struct graph *graph, const struct totals *totals)
+static void describe_time(const struct graph *graph, GPtrArray *lines)
 {
+    const struct totals *totals = &graph->selection->totals;
+    const struct gmon_run *run = &graph->profile->source->run;
     GString *line = g_string_new(NULL);
-    double elapsed = (double)graph->profile->run.elapsed_ns / 1e9;
+    double elapsed = (double)run->elapsed_ns / 1e9,
+           sampled = totals->run_value * graph->metric.period;
     if (elapsed > 0)
         g_string_append_printf(line, "%.*f s elapsed, ", decimals(elapsed), elapsed);
-    if (totals->threads == 0) {
-        g_string_append_printf(line, "%.*f %s sampled", decimals(totals->seconds), totals->seconds,
-                               graph->unit);
-        return g_string_free(line, false);
+    if (graph->profile->thread_count == 0) {
+        g_string_append_printf(line, "%.*f %s sampled", decimals(sampled), sampled,
+                               graph->metric.unit);
+    } else {
+        /* A thread that was killed never stored its last reading of the clock. */
+        double cpu = run->unfinished ? MAX(totals->cpu_seconds, sampled) : totals->cpu_seconds;
+        g_string_append_printf(line, "%.*f s of CPU in %" PRIu64 " thread%s%s", decimals(cpu), cpu,
+                               totals->thread_count, plural(totals->thread_count),
+                               totals->process_count > 1 ? " of several processes" : "");
     }
-    /* A thread that was killed never stored its last reading of the clock. */
-    double cpu = graph->profile->run.unfinished ? MAX(totals->cpu_seconds, totals->seconds)
-                                                : totals->cpu_seconds;
-    g_string_append_printf(line, "%.*f s of CPU in %" PRIu64 " thread%s", decimals(cpu), cpu,
-                           totals->threads, plural(totals->threads));
-    if (graph->process_count > 1)
-        g_string_append(line, " of several processes");
-    if (totals->seconds > 0)
+    if (totals->run_value > 0 && (graph->profile->thread_count > 0 || totals->profiler_value > 0))
         g_string_append_printf(line, "; the profiler's share is %.1f%%",
-                               100 * totals->marked[ARCPROF_MARK_PROFILER] / totals->seconds);
-    return g_string_free(line, false);
+                               100 * totals->profiler_value / totals->run_value);
+    g_ptr_array_add(lines, g_string_free(line, false));
 }
 
-static char *describe_samples(uint64_t samples, uint64_t bin_variance)
+static double in_step_hits(struct hits hits)
 {
-    double points =
-        POINTS_AT_95_PERCENT * sqrt((double)samples + (double)bin_variance) / (double)samples;
-    return g_strdup_printf("%" PRIu64
-                           " sample%s, so shares are within %.1f points (95%% confidence)",
-                           samples, plural(samples), points);
+    return hits.in_step;
 }
 
-/* A run keeps quiet about a shortfall of a few samples, which may be chance. Over many short runs
- * on a busy machine, which begin and end between the kernel's ticks, those add up. */
-static void add_clear_shortfall(struct totals *totals, uint32_t rate)
+static double busy_start_hits(struct hits hits)
 {
-    double shortfall = totals->cpu_seconds - totals->seconds;
-    double error = sqrt((double)totals->samples + (double)totals->threads) / rate;
-    if (shortfall > CLEAR_STANDARD_ERRORS * error) {
-        totals->marked[ARCPROF_MARK_UNSAMPLED] += shortfall;
-        totals->seconds += shortfall;
+    return hits.busy_start;
+}
+
+/* Returns a new string that lists the selected threads of which more than a tolerable part of the
+ * hits are `biased`. Returns NULL if there are none. */
+static char *list_biased_threads(const struct graph *graph, double (*biased)(struct hits))
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < graph->profile->thread_count; i++) {
+        struct hits hits = graph->selection->totals.thread_hits[i];
+        if (biased(hits) > hits.all * TOLERABLE_BIAS && count++ < MOST_THREADS_NAMED)
+            g_string_append_printf(list, "%sthread %" PRIu32 " (%s)", count > 1 ? ", " : "", i + 1,
+                                   graph->profile->threads[i].label);
     }
+    if (count > MOST_THREADS_NAMED)
+        g_string_append_printf(list, " and %" PRIu32 " more", count - MOST_THREADS_NAMED);
+    return count > 0 ? g_strdup(list->str) : NULL;
 }
 
-static void describe_losses(const struct gmon_profile *profile, const struct totals *totals,
+/* A thread in step is named even if it is a small part of the run, because its own shares may be
+ * wholly wrong. Every run has some short threads, so those are named only if they matter to all. */
+static void describe_bias(const struct graph *graph, bool matters, GPtrArray *lines)
+{
+    g_autofree char *in_step = list_biased_threads(graph, in_step_hits);
+    g_autofree char *busy = matters ? list_biased_threads(graph, busy_start_hits) : NULL;
+    if (in_step)
+        ADD_LINE(
+            lines,
+            "the shares of %s may be far off: the wake-ups kept in step with the kernel's tick, "
+            "which takes the samples; " ALLOW_PERF_EVENTS,
+            in_step);
+    if (busy)
+        ADD_LINE(lines,
+                 "the shares of %s may be far off: the kernel's tick samples a short run unevenly "
+                 "on a busy machine; use a longer run or an idle machine, or " ALLOW_PERF_EVENTS,
+                 busy);
+}
+
+/* A filter that leaves out time makes the shares those of fewer samples. */
+static double part_left_by_filters(const struct graph *graph)
+{
+    double whole = graph->selection->totals.value;
+    if (!any_symspecs_given(graph->options->filters) || whole <= 0)
+        return 1;
+    return MIN(MIN(graph->flat_total, graph->graph_total) / whole, 1);
+}
+
+static void describe_precision(const struct graph *graph, GPtrArray *lines)
+{
+    struct hits hits = graph->selection->totals.hits;
+    double part = part_left_by_filters(graph), count = round(hits.all * part);
+    if (count < 1)
+        return;
+    /* Filters may have kept any of the biased hits. */
+    double biased = MIN(hits.in_step + hits.busy_start, count);
+    bool matters = biased > count * TOLERABLE_BIAS;
+    double variance = count + (double)graph->profile->source->run.bin_variance * part;
+    if (matters)
+        ADD_LINE(lines, "%.0f sample%s, of which %.0f may be biased, so no precision can be stated",
+                 count, count == 1 ? "" : "s", ceil(biased));
+    else
+        ADD_LINE(lines, "%.0f sample%s, so shares are within %.1f points (95%% confidence)", count,
+                 count == 1 ? "" : "s",
+                 (POINTS_AT_95_PERCENT * sqrt(variance) + 100 * biased) / count);
+    describe_bias(graph, matters, lines);
+}
+
+/* Returns the CPU time, as a value, that is missing from the samples without a mark. A run keeps
+ * quiet about a shortfall of a few samples, which may be chance. But those add up over many short
+ * runs on a busy machine, which begin and end between the kernel's ticks. */
+static double clear_shortfall(const struct graph *graph)
+{
+    const struct totals *totals = &graph->selection->totals;
+    double shortfall = totals->cpu_seconds * graph->metric.rate - totals->run_value;
+    double error = sqrt(totals->run_hits + (double)totals->thread_count);
+    return shortfall > CLEAR_STANDARD_ERRORS * error ? shortfall : 0;
+}
+
+static const char *cause_of(enum arcprof_mark mark)
+{
+    static const char *const causes[ARCPROF_MARK_LIMIT] = {
+        [ARCPROF_MARK_IN_STEP] = "it ran between the kernel's ticks, or in step with them",
+        [ARCPROF_MARK_SIGNAL_BLOCKED] = "it blocked or took SIGURG, the signal that takes samples",
+        [ARCPROF_MARK_KERNEL] = "it was in the kernel, where a sample would interrupt its waits",
+        [ARCPROF_MARK_SANDBOXED] = "it installed a seccomp filter, which could forbid sampling",
+        [ARCPROF_MARK_LIMITS] = "RLIMIT_AS or RLIMIT_SIGPENDING left no room; raise them",
+        [ARCPROF_MARK_STATIC] = "it is statically linked; link it dynamically, or with -larcprof",
+        [ARCPROF_MARK_SET_ID] = "it is set-user-id or set-group-id, so it loads no profiler",
+        [ARCPROF_MARK_OTHER_MACHINE] = "it is for another instruction set",
+        [ARCPROF_MARK_NO_LIBC] = "it does not use the C library, as Go without cgo does not",
+        [ARCPROF_MARK_ENVIRONMENT] =
+            "it was started with a cleared environment, without LD_PRELOAD",
+        [ARCPROF_MARK_OTHER_ROOT] =
+            "it was started in a chroot or container that hides the profiler",
+    };
+    return causes[mark] ? causes[mark] : "its threads or processes were too short to sample";
+}
+
+/* With one program and no particular cause, the total says all that is known. */
+static void describe_causes(const struct graph *graph, double whole, bool told_total,
                             GPtrArray *lines)
 {
-    const struct gmon_run *run = &profile->run;
+    const GArray *all = graph->selection->totals.unsampled;
+    guint listed = 0;
+    double rest = 0;
+    for (guint i = 0; i < all->len; i++) {
+        const struct unsampled_time *time = &g_array_index(all, struct unsampled_time, i);
+        if (time->cause == ARCPROF_MARK_UNSAMPLED &&
+            (!told_total || graph->profile->process_count == 1))
+            continue;
+        if (time->value < whole * CAUSE_WORTH_TELLING || listed++ >= MOST_CAUSES_LISTED)
+            rest += time->value;
+        else
+            ADD_LINE(lines, "%.1f%% of the CPU time was not sampled in %s: %s",
+                     100 * time->value / whole, resolved_module_name(graph->profile, time->program),
+                     cause_of(time->cause));
+    }
+    if (rest >= whole * CAUSE_WORTH_TELLING && rest > 0)
+        ADD_LINE(lines, "%.1f%% more was not sampled in smaller parts, which --by=process lists",
+                 100 * rest / whole);
+}
+
+static void describe_gaps(const struct graph *graph, GPtrArray *lines)
+{
+    const struct totals *totals = &graph->selection->totals;
+    double shortfall = clear_shortfall(graph);
+    double unsampled = totals->unsampled_value + shortfall, whole = totals->run_value + shortfall;
+    bool tells_total = unsampled > whole * UNSAMPLED_WORTH_TELLING;
+    if (tells_total)
+        ADD_LINE(lines, "%.1f%% of the CPU time was not sampled", 100 * unsampled / whole);
+    describe_causes(graph, whole, tells_total, lines);
+    if (totals->cut_value > 0)
+        ADD_LINE(lines, "%.1f%% of the time has stacks that were cut short",
+                 100 * totals->cut_value / whole);
+}
+
+static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
+{
+    const struct resolved_profile *profile = graph->profile;
+    for (uint32_t i = 0; i < profile->thread_count; i++)
+        if (graph->selection->totals.has_thread[i] && profile->threads[i].recorded->sandboxed)
+            gmon_notice(lines,
+                        "%s entered a sandbox (a seccomp filter), after which it was not sampled; "
+                        "its calls were still counted",
+                        resolved_module_name(profile, profile->threads[i].recorded->program));
+}
+
+static void describe_losses(const struct gmon_run *run, GPtrArray *lines)
+{
     if (run->lost_calls)
-        g_ptr_array_add(lines, g_strdup_printf("%" PRIu64 " call%s lost for lack of memory, so "
-                                               "some counts are too low",
-                                               run->lost_calls, plural(run->lost_calls)));
+        ADD_LINE(lines, "%" PRIu64 " call%s lost for lack of memory, so some counts are too low",
+                 run->lost_calls, plural(run->lost_calls));
     if (run->lost_samples)
-        g_ptr_array_add(lines, g_strdup_printf("%" PRIu64 " sample%s lost", run->lost_samples,
-                                               plural(run->lost_samples)));
-    double unsampled = totals->marked[ARCPROF_MARK_UNSAMPLED],
-           cut = totals->marked[ARCPROF_MARK_CUT];
-    if (unsampled > totals->seconds * UNSAMPLED_WORTH_TELLING)
-        g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the CPU time was not sampled",
-                                               100 * unsampled / totals->seconds));
-    if (cut > 0)
-        g_ptr_array_add(lines, g_strdup_printf("%.1f%% of the time has stacks that were cut short",
-                                               100 * cut / totals->seconds));
-    if (run->timer_fallback)
-        g_ptr_array_add(lines, g_strdup("perf events were refused, so ARCPROF_HZ was not reached"));
-    if (run->drained)
-        g_ptr_array_add(lines, g_strdup("some calls were sent to the transport and are not in "
-                                        "this dump, so some counts are too low"));
-    if (run->spilled)
-        g_ptr_array_add(lines, g_strdup("the live file could not grow, so later calls and samples "
-                                        "are missing from it"));
-    if (run->unfinished)
-        g_ptr_array_add(lines, g_strdup("the profile is live: the program is still running, or "
-                                        "ended without a normal exit"));
-    if (profile->partial)
-        g_ptr_array_add(lines, g_strdup("the profile is partial: a file was cut short"));
+        ADD_LINE(lines, "%" PRIu64 " sample%s lost", run->lost_samples, plural(run->lost_samples));
+}
+
+static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
+{
+    const struct {
+        bool applies;
+        const char *text;
+    } states[] = {
+        {profile->run.timer_fallback, "perf events were refused, so ARCPROF_HZ was not reached"},
+        {profile->run.drained, "some calls were sent to the transport and are not in this dump, so "
+                               "some counts are too low"},
+        {profile->run.spilled,
+         "the live file could not grow, so later calls and samples are missing from it"},
+        {profile->run.unfinished,
+         "the profile is live: the program is still running, or ended without a normal exit"},
+        {profile->partial, "the profile is partial: a file was cut short"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+        if (states[i].applies)
+            g_ptr_array_add(lines, g_strdup(states[i].text));
 }
 
 void report_summary(const struct graph *graph, GPtrArray *lines)
 {
-    struct totals totals = {0};
-    add_threads(&totals, graph->profile);
-    add_samples(&totals, graph->profile);
-    totals.marked[ARCPROF_MARK_PROFILER] += graph->hook_stub_samples / graph->rate;
-    g_ptr_array_add(lines, describe_time(graph, &totals));
-    if (totals.samples)
-        g_ptr_array_add(lines, describe_samples(totals.samples, graph->profile->run.bin_variance));
-    add_clear_shortfall(&totals, graph->rate);
-    describe_losses(graph->profile, &totals, lines);
+    describe_time(graph, lines);
+    describe_precision(graph, lines);
+    describe_losses(&graph->profile->source->run, lines);
+    describe_gaps(graph, lines);
+    describe_sandboxes(graph, lines);
+    describe_state(graph->profile->source, lines);
 }

@@ -1,11 +1,11 @@
-/* What is known of the run as a whole, in a few sentences. */
+/* What is known of the run, and how far the report can be trusted, in a few sentences. */
 #ifndef ANALYZER_REPORT_SUMMARY_H
 #define ANALYZER_REPORT_SUMMARY_H
 
 #include "analyzer/graph/graph.h"
 
-/* Appends newly allocated lines: the times, threads, samples and the profiler's share, then
- * anything that was lost. It covers the whole profile, whatever is selected. */
+/* Appends newly allocated lines: the times and the profiler's share for the selected threads, the
+ * precision of the shares that the report shows, and then anything that was lost. */
 void report_summary(const struct graph *graph, GPtrArray *lines);
 
 #endif

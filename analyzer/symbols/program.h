@@ -12,6 +12,9 @@ struct program *program_new(struct image *executable, const struct gmon_profile 
                             const struct image_options *options, GPtrArray *notices);
 void program_free(struct program *program);
 
+/* The module of the executable that program_new() was given, or GMON_NONE if there was none. */
+uint32_t program_named_module(const struct program *program);
+
 /* Opens a module's image on first use. Returns NULL if the file is gone or was rebuilt, and for
  * GMON_MODULE_UNKNOWN and GMON_MODULE_MARK. It gives no notice of that. */
 struct image *program_find_image(struct program *program, uint32_t index);

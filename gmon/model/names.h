@@ -20,6 +20,7 @@ enum gmon_names_flag {
     /* A merge added a profile that has addresses in the module, and lacked its functions or lines
      * though another profile had them. */
     GMON_NAMES_INCOMPLETE = 16,
+    GMON_NAMES_COHERENT = 32, /* the module was an l.out or COFF file, as Coherent has them */
 };
 
 /* The key is the module and the address. */

@@ -149,7 +149,7 @@ def test_symspecs_unite_and_may_be_readable_names(options: list[str], expected: 
 
 def test_a_symspec_that_matches_nothing_is_reported() -> None:
     write_five_callees()
-    assert "'nosuch' matches no function" in arcprof("-pnosuch").stderr
+    assert "'nosuch' matches no function" in arcprof("-pnosuch", status=1).stderr
 
 
 def test_a_cycle_that_nothing_calls_has_an_entry() -> None:

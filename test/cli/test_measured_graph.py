@@ -86,8 +86,7 @@ def test_gprof2dot_reads_it_without_complaint() -> None:
 def test_marks_and_unknown_code_have_rows_that_no_caller_pays_for() -> None:
     write_run(MODULES, Thread({"main work": 10, "<profiler>": 20, "<unsampled>": 30,
                                "<cut> costly work": 15, "main libx.so.1:?": 25}))
-    assert self_seconds() == {"work": 0.25, "<profiler>": 0.2, "<unsampled>": 0.3,
-                              "<unknown in libx.so.1>": 0.25}
+    assert self_seconds() == {"work": 0.25, "<unsampled>": 0.3, "<unknown in libx.so.1>": 0.25}
     assert (totals()["main"], totals()["<cut stack>"]) == (0.35, 0.15)
 
 
@@ -107,11 +106,11 @@ def write_run_with_stubs(flag: str, stacks: dict[str, int]) -> None:
 def test_the_stub_that_leads_to_the_hook_is_the_profilers(flag: str) -> None:
     write_run_with_stubs(flag, {"main work": 40, "main work hook": 20, "main hook": 10,
                                 "main hook handler": 5, "main puts": 5, "<profiler>": 20})
-    assert self_seconds() == {"work": 0.4, "handler": 0.05, "puts@plt": 0.05, "<profiler>": 0.5}
-    assert (totals()["main"], totals()["work"], totals()["<profiler>"]) == (0.5, 0.4, 0.5)
+    assert self_seconds() == {"work": 0.4, "handler": 0.05, "puts@plt": 0.05}
+    assert (totals()["main"], totals()["work"], totals("-z")["<profiler>"]) == (0.5, 0.4, 0.5)
     assert "the profiler's share is 50.0%" in arcprof("-b").stderr
     write_run_with_stubs(flag, {"<cut> work": 75, "<cut> hook": 25})
-    assert self_seconds() == {"work": 0.75, "<profiler>": 0.25}
+    assert self_seconds("-z") == {"work": 0.75, "<profiler>": 0.25}
 
 
 def test_functions_of_one_name_stay_apart() -> None:
@@ -131,7 +130,7 @@ def test_the_pieces_of_a_split_function_are_one_frame() -> None:
 def test_without_any_caller_in_the_stacks_callers_are_estimated() -> None:
     write_run(MODULES, Thread({"<cut> work": 100, "<profiler>": 20},
                               {"cheap work": 3, "costly work": 1}))
-    assert totals() == {"work": 1, "cheap": 0.75, "costly": 0.25, "<profiler>": 0.2}
+    assert totals() == {"work": 1, "cheap": 0.75, "costly": 0.25}
 
 
 def test_a_plain_profile_adds_estimates_to_the_measured_times() -> None:

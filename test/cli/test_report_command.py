@@ -289,7 +289,7 @@ def test_the_summary_gives_the_samples_their_error_and_the_losses() -> None:
               Thread({"<cut> worker": 60}, start="worker"))
     assert arcprof().stderr == (
         "arcprof: 4.00 s of CPU in 2 threads; the profiler's share is 10.0%\n"
-        "arcprof: 400 samples, so shares are within 4.9 points (95% confidence)\n"
+        "arcprof: 260 samples, so shares are within 6.1 points (95% confidence)\n"
         "arcprof: 25.0% of the CPU time was not sampled\n"
         "arcprof: 15.0% of the time has stacks that were cut short\n")
 

@@ -1,5 +1,6 @@
 #include "test/fuzz/fuzz.h"
 
+#include "analyzer/graph/build.h"
 #include "analyzer/report/formats.h"
 #include "gmon/model/histogram.h"
 
@@ -53,11 +54,11 @@ static struct gmon_profile *profile_of(const struct image *image)
 struct graph_options fuzz_graph_options(size_t choice)
 {
     return (struct graph_options){
-        .by_line = choice % 3 == 0,
-        .static_calls = choice % 5 == 0,
-        .unused = choice % 7 == 0,
-        .clones_apart = choice % 11 == 0,
-        .inlines = choice % 13 < 4,
+        .resolve = {.by_line = choice % 3 == 0,
+                    .static_calls = choice % 5 == 0,
+                    .clones_apart = choice % 11 == 0,
+                    .inlines = choice % 13 < 4},
+        .selection.unused = choice % 7 == 0,
         .grouping = choice % 17 <= GROUP_BY_MODULE ? choice % 17 : GROUP_NONE,
     };
 }

@@ -3,6 +3,7 @@
 #define TEST_FUZZ_FUZZ_H
 
 #include "analyzer/report/report.h"
+#include "analyzer/symbols/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* The nm text of -S and of -R. */
-#include "analyzer/symbols/object_map.h"
+#include "analyzer/report/gprof/object_map.h"
 #include "test/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

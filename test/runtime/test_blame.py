@@ -105,8 +105,11 @@ def test_hook_cost(runtime: Sequence[str]) -> None:
     assert rows["next"].calls == 100_000_000
     assert "frame_dummy" not in rows
     if runtime:
-        assert rows["<profiler>"].percent > 10
-        assert call_graph(text)["main"].percent <= 100.1 - rows["<profiler>"].percent
+        assert "<profiler>" not in rows
+        whole = arcprof("-bz", "prog").stdout
+        hook_share = flat_profile(whole)["<profiler>"].percent
+        assert hook_share > 10
+        assert call_graph(whole)["main"].percent <= 100.1 - hook_share
 
 
 def test_assembly_whose_frame_is_an_expression() -> None:

@@ -33,7 +33,7 @@ def lost_calls(notices: str) -> int:
 
 def check_shares(report: str) -> None:
     rows = flat_profile(report)
-    whole = sum(row.percent for name, row in rows.items() if name != "<profiler>")
+    whole = sum(row.percent for row in rows.values())
     assert whole > 95
     for name, share in (("heavy", 75), ("light", 25)):
         assert abs(100 * rows[name].percent / whole - share) <= 3, report

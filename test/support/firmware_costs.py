@@ -8,7 +8,7 @@ from typing import Optional
 from support.boards import INSTRUCTION_SECONDS, Firmware, Project, WayOut
 from support.commands import arcprof, run
 from support.firmware_checks import lost_calls
-from support.report_text import call_graph, flat_rows
+from support.report_text import call_graph, flat_profile, flat_rows
 
 NUTTX_RAM_PER_TEXT_BYTE = 1.36
 STATIC_RAM_BUDGET = 160
@@ -117,7 +117,8 @@ def run_interpreter(firmware: Firmware, way_out: WayOut, buffer_size: int) -> Re
              if entry.calls and not name.startswith("<")}
     rows = flat_rows(result.stdout)
     shares = {row.name: row.percent for row in rows}
-    hook_seconds = shares.pop("<profiler>") / 100 * sampled_seconds(result.stderr)
+    hook = flat_profile(arcprof("-bpz", firmware.elf, outcome.profile).stdout)["<profiler>"]
+    hook_seconds = hook.percent / 100 * sampled_seconds(result.stderr)
     total_calls = sum(map(int, re.findall(r"(?m)^arc .* count=(\d+)",
                                           arcprof("dump", outcome.profile).stdout)))
     drained = Path("arcprof.drained").exists() or "@arcprof a" in Path("console.log").read_text()

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Mapping, Sequence, Union
+from typing import Mapping, Optional, Sequence, Union
 
 from support.synthetic import X86_64, Symbol, tile, write_executable
 
 RUN, MODULE, THREAD, ARCS, FRAMES = 1, 2, 3, 4, 5
 EXECUTABLE_FLAG = MAIN_THREAD_FLAG = 2
-MARKS = {"<cut>": 1, "<unsampled>": 2, "<profiler>": 3}
+SANDBOXED_FLAG = 4
+MARKS = {"<cut>": 1, "<unsampled>": 2, "<profiler>": 3, "<sandboxed>": 7, "<static>": 9}
+UNSAMPLED_MARKS = ["<unsampled>", "<sandboxed>", "<static>"]
 MODULE_SPACING = 1 << 32
 
 
@@ -23,6 +25,11 @@ class Thread:
     process: int = 0
     rate: int = 100
     missed_samples: int = 0
+    number: int = 0
+    count: int = 1  # of the threads that it stands for
+    rank: Optional[int] = None
+    in_step_samples: int = 0
+    busy_start_samples: int = 0
 
 
 def _block(kind: int, flags: int, body: bytes) -> bytes:
@@ -48,14 +55,19 @@ def _frames(stacks: Mapping[str, int], addresses: Mapping[str, int]) -> list[byt
 
 
 def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
-    samples = sum(thread.stacks.values())
+    weight = sum(thread.stacks.values())
+    samples = weight - sum(thread.stacks.get(mark, 0) for mark in UNSAMPLED_MARKS)
     head = X86_64.pack("IIIIQQQQI12x16s", number, 0, thread.process, 5000 + thread.process,
-                       addresses[thread.start] + 4 if thread.start else 0, 1,
-                       (samples + thread.missed_samples) * 10**9 // thread.rate, samples,
+                       addresses[thread.start] + 4 if thread.start else 0, thread.count,
+                       (weight + thread.missed_samples) * 10**9 // thread.rate, samples,
                        thread.rate, thread.name.encode())
+    head += X86_64.pack("IIQQ", thread.number, 0 if thread.rank is None else thread.rank + 1,
+                        thread.in_step_samples, thread.busy_start_samples)
+    flags = (0 if thread.start else MAIN_THREAD_FLAG) | (
+        SANDBOXED_FLAG if "<sandboxed>" in thread.stacks else 0)
     arcs = [X86_64.pack("QQQ", addresses[caller] + 8, addresses[callee], count)
             for (caller, callee), count in zip(map(str.split, thread.calls), thread.calls.values())]
-    return b"".join([_block(THREAD, 0 if thread.start else MAIN_THREAD_FLAG, head),
+    return b"".join([_block(THREAD, flags, head),
                      _table(ARCS, number, arcs),
                      _table(FRAMES, number, _frames(thread.stacks, addresses))])
 
@@ -79,4 +91,4 @@ def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thr
         blocks.append(_block(MODULE, 0 if number else EXECUTABLE_FLAG, X86_64.pack(
             "HHIQQQ", 0, len(full_path), 0, bias + start, bias + end + 64, bias) + full_path))
     blocks += [_thread(i + 1, thread, addresses) for i, thread in enumerate(threads)]
-    Path(profile).write_bytes(b"\177ARCPROF\1\10\0\0\0\0\0\0" + b"".join(blocks))
+    Path(profile).write_bytes(b"\177ARCPROF\2\10\0\0\0\0\0\0" + b"".join(blocks))

@@ -1,4 +1,4 @@
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "test/unit/unit.h"
 
 struct item {

@@ -1,4 +1,4 @@
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "test/unit/unit.h"
 
 #include <glib.h>

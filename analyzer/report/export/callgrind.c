@@ -1,6 +1,6 @@
 /* The callgrind format: self time by line, and each call site with its count and its time. Every
  * name is written once, and then stands as "(number)". */
-#include "analyzer/graph/call_sites.h"
+#include "analyzer/graph/views/call_sites.h"
 #include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/export/exports.h"
 
@@ -10,17 +10,17 @@ struct callgrind {
     struct text_writer *out;
     const struct graph *graph;
     GArray *sites;
-    uint32_t *first_spot, *next_spot; /* each row's spots, as a list */
-    struct source_position *entries;  /* by row */
-    bool *named;                      /* by row */
-    GHashTable *files, *modules;      /* name -> number, by pointer */
-    const char *file;                 /* the one that lines are in now */
+    uint32_t *first_sample, *next_sample; /* each row's samples, as a linked list */
+    struct source_position *entries;      /* by row */
+    bool *named;                          /* by row */
+    GHashTable *files, *modules;          /* name -> number, by pointer */
+    const char *file;                     /* the one that lines are in now */
     uint32_t module;
     struct weigher self_weigher, call_weigher;
     uint64_t total;
 };
 
-/* `name` is NULL if the number has stood before. */
+/* `name` is NULL if it was written with this number before. */
 static void write_name(struct text_writer *out, const char *key, uint32_t number, const char *name)
 {
     text_string(out, key);
@@ -49,7 +49,7 @@ static void write_shared(struct text_writer *out, const char *key, GHashTable *n
 
 static void write_module(struct callgrind *file, const char *key, uint32_t module)
 {
-    write_shared(file->out, key, file->modules, program_module_name(file->graph->program, module));
+    write_shared(file->out, key, file->modules, resolved_module_name(file->graph->profile, module));
 }
 
 static void write_function_name(struct callgrind *file, const char *key, uint32_t row)
@@ -63,8 +63,7 @@ static uint32_t move_to(struct callgrind *file, uint32_t row, uint64_t address)
 {
     struct source_position position = file->entries[row];
     if (position.file && address != PATH_NO_ADDRESS) {
-        struct image *image = program_image(file->graph->program, file->graph->rows[row].module);
-        struct source_position found = image_position(image, address);
+        struct source_position found = module_position(graph_row_module(file->graph, row), address);
         position = found.file ? found : position;
     }
     if (position.file != file->file)
@@ -85,13 +84,13 @@ static void write_pair(struct text_writer *out, uint64_t first, uint64_t second)
 static void write_self_times(struct callgrind *file, uint32_t row)
 {
     const struct graph *graph = file->graph;
-    if (file->first_spot[row] == GMON_NONE)
+    if (file->first_sample[row] == GMON_NONE)
         write_pair(file->out, file->entries[row].line, 0);
-    for (uint32_t i = file->first_spot[row]; i != GMON_NONE; i = file->next_spot[i]) {
-        struct graph_spot rest = graph->spots[i];
+    for (uint32_t i = file->first_sample[row]; i != GMON_NONE; i = file->next_sample[i]) {
+        struct sample rest = graph_counted_sample(graph, i);
         do {
-            struct graph_spot line = graph_spot_take_line(graph, &rest);
-            uint64_t time = weigh(&file->self_weigher, graph_spot_time(graph, &line));
+            struct sample line = graph_sample_take_line(graph, &rest);
+            uint64_t time = weigh(&file->self_weigher, line.value);
             write_pair(file->out, move_to(file, row, line.address), time);
             file->total += time;
         } while (rest.address < rest.end);
@@ -101,8 +100,8 @@ static void write_self_times(struct callgrind *file, uint32_t row)
 static void write_call(struct callgrind *file, const struct graph_arc *arc,
                        const struct call_site *site)
 {
-    const struct graph_row *callee = &file->graph->rows[arc->callee];
-    if (!callee->shown || (site->count == 0 && !(site->time > 0)))
+    const struct function *callee = graph_function(file->graph, arc->callee);
+    if (!file->graph->rows[arc->callee].shown || (site->count == 0 && !(site->time > 0)))
         return;
     uint32_t line = move_to(file, arc->caller, site->address);
     if (callee->module != file->module)
@@ -120,10 +119,11 @@ static void write_function(struct callgrind *file, uint32_t index, bool is_first
 {
     const struct graph *graph = file->graph;
     const struct graph_row *row = &graph->rows[index];
+    uint32_t module = graph_function(graph, index)->module;
     text_char(file->out, '\n');
-    if (is_first || row->module != file->module)
-        write_module(file, "ob", row->module);
-    file->module = row->module;
+    if (is_first || module != file->module)
+        write_module(file, "ob", module);
+    file->module = module;
     file->file = file->entries[index].file;
     write_shared(file->out, "fl", file->files, file->file);
     write_function_name(file, "fn", index);
@@ -142,19 +142,21 @@ static void write_header(struct text_writer *out, const struct graph *graph)
     text_escaped(out, export_program_name(graph));
     text_string(out, graph->measured ? "\ndesc: Times of calls: measured from stacks"
                                      : "\ndesc: Times of calls: " ESTIMATED_LABEL);
-    text_string(out, "\npositions: line\nevent: Time : micro");
-    text_escaped(out, graph->unit);
-    text_string(out, "\nevents: Time\n");
+    const char *event = graph->metric.is_time ? "Time" : "Count";
+    g_autofree char *unit = whole_unit_name(&graph->metric, "microseconds");
+    text_printf(out, "\npositions: line\nevent: %s : ", event);
+    text_escaped(out, unit);
+    text_printf(out, "\nevents: %s\n", event);
 }
 
-static void list_spots(struct callgrind *file)
+static void list_samples(struct callgrind *file)
 {
     const struct graph *graph = file->graph;
-    for (uint32_t row = 0; row < graph->row_count; row++)
-        file->first_spot[row] = GMON_NONE;
-    for (uint32_t i = graph->spot_count; i-- > 0;) {
-        file->next_spot[i] = file->first_spot[graph->spots[i].row];
-        file->first_spot[graph->spots[i].row] = i;
+    for (uint32_t i = graph->tables.sample_count; i-- > 0;) {
+        uint32_t row = graph->tables.samples[i].function;
+        file->next_sample[i] = file->first_sample[row];
+        if (graph_row_passes(&graph->rows[row], FILTER_FLAT))
+            file->first_sample[row] = i;
     }
 }
 
@@ -166,23 +168,23 @@ bool report_write_callgrind(const struct graph *graph, const struct report_optio
     g_autoptr(GArray) sites = call_sites_new(graph);
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
-    g_autofree uint32_t *first_spot = g_new(uint32_t, graph->row_count);
-    g_autofree uint32_t *next_spot = g_new(uint32_t, graph->spot_count);
+    g_autofree uint32_t *first_sample = new_indexes(graph->row_count);
+    g_autofree uint32_t *next_sample = g_new(uint32_t, graph->tables.sample_count);
     g_autofree struct source_position *entries = g_new0(struct source_position, graph->row_count);
     g_autofree bool *named = g_new0(bool, graph->row_count);
-    struct weigher weigher = {.scale = MICRO / graph->rate};
-    struct callgrind file = {out,
-                             graph,
-                             sites,
-                             first_spot,
-                             next_spot,
-                             entries,
-                             named,
-                             files,
-                             modules,
+    struct weigher weigher = whole_unit_weigher(&graph->metric, MICRO);
+    struct callgrind file = {.out = out,
+                             .graph = graph,
+                             .sites = sites,
+                             .first_sample = first_sample,
+                             .next_sample = next_sample,
+                             .entries = entries,
+                             .named = named,
+                             .files = files,
+                             .modules = modules,
                              .self_weigher = weigher,
                              .call_weigher = weigher};
-    list_spots(&file);
+    list_samples(&file);
     for (uint32_t row = 0; row < graph->row_count; row++)
         if (graph_row_is_exported(graph, row))
             entries[row] = graph_row_position(graph, row);

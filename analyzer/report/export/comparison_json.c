@@ -52,7 +52,7 @@ void json_write_comparison(struct json_writer *json, const struct comparison *co
 {
     json_string(json, "schema", "arcprof.diff");
     json_uint(json, "version", SCHEMA_VERSION);
-    json_string(json, "unit", comparison->graphs[SIDE_OLD]->unit);
+    json_string(json, "unit", comparison->graphs[SIDE_OLD]->metric.unit);
     write_side(json, "old", comparison, SIDE_OLD);
     write_side(json, "new", comparison, SIDE_NEW);
     json_bool(json, "significant", comparison_is_significant(comparison, comparison->whole.self));

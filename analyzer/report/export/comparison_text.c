@@ -81,7 +81,7 @@ void comparison_write_text(const struct comparison *comparison, struct text_writ
     write_side(out, "Old: ", comparison->graphs[SIDE_OLD]);
     write_side(out, "New: ", comparison->graphs[SIDE_NEW]);
     text_string(out, "Times are in ");
-    text_escaped(out, comparison->graphs[SIDE_OLD]->unit);
+    text_escaped(out, comparison->graphs[SIDE_OLD]->metric.unit);
     text_string(out,
                 ". ~ marks a change within sampling error.\n\n"
                 " ---------- self ----------  ---------- total ---------  -------------- calls "

@@ -1,6 +1,6 @@
 /* Graphviz: the functions with the most time, and few enough arcs to follow by eye. The
  * colour of a box is its total time, and the size of its text is its self time. */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/export/exports.h"
 #include "analyzer/report/export/short_name.h"
@@ -68,12 +68,12 @@ static void add_nodes(struct drawing *drawing, double (*weight)(const struct gra
     for (uint32_t row = 0; row < graph->row_count; row++) {
         if (drawing->drawn[row] || !graph_row_is_exported(graph, row))
             continue;
-        uint32_t place = count;
-        for (; place > first && weight(graph, nodes[place - 1]) < weight(graph, row); place--)
-            if (place < most)
-                nodes[place] = nodes[place - 1];
-        if (place < most)
-            nodes[place] = row;
+        uint32_t slot = count;
+        for (; slot > first && weight(graph, nodes[slot - 1]) < weight(graph, row); slot--)
+            if (slot < most)
+                nodes[slot] = nodes[slot - 1];
+        if (slot < most)
+            nodes[slot] = row;
         count = MIN(count + 1, most);
     }
     while (count > fewest && weight(graph, nodes[count - 1]) < drawing->whole * LEAST_NODE_SHARE)
@@ -202,7 +202,7 @@ static void write_colour(struct text_writer *out, const char *key, double share,
 static void write_time(const struct drawing *drawing, const char *before, double time)
 {
     const struct graph *graph = drawing->graph;
-    text_printf(drawing->out, "%s%.2f (%.1f%%)", before, time / graph->rate,
+    text_printf(drawing->out, "%s%.2f (%.1f%%)", before, time / graph->metric.rate,
                 100 * fraction(time, graph->graph_total));
 }
 
@@ -263,8 +263,8 @@ static void write_heading(const struct drawing *drawing)
     text_string(out, "digraph profile {\n  graph [fontname=Helvetica labelloc=t nodesep=0.2 "
                      "ranksep=0.3 label=\"");
     write_whole_text(out, export_program_name(graph));
-    text_printf(out, ": %.2f ", graph->graph_total / graph->rate);
-    write_whole_text(out, graph->unit);
+    text_printf(out, ": %.2f ", graph->graph_total / graph->metric.rate);
+    write_whole_text(out, graph->metric.unit);
     text_printf(out, "\\n%u of %u functions; totals %s\"];\n", drawing->node_count,
                 drawing->exported_count,
                 graph->measured ? "measured from stacks" : ESTIMATED_LABEL);

@@ -3,7 +3,7 @@
 #ifndef ANALYZER_REPORT_EXPORT_EXPORTS_H
 #define ANALYZER_REPORT_EXPORT_EXPORTS_H
 
-#include "analyzer/graph/comparison.h"
+#include "analyzer/graph/views/comparison.h"
 #include "analyzer/report/encoding/text_writer.h"
 #include "analyzer/report/report.h"
 
@@ -18,7 +18,7 @@ comparison_writer comparison_write_text, comparison_write_json, comparison_write
 
 static inline const char *export_program_name(const struct graph *graph)
 {
-    return program_module_name(graph->program, GMON_EXECUTABLE);
+    return resolved_module_name(graph->profile, GMON_EXECUTABLE);
 }
 
 /* Turns times into the whole numbers that a format needs. Each is rounded so that the sum so far
@@ -38,6 +38,21 @@ static inline uint64_t weigh(struct weigher *weigher, double time)
     uint64_t whole = (uint64_t)MAX(exact + 0.5, 0);
     weigher->owed = exact - (double)whole;
     return whole;
+}
+
+/* Formats with whole numbers count time in `per_second` parts of a second. They count any other
+ * metric in samples. */
+static inline struct weigher whole_unit_weigher(const struct metric *metric, double per_second)
+{
+    return (struct weigher){.scale = metric->is_time ? per_second / metric->rate : 1};
+}
+
+/* Returns a new string that names such a whole unit. `time_unit` is its name for time. */
+static inline char *whole_unit_name(const struct metric *metric, const char *time_unit)
+{
+    if (metric->is_time || metric->rate == 1)
+        return g_strdup(metric->is_time ? time_unit : metric->unit);
+    return g_strdup_printf("1/%u %s", metric->rate, metric->unit);
 }
 
 #endif

@@ -66,7 +66,7 @@ bool report_write_folded(const struct graph *graph, const struct report_options 
         add_name(&folder,
                  labels->number_of[label] == GMON_NONE ? "" : path_label_name(labels, label));
 
-    struct weigher weigher = {.scale = MICRO / graph->rate};
+    struct weigher weigher = {.scale = MICRO / graph->metric.rate};
     for (uint32_t i = 0; i < paths->count; i++) {
         uint64_t weight = weigh(&weigher, paths->nodes[i].self);
         if (weight == 0)

@@ -1,6 +1,6 @@
 /* The HTML page: the files of page/, around the JSON document and the source lines that it needs.
  */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "analyzer/report/export/exports.h"
 #include "analyzer/report/export/json.h"
 #include "analyzer/report/page/page.h"
@@ -53,8 +53,8 @@ static uint32_t write_excerpt(struct json_writer *json, const struct source_file
     return covered;
 }
 
-static void write_source(struct json_writer *json, const struct used_sources *used,
-                         const struct report_options *options)
+static void write_source(struct json_writer *json, const struct graph *graph,
+                         const struct used_sources *used, const struct report_options *options)
 {
     const struct used_line *lines = (void *)used->lines->data;
     uint32_t count = used->lines->len, file = GMON_NONE;
@@ -67,7 +67,8 @@ static void write_source(struct json_writer *json, const struct used_sources *us
         if (lines[order[i]].file != file) {
             file = lines[order[i]].file;
             source_file_close(source);
-            source = source_file_open(used->files->pdata[file], options->source_directories);
+            source = source_file_open(graph_row_module(graph, lines[order[i]].row),
+                                      used->files->pdata[file], options->source_directories);
         }
         i += write_excerpt(json, source, lines, order + i, count - i, limit);
     }
@@ -101,7 +102,7 @@ bool report_write_html(const struct graph *graph, const struct report_options *o
     struct used_sources used = {files, lines};
     struct json_writer json = open_page(out);
     json_write_profile(&json, graph, &used);
-    write_source(&json, &used, options);
+    write_source(&json, graph, &used, options);
     close_page(&json);
     return true;
 }

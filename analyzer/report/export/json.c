@@ -19,10 +19,11 @@ struct document {
 
 static void write_time(struct document *document, const char *key, double samples)
 {
-    json_decimal(document->json, key, samples / document->graph->rate);
+    json_decimal(document->json, key, samples / document->graph->metric.rate);
 }
 
-static void write_position(struct document *document, struct source_position position,
+/* `position` is in the code of `row`, if it has a file. */
+static void write_position(struct document *document, uint32_t row, struct source_position position,
                            bool is_worth_showing)
 {
     uint32_t file = GMON_NONE;
@@ -35,7 +36,8 @@ static void write_position(struct document *document, struct source_position pos
                                 GUINT_TO_POINTER(file + 1));
         }
         if (document->sources.lines && is_worth_showing)
-            g_array_append_val(document->sources.lines, ((struct used_line){file, position.line}));
+            g_array_append_val(document->sources.lines,
+                               ((struct used_line){file, position.line, row}));
     }
     json_index(document->json, "file", file);
     json_uint_if(document->json, "line", position.line, position.file);
@@ -48,8 +50,9 @@ static void write_heading(struct document *document)
     json_string(json, "schema", "arcprof.profile");
     json_uint(json, "version", SCHEMA_VERSION);
     json_string(json, "program", export_program_name(graph));
-    json_string(json, "unit", graph->unit);
-    json_uint(json, "rate", graph->rate);
+    json_string(json, "metric", graph->metric.name);
+    json_string(json, "unit", graph->metric.unit);
+    json_uint(json, "rate", graph->metric.rate);
     write_time(document, "total", graph->graph_total);
     json_bool(json, "estimated", !graph->measured);
 
@@ -66,11 +69,11 @@ static void write_modules(struct document *document)
     const struct graph *graph = document->graph;
     struct json_writer *json = document->json;
     json_open(json, "modules", '[');
-    for (uint32_t i = 0; i < graph->profile->modules->len; i++) {
+    for (uint32_t i = 0; i < graph->profile->module_count; i++) {
         json_open_row(json);
-        json_string(json, "name", program_module_name(graph->program, i));
-        json_string(json, "path", GMON_MODULE(graph->profile, i)->path);
-        json_string(json, "build_id", GMON_MODULE(graph->profile, i)->build_id);
+        json_string(json, "name", resolved_module_name(graph->profile, i));
+        json_string(json, "path", GMON_MODULE(graph->profile->source, i)->path);
+        json_string(json, "build_id", GMON_MODULE(graph->profile->source, i)->build_id);
         json_close_row(json);
     }
     json_close(json, ']');
@@ -81,11 +84,13 @@ static void write_threads(struct document *document)
     const struct graph *graph = document->graph;
     struct json_writer *json = document->json;
     json_open(json, "threads", '[');
-    for (uint32_t i = 0; i < graph->profile->threads->len; i++) {
+    for (uint32_t i = 0; i < graph->profile->thread_count; i++) {
         json_open_row(json);
-        json_string(json, "name", graph_thread_name(graph, i));
-        json_uint(json, "process", GMON_THREAD(graph->profile, i)->process);
-        json_uint(json, "count", GMON_THREAD(graph->profile, i)->threads);
+        json_string(json, "name", resolved_thread_label(graph->profile, i));
+        json_uint(json, "process", graph->profile->threads[i].recorded->process);
+        json_uint(json, "count", graph->profile->threads[i].recorded->threads);
+        uint32_t rank = graph->profile->threads[i].recorded->rank;
+        json_uint_if(json, "rank", rank - 1, rank != 0);
         json_close_row(json);
     }
     json_close(json, ']');
@@ -102,15 +107,17 @@ void json_write_short_name(struct json_writer *json, const char *name)
 static void write_function(struct document *document, uint32_t number)
 {
     static const char *const kinds[] = {
-        [ROW_FUNCTION] = "function", [ROW_LINE] = "line", [ROW_INLINED] = "inlined",
-        [ROW_UNKNOWN] = "unknown",   [ROW_MARK] = "mark", [ROW_GROUP] = "group",
+        [FUNCTION_SYMBOL] = "function", [FUNCTION_LINE] = "line", [FUNCTION_INLINED] = "inlined",
+        [FUNCTION_UNKNOWN] = "unknown", [FUNCTION_MARK] = "mark", [FUNCTION_GROUP] = "group",
     };
-    static const struct graph_row no_row = {.module = GMON_MODULE_MARK, .cycle = GMON_NONE};
+    static const struct graph_row no_row = {.cycle = GMON_NONE};
+    static const struct function no_function = {.module = GMON_MODULE_MARK};
     const struct graph *graph = document->graph;
     struct json_writer *json = document->json;
     uint32_t label = document->labels->label_of[number];
     bool is_row = label < graph->row_count;
     const struct graph_row *row = is_row ? &graph->rows[label] : &no_row;
+    const struct function *function = is_row ? graph_function(graph, label) : &no_function;
 
     json_open_row(json);
     json_string(json, "name", document->labels->names[number]);
@@ -118,32 +125,32 @@ static void write_function(struct document *document, uint32_t number)
     json_uint(json, "recursive_calls", row->recursive_calls);
     write_time(document, "self", row->graph_self);
     write_time(document, "total", graph_row_total(row));
-    json_uint_if(json, "module", row->module, row->module < GMON_MODULE_UNKNOWN);
-    write_position(document,
+    json_uint_if(json, "module", function->module, function->module < GMON_MODULE_UNKNOWN);
+    write_position(document, label,
                    is_row ? graph_row_position(graph, label) : (struct source_position){0},
                    graph_row_total(row) > 0);
     json_uint_if(json, "cycle", row->cycle + 1, row->cycle != GMON_NONE);
-    json_string(json, "kind", is_row ? kinds[row->kind] : "frame");
+    json_string(json, "kind", is_row ? kinds[function->kind] : "frame");
     if (json->rows_as_arrays)
         json_write_short_name(json, document->labels->names[number]);
     else
-        json_string(json, "symbol", row->raw_name);
+        json_string(json, "symbol", function->raw_name);
     json_close_row(json);
 }
 
-/* Returns the place of each arc in the document, or GMON_NONE. */
+/* Returns a new array of the number of each arc in the document, or GMON_NONE. */
 static uint32_t *write_arcs(struct document *document)
 {
     const struct graph *graph = document->graph;
     struct json_writer *json = document->json;
-    uint32_t *places = g_new(uint32_t, graph->arc_count), count = 0;
+    uint32_t *numbers = g_new(uint32_t, graph->arc_count), count = 0;
     json_open(json, "arcs", '[');
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const struct graph_arc *arc = &graph->arcs[i];
         uint32_t caller = document->labels->number_of[arc->caller];
         uint32_t callee = document->labels->number_of[arc->callee];
-        places[i] = caller == GMON_NONE || callee == GMON_NONE ? GMON_NONE : count++;
-        if (places[i] == GMON_NONE)
+        numbers[i] = caller == GMON_NONE || callee == GMON_NONE ? GMON_NONE : count++;
+        if (numbers[i] == GMON_NONE)
             continue;
         json_open_row(json);
         json_uint(json, "caller", caller);
@@ -155,22 +162,23 @@ static uint32_t *write_arcs(struct document *document)
         json_close_row(json);
     }
     json_close(json, ']');
-    return places;
+    return numbers;
 }
 
-static void write_thread_calls(struct document *document, const uint32_t *arc_places)
+static void write_thread_calls(struct document *document, const uint32_t *arc_numbers)
 {
     const struct graph *graph = document->graph;
     struct json_writer *json = document->json;
     json_open(json, "thread_calls", '[');
-    for (uint32_t i = 0; i < graph->site_count && graph->profile->threads->len > 1; i++) {
-        const struct graph_site *site = &graph->sites[i];
-        if (site->thread == GMON_NONE || arc_places[site->arc] == GMON_NONE)
+    for (uint32_t i = 0; i < graph->tables.call_count && graph->profile->thread_count > 1; i++) {
+        const struct call *call = &graph->tables.calls[i];
+        uint32_t arc = graph->call_arcs[i];
+        if (call->thread == GMON_NONE || arc == GMON_NONE || arc_numbers[arc] == GMON_NONE)
             continue;
         json_open_row(json);
-        json_uint(json, "arc", arc_places[site->arc]);
-        json_uint(json, "thread", site->thread);
-        json_uint(json, "calls", site->count);
+        json_uint(json, "arc", arc_numbers[arc]);
+        json_uint(json, "thread", call->thread);
+        json_uint(json, "calls", call->count);
         json_close_row(json);
     }
     json_close(json, ']');
@@ -187,7 +195,7 @@ static void write_paths(struct document *document)
         json_uint(json, "function", document->labels->number_of[node->label]);
         write_time(document, "self", node->self);
         json_index(json, "thread", node->thread);
-        write_position(document, call_paths_position(document->paths, i), true);
+        write_position(document, node->label, call_paths_position(document->paths, i), true);
         json_close_row(json);
     }
     json_close(json, ']');
@@ -210,8 +218,8 @@ void json_write_profile(struct json_writer *json, const struct graph *graph,
     for (uint32_t i = 0; i < labels->count; i++)
         write_function(&document, i);
     json_close(json, ']');
-    g_autofree uint32_t *arc_places = write_arcs(&document);
-    write_thread_calls(&document, arc_places);
+    g_autofree uint32_t *arc_numbers = write_arcs(&document);
+    write_thread_calls(&document, arc_numbers);
     write_paths(&document);
     json_open(json, "files", '[');
     for (guint i = 0; i < document.sources.files->len; i++)

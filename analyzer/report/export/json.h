@@ -2,12 +2,13 @@
 #ifndef ANALYZER_REPORT_EXPORT_JSON_H
 #define ANALYZER_REPORT_EXPORT_JSON_H
 
-#include "analyzer/graph/comparison.h"
+#include "analyzer/graph/views/comparison.h"
 #include "analyzer/report/encoding/json_writer.h"
 
 /* A source line that a function starts on, or that a path runs or calls from. */
 struct used_line {
     uint32_t file, line;
+    uint32_t row; /* one that has code there */
 };
 
 struct used_sources {

@@ -14,7 +14,7 @@ enum { MAPPING_ID = 1, MAPPING_LIMIT = 3, MAPPING_FILE = 5, MAPPING_BUILD_ID };
 enum { MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINE_FRAMES = 10 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_LINE };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
 /* Gives ids, from 1, to pairs of words. */
 struct id_table {
@@ -38,17 +38,20 @@ struct line {
     uint32_t function, number;
 };
 
+static bool is_pair(const void *pairs, uint32_t index, const void *key)
+{
+    return memcmp((const uint64_t *)pairs + 2 * (size_t)index, key, 2 * sizeof(uint64_t)) == 0;
+}
+
 static uint32_t find_id(struct id_table *table, uint64_t first, uint64_t second, bool *is_new)
 {
     uint64_t key[2] = {first, second};
-    struct row_probe probe = row_index_probe(&table->index, row_hash(first, second));
-    *is_new = false;
-    while (row_index_next(&table->index, &probe))
-        if (memcmp(table->keys->data + probe.row * sizeof key, key, sizeof key) == 0)
-            return probe.row + 1;
-    *is_new = true;
-    row_index_insert(&table->index, &probe, table->keys->len);
-    return g_array_append_vals(table->keys, key, 1)->len;
+    uint32_t index = row_index_find_or_add(&table->index, row_hash(first, second), is_pair,
+                                           table->keys->data, key, table->keys->len);
+    *is_new = index == table->keys->len;
+    if (*is_new)
+        g_array_append_vals(table->keys, key, 1);
+    return index + 1;
 }
 
 static uint32_t add_string(struct pprof *file, const char *text)
@@ -80,24 +83,24 @@ static void write_type(struct pprof *file, unsigned field, const char *name, con
 static void write_header(struct pprof *file)
 {
     const struct graph *graph = file->graph;
-    g_autofree char *unit = g_strconcat("nano", graph->unit, NULL);
+    const struct metric *metric = &graph->metric;
+    g_autofree char *whole_unit = whole_unit_name(metric, "nanoseconds");
+    const char *unit = !metric->is_time && metric->rate == 1 ? "count" : whole_unit;
     add_string(file, "");
     write_type(file, SAMPLE_TYPE, "calls", "count");
-    write_type(file, SAMPLE_TYPE, "cpu", unit); /* the last is pprof's default */
-    write_type(file, PERIOD_TYPE, "cpu", unit);
-    protobuf_uint(file->out, PERIOD, (uint64_t)NANO / graph->rate);
-    protobuf_uint(file->out, TIME_NANOS, graph->profile->run.start_ns);
-    protobuf_uint(file->out, DURATION_NANOS, graph->profile->run.elapsed_ns);
+    write_type(file, SAMPLE_TYPE, metric->name, unit); /* the last is pprof's default */
+    write_type(file, PERIOD_TYPE, metric->name, unit);
+    protobuf_uint(file->out, PERIOD, (uint64_t)whole_unit_weigher(metric, NANO).scale);
+    protobuf_uint(file->out, TIME_NANOS, graph->profile->source->run.start_ns);
+    protobuf_uint(file->out, DURATION_NANOS, graph->profile->source->run.elapsed_ns);
     if (!graph->measured)
         protobuf_uint(file->out, COMMENT, add_string(file, "Stacks are " ESTIMATED_LABEL "."));
 }
 
 static void write_mapping(struct pprof *file, uint32_t module)
 {
-    const struct gmon_module *recorded = GMON_MODULE(file->graph->profile, module);
-    const char *path = module == GMON_EXECUTABLE ? program_image(file->graph->program, module)->path
-                                                 : recorded->path;
-    uint32_t path_index = shared_string(file, path);
+    const struct module *recorded = &file->graph->profile->modules[module];
+    uint32_t path_index = shared_string(file, recorded->path);
     uint32_t build_id = shared_string(file, recorded->build_id);
     size_t start = protobuf_open(file->out, MAPPING);
     protobuf_uint(file->out, MAPPING_ID, module + 1);
@@ -122,7 +125,7 @@ static void write_function(struct pprof *file, uint32_t id, const char *name, co
     protobuf_uint(file->out, FUNCTION_NAME, name_index);
     protobuf_uint(file->out, FUNCTION_SYSTEM_NAME, raw_index);
     protobuf_uint(file->out, FUNCTION_FILE, file_index);
-    protobuf_uint(file->out, FUNCTION_LINE, position.line);
+    protobuf_uint(file->out, FUNCTION_START_LINE, position.line);
     protobuf_close(file->out, start);
 }
 
@@ -132,24 +135,23 @@ static void write_label_functions(struct pprof *file)
     for (uint32_t i = 0; i < file->labels->count; i++) {
         uint32_t label = file->labels->label_of[i];
         if (label < file->graph->row_count)
-            write_function(file, i + 1, file->labels->names[i], file->graph->rows[label].raw_name,
+            write_function(file, i + 1, file->labels->names[i],
+                           graph_function(file->graph, label)->raw_name,
                            graph_row_position(file->graph, label));
         else
             write_function(file, i + 1, file->labels->names[i], NULL, (struct source_position){0});
     }
 }
 
-static uint32_t inlined_function(struct pprof *file, struct image *image, uint64_t address,
+static uint32_t inlined_function(struct pprof *file, uint32_t module, uint64_t address,
                                  const struct inline_frame *frame)
 {
-    const struct graph_options *options = file->graph->options;
     bool is_new;
     uint32_t id = file->labels->count + find_id(&file->inlined_functions, (uintptr_t)frame->name,
                                                 (uintptr_t)frame->declared.file, &is_new);
     if (is_new) {
-        const char *name = options->raw_names ? frame->name
-                                              : image_demangle(image, frame->name, address,
-                                                               options->demangle_style);
+        const char *name =
+            resolved_readable_name(file->graph->profile, module, frame->name, address);
         write_function(file, id, name, frame->name, frame->declared);
     }
     return id;
@@ -164,12 +166,12 @@ static void find_lines(struct pprof *file, uint32_t node)
     g_array_set_size(file->lines, 0);
     g_array_set_size(file->chain, 0);
     /* Under --inlines and -l the rows stand for the inlined functions already. */
-    if (line.number && !graph->options->inlines && !graph->options->by_line) {
-        struct image *image = program_image(graph->program, graph->rows[at->label].module);
-        image_inline_chain(image, at->address, file->chain);
+    if (line.number && !graph->profile->options.inlines && !graph->profile->options.by_line) {
+        const struct module *module = graph_row_module(graph, at->label);
+        module_inline_chain(module, at->address, file->chain);
         for (guint i = file->chain->len; i-- > 0;) {
             const struct inline_frame *frame = &g_array_index(file->chain, struct inline_frame, i);
-            line.function = inlined_function(file, image, at->address, frame);
+            line.function = inlined_function(file, module->index, at->address, frame);
             g_array_append_val(file->lines, line);
             line.number = frame->called_at.line;
         }
@@ -183,8 +185,9 @@ static void write_location(struct pprof *file, uint32_t id, uint32_t label, uint
 {
     size_t start = protobuf_open(file->out, LOCATION);
     protobuf_uint(file->out, LOCATION_ID, id);
-    if (label < file->graph->row_count && file->graph->rows[label].module < GMON_MODULE_UNKNOWN)
-        protobuf_uint(file->out, LOCATION_MAPPING, file->graph->rows[label].module + 1);
+    if (label < file->graph->row_count &&
+        graph_function(file->graph, label)->module < GMON_MODULE_UNKNOWN)
+        protobuf_uint(file->out, LOCATION_MAPPING, graph_function(file->graph, label)->module + 1);
     protobuf_uint(file->out, LOCATION_ADDRESS, address);
     for (guint i = 0; i < line_count; i++) {
         size_t line_start = protobuf_open(file->out, LOCATION_LINE);
@@ -227,7 +230,7 @@ static void write_sample(struct pprof *file, const uint32_t *locations, size_t d
     uint32_t key = 0, text = 0;
     if (thread != GMON_NONE) {
         key = shared_string(file, "thread");
-        text = shared_string(file, graph_thread_name(file->graph, thread));
+        text = shared_string(file, resolved_thread_label(file->graph->profile, thread));
     }
     size_t start = protobuf_open(out, SAMPLE), part = protobuf_open(out, SAMPLE_LOCATIONS);
     for (size_t i = 0; i < depth; i++)
@@ -251,7 +254,7 @@ static void write_time_samples(struct pprof *file)
     const struct call_paths *paths = file->paths;
     g_autofree uint32_t *location_of = g_new(uint32_t, paths->count);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
-    struct weigher weigher = {.scale = NANO / file->graph->rate};
+    struct weigher weigher = whole_unit_weigher(&file->graph->metric, NANO);
     for (uint32_t i = 0; i < paths->count; i++) {
         location_of[i] = node_location(file, i);
         uint64_t time = weigh(&weigher, paths->nodes[i].self);
@@ -321,7 +324,7 @@ bool report_write_pprof(const struct graph *graph, const struct report_options *
                          .chain = chain,
                          .lines = lines};
     write_header(&file);
-    for (uint32_t module = 0; module < graph->profile->modules->len; module++)
+    for (uint32_t module = 0; module < graph->profile->module_count; module++)
         write_mapping(&file, module);
     write_label_functions(&file);
     write_time_samples(&file);

@@ -1,5 +1,5 @@
 /* speedscope's file format: one sampled profile for each thread. */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "analyzer/report/encoding/json_writer.h"
 #include "analyzer/report/export/exports.h"
 
@@ -9,7 +9,7 @@ struct speedscope {
     const struct path_labels *labels;
 };
 
-struct sample {
+struct stack {
     uint32_t thread, node;
 };
 
@@ -34,7 +34,7 @@ static void write_frames(struct speedscope *file)
     json_close(json, ']');
 }
 
-static void write_stacks(struct speedscope *file, const struct sample *samples, guint count)
+static void write_stacks(struct speedscope *file, const struct stack *samples, guint count)
 {
     const struct path_node *nodes = file->paths->nodes;
     struct json_writer *json = &file->json;
@@ -52,7 +52,7 @@ static void write_stacks(struct speedscope *file, const struct sample *samples, 
     json_close(json, ']');
 }
 
-static void write_profile(struct speedscope *file, const char *name, const struct sample *samples,
+static void write_profile(struct speedscope *file, const char *name, const struct stack *samples,
                           guint count)
 {
     const struct graph *graph = file->paths->graph;
@@ -60,12 +60,12 @@ static void write_profile(struct speedscope *file, const char *name, const struc
     json_open_row(json);
     json_string(json, "type", "sampled");
     json_string(json, "name", name);
-    json_string(json, "unit", strcmp(graph->unit, "seconds") == 0 ? "seconds" : "none");
+    json_string(json, "unit", graph->metric.is_time ? "seconds" : "none");
     write_stacks(file, samples, count);
     double total = 0;
     json_open(json, "weights", '[');
     for (guint i = 0; i < count; i++) {
-        double time = file->paths->nodes[samples[i].node].self / graph->rate;
+        double time = file->paths->nodes[samples[i].node].self / graph->metric.rate;
         json_decimal(json, NULL, time);
         total += time;
     }
@@ -77,21 +77,21 @@ static void write_profile(struct speedscope *file, const char *name, const struc
 
 static int by_thread(const void *left, const void *right)
 {
-    const struct sample *a = left, *b = right;
+    const struct stack *a = left, *b = right;
     return COMPARE(a->thread, b->thread);
 }
 
 static void write_profiles(struct speedscope *file)
 {
     const struct graph *graph = file->paths->graph;
-    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct sample));
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct stack));
     for (uint32_t i = 0; i < file->paths->count; i++)
         if (file->paths->nodes[i].self > 0)
-            g_array_append_val(sorted, ((struct sample){file->paths->nodes[i].thread, i}));
+            g_array_append_val(sorted, ((struct stack){file->paths->nodes[i].thread, i}));
     if (graph->measured)
         g_array_sort(sorted, by_thread);
 
-    const struct sample *samples = (void *)sorted->data;
+    const struct stack *samples = (void *)sorted->data;
     json_open(&file->json, "profiles", '[');
     if (sorted->len == 0)
         write_profile(file, "no samples", NULL, 0);
@@ -99,8 +99,8 @@ static void write_profiles(struct speedscope *file)
         uint32_t thread = samples[first].thread;
         while (end < sorted->len && samples[end].thread == thread)
             end++;
-        const char *name =
-            graph->measured ? graph_thread_name(graph, thread) : "paths " ESTIMATED_LABEL;
+        const char *name = graph->measured ? resolved_thread_label(graph->profile, thread)
+                                           : "paths " ESTIMATED_LABEL;
         write_profile(file, name, samples + first, end - first);
     }
     json_close(&file->json, ']');

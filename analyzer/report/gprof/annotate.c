@@ -1,9 +1,10 @@
 /* -A: whole source files, with execution counts in the margin. */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/base_name.h"
+#include "analyzer/base/sort.h"
+#include "analyzer/graph/build.h"
 #include "analyzer/report/encoding/text_writer.h"
 #include "analyzer/report/gprof/row_blocks.h"
 #include "analyzer/report/source_file.h"
-#include "analyzer/symbols/base_name.h"
 #include "gmon/write/output.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ struct file {
     const char *path;
     GArray *rows; /* uint32_t, by address */
     bool ran;
-    uint64_t rank; /* the least of its rows' */
+    uint64_t rank; /* the least rank_of_row() of its rows */
 };
 
 struct listing {
@@ -40,12 +41,14 @@ static void free_file(void *data)
     g_free(file);
 }
 
-/* gprof meets files in the executable's symbol table, and then along its code. */
-static uint64_t rank_of_row(const struct graph *graph, uint32_t by_address, const uint32_t *places)
+/* gprof meets files in the executable's symbol table, and then along its code. `position` is the
+ * row's in the order by address. */
+static uint64_t rank_of_row(const struct graph *graph, uint32_t position,
+                            const uint32_t *listing_order)
 {
-    const struct graph_row *row = &graph->rows[graph->by_address[by_address]];
-    bool is_listed = row->module == GMON_EXECUTABLE && row->kind == ROW_FUNCTION;
-    return is_listed ? places[row->symbol] : (uint64_t)UINT32_MAX + by_address;
+    const struct function *function = graph_function(graph, graph->by_address[position]);
+    bool is_listed = function->module == GMON_EXECUTABLE && function->kind == FUNCTION_SYMBOL;
+    return is_listed ? listing_order[function->symbol] : (uint64_t)UINT32_MAX + position;
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -54,24 +57,26 @@ static int compare_ranks(const void *left, const void *right)
     return COMPARE(b->rank, a->rank);
 }
 
-/* The last met comes first. Reading the lines of a library without counts is no use. */
+/* Returns the source files of the rows, with the one that gprof meets last coming first. It leaves
+ * out libraries that have no counts, to save reading their lines. */
 static GPtrArray *files_of_rows(const struct graph *graph, const struct row_blocks *blocks)
 {
-    g_autofree bool *counted = g_new0(bool, graph->profile->modules->len);
+    g_autofree bool *counted = g_new0(bool, graph->profile->module_count);
     counted[GMON_EXECUTABLE] = true;
     for (uint32_t i = 0; i < graph->row_count; i++)
-        if (graph->rows[i].symbol != GMON_NONE && graph->rows[i].calls)
-            counted[graph->rows[i].module] = true;
+        if (graph_function(graph, i)->symbol != GMON_NONE && graph->rows[i].calls)
+            counted[graph_function(graph, i)->module] = true;
 
-    g_autofree uint32_t *places =
-        image_listed_places(program_image(graph->program, GMON_EXECUTABLE));
+    g_autofree uint32_t *listing_order =
+        module_listing_order(resolved_module(graph->profile, GMON_EXECUTABLE));
     GPtrArray *files = g_ptr_array_new_with_free_func(free_file);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < graph->row_count; i++) {
         uint32_t index = graph->by_address[i];
         const struct graph_row *row = &graph->rows[index];
-        if (row->symbol == GMON_NONE || row->kind == ROW_INLINED || !counted[row->module] ||
-            !graph_row_passes(row, FILTER_ANNOTATE))
+        const struct function *function = graph_function(graph, index);
+        if (function->symbol == GMON_NONE || function->kind == FUNCTION_INLINED ||
+            !counted[function->module] || !graph_row_passes(row, FILTER_ANNOTATE))
             continue;
         const char *path = graph_row_position(graph, index).file;
         if (!path)
@@ -85,13 +90,13 @@ static GPtrArray *files_of_rows(const struct graph *graph, const struct row_bloc
         }
         g_array_append_val(file->rows, index);
         file->ran |= row->calls || blocks[index].count;
-        file->rank = MIN(file->rank, rank_of_row(graph, i, places));
+        file->rank = MIN(file->rank, rank_of_row(graph, i, listing_order));
     }
     g_ptr_array_sort(files, compare_ranks);
     return files;
 }
 
-static bool shows_life(const struct graph *graph, const struct graph_row *row)
+static bool has_run(const struct graph *graph, const struct graph_row *row)
 {
     for (uint32_t i = 0; i < row->out_count; i++)
         if (graph->arcs[graph->arcs_out[row->first_out + i]].count)
@@ -99,18 +104,20 @@ static bool shows_life(const struct graph *graph, const struct graph_row *row)
     return row->calls || row->self > 0;
 }
 
-/* By row. glibc counts no call of main() or of a callback, but their samples and calls tell. */
+/* Returns a new array that tells for each row whether its function ran. glibc counts no call of
+ * main() or of a callback, but their samples and calls tell. */
 static bool *find_functions_that_ran(const struct graph *graph)
 {
     bool *ran = g_new0(bool, graph->row_count + 1);
     const uint32_t *order = graph->by_address;
     for (uint32_t first = 0, end = 0; first < graph->row_count; first = end) {
-        const struct graph_row *head = &graph->rows[order[first]];
+        const struct function *head = graph_function(graph, order[first]);
         bool any = false;
-        for (; end < graph->row_count && graph->rows[order[end]].module == head->module &&
-               graph->rows[order[end]].symbol == head->symbol;
+        for (;
+             end < graph->row_count && graph_function(graph, order[end])->module == head->module &&
+             graph_function(graph, order[end])->symbol == head->symbol;
              end++)
-            any |= shows_life(graph, &graph->rows[order[end]]);
+            any |= has_run(graph, &graph->rows[order[end]]);
         for (uint32_t i = first; i < end; i++)
             ran[order[i]] = any;
     }
@@ -154,14 +161,14 @@ static void add_count(struct listing *listing, struct margin *margin, uint64_t c
 /* Returns whether the line ran. */
 static bool print_margin(struct listing *listing, const struct line *line, struct text_writer *out)
 {
-    const struct graph_row *row = &listing->graph->rows[line->row];
+    const struct function *function = graph_function(listing->graph, line->row);
     struct row_blocks blocks = listing->blocks[line->row];
     bool repeat = listing->options->all_lines;
     g_autoptr(GString) counts = g_string_new(NULL);
     struct margin margin = {counts, 0};
-    if (row->kind == ROW_FUNCTION || line->calls)
+    if (function->kind == FUNCTION_SYMBOL || line->calls)
         add_count(listing, &margin, line->calls);
-    else if (repeat && (blocks.count == 0 || blocks.first->address > row->address))
+    else if (repeat && (blocks.count == 0 || blocks.first->address > function->address))
         add_count(listing, &margin, listing->last_count);
     for (uint32_t i = 0; i < blocks.count; i++)
         if (!repeat || counts->len == 0 || blocks.first[i].count != listing->last_count)
@@ -176,7 +183,8 @@ static bool print_margin(struct listing *listing, const struct line *line, struc
     } else {
         text_spaces(out, MARGIN_WIDTH);
     }
-    bool shows_calls = counts->len && (row->kind == ROW_FUNCTION || !listing->graph->block_count);
+    bool shows_calls =
+        counts->len && (function->kind == FUNCTION_SYMBOL || !listing->graph->tables.block_count);
     return margin.total > 0 || (shows_calls && listing->function_ran[line->row]);
 }
 
@@ -229,7 +237,7 @@ static bool print_listing(FILE *stream, void *context, GError **error)
     return true;
 }
 
-/* BASENAME-ann, or for a second file of that name BASENAME-2-ann. */
+/* Writes BASENAME-ann, or for a second file of that name BASENAME-2-ann. */
 static bool save_listing(struct listing *listing, const char *path, GHashTable *uses,
                          GError **error)
 {
@@ -259,7 +267,9 @@ static bool write_files(const struct graph *graph, const struct report_options *
         if (!file->ran && !unused_too)
             continue;
         any = true;
-        g_autoptr(SourceFile) source = source_file_open(file->path, options->source_directories);
+        g_autoptr(SourceFile) source =
+            source_file_open(graph_row_module(graph, g_array_index(file->rows, uint32_t, 0)),
+                             file->path, options->source_directories);
         if (!source) {
             source_file_notice_missing(options->notices, file->path);
             continue;
@@ -289,11 +299,7 @@ bool report_write_annotated_source(const struct graph *graph, const struct repor
         return report_write_line_times(graph, options, out, error);
     /* Functions that never ran are marked too, so they need rows. */
     struct graph_options every_symbol = *graph->options;
-    every_symbol.unused = true;
-    struct graph *whole = graph_build(graph->profile, graph->program, &every_symbol, NULL, error);
-    if (!whole)
-        return false;
-    bool done = write_files(whole, options, graph->options->unused, out, error);
-    graph_free(whole);
-    return done;
+    every_symbol.selection.unused = true;
+    g_autoptr(Graph) whole = graph_rebuild(graph, &every_symbol, error);
+    return whole && write_files(whole, options, graph->options->selection.unused, out, error);
 }

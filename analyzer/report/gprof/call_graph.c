@@ -1,7 +1,6 @@
 /* The call graph: an entry for each function and cycle, with callers above and callees below. */
-#include "analyzer/graph/figures.h"
-#include "analyzer/graph/read_ahead.h"
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
+#include "analyzer/report/gprof/row_iterator.h"
 #include "analyzer/report/gprof/tables.h"
 
 #define INDENT 12
@@ -143,21 +142,22 @@ static void end_entry(const struct printer *printer)
 static bool is_worth_printing(const struct printer *printer, struct figures figures)
 {
     return figures.calls || figures.recursive_calls || figures.self != 0 || figures.children != 0 ||
-           printer->graph->options->unused;
+           printer->graph->options->selection.unused;
 }
 
 /* Under -l gprof has entries for functions alone. */
 static bool omits_lines_and_cycles(const struct graph *graph)
 {
-    return graph->options->by_line && !graph->measured;
+    return graph->profile->options.by_line && !graph->measured;
 }
 
-/* A stretch of a function, or a label such as etext that holds no code. */
-static bool is_no_function(const struct graph *graph, const struct graph_row *row)
+/* True for a stretch of a function, or a label such as etext that holds no code. */
+static bool is_no_function(const struct graph *graph, uint32_t row)
 {
-    if (row->kind != ROW_FUNCTION)
-        return row->kind == ROW_LINE;
-    return symbol_is_bare_label(&program_image(graph->program, row->module)->symbols[row->symbol]);
+    const struct function *function = graph_function(graph, row);
+    if (function->kind != FUNCTION_SYMBOL)
+        return function->kind == FUNCTION_LINE;
+    return symbol_is_bare_label(&graph_row_module(graph, row)->symbols[function->symbol]);
 }
 
 static void print_row_entry(const struct printer *printer, uint32_t index)
@@ -165,14 +165,14 @@ static void print_row_entry(const struct printer *printer, uint32_t index)
     const struct graph *graph = printer->graph;
     const struct graph_row *row = &graph->rows[index];
     if (!row->shown || !is_worth_printing(printer, figures_of_row(row)) ||
-        (omits_lines_and_cycles(graph) && is_no_function(graph, row)))
+        (omits_lines_and_cycles(graph) && is_no_function(graph, index)))
         return;
     if (row->in_count == 0) {
         text_spaces(printer->out, 42 + children_width(printer));
         text_string(printer->out, "<spontaneous>\n");
     }
     print_arcs(printer, graph->arcs_in + row->first_in, row->in_count, true);
-    start_own_line(printer, row->index, figures_of_row(row));
+    start_own_line(printer, printer->numbering->numbers[index], figures_of_row(row));
     print_reference(printer, index, true);
     text_char(printer->out, '\n');
     print_arcs(printer, graph->arcs_out + row->first_out, row->out_count, false);
@@ -199,19 +199,21 @@ static void print_cycle_entry(const struct printer *printer, uint32_t number)
                               cycle->recursive_calls};
     if (!cycle->shown || !is_worth_printing(printer, figures) || omits_lines_and_cycles(graph))
         return;
-    start_own_line(printer, cycle->index, figures);
-    text_printf(printer->out, "<cycle %u as a whole> [%u]\n", number + 1, cycle->index);
+    uint32_t index = printer->numbering->numbers[graph->row_count + number];
+    start_own_line(printer, index, figures);
+    text_printf(printer->out, "<cycle %u as a whole> [%u]\n", number + 1, index);
 
     g_autofree uint32_t *members =
         g_memdup2(graph->members + cycle->first_member, cycle->member_count * sizeof *members);
     sort_by_key(members, cycle->member_count, all_calls_key, graph->rows);
     sort_by_key(members, cycle->member_count, time_key, graph->rows);
-    for (uint32_t i = 0; i < cycle->member_count; i++) {
-        read_rows_ahead(graph, members, cycle->member_count, i);
+    struct row_iterator iterator = {
+        .graph = graph, .entries = members, .count = cycle->member_count};
+    for (uint32_t member; row_iterator_next(&iterator, &member);) {
         text_spaces(printer->out, INDENT);
-        print_figures(printer, figures_of_row(&graph->rows[members[i]]), true);
+        print_figures(printer, figures_of_row(&graph->rows[member]), true);
         text_spaces(printer->out, 5);
-        print_reference(printer, members[i], true);
+        print_reference(printer, member, true);
         text_char(printer->out, '\n');
     }
     end_entry(printer);
@@ -237,11 +239,12 @@ static void print_heading(const struct printer *printer)
 void print_call_graph(const struct printer *printer)
 {
     const struct graph *graph = printer->graph;
-    uint32_t count = graph->row_count + graph->cycle_count;
+    struct row_iterator iterator = {.graph = graph,
+                                    .entries = printer->numbering->by_number,
+                                    .count = (size_t)graph->row_count + graph->cycle_count,
+                                    .with_arcs = true};
     print_heading(printer);
-    for (uint32_t i = 0; i < count; i++) {
-        read_entries_ahead(graph, graph->by_index, count, i);
-        uint32_t entry = graph->by_index[i];
+    for (uint32_t entry; row_iterator_next(&iterator, &entry);) {
         if (entry < graph->row_count)
             print_row_entry(printer, entry);
         else

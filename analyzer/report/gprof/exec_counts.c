@@ -1,5 +1,5 @@
 /* -C: how often each function and basic block ran, in the form of a compiler's messages. */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "analyzer/report/encoding/text_writer.h"
 #include "analyzer/report/gprof/row_blocks.h"
 
@@ -13,7 +13,8 @@ static const char *file_of(const void *graph, uint32_t row)
     return graph_row_position(graph, row).file;
 }
 
-/* By file and line. Rows without a position stay before or after those, as their addresses are. */
+/* Sorts by file and line. Rows without a position stay before or after those, as their addresses
+ * are. */
 static void sort_rows(const struct graph *graph, uint32_t *rows, uint32_t count)
 {
     g_autofree uint32_t *last = g_new(uint32_t, count);
@@ -36,14 +37,14 @@ static void sort_rows(const struct graph *graph, uint32_t *rows, uint32_t count)
 static void print_count(struct text_writer *out, const struct graph *graph, uint32_t row,
                         uint64_t address, uint64_t count)
 {
-    if (count == 0 && !graph->options->unused)
+    if (count == 0 && !graph->options->selection.unused)
         return;
     struct source_position position = graph_row_position(graph, row);
     text_string(out, position.file ? position.file : "<unknown>");
     text_char(out, ':');
     text_uint(out, position.line, 0);
     text_string(out, ": (");
-    text_string(out, graph->rows[row].raw_name);
+    text_string(out, graph_function(graph, row)->raw_name);
     text_string(out, ":0x");
     text_hex(out, address);
     text_string(out, ") ");
@@ -61,8 +62,9 @@ bool report_write_counts(const struct graph *graph, const struct report_options 
     for (uint32_t i = 0; i < graph->row_count; i++) {
         uint32_t index = graph->by_address[i];
         const struct graph_row *row = &graph->rows[index];
-        bool listed = row->calls || blocks[index].count ||
-                      (graph->options->unused && row->symbol != GMON_NONE);
+        bool listed =
+            row->calls || blocks[index].count ||
+            (graph->options->selection.unused && graph_function(graph, index)->symbol != GMON_NONE);
         if (listed && graph_row_passes(row, FILTER_COUNTS))
             rows[count++] = index;
     }
@@ -73,7 +75,8 @@ bool report_write_counts(const struct graph *graph, const struct report_options 
         text_string(writer, "\f\n");
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = rows[i];
-        print_count(writer, graph, row, graph->rows[row].address, graph->rows[row].calls);
+        print_count(writer, graph, row, graph_function(graph, row)->address,
+                    graph->rows[row].calls);
         for (uint32_t n = 0; n < blocks[row].count; n++)
             print_count(writer, graph, row, blocks[row].first[n].address,
                         blocks[row].first[n].count);

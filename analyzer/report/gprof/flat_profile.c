@@ -1,6 +1,6 @@
 /* The flat profile: each row's own time and its calls. */
-#include "analyzer/graph/read_ahead.h"
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
+#include "analyzer/report/gprof/row_iterator.h"
 #include "analyzer/report/gprof/tables.h"
 
 /* The unit of the two columns of time per call. */
@@ -23,7 +23,7 @@ static struct prefix choose_prefix(const struct printer *printer)
         if (row->calls > 0)
             longest = MAX(longest, (row->self + row->children) / (double)row->calls);
     }
-    longest /= graph->rate;
+    longest /= graph->metric.rate;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (prefixes[i].factor * longest >= 1 && prefixes[i].factor * longest < 1000)
             return prefixes[i];
@@ -35,19 +35,20 @@ static void print_heading(const struct printer *printer, struct prefix prefix)
     const struct graph *graph = printer->graph;
     struct text_writer *out = printer->out;
     if (printer->options->traditional) {
-        print_granularity(printer, graph->flat_total, graph->unit);
+        print_granularity(printer, graph->flat_total, graph->metric.unit);
     } else {
         char period[G_ASCII_DTOSTR_BUF_SIZE];
-        g_ascii_formatd(period, sizeof period, "%g", 1.0 / graph->rate);
-        text_printf(out, "Flat profile:\n\nEach sample counts as %s %s.\n", period, graph->unit);
+        g_ascii_formatd(period, sizeof period, "%g", 1.0 / graph->metric.rate);
+        text_printf(out, "Flat profile:\n\nEach sample counts as %s %s.\n", period,
+                    graph->metric.unit);
     }
     if (graph->flat_total <= 0)
         text_string(out, " no time accumulated\n\n");
     char per_call[sizeof "ms/call"];
-    snprintf(per_call, sizeof per_call, "%c%c/call", prefix.letter, graph->abbreviation);
+    snprintf(per_call, sizeof per_call, "%c%c/call", prefix.letter, graph->metric.abbreviation);
     text_string(out, "  %   cumulative   self              self     total           \n");
-    text_printf(out, " time %9.9s  %8.8s    calls %8s %8s  name    \n", graph->unit, graph->unit,
-                per_call, per_call);
+    text_printf(out, " time %9.9s  %8.8s    calls %8s %8s  name    \n", graph->metric.unit,
+                graph->metric.unit, per_call, per_call);
 }
 
 static void print_calls(const struct printer *printer, const struct graph_row *row, double factor)
@@ -56,7 +57,7 @@ static void print_calls(const struct printer *printer, const struct graph_row *r
         text_spaces(printer->out, 29);
         return;
     }
-    double rate = printer->graph->rate, calls = (double)row->calls;
+    double rate = printer->graph->metric.rate, calls = (double)row->calls;
     text_char(printer->out, ' ');
     text_uint(printer->out, row->calls, 8);
     text_char(printer->out, ' ');
@@ -77,7 +78,7 @@ static void print_row(const struct printer *printer, uint32_t index, double cumu
     print_seconds(printer, cumulative, traditional ? 10 : 9);
     print_seconds(printer, row->self, 8);
     print_calls(printer, row, factor);
-    if (traditional && graph->has_arcs)
+    if (traditional && graph->profile->has_calls)
         print_reference(printer, index, true);
     else
         print_name(printer, index);
@@ -100,10 +101,10 @@ void print_flat_profile(const struct printer *printer)
     g_autofree uint32_t *order = g_new(uint32_t, graph->row_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < graph->row_count; i++) {
-        const struct graph_row *row = &graph->rows[graph->by_name[i]];
+        const struct graph_row *row = &graph->rows[printer->numbering->by_name[i]];
         if (graph_row_passes(row, FILTER_FLAT) &&
-            (row->self != 0 || row->calls != 0 || graph->options->unused))
-            order[count++] = graph->by_name[i];
+            (row->self != 0 || row->calls != 0 || graph->options->selection.unused))
+            order[count++] = printer->numbering->by_name[i];
     }
     sort_by_key(order, count, calls_key, graph->rows);
     sort_by_key(order, count, self_key, graph->rows);
@@ -111,9 +112,9 @@ void print_flat_profile(const struct printer *printer)
     struct prefix prefix = choose_prefix(printer);
     print_heading(printer, prefix);
     double cumulative = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        read_rows_ahead(graph, order, count, i);
-        cumulative += graph->rows[order[i]].self;
-        print_row(printer, order[i], cumulative, prefix.factor);
+    struct row_iterator iterator = {.graph = graph, .entries = order, .count = count};
+    for (uint32_t row; row_iterator_next(&iterator, &row);) {
+        cumulative += graph->rows[row].self;
+        print_row(printer, row, cumulative, prefix.factor);
     }
 }

@@ -1,17 +1,19 @@
 /* --line-times: the source of the hottest functions, with the time of each line. */
-#include "analyzer/graph/line_costs.h"
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/base_name.h"
+#include "analyzer/base/sort.h"
+#include "analyzer/graph/build.h"
+#include "analyzer/graph/views/line_costs.h"
 #include "analyzer/report/encoding/text_writer.h"
+#include "analyzer/report/gprof/numbering.h"
 #include "analyzer/report/report.h"
 #include "analyzer/report/source_file.h"
-#include "analyzer/symbols/base_name.h"
 
 #include <inttypes.h>
 
 enum { CONTEXT_LINES = 2, TIME_COLUMNS = 17, COUNT_WIDTH = 12, NUMBER_WIDTH = 7 };
 
-struct function {
-    uint32_t row;
+struct listed_function {
+    uint32_t row, number; /* gprof's index number breaks ties */
     const struct line_cost *first, *end;
 };
 
@@ -27,10 +29,11 @@ static const struct source_file *source_of(struct page *page, const struct line_
     const char *path = cost->position.file;
     void *source;
     if (!g_hash_table_lookup_extended(page->sources, path, NULL, &source)) {
-        source = source_file_open(path, page->options->source_directories);
+        source = source_file_open(graph_row_module(page->graph, cost->row), path,
+                                  page->options->source_directories);
         g_hash_table_insert(page->sources, (char *)path, source);
         /* Nobody expects to have the sources of the system's libraries. */
-        if (!source && page->graph->rows[cost->row].module == GMON_EXECUTABLE)
+        if (!source && graph_function(page->graph, cost->row)->module == GMON_EXECUTABLE)
             source_file_notice_missing(page->options->notices, path);
     }
     return source;
@@ -54,7 +57,7 @@ static void print_figures(const struct page *page, const struct line_cost *cost)
 {
     if (cost->self > 0) {
         text_fixed(page->out, percent(page->graph, cost->self), 7, 2);
-        text_fixed(page->out, cost->self / page->graph->rate, TIME_COLUMNS - 7, 3);
+        text_fixed(page->out, cost->self / page->graph->metric.rate, TIME_COLUMNS - 7, 3);
     } else {
         text_spaces(page->out, TIME_COLUMNS);
     }
@@ -87,8 +90,8 @@ static const struct line_cost *print_file(struct page *page, const struct line_c
 {
     const char *path = cost->position.file;
     const struct source_file *source = source_of(page, cost);
-    text_printf(page->out, " %% time %9.9s  executions  calls made   line  %s\n", page->graph->unit,
-                page->options->full_paths ? path : base_name(path));
+    text_printf(page->out, " %% time %9.9s  executions  calls made   line  %s\n",
+                page->graph->metric.unit, page->options->full_paths ? path : base_name(path));
     uint64_t unprinted = 0; /* the line after the last one printed */
     for (; cost < end && cost->position.file == path; cost++) {
         uint32_t line = cost->position.line;
@@ -108,13 +111,13 @@ static const struct line_cost *print_file(struct page *page, const struct line_c
     return cost;
 }
 
-static void print_function(struct page *page, const struct function *function)
+static void print_function(struct page *page, const struct listed_function *function)
 {
     const struct graph *graph = page->graph;
     const struct graph_row *row = &graph->rows[function->row];
     text_printf(page->out, "*** %s: %.2f%% of the time, %.3f %s",
                 graph_row_name(graph, function->row), percent(graph, row->self),
-                row->self / graph->rate, graph->unit);
+                row->self / graph->metric.rate, graph->metric.unit);
     if (row->calls)
         text_printf(page->out, ", %" PRIu64 " call%s", row->calls, row->calls == 1 ? "" : "s");
     text_char(page->out, '\n');
@@ -133,19 +136,22 @@ static void print_function(struct page *page, const struct function *function)
 static int compare_heat(const void *left, const void *right, void *context)
 {
     const struct graph *graph = context;
-    const struct graph_row *a = &graph->rows[((const struct function *)left)->row];
-    const struct graph_row *b = &graph->rows[((const struct function *)right)->row];
+    const struct listed_function *first = left, *second = right;
+    const struct graph_row *a = &graph->rows[first->row], *b = &graph->rows[second->row];
     if (a->self != b->self)
         return COMPARE(b->self, a->self);
-    return a->calls != b->calls ? COMPARE(b->calls, a->calls) : COMPARE(a->index, b->index);
+    return a->calls != b->calls ? COMPARE(b->calls, a->calls)
+                                : COMPARE(first->number, second->number);
 }
 
 static GArray *hottest_first(const struct graph *graph, GArray *costs)
 {
-    GArray *functions = g_array_new(false, false, sizeof(struct function));
+    g_auto(Numbering) numbering = numbering_new(graph);
+    GArray *functions = g_array_new(false, false, sizeof(struct listed_function));
     const struct line_cost *cost = &g_array_index(costs, struct line_cost, 0);
     for (const struct line_cost *end = cost + costs->len; cost < end;) {
-        struct function function = {.row = cost->row, .first = cost};
+        struct listed_function function = {
+            .row = cost->row, .number = numbering.numbers[cost->row], .first = cost};
         while (cost < end && cost->row == function.row)
             cost++;
         function.end = cost;
@@ -172,7 +178,7 @@ static void write_functions(const struct graph *graph, const struct report_optio
     if (options->follows_output)
         text_string(writer, "\f\n");
     for (guint i = 0; i < functions->len; i++)
-        print_function(&page, &g_array_index(functions, struct function, i));
+        print_function(&page, &g_array_index(functions, struct listed_function, i));
     if (g_hash_table_size(sources) == 0)
         gmon_notice(options->notices, "no source lines are known: compile with -g");
 }
@@ -180,18 +186,16 @@ static void write_functions(const struct graph *graph, const struct report_optio
 bool report_write_line_times(const struct graph *graph, const struct report_options *options,
                              FILE *out, GError **error)
 {
-    if (!graph->options->by_line) {
+    if (!graph->profile->options.by_line) {
         write_functions(graph, options, out);
         return true;
     }
     /* The rows of -l would take each function apart. */
     struct graph_options by_function = *graph->options;
-    by_function.by_line = false;
-    struct graph *functions =
-        graph_build(graph->profile, graph->program, &by_function, NULL, error);
+    by_function.resolve.by_line = false;
+    g_autoptr(Graph) functions = graph_rebuild(graph, &by_function, error);
     if (!functions)
         return false;
     write_functions(functions, options, out);
-    graph_free(functions);
     return true;
 }

@@ -1,8 +1,8 @@
 /* -r and -R: an order for the linker in which functions that call each other often are close. */
-#include "analyzer/graph/sort.h"
+#include "analyzer/base/sort.h"
 #include "analyzer/report/encoding/text_writer.h"
+#include "analyzer/report/gprof/object_map.h"
 #include "analyzer/report/report.h"
-#include "analyzer/symbols/object_map.h"
 
 /* Rows are joined end to end into chains, by the busiest arcs first (Pettis and Hansen). */
 struct link {
@@ -10,10 +10,11 @@ struct link {
     uint32_t other_end; /* valid at the ends of a chain */
 };
 
-static bool is_called(const struct graph_row *row)
+static bool is_called(const struct graph *graph, uint32_t row)
 {
-    return row->module == GMON_EXECUTABLE && row->kind == ROW_FUNCTION &&
-           (row->calls || row->recursive_calls);
+    const struct function *function = graph_function(graph, row);
+    return function->module == GMON_EXECUTABLE && function->kind == FUNCTION_SYMBOL &&
+           graph_row_all_calls(&graph->rows[row]) > 0;
 }
 
 static uint64_t busiest_first(const void *arcs, uint32_t index)
@@ -33,7 +34,7 @@ static struct link *make_chains(const struct graph *graph, const uint32_t *arcs)
         links[i] = (struct link){{GMON_NONE, GMON_NONE}, i};
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         uint32_t a = graph->arcs[arcs[i]].caller, b = graph->arcs[arcs[i]].callee;
-        if (a == b || !is_called(&graph->rows[a]) || !is_called(&graph->rows[b]) ||
+        if (a == b || !is_called(graph, a) || !is_called(graph, b) ||
             links[a].neighbours[1] != GMON_NONE || links[b].neighbours[1] != GMON_NONE ||
             links[a].other_end == b)
             continue;
@@ -59,30 +60,30 @@ static void rank_chain(const struct graph *graph, const struct link *links, uint
     for (uint32_t next; (next = step(links, row, previous)) != GMON_NONE; row = next)
         previous = row;
     for (previous = GMON_NONE; row != GMON_NONE;) {
-        ranks[graph->rows[row].symbol] = (*next_rank)++;
+        ranks[graph_function(graph, row)->symbol] = (*next_rank)++;
         uint32_t next = step(links, row, previous);
         previous = row;
         row = next;
     }
 }
 
-/* For each symbol; GMON_NONE for those that were not called. */
-static uint32_t *rank_symbols(const struct graph *graph, const struct image *image)
+/* Returns a new array of the rank of each symbol, or GMON_NONE if it was not called. */
+static uint32_t *rank_symbols(const struct graph *graph, const struct module *module)
 {
     g_autofree uint32_t *arcs = sorted_indexes(graph->arc_count, busiest_first, graph->arcs);
     g_autofree struct link *links = make_chains(graph, arcs);
 
-    uint32_t *ranks = g_new(uint32_t, image->symbol_count + 1), next_rank = 0;
-    for (uint32_t i = 0; i < image->symbol_count; i++)
+    uint32_t *ranks = g_new(uint32_t, module->symbol_count + 1), next_rank = 0;
+    for (uint32_t i = 0; i < module->symbol_count; i++)
         ranks[i] = GMON_NONE;
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         uint32_t callee = graph->arcs[arcs[i]].callee;
-        if (is_called(&graph->rows[callee]) && ranks[graph->rows[callee].symbol] == GMON_NONE)
+        if (is_called(graph, callee) && ranks[graph_function(graph, callee)->symbol] == GMON_NONE)
             rank_chain(graph, links, callee, ranks, &next_rank);
     }
-    for (uint32_t i = 0; i < image->symbol_count; i++)
-        if (!graph->options->clones_apart && !image->symbols[i].is_fragment)
-            ranks[i] = ranks[image->symbols[i].parent];
+    for (uint32_t i = 0; i < module->symbol_count; i++)
+        if (!graph->profile->options.clones_apart && !module->symbols[i].is_fragment)
+            ranks[i] = ranks[module->symbols[i].parent];
     return ranks;
 }
 
@@ -95,14 +96,14 @@ static uint64_t rank_of(const void *ranks, uint32_t symbol)
 static GPtrArray *ordered_names(const struct graph *graph)
 {
     GPtrArray *names = g_ptr_array_new();
-    const struct image *image = program_image(graph->program, GMON_EXECUTABLE);
+    const struct module *module = resolved_module(graph->profile, GMON_EXECUTABLE);
 
-    g_autofree uint32_t *ranks = rank_symbols(graph, image);
-    g_autofree uint32_t *order = sorted_indexes(image->symbol_count, rank_of, ranks);
-    for (uint32_t i = 0; i < image->symbol_count; i++) {
-        const char *name = image->symbols[order[i]].name;
-        if (!strpbrk(name, "@<")) /* our names for PLT stubs mean nothing to a linker */
-            g_ptr_array_add(names, (char *)name);
+    g_autofree uint32_t *ranks = rank_symbols(graph, module);
+    g_autofree uint32_t *order = sorted_indexes(module->symbol_count, rank_of, ranks);
+    for (uint32_t i = 0; i < module->symbol_count; i++) {
+        const struct symbol *symbol = &module->symbols[order[i]];
+        if (symbol->kind == SYMBOL_NAMED) /* The names that we make up mean nothing to a linker. */
+            g_ptr_array_add(names, (char *)symbol->name);
     }
     return names;
 }

@@ -5,11 +5,12 @@
 #include "analyzer/report/report.h"
 
 struct row_blocks {
-    const struct graph_block *first;
+    const struct basic_block *first;
     uint32_t count;
 };
 
-/* One for each row, in one allocation; all empty without -l. */
+/* Returns one for each row, in a single allocation that the caller frees. All are empty without -l.
+ */
 struct row_blocks *row_blocks_new(const struct graph *graph);
 
 #endif

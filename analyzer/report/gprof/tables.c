@@ -1,6 +1,6 @@
 #include "analyzer/report/gprof/tables.h"
 
-#include "analyzer/symbols/base_name.h"
+#include "analyzer/base/base_name.h"
 
 void print_path(const struct printer *printer, const char *path)
 {
@@ -17,9 +17,9 @@ static void print_position(const struct printer *printer, uint32_t row)
     print_path(printer, position.file);
     text_char(printer->out, ':');
     text_uint(printer->out, position.line, 0);
-    if (graph->options->by_line) {
+    if (graph->profile->options.by_line) {
         text_string(printer->out, " @ ");
-        text_hex(printer->out, graph->rows[row].address);
+        text_hex(printer->out, graph_function(graph, row)->address);
     }
     text_char(printer->out, ')');
 }
@@ -27,7 +27,7 @@ static void print_position(const struct printer *printer, uint32_t row)
 void print_name(const struct printer *printer, uint32_t row)
 {
     text_string(printer->out, graph_row_name(printer->graph, row));
-    if (printer->graph->options->by_line || printer->options->inline_file_names)
+    if (printer->graph->profile->options.by_line || printer->options->inline_file_names)
         print_position(printer, row);
 }
 
@@ -57,19 +57,19 @@ void print_reference(const struct printer *printer, uint32_t row, bool counted)
     }
     text_char(printer->out, ' ');
     /* gprof2dot wants a count on each line that ends in square brackets, and skips the others. */
-    print_tag(printer, named->index, named->shown && counted);
+    print_tag(printer, printer->numbering->numbers[row], named->shown && counted);
 }
 
 void print_seconds(const struct printer *printer, double samples, int width)
 {
     text_char(printer->out, ' ');
-    text_fixed(printer->out, samples / printer->graph->rate, width, 2);
+    text_fixed(printer->out, samples / printer->graph->metric.rate, width, 2);
 }
 
 void print_granularity(const struct printer *printer, double total, const char *unit)
 {
     text_string(printer->out, "\ngranularity: each sample hit covers ");
-    text_uint(printer->out, printer->graph->bin_bytes, 0);
+    text_uint(printer->out, printer->graph->profile->bin_bytes, 0);
     text_string(printer->out, " byte(s)");
     if (total <= 0)
         return;

@@ -35,7 +35,8 @@ static void print_tables(const struct graph *graph, const struct report_options 
     static const struct table call_graph = {REPORT_GRAPH, "call graph profile:", print_call_graph,
                                             explain_call_graph};
     g_autoptr(TextWriter) writer = text_writer_new(out);
-    struct printer printer = {graph, options, writer};
+    g_auto(Numbering) numbering = numbering_new(graph);
+    struct printer printer = {graph, options, &numbering, writer};
     print_table(&printer, options->traditional ? &call_graph : &flat);
     print_table(&printer, options->traditional ? &flat : &call_graph);
     if (options->parts & REPORT_GRAPH) {
@@ -56,7 +57,8 @@ bool report_write_text(const struct graph *graph, const struct report_options *o
         {REPORT_FUNCTION_ORDER, report_write_function_order},
         {REPORT_FILE_ORDER, report_write_file_order},
     };
-    print_tables(graph, options, out);
+    if (options->parts & (REPORT_FLAT | REPORT_GRAPH))
+        print_tables(graph, options, out);
     struct report_options rest = *options;
     rest.follows_output = rest.follows_output || options->parts & (REPORT_FLAT | REPORT_GRAPH);
     for (size_t i = 0; i < G_N_ELEMENTS(listings); i++) {

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/dwarf/debug_info.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

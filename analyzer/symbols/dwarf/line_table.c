@@ -1,6 +1,6 @@
 #include "analyzer/symbols/dwarf/line_table.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/object/byte_reader.h"
 
 #include <dwarf.h>

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/elf/eh_frame.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/elf/plt.h"
 #include "analyzer/symbols/object/byte_reader.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/elf/elf_file.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/elf/ifunc.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/code/instructions.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
 

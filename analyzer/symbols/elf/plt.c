@@ -1,6 +1,6 @@
 #include "analyzer/symbols/elf/plt.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
 
 static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};

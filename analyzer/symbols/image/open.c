@@ -1,6 +1,6 @@
 /* Opens an image: reads its file, gathers symbols from every source, and builds its table. */
-#include "analyzer/symbols/address_order.h"
-#include "analyzer/symbols/base_name.h"
+#include "analyzer/base/address_order.h"
+#include "analyzer/base/base_name.h"
 #include "analyzer/symbols/coff/coff.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
 #include "analyzer/symbols/elf/ifunc.h"

@@ -1,5 +1,5 @@
 /* Where in the source an address is: its line, and the functions inlined there. */
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/dwarf/debug_functions.h"
 #include "analyzer/symbols/image/image_private.h"
 

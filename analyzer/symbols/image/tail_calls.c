@@ -1,7 +1,7 @@
 /* A function that ends by jumping to another leaves no return address behind. DWARF's call sites
  * say whom each call and each such jump goes to, which often leaves only one way between a caller
  * and the function that was running. */
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/code/instructions.h"
 #include "analyzer/symbols/dwarf/debug_functions.h"
 #include "analyzer/symbols/image/image_private.h"

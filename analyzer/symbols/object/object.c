@@ -1,6 +1,6 @@
 #include "analyzer/symbols/object/object.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 
 void object_init(struct object *object)
 {

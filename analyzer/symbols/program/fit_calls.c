@@ -3,7 +3,7 @@
  * about one address in twenty does. Each kind has honest exceptions, so a share decides. */
 #include "analyzer/symbols/program/fit_calls.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/code/instructions.h"
 #include "analyzer/symbols/image/image_private.h"
 
@@ -171,8 +171,8 @@ static struct callee_evidence weigh_callees(const struct inspection *inspection)
         if (g_hash_table_add(seen, &arc->callee))
             weigh_callee(inspection, arc, entered, &evidence);
     }
-    /* Code that merely moved gives equal offsets too. So they excuse the callees only if there is no
-     * hook to explain them, or in a MinGW program, whose range shows any move. */
+    /* Code that merely moved gives equal offsets too. So they excuse the callees only if there is
+     * no hook to explain them, or in a MinGW program, whose range shows any move. */
     if (evidence.decoded.misfitting && !evidence.offsets_differ &&
         (inspection->image->kind == GMON_EXECUTABLE_PE || !image_calls_hook(inspection->image)))
         evidence.decoded = (struct tally){0};

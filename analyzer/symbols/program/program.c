@@ -1,6 +1,6 @@
 #include "analyzer/symbols/program.h"
 
-#include "analyzer/symbols/base_name.h"
+#include "analyzer/base/base_name.h"
 #include "analyzer/symbols/elf/debuginfod.h"
 #include "analyzer/symbols/elf/plt.h"
 #include "analyzer/symbols/fit.h"
@@ -22,6 +22,7 @@ struct program {
     struct image_options options;
     GPtrArray *notices;
     char *folder; /* of the executable; NULL if there is none */
+    uint32_t named_module;
     struct module modules[];
 };
 
@@ -67,12 +68,19 @@ struct program *program_new(struct image *executable, const struct gmon_profile 
     program->options = *options;
     program->options.symbol_listing = NULL;
     program->notices = notices;
+    program->named_module = GMON_NONE;
     if (executable) {
         uint32_t module = fit_module(executable, profile);
         program->folder = g_path_get_dirname(executable->path);
-        adopt(program, module == GMON_NONE ? GMON_EXECUTABLE : module, executable);
+        program->named_module = module == GMON_NONE ? GMON_EXECUTABLE : module;
+        adopt(program, program->named_module, executable);
     }
     return program;
+}
+
+uint32_t program_named_module(const struct program *program)
+{
+    return program->named_module;
 }
 
 void program_free(struct program *program)

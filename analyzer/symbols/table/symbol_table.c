@@ -1,6 +1,6 @@
 #include "analyzer/symbols/table/symbol_table.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 #include "analyzer/symbols/code/instructions.h"
 #include "analyzer/symbols/table/twins.h"
 

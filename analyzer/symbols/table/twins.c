@@ -1,6 +1,6 @@
 #include "analyzer/symbols/table/twins.h"
 
-#include "analyzer/symbols/address_order.h"
+#include "analyzer/base/address_order.h"
 
 #include <demangle.h>
 

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/text/listing.h"
 
-#include "analyzer/symbols/text/text_file.h"
+#include "analyzer/base/text_file.h"
 
 #include <elf.h>
 

@@ -1,0 +1,126 @@
+#include "analyzer/graph/filter/near_names.h"
+
+#include "analyzer/base/base_name.h"
+#include "analyzer/graph/filter/symspec.h"
+
+enum {
+    MOST_SUGGESTIONS = 3,
+    LONGEST_COMPARED = 64,   /* longer names are only searched for the wanted text */
+    SHORTEST_FRAGMENT = 3,   /* shorter text is in too many names to be a hint */
+    FRAGMENT_DISTANCE = 100, /* a name that only contains the text ranks after every misspelling */
+};
+#define UNLIKE SIZE_MAX
+
+struct suggestion {
+    const char *name;
+    size_t length, distance;
+};
+
+struct search {
+    const char *wanted;
+    size_t wanted_length;
+    struct suggestion best[MOST_SUGGESTIONS]; /* the nearest first */
+    size_t count;
+};
+
+/* The insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. Letter
+ * case is ignored. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    uint8_t rows[3][LONGEST_COMPARED + 1] = {0};
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = (uint8_t)j;
+    for (size_t i = 1; i <= a_length; i++) {
+        uint8_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = (uint8_t)i;
+        for (size_t j = 1; j <= b_length; j++) {
+            bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            int edits = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + differ);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                edits = MIN(edits, two_above[j - 2] + 1);
+            row[j] = (uint8_t)edits;
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+static size_t misspelling_distance(const struct search *search, const char *name, size_t length)
+{
+    size_t allowed = MAX(search->wanted_length / 3, 1);
+    if (MAX(length, search->wanted_length) > LONGEST_COMPARED ||
+        MAX(length, search->wanted_length) - MIN(length, search->wanted_length) > allowed)
+        return UNLIKE;
+    size_t distance = edit_distance(search->wanted, search->wanted_length, name, length);
+    return distance <= allowed ? distance : UNLIKE;
+}
+
+/* A C++ or Rust name is also compared without its scopes. */
+static size_t distance_to(const struct search *search, const char *name, size_t length)
+{
+    const char *colons = g_strrstr_len(name, (gssize)length, "::");
+    const char *member = colons ? colons + 2 : name;
+    size_t distance = misspelling_distance(search, name, length);
+    if (colons)
+        distance =
+            MIN(distance, misspelling_distance(search, member, length - (size_t)(member - name)));
+    if (distance == UNLIKE && search->wanted_length >= SHORTEST_FRAGMENT &&
+        g_strstr_len(name, (gssize)length, search->wanted))
+        return FRAGMENT_DISTANCE + length;
+    return distance;
+}
+
+static void consider(struct search *search, const char *name, size_t length)
+{
+    struct suggestion found = {name, length, distance_to(search, name, length)};
+    if (found.distance == UNLIKE)
+        return;
+    for (size_t i = 0; i < search->count; i++)
+        if (search->best[i].length == length && memcmp(search->best[i].name, name, length) == 0)
+            return;
+    size_t slot = search->count;
+    for (; slot > 0 && search->best[slot - 1].distance > found.distance; slot--)
+        if (slot < MOST_SUGGESTIONS)
+            search->best[slot] = search->best[slot - 1];
+    if (slot < MOST_SUGGESTIONS)
+        search->best[slot] = found;
+    search->count = MIN(search->count + 1, MOST_SUGGESTIONS);
+}
+
+/* A symspec may leave out the parameter list, so the suggestions do. */
+static size_t length_before_parameters(const char *name)
+{
+    const char *close = strrchr(name, ')');
+    size_t depth = 0;
+    for (size_t i = close ? (size_t)(close - name) + 1 : 0; i-- > 1;) {
+        depth += name[i] == ')';
+        if (name[i] == '(' && --depth == 0)
+            return i;
+    }
+    return strlen(name);
+}
+
+bool fail_with_near_names(const struct resolved_profile *profile,
+                          const struct profile_tables *tables, const char *symspec, GError **error)
+{
+    const char *wanted = symspec_name_part(symspec);
+    struct search search = {.wanted = wanted, .wanted_length = strlen(wanted)};
+    bool may_be_file = strchr(wanted, '.');
+    for (uint32_t i = 0; i < tables->function_count; i++) {
+        const char *name = function_name(profile, &tables->functions[i]);
+        consider(&search, name, length_before_parameters(name));
+        const char *path =
+            may_be_file ? function_position(profile, &tables->functions[i]).file : NULL;
+        if (path)
+            consider(&search, base_name(path), strlen(base_name(path)));
+    }
+    g_autoptr(GString) advice =
+        g_string_new(search.count > 0 ? "did you mean " : "'-p -z' lists the functions");
+    for (size_t i = 0; i < search.count; i++) {
+        const char *separator = i == 0 ? "" : i + 1 < search.count ? ", " : " or ";
+        g_string_append_printf(advice, "%s'%.*s'", separator, (int)search.best[i].length,
+                               search.best[i].name);
+    }
+    bool knows_idle = resolved_module(profile, GMON_EXECUTABLE)->has_every_function;
+    return gmon_fail(error, GMON_ERROR_INPUT, "'%s' matches no function%s; %s%s", symspec,
+                     knows_idle ? "" : " that ran", advice->str, search.count > 0 ? "?" : "");
+}

@@ -1,0 +1,121 @@
+#include "analyzer/graph/select/totals.h"
+
+#include "gmon/base/compare.h"
+
+/* Returns a new array of the sampled value in `tables` for each thread, and last that of the bins.
+ */
+static double *sampled_by_thread(const struct resolved_profile *profile,
+                                 const struct profile_tables *tables)
+{
+    double *values = g_new0(double, (size_t)profile->thread_count + 1);
+    for (uint32_t i = 0; i < tables->sample_count; i++) {
+        const struct sample *sample = &tables->samples[i];
+        if (!arcprof_mark_is_unsampled(sample->mark))
+            values[MIN(sample->thread, profile->thread_count)] += sample->value;
+    }
+    return values;
+}
+
+static double share(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+/* A profile counts hits only by thread, so a part of a thread's samples gets its share of them. */
+static void add_hits(struct totals *totals, const struct resolved_profile *profile,
+                     const struct profile_tables *selected)
+{
+    uint32_t count = profile->thread_count;
+    g_autofree double *kept = sampled_by_thread(profile, selected);
+    g_autofree double *all = sampled_by_thread(profile, &profile->tables);
+    totals->thread_hits = g_new(struct hits, count);
+    totals->hits.all = (double)profile->survey.bin_hits * share(kept[count], all[count]);
+    totals->sampled_value = kept[count];
+    for (uint32_t i = 0; i < count; i++) {
+        const struct gmon_thread *thread = profile->threads[i].recorded;
+        double part = share(kept[i], all[i]);
+        struct hits hits = {(double)thread->samples * part,
+                            (double)MIN(thread->in_step_samples, thread->samples) * part,
+                            (double)MIN(thread->busy_start_samples, thread->samples) * part};
+        totals->thread_hits[i] = hits;
+        totals->hits.all += hits.all;
+        totals->hits.in_step += hits.in_step;
+        totals->hits.busy_start += hits.busy_start;
+        totals->sampled_value += kept[i];
+    }
+}
+
+static void add_threads(struct totals *totals, const struct resolved_profile *profile,
+                        const struct scope *scope)
+{
+    g_autofree bool *has_process = g_new0(bool, profile->process_count);
+    totals->has_thread = g_new0(bool, profile->thread_count);
+    if (scope_has_thread(scope, GMON_NONE))
+        totals->run_hits = (double)profile->survey.bin_hits;
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        const struct thread *thread = &profile->threads[i];
+        if (!scope_has_thread(scope, i))
+            continue;
+        totals->has_thread[i] = true;
+        totals->thread_count = gmon_saturating_add(totals->thread_count, thread->recorded->threads);
+        totals->cpu_seconds += (double)thread->recorded->cpu_ns / 1e9;
+        totals->run_hits += (double)thread->recorded->samples;
+        totals->process_count += !has_process[thread->process];
+        has_process[thread->process] = true;
+    }
+}
+
+static int larger_first(const void *left, const void *right)
+{
+    const struct unsampled_time *a = left, *b = right;
+    return COMPARE(b->value, a->value);
+}
+
+static void add_marked_time(struct totals *totals, const struct resolved_profile *profile,
+                            const struct scope *scope)
+{
+    size_t programs = (size_t)profile->module_count + 1;
+    g_autofree double *unsampled = g_new0(double, programs *ARCPROF_MARK_LIMIT);
+    for (uint32_t i = 0; i < profile->tables.sample_count; i++) {
+        const struct sample *sample = &profile->tables.samples[i];
+        if (!scope_has_thread(scope, sample->thread))
+            continue;
+        totals->run_value += sample->value;
+        if (sample->mark == ARCPROF_MARK_PROFILER) {
+            totals->profiler_value += sample->value;
+        } else if (sample->mark == ARCPROF_MARK_CUT) {
+            totals->cut_value += sample->value;
+        } else if (arcprof_mark_is_unsampled(sample->mark)) {
+            size_t program = MIN(profile->threads[sample->thread].recorded->program, programs - 1);
+            unsampled[program * ARCPROF_MARK_LIMIT + sample->mark] += sample->value;
+            totals->unsampled_value += sample->value;
+        }
+    }
+    totals->unsampled = g_array_new(false, false, sizeof(struct unsampled_time));
+    for (size_t i = 0; i < programs * ARCPROF_MARK_LIMIT; i++) {
+        struct unsampled_time time = {(uint32_t)(i / ARCPROF_MARK_LIMIT), i % ARCPROF_MARK_LIMIT,
+                                      unsampled[i]};
+        if (time.value > 0)
+            g_array_append_val(totals->unsampled, time);
+    }
+    g_array_sort(totals->unsampled, larger_first);
+}
+
+struct totals totals_new(const struct resolved_profile *profile, const struct scope *scope,
+                         const struct profile_tables *selected)
+{
+    struct totals totals = {0};
+    add_threads(&totals, profile, scope);
+    add_marked_time(&totals, profile, scope);
+    add_hits(&totals, profile, selected);
+    for (uint32_t i = 0; i < selected->sample_count; i++)
+        totals.value += selected->samples[i].value;
+    return totals;
+}
+
+void totals_clear(struct totals *totals)
+{
+    g_clear_pointer(&totals->unsampled, g_array_unref);
+    g_clear_pointer(&totals->thread_hits, g_free);
+    g_clear_pointer(&totals->has_thread, g_free);
+}

@@ -1,0 +1,22 @@
+/* A node of a tree of call paths. It is named by a label: first come the rows of the graph, then
+ * one label for each cycle as a whole, and then the gap, which stands for frames that are left out.
+ */
+#ifndef ANALYZER_GRAPH_VIEWS_PATH_NODE_H
+#define ANALYZER_GRAPH_VIEWS_PATH_NODE_H
+
+#include "analyzer/graph/graph.h"
+
+#define PATH_NO_ADDRESS UINT64_MAX
+
+struct path_node {
+    uint32_t parent, label, thread;
+    uint64_t address;
+    double self;
+};
+
+static inline uint32_t path_gap_label(const struct graph *graph)
+{
+    return graph->row_count + graph->cycle_count;
+}
+
+#endif
