@@ -18,8 +18,8 @@ void arcprof_arcs_init(struct arcprof_arc_table *table, uint32_t capacity, uint3
     arcprof_block_publish(&head->block, ARCPROF_BLOCK_ARCS);
 }
 
-/* Taking the count makes the slot ours. A handler that interrupts us sees a slot that matches
- * nothing and takes another; readers add the two up. */
+/* Changing the count from 0 to 1 claims the slot. A handler that interrupts the rest sees a slot
+ * that matches nothing, and claims another. Readers add the two up. */
 static bool take_slot(struct arcprof_arc_table *table, struct arcprof_arc *slot, uintptr_t caller,
                       uintptr_t callee)
 {

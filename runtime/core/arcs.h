@@ -34,7 +34,8 @@ struct arcprof_arc_table {
 void arcprof_arcs_init(struct arcprof_arc_table *table, uint32_t capacity, uint32_t limit,
                        uint32_t thread);
 
-/* Counts one call; false if the arc is new and finds no room. A signal handler may re-enter it. */
+/* Counts one call. Returns false if the arc is new and the table is full. A signal handler may
+ * re-enter it. */
 bool arcprof_arcs_count(struct arcprof_arc_table *table, uintptr_t caller, uintptr_t callee);
 
 #endif

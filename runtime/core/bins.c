@@ -7,7 +7,7 @@
 enum {
     PROBES = 16,
     NEIGHBOURHOOD_SHIFT = 5, /* addresses this close search the same slots */
-    FAR = 128,               /* bytes apart, two addresses count as in different functions */
+    FAR = 128,               /* addresses this many bytes apart count as in different functions */
     MAX_WEIGHT = UINT32_MAX / FAR - 1,
 };
 
@@ -32,6 +32,7 @@ static uint32_t arcprof_cost_of_joining(const struct arcprof_bin *bin, uintptr_t
                       (distance < FAR ? distance : FAR));
 }
 
+/* Returns true with a probability of 1 / `count`, without a division. */
 static bool arcprof_one_in(uintptr_t count, uint32_t random)
 {
     for (; count >= 1 << 10; count >>= 1, random <<= 1)

@@ -1,9 +1,9 @@
 /* Samples in a hashed table whose size need not depend on the size or the place of the code.
  *
  * A bin starts as one instruction. When no slot is free, a sample joins a bin that is near and has
- * few samples, which so widens; hot instructions keep bins of their own. A bin's address is that of
- * one of its samples, picked at random, so that every function's count is right on average. Bins of
- * one even width would instead hand a hot function's time to its neighbours. */
+ * few samples, and so widens it. Hot instructions keep bins of their own. A bin's address is that
+ * of one of its samples, picked at random, so that every function's count is right on average. Bins
+ * of one even width would instead hand a hot function's time to its neighbours. */
 #ifndef RUNTIME_CORE_BINS_H
 #define RUNTIME_CORE_BINS_H
 
@@ -32,8 +32,8 @@ static inline uint32_t arcprof_slot_of_hash(uint32_t hash, uint32_t slots)
 /* Lays a table of `capacity` slots over zeroed memory and publishes it. */
 void arcprof_bins_init(struct arcprof_bin_table *table, uint32_t capacity, uint32_t rate);
 
-/* Looks at 16 slots at most, and adds the doubt that it causes to run->bin_variance. `random` is
- * a fresh random number, of which the high bits matter. */
+/* Counts a sample, looking at 16 slots at most. If it has to share a bin, the variance that this
+ * adds goes into run->bin_variance. `random` is a fresh random number, whose high bits matter. */
 void arcprof_bins_count(struct arcprof_bin_table *table, struct arcprof_run_block *run,
                         uintptr_t pc, uint32_t random);
 

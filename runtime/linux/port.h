@@ -29,7 +29,8 @@ static inline void arcprof_port_leave(arcprof_port_state state)
     (void)state;
 }
 
-/* An arc table has no use for `first`, so it holds the mask of the hook's byte offsets. */
+/* Returns the first slot to try, by the hash that hook.h describes. In an arc table, the field
+ * `first` holds the mask of the hook's byte offsets. */
 static inline uint32_t arcprof_port_home(const struct arcprof_arc_table *table, uintptr_t caller,
                                          uintptr_t callee)
 {

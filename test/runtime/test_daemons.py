@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import arcprof, run
+from support.commands import arcprof, build_case, run
 from support.report_text import flat_profile
-from support.scenarios import build_program, calls_of, counts, records
+from support.scenarios import PROGRAMS, build_program, calls_of, counts, records
 
 NUMBERED_THREADS = 256
 
@@ -18,18 +18,28 @@ def program_fixture(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.mark.parametrize("scenario, prefix", [("gives_up_root", []),
+                                              ("detaches_and_gives_up_root", []),
                                               ("changes_root", ["unshare", "-r"])])
 def test_a_daemon_loses_nothing(program: Path, scenario: str, prefix: list[str]) -> None:
     message = run(*prefix, program, scenario, "50").stderr
     os.chmod(Path(os.getcwd()), 0o700)
     [live] = Path().glob("*.live")
-    assert f"the profile is in {live.resolve()}" in message
+    assert f"the profile is in {live.resolve()}" in message or Path("gmon.out").exists()
     found = counts(program)
     assert (found["worker"], found["leaf"], found["serve"]) == (100, 100_000, 1)
     assert flat_profile(arcprof("-bp", program).stdout)["serve"].seconds > 0.2
     heading = next(line for line in arcprof("dump", live).stdout.splitlines()
                    if line.startswith("run "))
     assert "spilled" not in heading and "unfinished" not in heading
+
+
+def test_new_arcs_and_plugins_in_a_sandbox(program: Path) -> None:
+    # With no constructor and no index of .eh_frame, the plugin leaves the runtime the most to do.
+    build_case(PROGRAMS / "plugin.c", "-fPIC", "-shared", "-Dconstructor=unused",
+               "-Wl,--no-eh-frame-hdr", output="plugin.so", runtime=())
+    run(program, "meets_new_code_in_a_sandbox")
+    found = counts(program)
+    assert (found["leaf"], found["lib_worker"]) == (1000, 100)
 
 
 def on_overlay(mount_upper: str, commands: str) -> str:

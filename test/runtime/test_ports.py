@@ -87,6 +87,15 @@ def test_time_through_the_shared_library(machine: Machine, runtime: Runtimes) ->
     assert call_graph(report)["main"].percent > 70
 
 
+def test_frames_that_hold_scalable_vectors(runtime: Runtimes) -> None:
+    _, report = profile(AARCH64, runtime, CASES / "scalable_vectors.c",
+                        f"{AARCH64.gcc} -march=armv8-a+sve")
+    graph = call_graph(report)
+    assert callers(graph["step"]) == {"outer": 3000}
+    assert graph["outer"].children_seconds >= graph["step"].self_seconds > 0
+    assert graph["main"].children_seconds >= graph["step"].self_seconds
+
+
 # After a signal, QEMU 7.2 gives an i386 thread the thread-local storage of the newest thread.
 @pytest.mark.parametrize("machine", [AARCH64, ARM, RISCV64], ids=lambda machine: str(machine.name))
 def test_threads_lose_no_call(machine: Machine, runtime: Runtimes) -> None:

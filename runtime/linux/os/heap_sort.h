@@ -1,5 +1,5 @@
-/* Sorts in place, where qsort() may call the program's malloc(). Inline, so that each caller's size
- * and order are compiled in. */
+/* Sorts in place, because qsort() may call the program's malloc(). The functions are inline, so
+ * that each caller's element size and comparison are compiled in. */
 #ifndef RUNTIME_LINUX_HEAP_SORT_H
 #define RUNTIME_LINUX_HEAP_SORT_H
 

@@ -19,9 +19,10 @@ _Static_assert(offsetof(struct arcprof_arc, callee) == ARCPROF_SLOT_CALLEE, "hoo
 _Static_assert(offsetof(struct arcprof_arc, count) == (size_t)ARCPROF_SLOT_COUNT, "hook.h");
 _Static_assert(sizeof(struct arcprof_arc) == (size_t)ARCPROF_SLOT_SIZE, "hook.h");
 
-/* With no memory left, a thread loses this many calls before it asks the kernel again. */
+/* When memory has run out, a thread counts this many calls as lost before it tries again. */
 enum { LOSSES_BETWEEN_TRIES = 4096 };
 
+/* Bounds the loop in profile_for(). */
 enum { MAX_TRIES = 16 };
 
 static ARCPROF_THREAD_LOCAL unsigned losses_before_next_try;
@@ -61,8 +62,9 @@ static bool accepts_arc(const struct arcprof_thread_profile *profile, uintptr_t 
            arcprof_thread_profile_is_current(profile);
 }
 
-/* Recording the callee's module, or the work of another thread, can move the process to a layout
- * that lacks the caller's. Then this tries again. */
+/* Records the arc's modules, and returns the thread profile to count it in. Recording the callee's
+ * module, or the work of another thread, can move the process to a layout that lacks the caller's,
+ * so this may take several tries. */
 static struct arcprof_thread_profile *profile_for(uintptr_t caller, uintptr_t callee)
 {
     struct arcprof_thread_profile *profile;
@@ -75,7 +77,8 @@ static struct arcprof_thread_profile *profile_for(uintptr_t caller, uintptr_t ca
     return profile;
 }
 
-/* Counts a call after making whatever it needs. Returns false if there is no memory. */
+/* Counts a call, after making the run, the profile or the table that it needs. Returns false if
+ * there is no memory. */
 static bool prepare_and_count(uintptr_t caller, uintptr_t callee)
 {
     if (!arcprof_run_begin())

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether the table that the calling thread last counted in has this arc. */
+/* True if the calling thread's present table has this arc. */
 bool arcprof_calls_has_arc(uintptr_t caller, uintptr_t callee);
 
 typedef void arcprof_call_visitor(void *context, uintptr_t callee, uint64_t count);

@@ -135,6 +135,7 @@ bool arcprof_run_dump(void)
     return !error;
 }
 
+/* Notes how much lies in anonymous segments, which the last writer may be unable to reach. */
 static void total_private_memory(void)
 {
     struct arcprof_thread_profile *profile;
@@ -199,8 +200,8 @@ static void explain_failure(int error, enum arcprof_departure departure)
                      NULL);
 }
 
-/* The first process writes the profile, since the user may be waiting for it, and so does the last.
- */
+/* The first process writes the profile, since the user may be waiting for it. The last process
+ * writes it again, complete. */
 static void write_at_exit(enum arcprof_departure departure)
 {
     bool is_first = arcprof_process == 0;
@@ -216,7 +217,7 @@ static void write_at_exit(enum arcprof_departure departure)
     }
     if (!error && departure == ARCPROF_LAST_OUT)
         arcprof_live_remove();
-    /* The children of a server are often in no position to write, and need not all say so. */
+    /* A server's children often lack the permission to write, and need not all say so. */
     if (error && (is_first || departure == ARCPROF_LAST_OUT))
         explain_failure(error, departure);
 }
@@ -282,7 +283,7 @@ static bool is_only_ours(const struct arcprof_thread_profile *profile)
 void arcprof_run_reset(void)
 {
     arcprof_sampler_flush_thread();
-    /* An increment that is under way would put its old count back. */
+    /* An increment that is under way would put its old count back, so those may finish first. */
     bool was_open = arcprof_gate_close();
     if (!arcprof_is_sandboxed())
         arcprof_pause();

@@ -12,18 +12,18 @@ bool arcprof_run_begin(void);
 /* Joins the parent's run after fork(), or begins another if each process has its own profile. */
 void arcprof_run_follow_fork(void);
 
-/* Writes the profile so far. */
+/* Writes the profile so far. On failure it says why, and returns false. */
 bool arcprof_run_dump(void);
 
-/* Stops recording in this process, and writes the profile if that is its duty. */
+/* Stops recording in this process, and writes the profile if it is the first or the last. */
 void arcprof_run_finish(void);
 
-/* Records again. After arcprof_run_finish() there may be no live file, but exit writes the profile.
- */
+/* Starts recording again. After arcprof_run_finish() the live file may be gone, but exit still
+ * writes the profile. */
 void arcprof_run_resume(void);
 bool arcprof_run_is_finished(void);
 
-/* Forgets what this process has recorded, or in the first process what all have. */
+/* Forgets what this process has recorded. The first process forgets what all have recorded. */
 void arcprof_run_reset(void);
 
 /* Call this just before the process installs a seccomp filter that forbids our system calls. It

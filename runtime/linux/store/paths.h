@@ -26,7 +26,7 @@ bool arcprof_paths_per_process(void);
 /* True if the path has %l, which keeps the live file as the final profile. */
 bool arcprof_paths_keeps_live_file(void);
 
-/* Whether `path` is a device, a pipe or the like, which must be written and never replaced. */
+/* True if `path` is a device, a pipe or the like, which must be written and never replaced. */
 bool arcprof_path_is_special(const char *path);
 
 /* Makes a file of this name, or fails with errno set: EEXIST if there is one. */

@@ -14,7 +14,7 @@
 
 enum { NO_REPLACE = 1, EXCHANGE = 2 }; /* flags of renameat2() */
 
-/* Where a profile keeps the pid that names it if it has to move. */
+/* This extended attribute holds the pid of the run that wrote a profile, for the name PATH.PID. */
 #define PID_ATTRIBUTE "user.arcprof.pid"
 
 struct arcprof_file_version arcprof_file_version(const char *path)
@@ -61,7 +61,8 @@ static bool move_aside(const char *from, const char *path)
     return arcprof_path_claim(&name, pid, "", move_to, (void *)from);
 }
 
-/* An exchange shows what it displaced, so of runs that end at once none is lost. */
+/* An atomic exchange lets us examine the file that it displaced, so no profile is lost even when
+ * runs end at the same moment. The rest of this function is for file systems without it. */
 static bool install(const char *temporary, const char *path)
 {
     if (rename_with(temporary, path, EXCHANGE)) {

@@ -29,7 +29,7 @@ static void write_standard_arc(struct arcprof_writer *writer, uintptr_t caller, 
         arcprof_write_arc(writer, caller - 1 - executable->bias, callee - executable->bias, count);
 }
 
-/* In small blocks, since the number of arcs can change while they are being written. */
+/* The arcs go out in small blocks, since their number can change while they are being written. */
 static void write_arcs(struct arcprof_writer *writer, const struct arcprof_thread_profile *profile)
 {
     struct entry {
@@ -71,7 +71,8 @@ static void write_frames(struct arcprof_writer *writer,
         head.block.size = (uint32_t)(sizeof head + count * sizeof table->frames[0]);
         arcprof_stream_bytes(writer, &head, sizeof head);
         for (uint32_t j = 0; j < count; j++) {
-            struct arcprof_frame frame = table->frames[j]; /* the checksum needs it to hold still */
+            struct arcprof_frame frame =
+                table->frames[j]; /* a copy, so that the checksum matches */
             arcprof_stream_bytes(writer, &frame, sizeof frame);
         }
         left -= count;
@@ -106,7 +107,7 @@ void arcprof_save(struct arcprof_output *output, bool is_final)
          (profile = arcprof_arena_next(&all));) {
         write_profile(&writer, profile);
     }
-    /* Last, so that they cover every address above. */
+    /* The modules come last, so that they cover every address above. */
     struct arcprof_records modules = {.type = ARCPROF_BLOCK_MODULE};
     for (const struct arcprof_block *module; (module = arcprof_arena_next(&modules));)
         arcprof_stream_bytes(&writer, module, module->size);

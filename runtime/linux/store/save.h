@@ -5,6 +5,7 @@
 
 #include "runtime/linux/store/output.h"
 
+/* `is_final` marks the run as finished. An error is left in `output`. */
 void arcprof_save(struct arcprof_output *output, bool is_final);
 
 #endif

@@ -24,7 +24,7 @@ struct arcprof_frame *arcprof_stacks_frame(const struct arcprof_thread_profile *
     return table ? &table->frames[number - table->head.first] : NULL;
 }
 
-/* The slot of the table's index that has the frame's number, or else the empty one for it. */
+/* Returns the slot of the table's index that holds the frame's number, or the empty slot for it. */
 static uint32_t *search(const struct arcprof_thread_profile *profile,
                         struct arcprof_frame_table *table, uint32_t parent, uint64_t address)
 {
@@ -79,16 +79,16 @@ static struct arcprof_frame_table *grow(struct arcprof_thread_profile *profile)
     return table;
 }
 
-uint32_t arcprof_stacks_add(struct arcprof_thread_profile *profile, uint32_t parent,
-                            uintptr_t address)
+static uint32_t add_frame(struct arcprof_thread_profile *profile, uint32_t parent,
+                          uintptr_t address)
 {
     struct arcprof_frame_table *table = newest_table(profile);
     if (!table || profile->frame_count + 1 == table->head.first + table->head.capacity)
         table = grow(profile);
     if (!table)
         return 0;
-    /* In this order, a thread that is killed here leaves a thread profile that the next can go on
-     * with. */
+    /* The order of these stores keeps the profile usable by the next thread if this one is killed
+     * between any two of them. */
     arcprof_block_publish(&table->head.block, ARCPROF_BLOCK_FRAMES);
     uint32_t number = ++profile->frame_count;
     struct arcprof_frame *frame = &table->frames[number - table->head.first];
@@ -107,5 +107,5 @@ uint32_t arcprof_stacks_find_or_add(struct arcprof_thread_profile *profile, uint
     if (number)
         return number;
     arcprof_modules_record(address);
-    return arcprof_stacks_add(profile, parent, address);
+    return add_frame(profile, parent, address);
 }

@@ -12,7 +12,8 @@
 
 enum {
     FIRST_CAPACITY = 32,
-    /* Up to here a table grows fast and stays sparse: a collision costs a mispredicted branch. */
+    /* Up to this capacity, tables grow fourfold and stay three quarters empty, because a collision
+     * costs the hook a mispredicted branch. */
     SPARSE_CAPACITY = 8192,
     PROFILES_PER_SKIP = 16,
     KEYS_REMEMBERED = 31,
@@ -21,7 +22,7 @@ enum {
 /* Profiles that were made by processes with a lower number than this never pass to another. */
 static atomic_uint distinct_processes = ARCPROF_NUMBERED_PROCESSES;
 
-static atomic_uint other_threads; /* the numbered ones of this process, but its main thread */
+static atomic_uint other_threads; /* this process's numbered threads, less the main one */
 
 /* These hints keep the start of a pooled thread quick beside thousands of others. A search for a
  * free profile goes on from where the last one succeeded. After a search has failed, the next few
@@ -232,7 +233,7 @@ struct arcprof_arc_table *arcprof_thread_profile_grow_arcs(struct arcprof_thread
     uint32_t capacity = FIRST_CAPACITY;
     for (uint32_t i = 0; i < profile->arcs.count; i++)
         capacity *= capacity < SPARSE_CAPACITY ? 4 : 2;
-    /* One slot more, which stays empty, ends the hook's search. */
+    /* The extra slot stays empty, and so ends the hook's search. */
     struct arcprof_arc_table *table;
     arcprof_ref ref =
         arcprof_arena_add_table(sizeof *table + ((size_t)capacity + 1) * sizeof table->slots[0]);

@@ -82,10 +82,10 @@ void arcprof_thread_profiles_keep_processes_apart(void);
 void *arcprof_series_at(const struct arcprof_series *series, uint32_t index);
 void arcprof_series_add(struct arcprof_series *series, arcprof_ref table);
 
-/* Adds a larger, empty table of arcs. NULL if there is no memory. */
+/* Adds a larger, empty table of arcs. Returns NULL if there is no memory. */
 struct arcprof_arc_table *arcprof_thread_profile_grow_arcs(struct arcprof_thread_profile *profile);
 
-/* The number of arcs that a table takes before a larger one is due. */
+/* Returns the number of arcs that a table may hold before a larger one has to be added. */
 uint32_t arcprof_thread_profile_arc_quota(const struct arcprof_arc_table *table);
 
 /* An iterator over a thread profile's arcs. Set `profile` and zero the rest. */

@@ -2,7 +2,7 @@
 
 #define MAX_AUGMENTATION 8
 
-/* How a CIE wants its FDEs read. */
+/* What a CIE says about the layout of its FDEs. */
 struct fde_layout {
     uint8_t encoding;
     bool has_augmentation;

@@ -4,9 +4,9 @@
 
 #include "runtime/linux/unwind/memory.h"
 
-/* Where one module's rules are. All zero is a valid table without rules. It may be copied. */
+/* The index of one module's FDEs. A table that is all zero is valid and empty. */
 struct arcprof_unwind_table {
-    uintptr_t index; /* sorted pairs of 32-bit offsets from `base`: a function, then its rules */
+    uintptr_t index; /* sorted pairs of 32-bit offsets from `base`: a function, then its FDE */
     size_t count;
     uintptr_t base;
 };
@@ -16,7 +16,8 @@ struct arcprof_index_entry {
     int32_t function, fde;
 };
 
-/* The description of one function's frames (FDE), with what it shares with others (its CIE). */
+/* A frame description entry (FDE), which covers one function, together with the common information
+ * entry (CIE) that it refers to. */
 struct arcprof_fde {
     uintptr_t start, size;
     uint64_t code_factor, data_factor; /* the second is signed */
@@ -24,12 +25,13 @@ struct arcprof_fde {
     struct arcprof_reader common_program, program;
 };
 
-/* The body of the record that `section` is at. An empty one ends the section. */
+/* Returns the body of the next record, and moves past it. An empty record ends the section. */
 struct arcprof_reader arcprof_next_record(struct arcprof_reader *section);
 
-/* False for a CIE, and for a record that is damaged. */
+/* Returns false for a CIE, and for a record that is damaged. */
 bool arcprof_fde_parse(struct arcprof_reader record, struct arcprof_fde *fde);
 
+/* Finds the FDE that covers `address`, or returns false. */
 bool arcprof_fde_find(const struct arcprof_unwind_table *table, struct arcprof_memory *memory,
                       uintptr_t address, struct arcprof_fde *fde);
 

@@ -21,7 +21,8 @@ struct cache_entry {
     atomic_uintptr_t check, words[RULE_WORDS];
 };
 
-/* Interrupted instructions seldom repeat. Kept apart, they do not push return addresses out. */
+/* Interrupted instructions seldom repeat, so they have a cache of their own and cannot evict the
+ * return addresses. */
 static struct cache_entry return_cache[1U << RETURN_BITS];
 static struct cache_entry interrupted_cache[1U << INTERRUPTED_BITS];
 static atomic_uintptr_t generation;
@@ -43,8 +44,8 @@ static struct arcprof_rule rule_of_kind(enum arcprof_rule_kind kind)
     return (struct arcprof_rule){.kind = (uint8_t)kind};
 }
 
-/* Checking every return address against the code before it stops a walk that wrong rules or a wrong
- * guess have led astray, before it blames anyone. The cache makes the check free. */
+/* A return address must follow a call instruction. That check stops a walk that wrong rules or a
+ * wrong guess have misled, before it reports a false caller. Its result is cached with the rule. */
 static struct arcprof_rule decode(uintptr_t pc, bool is_return,
                                   const struct arcprof_unwind_table *table,
                                   struct arcprof_memory *memory)

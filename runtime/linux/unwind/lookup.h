@@ -1,12 +1,12 @@
-/* From an address to its rule, through a cache that all threads share without a lock. */
+/* Finds the rule for an address, through a cache that all threads share without a lock. */
 #ifndef RUNTIME_LINUX_UNWIND_LOOKUP_H
 #define RUNTIME_LINUX_UNWIND_LOOKUP_H
 
 #include "runtime/linux/unwind/rule.h"
 
 /* Returns the table of the module that holds `address`, or NULL. It is asked only about readable
- * addresses whose rule is not cached, so it is the place to notice a new module. A NULL is never
- * cached, so generated code gets here in every walk. */
+ * addresses whose rule is not cached, so it can afford to record a new module. A NULL is never
+ * cached, so it is asked about generated code in every walk. */
 typedef const struct arcprof_unwind_table *arcprof_unwind_lookup(uintptr_t address);
 
 /* Empties the cache of rules. Call it when a module has been unloaded. */

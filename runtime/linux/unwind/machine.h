@@ -32,24 +32,25 @@ enum { ARCPROF_FP_COLUMN = 11, ARCPROF_SP_COLUMN = 13, ARCPROF_PC_COLUMN = 15 };
 #error "arcprof's Linux runtime supports x86-64, i386, AArch64, ARM and RISC-V 64"
 #endif
 
-/* Where a register is in an mcontext_t; false for one that the walker has no use for. */
+/* Finds a general register's offset in an mcontext_t. Returns false for any other register. */
 bool arcprof_register_offset(unsigned column, size_t *offset);
 
 /* Reads a register that is the same in every frame: the length of AArch64's scalable vectors. */
 bool arcprof_read_constant_register(unsigned column, uintptr_t *value);
 
-/* Whether a call instruction ends at `address`. */
+/* True if a call instruction ends at `address`. */
 bool arcprof_follows_call(struct arcprof_memory *memory, uintptr_t address);
 
-/* The function that the call ending at `address` names, if it starts by saving FP; otherwise 0. */
+/* Returns the target of the direct call that ends at `address`, if that function starts by saving
+ * FP, and otherwise 0. */
 uintptr_t arcprof_framed_callee(struct arcprof_memory *memory, uintptr_t address);
 
-/* Whether `address` is the code that a signal handler returns to. If so, `context_offset` is where
+/* True if `address` is the code that a signal handler returns to. If so, `context_offset` is where
  * the interrupted mcontext_t lies, from SP. Not every system has rules for this code. */
 bool arcprof_is_signal_return(struct arcprof_memory *memory, uintptr_t address,
                               int32_t *context_offset);
 
-/* A saved return address without its AArch64 signature. */
+/* Returns a saved return address without its AArch64 signature. */
 static inline uintptr_t arcprof_strip_signature(uintptr_t address)
 {
 #ifdef __aarch64__

@@ -9,7 +9,7 @@
 #define ARCPROF_SMALLEST_PAGE 4096U
 #define ARCPROF_KNOWN_PAGES 8U
 
-/* The pages last found readable. Starts as all zero, and is good for one walk. */
+/* A cache of the pages that were last found readable. Zero it before each walk. */
 struct arcprof_memory {
     uintptr_t last_bytes[ARCPROF_KNOWN_PAGES];
 };
@@ -32,7 +32,8 @@ static inline bool arcprof_memory_readable(struct arcprof_memory *memory, uintpt
            arcprof_memory_probe(memory, address);
 }
 
-/* An aligned word, as on a stack. AddressSanitizer would object to a wrong guess. */
+/* Reads an aligned word, as on a stack. It is exempt from AddressSanitizer, since a guessed address
+ * may lie in a red zone. */
 __attribute__((no_sanitize("address"))) static inline bool
 arcprof_memory_word(struct arcprof_memory *memory, uintptr_t address, uintptr_t *word)
 {
@@ -63,7 +64,7 @@ uint8_t arcprof_read_byte(struct arcprof_reader *reader);
 uint64_t arcprof_read_uint(struct arcprof_reader *reader, unsigned size);
 uint64_t arcprof_read_uleb(struct arcprof_reader *reader);
 int64_t arcprof_read_sleb(struct arcprof_reader *reader);
-/* A value in a DW_EH_PE encoding that is absolute or relative to its own address. */
+/* Reads a value in a DW_EH_PE encoding that is absolute or relative to its own address. */
 uintptr_t arcprof_read_pointer(struct arcprof_reader *reader, uint8_t encoding);
 
 #endif

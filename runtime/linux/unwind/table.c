@@ -62,7 +62,7 @@ static bool starts_earlier(const void *left, const void *right)
 
 static void build_index(struct arcprof_unwind_table *table, uintptr_t start, size_t size)
 {
-    /* No record is smaller than an entry, and pages that stay untouched cost nothing. */
+    /* No record is smaller than an entry, so `size` bytes suffice. Untouched pages cost nothing. */
     struct arcprof_index_entry *entries = arcprof_map(size, MAP_PRIVATE, -1, 0);
     if (!entries)
         return;

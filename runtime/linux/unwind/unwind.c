@@ -221,8 +221,8 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     struct frame framed;
     struct frame frameless;
     bool has_record = guess_from_frame_pointer(memory, frame, &framed);
-    /* A link register that the function has saved, or has used for a call of its own, is no sign
-     * of a missing frame. So the caller must be other code: code that has rules. */
+    /* The link register may be left over from a call that this function made, and then points into
+     * this same undescribed code. So it is believed only if it points into code that has rules. */
     if (guess_frameless(memory, frame, &frameless) && !(has_record && framed.pc == frameless.pc) &&
         arcprof_rule_for(frameless.pc, true, lookup, memory).kind <= ARCPROF_RULE_EXPRESSION) {
         *frame = frameless;
@@ -230,8 +230,8 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     }
     if (!has_record)
         return false;
-    /* Code without rules may leave FP alone, as musl does. The record is then a caller's, and the
-     * call that made it tells whose. */
+    /* Code without rules may leave FP alone, as musl does. The frame record then belongs to a
+     * caller, which would be skipped. The call before the record's return address names it. */
     uintptr_t owner = arcprof_framed_callee(memory, framed.pc);
     if (owner != 0 && arcprof_rule_for(owner, false, lookup, memory).kind == ARCPROF_RULE_OFFSET)
         framed.skipped = owner;

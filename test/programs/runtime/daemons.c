@@ -1,15 +1,18 @@
 /* Programs that lose the means to reach their files, and programs with many threads. */
 #include "scenario.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 EMPTY(leaf)
 THOUSAND_ARCS(thousand_arcs, leaf)
 BUSY(serve, 300)
 
-enum { MAX_THREADS = 20000, NOBODY = 65534 };
+enum { MAX_THREADS = 100, NOBODY = 65534 };
 
 static pthread_barrier_t all_started;
 
@@ -48,6 +51,17 @@ static void gives_up_root(void)
     work_here_and_in_a_child();
 }
 
+/* The first process writes a profile as it leaves, and its child cannot replace that. */
+static void detaches_and_gives_up_root(void)
+{
+    pid_t parent = getpid();
+    if (fork() != 0)
+        return;
+    while (getppid() == parent)
+        usleep(1000);
+    gives_up_root();
+}
+
 static void changes_root(void)
 {
     CHECK(mkdir("jail", 0700) == 0 && chroot("jail") == 0 && chdir("/") == 0);
@@ -67,6 +81,16 @@ static void fills_disk(void)
     }
     CHECK(unlink("filler") == 0 && close(filler) == 0);
     syncfs(open(".", O_RDONLY));
+}
+
+/* In strict mode the kernel kills a thread for any system call that the runtime could make. */
+static void meets_new_code_in_a_sandbox(void)
+{
+    void (*lib_run)(int) = (void (*)(int))dlsym(dlopen("./plugin.so", RTLD_NOW), "lib_run");
+    CHECK(lib_run && prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    thousand_arcs();
+    lib_run(100);
+    syscall(SYS_exit, 0);
 }
 
 KEEP void *take_a_name(void *number)
@@ -105,24 +129,6 @@ static void named_threads_that_stay(void)
     pthread_barrier_wait(&all_started);
 }
 
-KEEP void *idle(void *unused)
-{
-    (void)unused;
-    leaf();
-    for (;;)
-        pause();
-}
-
-/* Prints how many small threads it could start. */
-static void all_the_threads(void)
-{
-    pthread_attr_t small;
-    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 64 << 10) == 0);
-    long count = 0;
-    while (count < MAX_THREADS && pthread_create(&(pthread_t){0}, &small, idle, NULL) == 0)
-        count++;
-    printf("%ld\n", count);
-}
-
-SCENARIOS(SCENARIO(gives_up_root), SCENARIO(changes_root), SCENARIO(fills_disk),
-          SCENARIO(named_threads), SCENARIO(named_threads_that_stay), SCENARIO(all_the_threads))
+SCENARIOS(SCENARIO(gives_up_root), SCENARIO(detaches_and_gives_up_root), SCENARIO(changes_root),
+          SCENARIO(fills_disk), SCENARIO(named_threads), SCENARIO(named_threads_that_stay),
+          SCENARIO(meets_new_code_in_a_sandbox))
