@@ -1,16 +1,9 @@
-/* Says why a report is missing, empty or not to be trusted, and what to do about it. */
+/* Says why a report is empty or not to be trusted, and what to do about it. */
 #ifndef ANALYZER_CLI_ADVICE_H
 #define ANALYZER_CLI_ADVICE_H
 
 #include "analyzer/cli/inputs.h"
 #include "analyzer/graph/graph.h"
-
-/* Explains why the executable `path` did not open, which `failure` says in short. `first_profile`
- * may be NULL. Sets `error` and returns false. */
-bool advice_on_executable(const char *path, const char *first_profile, const GError *failure,
-                          GError **error);
-/* Explains why there is no profile. `executable` may be NULL. Sets `error` and returns false. */
-bool advice_on_missing_profile(const struct image *executable, GError **error);
 
 /* Adds a notice if the executable is stripped. Fails if nothing in it could be given a name. */
 bool advice_on_symbols(const struct inputs *inputs, GError **error);

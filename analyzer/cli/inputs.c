@@ -1,7 +1,7 @@
 #include "analyzer/cli/inputs.h"
 
-#include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/input_errors.h"
 #include "analyzer/cli/latest_run.h"
 #include "analyzer/symbols/fit.h"
 #include "analyzer/symbols/jit.h"
@@ -58,7 +58,7 @@ static bool open_named_executable(struct inputs *inputs, const struct cli_call *
     g_autoptr(GError) failure = NULL;
     return open_executable(inputs, call, path, &failure) ||
            (failure->code == GMON_ERROR_FORMAT && content_of(path) == GMON_CONTENT_SCRIPT) ||
-           advice_on_executable(path, first_profile, failure, error);
+           explain_bad_executable(path, first_profile, failure, error);
 }
 
 /* Opens the executable that a profile records, under --sysroot if it is there. A profile that
@@ -192,7 +192,7 @@ static bool load_latest_run(struct inputs *inputs, const struct cli_call *call,
             ? NULL
             : latest_run(inputs->executable, &inputs->read_options, inputs->notices);
     if (!path && !classic)
-        return advice_on_missing_profile(inputs->executable, error);
+        return explain_missing_profile(inputs->executable, error);
     if (!path)
         path = g_strdup(CLASSIC_PROFILE);
     return load_profiles(inputs, call, true, &path, 1, error);
@@ -218,7 +218,7 @@ static bool starts_with_profile(const struct cli_call *call)
     const char *first = call->operands[0], *second = call->operands[1];
     struct stat status;
     if (second && content_of(second) == GMON_CONTENT_EXECUTABLE)
-        return false; /* The two are swapped, which advice_on_executable() explains. */
+        return false; /* The two are swapped, which explain_bad_executable() explains. */
     return strcmp(first, "-") == 0 || content_of(first) == GMON_CONTENT_PROFILE ||
            (stat(first, &status) == 0 && S_ISFIFO(status.st_mode));
 }

@@ -1,6 +1,7 @@
 /* Walks a stack of the input's bytes, by an .eh_frame of the same bytes, over code that is the same
  * bytes again. They end at a page that cannot be read. */
 #include "runtime/linux/unwind/eh_frame.h"
+#include "runtime/linux/unwind/unwind.h"
 
 #include <stdlib.h>
 #include <string.h>

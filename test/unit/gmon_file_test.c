@@ -202,7 +202,7 @@ START_TEST(the_fields_of_each_block_type_cover_its_head)
         for (size_t i = 0; i < head->field_count; offset += head->fields[i++].size)
             ck_assert_uint_eq(head->fields[i].offset, offset);
         ck_assert_uint_eq(offset, head->size);
-        ck_assert_ptr_eq(gmon_block_type_find((*type)->type), *type);
+        ck_assert_ptr_eq(gmon_block_type_find((uint16_t)(*type)->type), *type);
     }
 }
 END_TEST
