@@ -86,6 +86,16 @@ def test_real_code_at_address_zero_is_not_taken_for_a_dropped_function() -> None
     assert all(line > dropped + 3 or file == "counted.h" for _, (file, line) in ours.values())
 
 
+@pytest.mark.parametrize("compiler", ["gcc -gdwarf-4", "gcc -gdwarf-5", "clang -gdwarf-5"])
+@pytest.mark.parametrize("source", ["main.c", "src/main.c", "proj/main.c"])
+def test_a_relative_build_directory_is_named_once(compiler: str, source: str) -> None:
+    Path(source).parent.mkdir(exist_ok=True)
+    Path(source).write_text("int main(void) { return 0; }\n", encoding="ascii")
+    run(*compiler.split(), f"-ffile-prefix-map={Path.cwd()}=proj", source)
+    write_profile("gmon.out", basic_block_record([(functions_of("a.out")["main"].start, 1)]))
+    assert arcprof("-C", "-l", "-L").stdout.startswith(f"proj/{source}:1: ")
+
+
 def test_a_missing_dwo_file_costs_only_the_inlined_functions() -> None:
     addresses = build("gcc", "-g", "-gsplit-dwarf")
     Path("inlined.dwo").unlink()

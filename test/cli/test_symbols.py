@@ -71,6 +71,31 @@ def test_the_clone_of_a_static_function_is_not_a_global_of_its_name(flags: list[
     assert sorted(row.calls or 0 for row in rows if row.name == "work") == [1, 2]
 
 
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_basic_block_sections_belong_to_their_function(linker: str) -> None:
+    run("clang", "-O2", "-fbasic-block-sections=all", f"-fuse-ld={linker}",
+        CASES / "wrong_executable.c")
+    expected: dict[str, float] = {}
+    samples = {}
+    for name, place in functions_of("a.out").items():
+        if name.startswith(("heavy", "light", "main")):
+            samples[place[-1]] = 100
+            expected[name.split(".")[0]] = expected.get(name.split(".")[0], 0) + 1
+    write_samples(samples)
+    assert expected["heavy"] > 2 and seconds() == expected
+
+
+@pytest.mark.parametrize("target", ["x86_64-apple-macos11", "i386-apple-macos10"])
+def test_a_mach_o_file_is_called_one(target: str) -> None:
+    run("clang", f"--target={target}", "-c", "-xc", "-", "-o", "thin", stdin="int main(void) {}")
+    run("llvm-lipo-14", "-create", "thin", "-output", "universal")
+    write_samples({0x1000: 1})
+    for name in ("thin", "universal"):
+        assert f"{name}: this is a Mach-O file" in arcprof(name, status=1).stderr
+    Path("Main.class").write_bytes(bytes.fromhex("cafebabe0000003d") + bytes(64))
+    assert "not an executable" in arcprof("Main.class", status=1).stderr
+
+
 def test_padding_after_a_symbol_without_a_size_is_not_its_code() -> None:
     symbols = [Symbol("unsized", 0x1000, 0), Symbol("next", 0x1010, 16)]
     padding = bytes.fromhex("66662e0f1f840000000000" "0f1f4000")
@@ -142,12 +167,17 @@ def test_the_debug_file_of_another_build_is_not_used() -> None:
     assert "a.out.debug was not used" in message and "a.out is stripped" in message
 
 
-def test_symbols_packed_inside_a_stripped_file_are_read() -> None:
-    build_counted()
-    split_debug_file("mini")
+def test_mini_debug_info_adds_to_the_exported_symbols() -> None:
+    """The section is made as Fedora makes it, with only the symbols that are not exported."""
+    build_counted("-rdynamic")
+    exported = run("nm", "-D", "--defined-only", "--format=just-symbols", "a.out").stdout.split()
+    hidden = [name for name in functions_of("a.out") if name not in exported]
+    split_debug_file("whole")
+    run("objcopy", "-S", *(f"--keep-symbol={name}" for name in hidden), "whole", "mini")
+    assert set(COUNTED_CALLS) > set(counted()) > set()
     Path("mini.xz").write_bytes(lzma.compress(Path("mini").read_bytes()))
     run("objcopy", "--add-section", ".gnu_debugdata=mini.xz", "a.out")
-    assert counted() == COUNTED_CALLS
+    assert counted() == COUNTED_CALLS and "stripped" not in arcprof().stderr
 
 
 def test_control_with_separate_symbols_and_without_its_static_ones() -> None:
@@ -173,6 +203,28 @@ def test_a_listing_replaces_the_symbols(encoding: str, newline: str) -> None:
     listing = listing[listing.index("double") - 19:] + "\n" + listing[:listing.index("double") - 19]
     Path("saved").write_text(listing, encoding=encoding, newline=newline)
     assert "(double:" in theirs and arcprof("-C", "-S", "saved").stdout == theirs
+
+
+@pytest.mark.parametrize("options", ["-S", "-Sn", "-S --size-sort", "-SC", "-Sl"])
+def test_a_listing_may_have_sizes(options: str) -> None:
+    source = """template <class T, class U> T price(T n, U) { return n + n / 5; }
+        static int tax(int n) { return n / 5; }
+        int main() { for (int i = 0; i < 1000; i++) price(i, tax(i)); }"""
+    run("g++", "-g", "-pg", "-xc++", "-", stdin=source)
+    run("./a.out")
+    listing = run("nm", *options.split(), "a.out").stdout
+    Path("listing").write_text(listing, encoding="ascii", newline="\r\n")
+    run("strip", "a.out")
+    assert call_counts(arcprof("-b", "-S", "listing").stdout) == {
+        "int price<int, int>(int, int)": 1000, "tax(int)": 1000}
+
+
+def test_a_size_in_a_listing_ends_its_function() -> None:
+    write_executable("a.out", tile(["whole"], size=256, start=0x1000))
+    Path("listing").write_text("00001000 00000010 T first\n00001080 0000000b t second\n"
+                               "00001090 00000008 b data\n", encoding="ascii")
+    write_samples({0x100f: 100, 0x1010: 200, 0x108a: 400})
+    assert seconds("-S", "listing") == {"first": 1, "<unknown>": 2, "second": 4}
 
 
 def test_a_listing_without_functions_is_an_error() -> None:
