@@ -1,4 +1,5 @@
 /* Generated x86-64 code that names itself in perf's map file. It prints the path of the map. */
+#define _GNU_SOURCE
 #include "spin.h"
 
 #include <stdio.h>

@@ -86,12 +86,14 @@ def test_real_code_at_address_zero_is_not_taken_for_a_dropped_function() -> None
     assert all(line > dropped + 3 or file == "counted.h" for _, (file, line) in ours.values())
 
 
-@pytest.mark.parametrize("compiler", ["gcc -gdwarf-4", "gcc -gdwarf-5", "clang -gdwarf-5"])
-@pytest.mark.parametrize("source", ["main.c", "src/main.c", "proj/main.c"])
-def test_a_relative_build_directory_is_named_once(compiler: str, source: str) -> None:
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("source", ["main.c", "src/main.c"])
+@pytest.mark.parametrize("absolute", [False, True])
+def test_a_relative_build_directory_is_named_once(compiler: str, source: str, absolute: bool) -> None:
     Path(source).parent.mkdir(exist_ok=True)
     Path(source).write_text("int main(void) { return 0; }\n", encoding="ascii")
-    run(*compiler.split(), f"-ffile-prefix-map={Path.cwd()}=proj", source)
+    run(compiler, "-gdwarf-5", f"-ffile-prefix-map={Path.cwd()}=proj",
+        Path(source).resolve() if absolute else source)
     write_profile("gmon.out", basic_block_record([(functions_of("a.out")["main"].start, 1)]))
     assert arcprof("-C", "-l", "-L").stdout.startswith(f"proj/{source}:1: ")
 

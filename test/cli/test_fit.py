@@ -79,6 +79,10 @@ def check_pairs(compiler: Sequence[str], emulator: Sequence[str], seed: int) -> 
         assert is_accepted("true", profile)
         assert not is_accepted("unrelated", profile)
         assert not is_accepted("without_pg", profile)
+    # gprof's sum has the starts of functions, which a stripped copy may not show.
+    run("gprof", "-s", "true")
+    run("strip", "-x", "true", "-o", "globals")
+    assert is_accepted("true", "gmon.sum") and "not match" not in arcprof("globals", "gmon.sum").stderr
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O2 -no-pie -mfentry -fno-pic", "clang -O2",

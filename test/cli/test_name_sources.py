@@ -44,7 +44,7 @@ def test_every_function_of_a_stripped_system_program_is_one_that_readelf_lists()
     starts = [address for address in starts if start <= address < start + size]
     write_samples(dict.fromkeys(starts, 1))
     assert len(starts) > 50
-    assert set(flat_profile(arcprof("-bp", "--sysroot=nowhere", "gzip").stdout)) == {
+    assert set(flat_profile(arcprof("-bp", "--sysroot=.", "gzip").stdout)) == {
         f"gzip+{address:#x}" for address in starts}
 
 

@@ -99,7 +99,6 @@ static void read_described_entries(struct line_program *program, GArray *entries
             else if (fields[i][0] == DW_LNCT_MD5)
                 file.md5 = value.block;
         }
-        file.in_unit_directory = directory == 0;
         add_file(entries, file, directories, directory);
     }
 }
@@ -302,6 +301,21 @@ static bool is_absolute(const char *path)
     return path[0] == '/' || path[0] == '\\' || (g_ascii_isalpha(path[0]) && path[1] == ':');
 }
 
+static void prepend_directory(GString *path, const char *directory)
+{
+    if (directory && *directory && !is_absolute(path->str))
+        g_string_prepend(g_string_prepend_c(path, '/'), directory);
+}
+
+/* In DWARF 5, directory 0 is the unit's own. -ffile-prefix-map can make it relative, and then the
+ * paths that start with it must not get it a second time. */
+static bool starts_in_unit_directory(const struct line_table *table, const char *path)
+{
+    const char *directory = table->unit_directory;
+    return table->program->version >= 5 && directory && g_str_has_prefix(path, directory) &&
+           path[strlen(directory)] == '/';
+}
+
 const char *line_table_file(struct line_table *table, uint64_t number)
 {
     if (number >= table->files->len)
@@ -310,10 +324,9 @@ const char *line_table_file(struct line_table *table, uint64_t number)
     if (file->path || !file->name)
         return file->path;
     g_autoptr(GString) path = g_string_new(file->name);
-    bool has_unit_directory = file->in_unit_directory && file->directory && *file->directory;
-    const char *outer[] = {file->directory, has_unit_directory ? NULL : table->unit_directory};
-    for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
-        if (outer[i] && *outer[i] && !is_absolute(path->str))
-            g_string_prepend(g_string_prepend_c(path, '/'), outer[i]);
+    if (table->program->version < 5 || g_strcmp0(file->directory, table->unit_directory) != 0)
+        prepend_directory(path, file->directory);
+    if (!starts_in_unit_directory(table, path->str))
+        prepend_directory(path, table->unit_directory);
     return file->path = g_string_chunk_insert_const(table->paths, path->str);
 }

@@ -22,9 +22,8 @@ enum { MD5_SIZE = 16 };
 /* A file as the table's header lists it. The strings are borrowed from the sections. */
 struct line_file {
     const char *name, *directory;
-    const uint8_t *md5;     /* of its contents at compile time, or NULL */
-    bool in_unit_directory; /* `directory` is the unit's own, not one below it */
-    const char *path;       /* NULL until line_table_file() makes it */
+    const uint8_t *md5; /* of its contents at compile time, or NULL */
+    const char *path;   /* NULL until line_table_file() makes it */
 };
 
 struct line_table {

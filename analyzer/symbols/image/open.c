@@ -121,7 +121,16 @@ static void build_table(struct image *image)
     image->symbol_count = internal->table.symbols->len;
 }
 
-/* Returns whether it added any. It skips the functions that start inside a symbol of the table. */
+/* The unwind entry for a signal's return code starts one byte before its symbol. */
+static bool has_symbol(const struct image *image, struct address_range function)
+{
+    const struct symbol *symbol =
+        symbol_table_unmerged_at(&image->internal->table, function.end - 1);
+    return symbol && symbol->address - function.start <= 1;
+}
+
+/* Returns whether it added any. The table drops those that start inside a function of known size.
+ */
 static bool add_unnamed_functions(struct image *image)
 {
     const GArray *ranges = image_function_ranges(image);
@@ -131,9 +140,7 @@ static bool add_unnamed_functions(struct image *image)
     guint before = count;
     for (guint i = 0; i < ranges->len; i++) {
         struct address_range range = g_array_index(ranges, struct address_range, i);
-        /* The entry for a signal's return code starts one byte early, so the last byte is tested.
-         */
-        if (image->symbol_count && symbol_table_unmerged_at(&image->internal->table, range.end - 1))
+        if (image->symbol_count && has_symbol(image, range))
             continue;
         g_array_index(symbols, struct object_symbol, count++) = (struct object_symbol){
             .name = "",

@@ -125,6 +125,7 @@ struct callee_evidence {
     struct tally decoded;   /* follows a call of the hook, or starts a function */
     struct tally undecoded; /* on other machines: is the only callee near a function's start */
     unsigned after_hook;
+    unsigned unexplained; /* follows no call, but may start a function that has no symbol */
     /* A tool that uses no hook may record each callee at one offset from its function's start. */
     uint64_t offset;
     bool offsets_differ;
@@ -155,9 +156,10 @@ static void weigh_callee(const struct inspection *inspection, const struct gmon_
     } else if (follows_hook(inspection, address, is_exact(inspection, arc) ? 0 : CALL_SLACK)) {
         count(&evidence->decoded, true);
         evidence->after_hook++;
-    } else if (function || inspection->writer == ARCS_BY_C_LIBRARY) {
-        /* Otherwise it may be the start of a function that has no symbol. */
+    } else if (function) {
         count(&evidence->decoded, false);
+    } else {
+        evidence->unexplained++;
     }
 }
 
@@ -333,14 +335,14 @@ enum calls_verdict fit_calls(const struct image *image, const struct gmon_profil
         fails(weigh_frames(&inspection), 2, 1))
         return CALLS_DISAGREE;
     /* Only a hook knows the callers. `gprof -s`, for one, stores the starts of functions. */
-    bool by_hook = callees.after_hook * 2 > callees.decoded.fitting;
+    bool by_hook = callees.after_hook * 2 > callees.decoded.fitting + callees.unexplained;
     struct caller_evidence callers =
         by_hook ? weigh_callers(&inspection) : (struct caller_evidence){0};
     if (fails(callers.has_call, 2, LEAST_TO_JUDGE) || fails(callers.has_right_target, 4, 2))
         return CALLS_DISAGREE;
     if (callees.decoded.misfitting)
         return CALLS_PARTLY_DISAGREE;
-    return callees.after_hook > 0 ? CALLS_AGREE : CALLS_SAY_NOTHING;
+    return callees.after_hook > callees.unexplained ? CALLS_AGREE : CALLS_SAY_NOTHING;
 }
 
 static bool holds(const struct image *image, uint64_t address)

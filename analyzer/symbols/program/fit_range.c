@@ -80,8 +80,9 @@ static bool has_glibc_bins(const struct fit *fit, const struct gmon_profile *pro
     if (!fit->maps_header || profile->histograms->len != 1)
         return false;
     const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, 0);
-    return histogram->granule == 2 ||
-           histogram->high - histogram->low == GLIBC_BIN_BYTES * histogram->bin_count;
+    /* glibc rounds the number of bins up to a multiple of 2 or 4. */
+    return GLIBC_BIN_BYTES * histogram->bin_count - (histogram->high - histogram->low) <
+           UINT64_C(4) * GLIBC_BIN_BYTES;
 }
 
 /* glibc's range starts at the ELF header. Older versions start it at the entry point. */
