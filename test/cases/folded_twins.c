@@ -21,7 +21,9 @@ __attribute__((noinline)) void parse_total(void)
     sink = sink * 5 + 2;
 }
 
+#ifndef __cplusplus
 void parse_sum(void) __attribute__((weak, alias("parse_total")));
+#endif
 
 int main(void)
 {

@@ -98,6 +98,36 @@ def test_a_relative_build_directory_is_named_once(compiler: str, source: str, ab
     assert arcprof("-C", "-l", "-L").stdout.startswith(f"proj/{source}:1: ")
 
 
+SOURCE = b"int twice(int n)\n{\n    return 2 * n;\n}\nint main(void) { return twice(0); }\n"
+
+
+def annotate_after_saving(text: bytes, date: str) -> str:
+    """Returns the notices about the source file."""
+    Path("main.c").write_bytes(text)
+    run("touch", f"--date={date}", "main.c")
+    result = arcprof("-A")
+    assert "int twice" in result.stdout
+    return "".join(line for line in result.stderr.splitlines() if "main.c" in line)
+
+
+@pytest.mark.parametrize("built_from", [SOURCE, SOURCE.replace(b"\n", b"\r\n")])
+def test_an_edited_source_is_noticed_by_its_checksum(built_from: bytes) -> None:
+    Path("main.c").write_bytes(built_from)
+    run("clang", "-gdwarf-5", "-pg", "main.c")
+    run("./a.out")
+    assert annotate_after_saving(SOURCE, "1 hour") == ""
+    assert annotate_after_saving(SOURCE.replace(b"\n", b"\r\n"), "1 hour") == ""
+    assert "has been edited since a.out was built" in annotate_after_saving(b"\n" + SOURCE, "-1 day")
+
+
+def test_without_a_checksum_an_edited_source_is_noticed_by_its_time() -> None:
+    Path("main.c").write_bytes(SOURCE)
+    run("gcc", "-gdwarf-4", "-pg", "main.c")
+    run("./a.out")
+    assert annotate_after_saving(SOURCE, "-1 minute") == ""
+    assert "is newer than a.out" in annotate_after_saving(b"\n" + SOURCE, "1 minute")
+
+
 def test_a_missing_dwo_file_costs_only_the_inlined_functions() -> None:
     addresses = build("gcc", "-g", "-gsplit-dwarf")
     Path("inlined.dwo").unlink()

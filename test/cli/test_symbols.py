@@ -96,6 +96,28 @@ def test_a_mach_o_file_is_called_one(target: str) -> None:
     assert "not an executable" in arcprof("Main.class", status=1).stderr
 
 
+@pytest.mark.parametrize("compiler", [
+    "gcc -g", "gcc", "clang -DLINKAGE= -ffunction-sections -fuse-ld=lld -Wl,--icf=all",
+    "g++ -xc++ -DLINKAGE=inline -ffunction-sections -fuse-ld=gold -Wl,--icf=all"])
+def test_folded_functions_are_both_named(compiler: str) -> None:
+    run(*compiler.split(), "-O2", "-pg", CASES / "folded_twins.c")
+    run("./a.out")
+    addresses = re.findall(r"(\w+) . parse_(?:price|count)", run("nm", "-C", "a.out").stdout)
+    assert len(addresses) == 2 and len(set(addresses)) == 1
+    result = arcprof("-bp")
+    (shown, twin), = re.findall(r"(\S+) also stands for (\S+),", result.stderr)
+    assert {shown[:11], twin[:11]} == {"parse_price", "parse_count"}
+    assert flat_profile(result.stdout)[shown].calls == 501
+
+
+def test_the_variants_of_a_constructor_are_not_folded_functions() -> None:
+    run("g++", "-pg", "-xc++", "-", stdin="struct A { A() {} ~A() {} }; int main() { A a; }")
+    run("./a.out")
+    result = arcprof("-bp")
+    assert {"_ZN1AC1Ev", "_ZN1AC2Ev"} <= set(run("nm", "a.out").stdout.split())
+    assert "A::A()" in result.stdout and "stands for" not in result.stderr
+
+
 def test_padding_after_a_symbol_without_a_size_is_not_its_code() -> None:
     symbols = [Symbol("unsized", 0x1000, 0), Symbol("next", 0x1010, 16)]
     padding = bytes.fromhex("66662e0f1f840000000000" "0f1f4000")

@@ -36,6 +36,7 @@ add_fuzzer(coff SOURCES executable_fuzz.c DEFINE [[FUZZ_MAGIC="\114\001"]])
 add_fuzzer(lout SOURCES executable_fuzz.c DEFINE [[FUZZ_MAGIC="\007\001"]])
 add_fuzzer(gcda SOURCES gcda_fuzz.c)
 add_fuzzer(listing SOURCES listing_fuzz.c)
+add_fuzzer(perf_map SOURCES perf_map_fuzz.c)
 add_fuzzer(symspec SOURCES symspec_fuzz.c)
 file(GLOB unwinder ${PROJECT_SOURCE_DIR}/runtime/linux/unwind/*.c)
 add_fuzzer(eh_frame SOURCES eh_frame_fuzz.c ${unwinder}

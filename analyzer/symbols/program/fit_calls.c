@@ -12,6 +12,7 @@ enum {
     CALL_SLACK = 5,        /* a tool may record the call instruction, not the address after it */
     MAX_HOOK_OFFSET = 128, /* nearly every function calls the hook within so many bytes */
     LEAST_ROUNDING = 16,   /* glibc rounds a caller's address down to a multiple of this */
+    SMALL_OFFSET = 16,     /* a callee this near to the start of its function marks the entry */
     MAX_ROUNDING = 256,
     LEAST_TO_JUDGE = 3, /* addresses, for a test that has exceptions */
     LEAST_TO_JUDGE_UNDECODED = 8,
@@ -173,10 +174,10 @@ static struct callee_evidence weigh_callees(const struct inspection *inspection)
         if (g_hash_table_add(seen, &arc->callee))
             weigh_callee(inspection, arc, entered, &evidence);
     }
-    /* Code that merely moved gives equal offsets too. So they excuse the callees only if there is
-     * no hook to explain them, or in a MinGW program, whose range shows any move. */
+    /* Code that merely moved gives equal offsets too. So a large offset excuses the callees only if
+     * there is no hook that would explain it. */
     if (evidence.decoded.misfitting && !evidence.offsets_differ &&
-        (inspection->image->kind == GMON_EXECUTABLE_PE || !image_calls_hook(inspection->image)))
+        (evidence.offset <= SMALL_OFFSET || !image_calls_hook(inspection->image)))
         evidence.decoded = (struct tally){0};
     return evidence;
 }
