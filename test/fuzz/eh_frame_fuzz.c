@@ -1,6 +1,8 @@
 /* Walks a stack of the input's bytes, by an .eh_frame of the same bytes, over code that is the same
  * bytes again. They end at a page that cannot be read. */
+#include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/unwind/eh_frame.h"
+#include "runtime/linux/unwind/table.h"
 #include "runtime/linux/unwind/unwind.h"
 
 #include <stdlib.h>
@@ -12,6 +14,9 @@
 #define CAPACITY 16
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The runtime defines this in a file that the unwinder has no other use for. */
+atomic_bool arcprof_sandboxed;
 
 static struct arcprof_unwind_table table;
 
