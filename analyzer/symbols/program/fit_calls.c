@@ -8,11 +8,11 @@
 #include "analyzer/symbols/image/image_private.h"
 
 enum {
-    MAX_EXAMINED = 256,
+    MAX_EXAMINED = 96,
     CALL_SLACK = 5,        /* a tool may record the call instruction, not the address after it */
     MAX_HOOK_OFFSET = 128, /* nearly every function calls the hook within so many bytes */
     LEAST_ROUNDING = 16,   /* glibc rounds a caller's address down to a multiple of this */
-    SMALL_OFFSET = 16,     /* a callee this near to the start of its function marks the entry */
+    SMALL_OFFSET = 16,     /* a tool may mark a function by an address this near to its start */
     MAX_ROUNDING = 256,
     LEAST_TO_JUDGE = 3, /* addresses, for a test that has exceptions */
     LEAST_TO_JUDGE_UNDECODED = 8,
@@ -63,6 +63,12 @@ static bool is_function_start(const struct image *image, uint64_t address)
 {
     const struct symbol *function = function_at(image, address);
     return function && function->address == address;
+}
+
+static bool is_deep_in_function(const struct image *image, uint64_t address)
+{
+    const struct symbol *function = function_at(image, address - 1);
+    return function && address - function->address >= SMALL_OFFSET;
 }
 
 /* False where the file has no code or only zeros, as a made-up or emptied executable has. */
@@ -299,9 +305,9 @@ static struct tally weigh_frames(const struct inspection *inspection)
         uint64_t returns_to = plain(image, outer->address + 1), target;
         if (!image_code_at(image, outer->address))
             count(&tally, false);
-        else if (has_instructions_before(image, returns_to))
-            count(&tally, call_before(image, returns_to, &target) != CALL_NONE ||
-                              is_function_start(image, returns_to));
+        else if (has_instructions_before(image, returns_to) &&
+                 is_deep_in_function(image, returns_to))
+            count(&tally, call_before(image, returns_to, &target) != CALL_NONE);
     }
     return tally;
 }

@@ -1,4 +1,4 @@
-/* Compares the calls that a profile records with the instructions of an image. It looks at a few
+/* Compares the calls that a profile records with the instructions of an image. It looks at about a
  * hundred arcs and frames, evenly spread, however large the profile is. */
 #ifndef ANALYZER_SYMBOLS_FIT_CALLS_H
 #define ANALYZER_SYMBOLS_FIT_CALLS_H

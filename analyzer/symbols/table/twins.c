@@ -52,9 +52,10 @@ static bool name_one_function(const char *first, const char *second)
         at++;
     if (at == length)
         return true;
-    return g_ascii_isdigit(first[at]) &&
+    return at > 0 && g_ascii_isdigit(first[at]) &&
            memcmp(first + at + 1, second + at + 1, length - at - 1) == 0 &&
-           (is_gnu_v3_mangled_ctor(first) || is_gnu_v3_mangled_dtor(first));
+           (first[at - 1] == 'D' ? is_gnu_v3_mangled_dtor(first) != 0
+                                 : is_gnu_v3_mangled_ctor(first) != 0);
 }
 
 void twins_find(GArray *twins, const struct symbol *symbol, GPtrArray *names)
