@@ -12,7 +12,7 @@ enum {
     /* Polls are all that is known of a process with an obstacle. After one has been seen to run,
      * the interval is this short for a second. */
     ALERT_INTERVAL_US = 10000,
-    /* However many processes there are, polling takes at most one part in this many of a CPU. */
+    /* With many processes the interval grows, so that polling takes 1/COST_RATIO of a CPU. */
     COST_RATIO = 200,
     NS_PER_US = 1000,
 };
