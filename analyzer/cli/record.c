@@ -37,13 +37,10 @@ static char *shell_word(const char *text)
     return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
 }
 
-static void say_how_to_report(const struct recording *recording)
+static void say_how_to_report(const char *path)
 {
-    const char *path = recording->saved_path;
-    g_autofree char *program_word =
-        shell_word(recording->executable ? recording->executable : "PROGRAM");
-    g_autofree char *path_word = shell_word(path);
-    cli_say("wrote %s; to see the report: arcprof %s %s", path, program_word, path_word);
+    g_autofree char *word = shell_word(path);
+    cli_say("wrote %s; to see the report: arcprof %s", path, word);
 }
 
 static void run_recorder(struct recording *recording, GPtrArray *notices, GError **error)
@@ -56,7 +53,7 @@ static void run_recorder(struct recording *recording, GPtrArray *notices, GError
     record_finish(recording, notices, error);
     cli_say_notices(notices);
     if (recording->saved_path)
-        say_how_to_report(recording);
+        say_how_to_report(recording->saved_path);
 }
 
 /* Ends this process by the signal that ended the command. Returns only if the signal is not fatal

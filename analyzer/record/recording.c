@@ -2,6 +2,7 @@
 
 #include "analyzer/record/preload.h"
 #include "analyzer/record/sum.h"
+#include "analyzer/resolve/pack.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,7 +34,6 @@ void record_clear(struct recording *recording)
     g_free(recording->program);
     g_free(recording->runtime);
     g_free(recording->saved_path);
-    g_free(recording->executable);
 }
 
 bool record_start(struct recording *recording, GError **error)
@@ -69,6 +69,7 @@ static struct gmon_profile *make_profile(struct recording *recording, GPtrArray 
     sum->run.start_ns = recording->start_ns;
     sum->run.elapsed_ns = (uint64_t)elapsed_us * 1000;
     sum->run.unfinished = recording->abandoned;
+    pack_recording(sum, notices);
     return sum;
 }
 
@@ -92,7 +93,6 @@ bool record_finish(struct recording *recording, GPtrArray *notices, GError **err
     struct record_folder *folder = &recording->folder;
     record_folder_check_room(folder);
     g_autoptr(GmonProfile) sum = make_profile(recording, notices);
-    recording->executable = g_strdup(GMON_MODULE(sum, GMON_EXECUTABLE)->path);
     recording->saved_path =
         record_output_save(&recording->output, sum, recording->job.command, notices, error);
     folder->keep |= recording->abandoned || !recording->saved_path;

@@ -21,7 +21,6 @@ struct recording {
     uint64_t start_ns; /* since 1970 */
     bool abandoned;    /* some processes were still running when the wait ended */
     char *saved_path;  /* NULL until the profile has been written */
-    char *executable;
 };
 
 /* Finds the command and the runtime, and checks that `output` can be written. Both arguments must
@@ -37,9 +36,9 @@ bool record_start(struct recording *recording, GError **error);
  * command has ended and has left others running. */
 bool record_wait(struct recording *recording);
 
-/* Adds up the profiles of all processes and writes the sum. If it cannot be written, the
- * temporary folder is kept, and a notice says where it is. It also fails, with `saved_path` set, if
- * a full disk has cost the profile some of its data. */
+/* Adds up the profiles of all processes and writes the sum, with its names. If it cannot be
+ * written, the temporary folder is kept, and a notice says where it is. It also fails, with
+ * `saved_path` set, if a full disk has cost the profile some of its data. */
 bool record_finish(struct recording *recording, GPtrArray *notices, GError **error);
 
 #endif

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,8 @@ from typing import Callable, Iterator
 import pytest
 
 from support.commands import ARCHIVE, ARCPROF, BUILD, CASES, Word, arcprof, build_case, run
-from support.recording import PROGRAMS, public_folder, record, suggested_report, wait_until
+from support.recording import (PROGRAMS, public_folder, record, stored_times, suggested_report,
+                               wait_until)
 from support.report_text import call_counts, call_graph, flat_profile
 
 SIGNALS = PROGRAMS / "signals.c"
@@ -29,6 +31,11 @@ def temporary_fixture(monkeypatch: pytest.MonkeyPatch) -> Iterator[Path]:
 def start(*command: Word) -> "subprocess.Popen[str]":
     return subprocess.Popen([ARCPROF, "record", "--", *command], text=True, start_new_session=True,
                             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def executable() -> str:
+    return str(re.findall(r'module id=0 .*path="[^"]*/([^"]*)"',
+                          arcprof("dump", "gmon.out").stdout)[0])
 
 
 def build_short_run(output: str = "prog") -> Path:
@@ -68,7 +75,7 @@ def test_wrappers_and_pipelines_lose_no_process() -> None:
 
 def test_the_busiest_program_is_the_executable() -> None:
     messages = record("sh", "-c", "true; perl -e '$x++ for 1..3e6'; /bin/true").stderr
-    assert "/perl" in messages
+    assert executable() == "perl"
     assert any(name.startswith("Perl_") for name in flat_profile(suggested_report(messages)))
 
 
@@ -91,7 +98,8 @@ def test_the_busiest_program_may_be_gone(options: str) -> None:
 @pytest.mark.parametrize("compiler", ["musl-gcc", "gcc -fsanitize=address"])
 def test_other_c_libraries_and_sanitizers_start(compiler: str) -> None:
     run(*compiler.split(), CASES / "short_run.c", "-o", "prog")
-    assert "/prog gmon.out" in record("./prog").stderr
+    record("./prog")
+    assert executable() == "prog" and not stored_times().obstacles()
 
 
 def test_a_child_that_outlives_the_command_is_waited_for() -> None:

@@ -20,7 +20,7 @@ def test_postgresql_is_sampled(folder: Path) -> None:
     much time to that, so the share that is sampled on an idle one is left to the benchmark."""
     Postgres(folder).record_benchmark(5)
     times = stored_times(folder / "gmon.out")
-    assert times.causes() <= {("postgres", "in_step"), ("postgres", "kernel")}
+    assert not times.obstacles()
     assert times.sampled["postgres"] > 0.1 * times.total()
     assert times.unsampled["postgres", ""] < 0.5 * times.total()
 

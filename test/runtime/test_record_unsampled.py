@@ -11,12 +11,23 @@ from typing import Callable
 import pytest
 from pytest import approx
 
-from support.commands import ARCHIVE, ARCPROF, CASES, Word, run
+from support.commands import ARCHIVE, ARCPROF, CASES, Word, arcprof, run
 from support.recording import (NOBODY, UNPRIVILEGED, Times, build_go_tool, build_program,
                                copy_arcprof, public_folder, record, stored_times)
 
 # What a shell, the loader and the rounding to whole samples may add to a program's seconds.
 SLACK = 0.04
+WORDS_FOR_CAUSE = {"static": "statically linked", "other_machine": "another instruction set",
+                   "environment": "cleared environment", "other_root": "chroot",
+                   "no_libc": "does not use the C library", "sandboxed": "seccomp filter"}
+
+
+def reported_percent(cause: str) -> float:
+    """The share of the time that the report's summary gives to `prog` with this cause."""
+    summary = arcprof("gmon.out").stderr
+    line = re.search(rf"([\d.]+)% .* not sampled in prog: .*{WORDS_FOR_CAUSE[cause]}", summary)
+    assert line, summary
+    return float(line[1])
 
 
 def record_script(script: str) -> Times:
@@ -74,8 +85,9 @@ def test_a_program_that_cannot_be_sampled_has_its_time_and_cause(
     command = " ".join(map(str, build()))
     build_program("burn.c", output="sampled")
     times = record_script(f"./sampled 200; {command} 400; ./sampled 100")
-    assert times.causes() == {("prog", cause)}
+    assert times.obstacles() == {("prog", cause)}
     assert times.unsampled["prog", cause] == approx(0.4, abs=SLACK)
+    assert reported_percent(cause) == approx(100 * 0.4 / 0.7, abs=7)
     assert times.sampled["sampled"] + times.unsampled["sampled", ""] == approx(0.3, abs=SLACK)
 
 
@@ -89,6 +101,9 @@ def test_a_command_that_cannot_be_sampled_is_explained_and_measured(
     times = stored_times()
     assert list(times.unsampled) == [("prog", cause)] and not times.sampled
     assert times.total() == approx(ms / 1000, abs=SLACK)
+    summary = arcprof("gmon.out").stderr
+    assert "cannot be read" not in summary
+    assert ms == 0 or reported_percent(cause) == 100
 
 
 def test_a_set_id_program_is_explained_and_measured() -> None:
@@ -127,25 +142,25 @@ def test_short_processes_that_cannot_be_sampled_are_found() -> None:
     """Each ends before the next poll, so most are never seen."""
     static_program()
     times = record_script("for i in {1..400}; do ./prog 3; done")
-    assert times.causes() == {("prog", "static")}
+    assert times.obstacles() == {("prog", "static")}
     assert 0.9 * 1.2 < times.unsampled["prog", "static"] < times.total()
 
 
 def test_the_starts_of_many_short_programs_are_theirs() -> None:
     times = record_script("for i in {1..1000}; do /bin/true; done")
-    assert not times.causes()
+    assert not times.obstacles()
     assert {program for program, _ in times.unsampled} <= {"bash", "true"}
 
 
 def test_a_program_with_its_own_runtime_has_no_obstacle() -> None:
     build_program("burn.c", "-pg", "-static", *ARCHIVE, output="prog")
     times = record_script("./prog 300")
-    assert not times.causes() and times.sampled["prog"] > 0.2
+    assert not times.obstacles() and times.sampled["prog"] > 0.2
 
 
 def test_a_server_that_overwrites_its_environment_has_no_obstacle() -> None:
     times = record_script("""perl -e '$0 = "x" x 99999; fork; $x++ while (times)[0] < 0.2; wait'""")
-    assert not times.causes() and times.sampled["perl"] > 0.3
+    assert not times.obstacles() and times.sampled["perl"] > 0.3
 
 
 def test_children_that_nobody_waits_for_are_counted() -> None:
@@ -158,7 +173,7 @@ def test_children_that_nobody_waits_for_are_counted() -> None:
 def test_a_pid_namespace_does_not_count_time_twice() -> None:
     build_program("burn.c", output="prog")
     times = record_script("unshare -rpf ./prog 400")
-    assert not times.causes() and times.total() == approx(0.4, abs=SLACK)
+    assert not times.obstacles() and times.total() == approx(0.4, abs=SLACK)
 
 
 def test_the_total_is_right_without_proc_of_our_own() -> None:
@@ -176,11 +191,16 @@ def test_paused_time_is_not_unsampled() -> None:
 def test_time_in_a_sandbox_has_that_cause() -> None:
     run("gcc", "-O2", CASES / "sandbox.c", "-o", "prog")
     times = record_script("./prog")
-    assert times.causes() == {("prog", "sandboxed")}
+    assert times.obstacles() == {("prog", "sandboxed")}
     assert times.unsampled["prog", "sandboxed"] == approx(0.3, abs=SLACK)
+    assert reported_percent("sandboxed") > 85
 
 
 @pytest.mark.parametrize("mode", ["exe", "pie"])
 def test_go_with_cgo_is_sampled(mode: str) -> None:
+    """Go's threads sleep often, so each ends a few ticks short of its CPU time, and on a busy
+    machine one may fall into step with the tick. The total shows that none of that is lost."""
     build_go_tool("prog", mode, cgo=True)
-    assert record_script("./prog 1000").sampled["prog"] > 0.9
+    times = record_script("./prog 2000")
+    assert not times.obstacles() and times.unsampled["prog", ""] < 0.25 * times.total()
+    assert "sha256" in arcprof("-bp", "gmon.out").stdout

@@ -26,10 +26,10 @@ def record(*command: Word, status: int = 0) -> Result:
     return arcprof("record", "--", *command, status=status)
 
 
-def suggested_report(messages: str, *options: str) -> str:
+def suggested_report(messages: str) -> str:
     """Runs the command with which the messages of `record` end."""
     command = shlex.split(messages.split("to see the report: ")[1].splitlines()[0])
-    return arcprof("-b", *options, *command[1:]).stdout
+    return arcprof("-b", *command[1:]).stdout
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -76,8 +76,9 @@ class Times:
     def total(self) -> float:
         return sum(self.sampled.values()) + sum(self.unsampled.values())
 
-    def causes(self) -> set[tuple[str, str]]:
-        return {key for key in self.unsampled if key[1]}
+    def obstacles(self) -> set[tuple[str, str]]:
+        """The programs and causes, but for those that come and go with the machine's load."""
+        return {key for key in self.unsampled if key[1] not in ("", "in_step", "kernel")}
 
 
 def stored_times(profile: Word = "gmon.out") -> Times:

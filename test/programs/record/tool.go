@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -26,16 +27,23 @@ func main() {
 		panic(err)
 	}
 	var sums [4][sha256.Size]byte
+	var done atomic.Bool
 	var workers sync.WaitGroup
 	for i := range sums {
 		workers.Add(1)
 		go func(i int) {
 			defer workers.Done()
-			for again := true; again; again = cpuTime() < time.Duration(ms)*time.Millisecond {
+			for again := true; again; again = !done.Load() {
 				sums[i] = sha256.Sum256(make([]byte, 100000+i))
 			}
 		}(i)
 	}
+	// The clock is read rarely, since each reading lets a busy kernel switch threads between ticks.
+	wanted := time.Duration(ms) * time.Millisecond
+	for left := wanted - cpuTime(); left > 0; left = wanted - cpuTime() {
+		time.Sleep(left / time.Duration(len(sums)))
+	}
+	done.Store(true)
 	workers.Wait()
 	fmt.Printf("%x\n", sums)
 }
