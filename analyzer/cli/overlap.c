@@ -4,6 +4,7 @@
 #include "analyzer/cli/counts.h"
 #include "analyzer/cli/inputs.h"
 #include "analyzer/report/overlap_text.h"
+#include "analyzer/resolve/module/module.h"
 #include "gmon/combine/compatible.h"
 #include "gmon/combine/profile_overlap.h"
 
@@ -40,25 +41,58 @@ static bool compare_trees(const struct overlap_request *request, GError **error)
     return true;
 }
 
-/* A compiler's clone counts as its function. */
-static bool find_function(void *program, uint32_t module, uint64_t *address)
+/* The functions of one profile, from its binaries or its stored names. */
+struct functions {
+    const struct gmon_profile *profile;
+    struct module *modules; /* one for each of the profile's, opened on first use */
+    GPtrArray *notices;
+};
+
+static struct functions functions_of(const struct inputs *loaded, GPtrArray *notices)
 {
-    const struct image *image = program_image(program, module);
-    uint32_t index = image ? image_symbol_at(image, *address) : GMON_NONE;
-    if (index != GMON_NONE)
-        *address = image->symbols[image->symbols[index].parent].address;
-    return index != GMON_NONE;
+    const struct gmon_profile *profile = loaded->profile;
+    struct functions functions = {profile, g_new(struct module, profile->modules->len), notices};
+    for (guint i = 0; i < profile->modules->len; i++)
+        module_init(&functions.modules[i], profile, loaded->program, i);
+    return functions;
 }
 
-static char *name_function(void *program, uint32_t module, uint64_t address)
+static void functions_clear(struct functions *functions)
 {
-    struct image *image = program_image(program, module);
-    uint32_t index = image_symbol_at(image, address);
-    if (index == GMON_NONE)
+    for (guint i = 0; i < functions->profile->modules->len; i++)
+        module_clear(&functions->modules[i]);
+    g_free(functions->modules);
+}
+
+/* Returns NULL if `index` names no module. */
+static const struct module *open_module(const struct functions *functions, uint32_t index)
+{
+    if (index >= functions->profile->modules->len)
+        return NULL;
+    if (functions->modules[index].origin == MODULE_UNOPENED)
+        module_open(&functions->modules[index], functions->profile, functions->notices);
+    return &functions->modules[index];
+}
+
+/* A compiler's clone counts as its function. */
+static bool find_function(void *functions, uint32_t index, uint64_t *address)
+{
+    const struct module *module = open_module(functions, index);
+    uint32_t symbol = module ? module_symbol_at(module, *address) : GMON_NONE;
+    if (symbol != GMON_NONE)
+        *address = module->symbols[module->symbols[symbol].parent].address;
+    return symbol != GMON_NONE;
+}
+
+static char *name_function(void *functions, uint32_t index, uint64_t address)
+{
+    const struct module *module = open_module(functions, index);
+    uint32_t symbol = module_symbol_at(module, address);
+    if (symbol == GMON_NONE)
         return NULL;
     g_autofree char *name =
-        g_strndup(image->symbols[index].name, image->symbols[index].base_length);
-    return g_strdup(image_demangle(image, name, address, NULL));
+        g_strndup(module->symbols[symbol].name, module->symbols[symbol].base_length);
+    return g_strdup(module_readable_name(module, name, address, NULL));
 }
 
 static bool load_profile(const struct overlap_request *request, char **path, struct inputs *loaded,
@@ -77,11 +111,6 @@ static bool load_profile(const struct overlap_request *request, char **path, str
     return true;
 }
 
-static bool has_symbols(const struct inputs *loaded)
-{
-    return program_image(loaded->program, GMON_EXECUTABLE)->symbol_count > 0;
-}
-
 static bool has_counts(const struct gmon_overlap *overlap)
 {
     return overlap->functions->len > 0;
@@ -92,14 +121,21 @@ static bool has_counts(const struct gmon_overlap *overlap)
 static void print_profile_overlap(const struct overlap_request *request,
                                   const struct inputs loaded[2])
 {
-    bool by_function = has_symbols(&loaded[0]) && has_symbols(&loaded[1]);
+    struct functions functions[2];
+    bool by_function = true;
+    for (int side = 0; side < 2; side++) {
+        functions[side] = functions_of(&loaded[side], request->job.notices);
+        by_function &= open_module(&functions[side], GMON_EXECUTABLE)->symbol_count > 0;
+    }
     struct gmon_overlap_input inputs[2];
     for (int side = 0; side < 2; side++)
         inputs[side] =
             (struct gmon_overlap_input){loaded[side].profile, by_function ? find_function : NULL,
-                                        name_function, loaded[side].program};
+                                        name_function, &functions[side]};
     g_autoptr(GmonOverlap) time = gmon_time_overlap(inputs, request->hot_threshold);
     g_autoptr(GmonOverlap) calls = gmon_call_overlap(inputs, request->hot_threshold);
+    functions_clear(&functions[0]);
+    functions_clear(&functions[1]);
     struct overlap_layout layout = request->layout;
     layout.of_modules = true;
     cli_progress(NULL);
@@ -189,7 +225,7 @@ const struct cli_command command_overlap = {
         "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"
         "Tell how alike two profiles, folders of .gcda files or single .gcda files are, from 0 to\n"
         "100%. Profiles are compared by calls and by time; EXE is needed for their functions only\n"
-        "if they do not record where it is.\n",
+        "if they record neither its names nor its path.\n",
     .sections = sections,
     .request_size = sizeof(struct overlap_request),
     .defaults = &(const struct overlap_request){.hot_threshold = 0.005},

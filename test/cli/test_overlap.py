@@ -3,6 +3,7 @@
 import random
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -103,6 +104,18 @@ def test_with_the_executable_time_is_compared_by_function() -> None:
     assert "Time overlap, by function, is 60.00%" in said
     assert "overlap =50.00000% (90.00000% 50.00000%) parse\n" in said
     assert "overlap =25.00000% (25.00000% 50.00000%) print\n" in said
+
+
+def test_stored_names_serve_in_place_of_the_executable() -> None:
+    write_run("a", calls=(30, 10), samples=(90, 10))
+    write_run("b", calls=(10, 10), samples=(50, 50), offset=32)
+    for name in "ab":
+        arcprof("pack", "-o", name, "prog", name)
+    expected = arcprof("overlap", "-f", "prog", "a", "b").stdout
+    assert "by function, is 60.00%" in expected
+    Path("prog").unlink()
+    packed = arcprof("overlap", "-f", "a", "b")
+    assert (packed.stdout, packed.stderr) == (expected, "")
 
 
 def test_without_calls_the_result_is_that_of_time() -> None:
