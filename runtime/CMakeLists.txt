@@ -21,7 +21,8 @@ foreach(objects arcprof_objects arcprof_shared_only_objects)
   # functions, which musl lacks. Optimised always, since wrappers rely on tail calls.
   target_compile_options(${objects} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-O2;-fno-lto;-fno-plt>"
                          "$<$<COMPILE_LANGUAGE:C>:-fno-stack-protector;-U_FORTIFY_SOURCE>"
-                         "$<$<COMPILE_LANGUAGE:C>:-fasynchronous-unwind-tables>")
+                         "$<$<COMPILE_LANGUAGE:C>:-fasynchronous-unwind-tables>"
+                         "$<$<COMPILE_LANGUAGE:C>:-foptimize-sibling-calls>")
   if(CMAKE_SIZEOF_VOID_P EQUAL 4)
     target_compile_definitions(${objects} PRIVATE _FILE_OFFSET_BITS=64)
   endif()

@@ -100,3 +100,19 @@ def test_the_hosts_runpath_is_searched(in_host: str, in_plugins: str) -> None:
     build_plugins(RUNTIMES[in_plugins], folder="elsewhere")
     build_host(RUNTIMES[in_host], "-Wl,-rpath,$ORIGIN/elsewhere")
     check("./host", "through_runpath")
+
+
+def test_a_librarys_own_search_path_is_used() -> None:
+    build_plugins(folder="elsewhere")
+    for tags in ("--enable-new-dtags", "--disable-new-dtags"):
+        run("gcc", "-D_GNU_SOURCE", f"-I{CASES}", "-fPIC", "-shared", HOST,
+            f"-Wl,-rpath,$ORIGIN/elsewhere,{tags}", "-o", "libhost.so")
+        run("gcc", "-pg", "./libhost.so", "-Wl,--no-as-needed", *SHARED, "-o", "host")
+        run("./host", "through_runpath")
+
+
+def test_a_static_program_still_loads_libraries() -> None:
+    for name in ("alpha", "beta"):
+        run("gcc", "-shared", "-xc", "/dev/null", "-o", f"{name}.so")
+    build_host(ARCHIVE, "-static")
+    run("./host", "only_loads", env={"LD_LIBRARY_PATH": "."})

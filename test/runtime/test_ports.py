@@ -87,6 +87,25 @@ def test_time_through_the_shared_library(machine: Machine, runtime: Runtimes) ->
     assert call_graph(report)["main"].percent > 70
 
 
+@MACHINES
+def test_plugins_are_found_by_the_runpath_and_counted(machine: Machine, runtime: Runtimes) -> None:
+    folder = runtime(machine.name)
+    sources = ROOT / "test" / "programs" / "runtime"
+    Path("elsewhere").mkdir()
+    for name in ("alpha", "beta"):
+        build(f"{machine.gcc} -fPIC -I{CASES} -DWORKER={name}_worker", sources / "plugin.c",
+              machine.gcc, "-shared")
+        Path("prog").rename(f"elsewhere/{name}.so")
+    build(f"{machine.gcc} -D_GNU_SOURCE -I{CASES}", sources / "plugin_hosts.c", machine.gcc, "-pg",
+          f"-L{folder}", f"-Wl,-rpath,{folder}:$ORIGIN/elsewhere", "-larcprof")
+    run(*machine.emulator, "./prog", "through_runpath")
+    assert call_counts(arcprof("-b", "prog").stdout)["alpha_worker"] == 100
+    for way in ("deep_lazy_binding", "namespaces"):
+        run(*machine.emulator, "../prog", way, cwd=Path("elsewhere"))
+        counts = call_counts(arcprof("-b", "prog", "elsewhere/gmon.out").stdout)
+        assert (counts["alpha_worker"], counts["beta_worker"]) == (100, 100)
+
+
 def test_frames_that_hold_scalable_vectors(runtime: Runtimes) -> None:
     _, report = profile(AARCH64, runtime, CASES / "scalable_vectors.c",
                         f"{AARCH64.gcc} -march=armv8-a+sve")

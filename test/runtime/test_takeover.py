@@ -116,7 +116,7 @@ def test_only_public_names_are_exported(library: str, option: str) -> None:
         mcount _mcount __fentry__ mcount_internal __mcount_internal
         __cyg_profile_func_enter __cyg_profile_func_exit
         monstartup __monstartup moncontrol __moncontrol _mcleanup profil sprofil monitor
-        pthread_create dlclose dlmopen sigaction signal __sysv_signal sigaltstack
+        pthread_create dlclose dlmopen dlopen sigaction signal __sysv_signal sigaltstack
         sigprocmask pthread_sigmask thrd_create syscall prctl clock_nanosleep nanosleep usleep
         """.split())
 

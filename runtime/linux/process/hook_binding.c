@@ -45,16 +45,21 @@ static uintptr_t rebind_hook(const char *name, uintptr_t address)
 
 static void redefine_hooks(const struct arcprof_image *image)
 {
-    for (size_t i = 0; i < HOOKS; i++)
+    for (size_t i = 0; i < HOOKS && is_profiler(image); i++)
         if (hooks[i])
             arcprof_dynamic_redefine(image, hook_names[i], hooks[i]);
 }
 
 static void bind_module(const struct arcprof_image *image)
 {
-    if (is_profiler(image))
-        redefine_hooks(image);
+    redefine_hooks(image);
     arcprof_dynamic_rebind(image, rebind_hook);
+}
+
+/* The loader's lock keeps two threads from changing the protection of a page at once. */
+void arcprof_hooks_redefine(void)
+{
+    arcprof_loader_visit_namespace(arcprof_loader_libc()->start, redefine_hooks);
 }
 
 void arcprof_hooks_bind_namespace(uintptr_t address)
@@ -122,40 +127,39 @@ static void stay_loaded(const struct arcprof_image *ours)
         dlerror();
 }
 
-bool arcprof_hooks_claim(void)
+/* The loader prefers glibc's names to those of a runtime that came with a plugin. */
+static bool claim_from_plugin(const struct arcprof_image *ours)
 {
     const struct arcprof_image *executable = arcprof_loader_executable();
-    struct arcprof_image ours;
-    if (arcprof_loader_is_static() || !arcprof_loader_find((uintptr_t)stay_loaded, &ours))
-        return true;
-    bool is_apart = arcprof_loader_is_in_other_namespace();
-    if (is_apart)
-        arcprof_loader_visit_namespace(executable->start, note_glibc);
-    else
-        note_glibc(arcprof_loader_libc());
+    arcprof_loader_visit_namespace(executable->start, note_glibc);
     if (!first_glibc.start)
         return true;
     if (find_other_hooks()) {
-        arcprof_hooks_bind_namespace(ours.start);
+        arcprof_hooks_bind_namespace(ours->start);
         return false;
     }
-    /* The loader prefers glibc's names to those of a runtime that came with a plugin. */
-    bool is_late = is_apart || arcprof_loader_came_after_libc(&ours);
-    if (is_late)
-        arcprof_dynamic_rebind(executable, note_glibc_profiler);
+    arcprof_dynamic_rebind(executable, note_glibc_profiler);
     if (glibc_is_profiling) {
         arcprof_warn("glibc's profiler is running, so plugins are not profiled; ",
                      "link the program with -larcprof, or use arcprof record", NULL);
         return false;
     }
+    find_own_hooks(ours);
+    arcprof_hooks_bind_namespace(executable->start);
+    if (arcprof_loader_is_in_other_namespace())
+        arcprof_hooks_bind_namespace(ours->start);
+    watch_unloading(ours);
+    stay_loaded(ours);
+    return true;
+}
+
+bool arcprof_hooks_claim(void)
+{
+    struct arcprof_image ours;
+    if (arcprof_loader_is_static() || !arcprof_loader_find((uintptr_t)claim_from_plugin, &ours))
+        return true;
+    if (arcprof_loader_is_in_other_namespace() || arcprof_loader_came_after_libc(&ours))
+        return claim_from_plugin(&ours);
     find_own_hooks(&ours);
-    redefine_hooks(&first_glibc);
-    if (is_late) {
-        arcprof_hooks_bind_namespace(executable->start);
-        watch_unloading(&ours);
-    }
-    if (is_apart)
-        arcprof_hooks_bind_namespace(ours.start);
-    stay_loaded(&ours);
     return true;
 }

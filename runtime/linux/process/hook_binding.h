@@ -16,6 +16,10 @@
  * another copy or glibc's own profiler is at work. */
 bool arcprof_hooks_claim(void);
 
+/* Points glibc's hooks at ours. Call it before a plugin is loaded in one of the ways above. Other
+ * programs, which are most, then pay nothing, and their C library stays as it is. */
+void arcprof_hooks_redefine(void);
+
 /* Binds the hooks in the namespace of the module that holds `address`, after dlmopen(). */
 void arcprof_hooks_bind_namespace(uintptr_t address);
 

@@ -75,6 +75,12 @@ static void through_runpath(void)
     CHECK(!dlmopen(LM_ID_NEWLM, "./missing.so", RTLD_NOW) && strstr(dlerror(), "missing.so"));
 }
 
-SCENARIOS(SCENARIO(plainly), SCENARIO(lazily), SCENARIO(deep_binding), SCENARIO(deep_lazy_binding),
-          SCENARIO(namespaces), SCENARIO(from_another_directory), SCENARIO(through_descriptors),
-          SCENARIO(through_runpath))
+/* Works in a static program too, which has only one namespace. */
+static void only_loads(void)
+{
+    CHECK(dlopen("alpha.so", RTLD_NOW) && dlmopen(LM_ID_BASE, "beta.so", RTLD_NOW));
+}
+
+SCENARIOS(SCENARIO(only_loads), SCENARIO(plainly), SCENARIO(lazily), SCENARIO(deep_binding),
+          SCENARIO(deep_lazy_binding), SCENARIO(namespaces), SCENARIO(from_another_directory),
+          SCENARIO(through_descriptors), SCENARIO(through_runpath))

@@ -1,5 +1,6 @@
-/* Sees a plugin being loaded into another namespace, where it would call the hooks of a second C
- * library. dlopen() needs no wrapper; see process/hook_binding.h. */
+/* Sees a plugin being loaded in a way that would bind it to glibc's hooks; see
+ * process/hook_binding.h. The loader takes $ORIGIN, a search path and a namespace from the module
+ * that calls it, so these wrappers end in tail calls wherever that could matter. */
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/os/loader.h"
@@ -11,7 +12,8 @@
 
 #ifdef __GLIBC__
 
-/* The name of the real function in a static program. */
+/* The names of the real functions in a static program. */
+__attribute__((weak)) void *__dlopen(const char *file, int flags, void *caller);
 __attribute__((weak)) void *__dlmopen(Lmid_t list, const char *file, int flags, void *caller);
 
 static bool has_search_path(const struct arcprof_image *image)
@@ -20,9 +22,8 @@ static bool has_search_path(const struct arcprof_image *image)
            arcprof_image_dynamic_entry(image, DT_RPATH);
 }
 
-/* The loader takes $ORIGIN and a search path from the module that calls it. This is true if it
- * finds the same file when we call it in that module's place. */
-static bool may_call_for(uintptr_t caller, const char *file)
+/* True if the loader finds the same file when we call it in the place of the module at `caller`. */
+__attribute__((noinline)) static bool may_call_for(uintptr_t caller, const char *file)
 {
     struct arcprof_image theirs, ours;
     if (!file || !arcprof_loader_find(caller, &theirs) ||
@@ -35,10 +36,15 @@ static bool may_call_for(uintptr_t caller, const char *file)
                                   !has_search_path(&theirs) && !has_search_path(&ours)));
 }
 
-__attribute__((noinline)) static bool should_watch(uintptr_t caller, const char *file)
+__attribute__((noinline)) static void redefine_hooks(void)
 {
-    arcprof_set_up();
-    return !arcprof_is_sandboxed() && may_call_for(caller, file);
+    if (!arcprof_set_up())
+        return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    if (!arcprof_is_sandboxed())
+        arcprof_hooks_redefine();
+    arcprof_guard_leave(&guard);
 }
 
 __attribute__((noinline)) static void bind_hooks(const struct link_map *plugin)
@@ -50,19 +56,32 @@ __attribute__((noinline)) static void bind_hooks(const struct link_map *plugin)
     arcprof_guard_leave(&guard);
 }
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's declaration
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's declarations
+
+ARCPROF_WRAPPER ARCPROF_FOR_PROGRAM void *dlopen(const char *file, int flags)
+{
+    if (arcprof_libc_is_static())
+        return __dlopen ? __dlopen(file, flags, __builtin_return_address(0)) : NULL;
+    if (flags & RTLD_DEEPBIND)
+        redefine_hooks();
+    return ((__typeof__(dlopen) *)arcprof_libc_find("dlopen"))(file, flags);
+}
+
 ARCPROF_WRAPPER ARCPROF_FOR_PROGRAM void *dlmopen(Lmid_t list, const char *file, int flags)
 {
     void *caller = __builtin_return_address(0);
     if (arcprof_libc_is_static())
         return __dlmopen ? __dlmopen(list, file, flags, caller) : NULL;
+    redefine_hooks();
     __typeof__(dlmopen) *real = (__typeof__(dlmopen) *)arcprof_libc_find("dlmopen");
-    if (!should_watch((uintptr_t)caller, file))
-        return real(list, file, flags); /* a tail call, so the loader sees the true caller */
+    if (list == LM_ID_BASE || !may_call_for((uintptr_t)caller, file))
+        return real(list, file, flags);
     void *handle = real(list, file, flags);
-    if (handle && list != LM_ID_BASE)
+    if (handle)
         bind_hooks(handle); /* glibc's handle is the link map */
     return handle;
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 #endif
