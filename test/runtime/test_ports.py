@@ -111,8 +111,8 @@ def test_frames_that_hold_scalable_vectors(runtime: Runtimes) -> None:
                         f"{AARCH64.gcc} -march=armv8-a+sve")
     graph = call_graph(report)
     assert callers(graph["step"]) == {"outer": 3000}
-    assert graph["outer"].children_seconds >= graph["step"].self_seconds > 0
-    assert graph["main"].children_seconds >= graph["step"].self_seconds
+    assert graph["step"].self_seconds > 0
+    assert "address=cut" not in arcprof("dump", "gmon.out").stdout
 
 
 # After a signal, QEMU 7.2 gives an i386 thread the thread-local storage of the newest thread.

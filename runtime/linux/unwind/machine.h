@@ -35,7 +35,8 @@ enum { ARCPROF_FP_COLUMN = 11, ARCPROF_SP_COLUMN = 13, ARCPROF_PC_COLUMN = 15 };
 /* Finds a general register's offset in an mcontext_t. Returns false for any other register. */
 bool arcprof_register_offset(unsigned column, size_t *offset);
 
-/* Reads a register that is the same in every frame: the length of AArch64's scalable vectors. */
+/* Reads a register that is the same in every frame: the length of AArch64's scalable vectors. For
+ * any other it stores 0 and returns false. */
 bool arcprof_read_constant_register(unsigned column, uintptr_t *value);
 
 /* True if a call instruction ends at `address`. */

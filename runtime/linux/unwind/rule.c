@@ -1,5 +1,6 @@
 #include "runtime/linux/unwind/rule.h"
 
+#include "runtime/linux/unwind/expression.h"
 #include "runtime/linux/unwind/machine.h"
 
 #define MAX_REMEMBERED 4
@@ -111,6 +112,29 @@ static void set_cfa_offset(struct interpreter *in, uint64_t offset)
     in->row.rule.cfa_offset = (int32_t)offset;
 }
 
+/* Gives SP the value 0, so that an expression yields an offset from SP. */
+static bool read_relative_to_sp(void *unused, unsigned column, uintptr_t *value)
+{
+    (void)unused;
+    return arcprof_read_constant_register(column, value) || column == ARCPROF_SP_COLUMN;
+}
+
+/* In a frame with scalable vectors, GCC says where a register is saved by an offset from SP, and
+ * does not say so again when SP moves on. The offset from the CFA, which this finds, stays true. */
+static bool find_offset_from_cfa(const struct interpreter *in, int32_t expression,
+                                 uintptr_t *offset)
+{
+    struct arcprof_expression_scope scope = {in->program.memory, read_relative_to_sp, NULL};
+    uintptr_t cfa, address;
+    if (in->row.rule.kind != ARCPROF_RULE_EXPRESSION ||
+        !arcprof_expression_evaluate(&scope, in->address + (uintptr_t)in->row.cfa_expression, NULL,
+                                     &cfa) ||
+        !arcprof_expression_evaluate(&scope, in->address + (uintptr_t)expression, &cfa, &address))
+        return false;
+    *offset = address - cfa;
+    return true;
+}
+
 /* A realigned frame saves registers at FP plus an offset, which the walker treats specially. */
 static void set_expression(struct interpreter *in, uint64_t column, uint8_t location)
 {
@@ -119,9 +143,14 @@ static void set_expression(struct interpreter *in, uint64_t column, uint8_t loca
     int32_t offset = next_expression(in, &expression);
     bool starts_from_fp = arcprof_read_byte(&expression) == OP_BREG0 + ARCPROF_FP_COLUMN;
     int64_t fp_offset = arcprof_read_sleb(&expression);
-    if (location == ARCPROF_AT_EXPRESSION && starts_from_fp && !expression.failed &&
-        expression.at == expression.end)
+    uintptr_t cfa_offset;
+    if (column != in->fp_column && column != in->fde->return_column)
+        set_location(in, column, location, 0);
+    else if (location == ARCPROF_AT_EXPRESSION && starts_from_fp && !expression.failed &&
+             expression.at == expression.end)
         set_location(in, column, ARCPROF_AT_FP, (uint64_t)fp_offset);
+    else if (location == ARCPROF_AT_EXPRESSION && find_offset_from_cfa(in, offset, &cfa_offset))
+        set_location(in, column, ARCPROF_AT_CFA, cfa_offset);
     else
         set_location(in, column, location, (uint64_t)offset);
 }
