@@ -11,7 +11,7 @@ from support.report_text import call_graph, callers
 from support.scenarios import PROGRAMS, counts
 
 HOST = PROGRAMS / "plugin_hosts.c"
-RUNTIMES = {"archive": ARCHIVE, "shared": SHARED, "none": []}
+RUNTIMES: dict[str, Sequence[str]] = {"archive": ARCHIVE, "shared": SHARED, "none": []}
 WAYS = ["plainly", "lazily", "deep_binding", "deep_lazy_binding", "namespaces"]
 
 
