@@ -121,7 +121,7 @@ void advice_on_idle_functions(const struct resolved_profile *profile)
     const struct module *module = resolved_module(profile, GMON_EXECUTABLE);
     if (module->origin == MODULE_FROM_STORED_NAMES && !module->has_every_function)
         gmon_notice(profile->notices,
-                    "the profile stores only the functions of %s that ran; for the others, name "
-                    "the executable",
+                    "the profile does not describe the functions of %s that never ran; for those, "
+                    "name the executable",
                     module->name);
 }

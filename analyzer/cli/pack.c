@@ -40,7 +40,7 @@ static bool pack(struct pack_request *request, const struct cli_call *call, GErr
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "%s was not written, since a profile is cut short", request->output);
     cli_progress("looking up names");
-    if (!pack_profile(inputs->profile, inputs->program, true, call->notices, error))
+    if (!pack_profile(inputs->profile, inputs->program, PACK_THOROUGHLY, call->notices, error))
         return false;
     cli_progress("writing the profile");
     struct gmon_write_options write = {.layout = GMON_LAYOUT_WHOLE, .notices = call->notices};

@@ -82,7 +82,8 @@ static bool build_graph(struct job *job, const struct cli_call *call, GError **e
     if (!job->graph)
         return false;
     advice_on_graph(inputs, job->graph);
-    if (request->wanted & (REPORT_ANNOTATE | REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER) ||
+    bool annotates = request->wanted & REPORT_ANNOTATE && !request->report.line_times;
+    if (annotates || request->wanted & (REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER) ||
         request->graph.selection.unused)
         advice_on_idle_functions(job->graph->profile);
     if (inputs->profile->basic_blocks->len && !request->graph.resolve.by_line)

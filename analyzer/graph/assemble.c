@@ -25,20 +25,6 @@ static void add_rows(struct graph *graph, const struct arc_graph *arcs, const st
     graph->flat_total = self->total;
 }
 
-static void add_arcs(struct graph *graph, const struct arc_graph *arcs, const struct cycles *cycles)
-{
-    graph->arc_count = arcs->arc_count;
-    graph->arcs = g_new(struct graph_arc, (size_t)graph->arc_count + 1);
-    for (uint32_t i = 0; i < graph->arc_count; i++) {
-        const struct arc *arc = &arcs->arcs[i];
-        graph->arcs[i] = (struct graph_arc){.caller = arc->caller,
-                                            .callee = arc->callee,
-                                            .count = arc->count,
-                                            .counted = arc->counted,
-                                            .within_cycle = arc_is_within_cycle(cycles, arc)};
-    }
-}
-
 static void add_cycles(struct graph *graph, const struct cycles *cycles)
 {
     graph->cycle_count = cycles->count;
@@ -60,16 +46,13 @@ static void add_visibility(struct graph *graph, const struct visibility *visibil
         graph->cycles[i].shown = visibility->cycles[i];
 }
 
+/* Adds the times of rows and cycles. */
 static void add_times(struct graph *graph, const struct call_times *times)
 {
     for (uint32_t i = 0; i < graph->row_count; i++) {
         graph->rows[i].graph_self += times->rows[i].self;
         graph->rows[i].graph_children += times->rows[i].children;
         graph->rows[i].children += times->flat_children[i];
-    }
-    for (uint32_t i = 0; i < graph->arc_count; i++) {
-        graph->arcs[i].self += times->arcs[i].self;
-        graph->arcs[i].children += times->arcs[i].children;
     }
     for (uint32_t i = 0; i < graph->cycle_count; i++) {
         graph->cycles[i].graph_self += times->cycles[i].self;
@@ -87,6 +70,19 @@ static bool *find_dropped_records(const struct graph *graph)
     return dropped;
 }
 
+/* Arcs take most of a large graph's memory, so their times are not copied. Without stacks they are
+ * the estimate's own. */
+static void add_measured_times(struct graph *graph, struct call_times measured)
+{
+    add_times(graph, &measured);
+    for (uint32_t i = 0; graph->estimate.arcs && i < graph->arc_count; i++) {
+        measured.arcs[i].self += graph->estimate.arcs[i].self;
+        measured.arcs[i].children += graph->estimate.arcs[i].children;
+    }
+    graph->arc_times = g_steal_pointer(&measured.arcs);
+    call_times_clear(&measured);
+}
+
 static void run_phases(struct graph *graph, const struct filters *filters)
 {
     const struct profile_tables *tables = &graph->tables;
@@ -96,7 +92,6 @@ static void run_phases(struct graph *graph, const struct filters *filters)
     struct cycles cycles = cycles_find(&arcs, tables->functions);
     struct visibility visibility = visibility_find(&arcs, &cycles, filters);
     add_rows(graph, &arcs, &cycles, filters, &self);
-    add_arcs(graph, &arcs, &cycles);
     add_cycles(graph, &cycles);
     add_visibility(graph, &visibility);
     if (self.stackless_total > 0) {
@@ -104,11 +99,11 @@ static void run_phases(struct graph *graph, const struct filters *filters)
         add_times(graph, &graph->estimate);
         graph->stackless_self = g_steal_pointer(&self.stackless);
     }
-    if (graph->measured) {
-        struct call_times measured = measure_times(&arcs, &cycles, &graph->stacks);
-        add_times(graph, &measured);
-        call_times_clear(&measured);
-    }
+    graph->arc_count = arcs.arc_count;
+    graph->arc_times = graph->estimate.arcs;
+    if (graph->measured || !graph->estimate.arcs)
+        add_measured_times(graph, measure_times(&arcs, &cycles, &graph->stacks));
+    graph->arcs = g_steal_pointer(&arcs.arcs);
     graph->arcs_in = g_steal_pointer(&arcs.arcs_in);
     graph->arcs_out = g_steal_pointer(&arcs.arcs_out);
     graph->call_arcs = g_steal_pointer(&arcs.call_arcs);
@@ -144,6 +139,8 @@ struct graph graph_assemble(struct resolved_profile *profile, struct selection *
 
 void graph_disassemble(struct graph *graph)
 {
+    if (graph->arc_times != graph->estimate.arcs)
+        g_free(graph->arc_times);
     void *arrays[] = {graph->rows,       graph->arcs,          graph->cycles,
                       graph->arcs_in,    graph->arcs_out,      graph->members,
                       graph->by_address, graph->call_arcs,     graph->dropped_records,

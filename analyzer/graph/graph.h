@@ -19,16 +19,6 @@ struct graph_row {
     uint8_t passes; /* bit n is set if it passes the filter n of enum graph_filter */
 };
 
-struct graph_arc {
-    uint32_t caller, callee;
-    uint64_t count;
-    bool counted;      /* false if only stacks show it, or if it leads into inlined code */
-    bool within_cycle; /* it joins two members of one cycle */
-    /* The callee's time that this caller is charged for. If it is measured, this is the time for
-     * which the arc was on the stack, however many times, so the arcs of a cycle overlap. */
-    double self, children;
-};
-
 /* If the graph is measured, only counted arcs make cycles, and a member's time includes that of the
  * members which it calls. */
 struct graph_cycle {
@@ -49,8 +39,9 @@ struct graph {
     double flat_total, graph_total;
 
     struct graph_row *rows;
-    struct graph_arc *arcs;
-    struct graph_cycle *cycles; /* cycle c is printed as c + 1 */
+    struct arc *arcs;
+    struct time_split *arc_times; /* see graph_arc_time() */
+    struct graph_cycle *cycles;   /* cycle c is printed as c + 1 */
     uint32_t row_count, arc_count, cycle_count;
     uint32_t *arcs_in, *arcs_out, *members;
     uint32_t *by_address; /* the rows, by module and address */
@@ -93,6 +84,18 @@ static inline struct source_position graph_row_position(const struct graph *grap
 static inline const struct module *graph_row_module(const struct graph *graph, uint32_t row)
 {
     return resolved_module(graph->profile, graph_function(graph, row)->module);
+}
+
+/* The callee's time that the caller is charged for. If it is measured, this is the time for which
+ * the arc was on the stack, however many times, so the arcs of a cycle overlap. */
+static inline struct time_split graph_arc_time(const struct graph *graph, const struct arc *arc)
+{
+    return graph->arc_times[arc - graph->arcs];
+}
+
+static inline double graph_arc_total(const struct graph *graph, const struct arc *arc)
+{
+    return time_total(graph_arc_time(graph, arc));
 }
 
 static inline bool graph_row_passes(const struct graph_row *row, enum graph_filter filter)

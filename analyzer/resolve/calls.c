@@ -101,12 +101,13 @@ static bool is_jump_to_part(struct call_resolver *resolver, const struct gmon_ar
                           resolver, &key) != ROW_INDEX_NONE;
 }
 
-static void resolve_call(struct call_resolver *resolver, uint32_t record)
+/* Returns false if the record is no call. */
+static bool resolve_call(struct call_resolver *resolver, uint32_t record, struct call *call)
 {
     const struct resolved_profile *profile = resolver->profile;
     const struct gmon_arc *arc = GMON_ARC(profile->source, record);
     struct location callee = callee_of(resolver, arc);
-    struct call call = {
+    *call = (struct call){
         GMON_NONE, function_at(resolver->functions, &callee), arc->thread, record, 0, arc->count};
     bool may_be_jump = !profile->options.clones_apart && is_part(&callee);
     if (arc->caller_module != GMON_MODULE_MARK && (may_be_jump || !profile->options.no_callers)) {
@@ -115,26 +116,28 @@ static void resolve_call(struct call_resolver *resolver, uint32_t record)
                                      : rounded_caller(resolver, arc);
         if (may_be_jump && (location_continues_call(profile, &caller, &callee) ||
                             is_jump_to_part(resolver, arc, &callee)))
-            return;
-        call.caller = innermost_function_at(resolver->functions, &caller, NULL);
-        call.address = caller.address;
+            return false;
+        call->caller = innermost_function_at(resolver->functions, &caller, NULL);
+        call->address = caller.address;
     }
-    g_array_append_val(resolver->calls, call);
+    return true;
 }
 
 static void resolve_recorded_calls(struct call_resolver *resolver)
 {
     const struct gmon_profile *source = resolver->profile->source;
+    struct call *calls = (void *)g_array_set_size(resolver->calls, source->arcs->len)->data;
+    guint count = 0;
     for (uint32_t first = 0; first < source->arcs->len; first += PREFETCH_BATCH) {
         uint32_t end = first + MIN(source->arcs->len - first, PREFETCH_BATCH);
-        for (uint32_t i = first; i < end; i++) {
-            if (!resolver->profile->options.no_callers)
-                function_table_prefetch(resolver->functions, GMON_ARC(source, i)->caller);
+        for (uint32_t i = first; i < end && !resolver->profile->options.no_callers; i++) {
+            function_table_prefetch(resolver->functions, GMON_ARC(source, i)->caller);
             function_table_prefetch(resolver->functions, GMON_ARC(source, i)->callee);
         }
         for (uint32_t i = first; i < end; i++)
-            resolve_call(resolver, i);
+            count += resolve_call(resolver, i, &calls[count]);
     }
+    g_array_set_size(resolver->calls, count);
 }
 
 /* gprof looks only at the code that was sampled. Our runtimes sample all of it. */
@@ -194,7 +197,7 @@ void resolve_calls(struct function_table *functions, struct profile_tables *tabl
         .profile = profile,
         .functions = functions,
         .executable = resolved_module(profile, GMON_EXECUTABLE),
-        .calls = g_array_sized_new(false, false, sizeof(struct call), profile->source->arcs->len),
+        .calls = g_array_new(false, false, sizeof(struct call)),
         .tail_path = tail_path,
     };
     resolve_recorded_calls(&resolver);

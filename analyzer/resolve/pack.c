@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+enum { SMALL_CODE = 1 << 20, SMALL_CODE_QUICKLY = 128 << 10 };
+
 struct packer {
     const struct resolved_profile *profile;
     GArray **ranges; /* by module: the struct address_range items that reports may ask about */
@@ -81,14 +83,22 @@ static bool is_system_library(const struct module *module)
     return !strchr(module->path, '/'); /* the kernel's vDSO */
 }
 
-/* Without stacks, gprof's index numbers count the executable's idle functions, and a bin is shared
- * out by the symbols around it. So then all of them are needed. */
-static bool needs_every_function(const struct resolved_profile *profile, uint32_t module)
+/* Reports of functions that never ran (-z, -A, -r) are possible only for a small executable, so
+ * that packing a large one takes time in step with its samples. But without stacks the names are
+ * always needed: gprof's index numbers count them, and a bin is shared out by the symbols around
+ * it.
+ */
+static enum idle_detail idle_detail_of(const struct resolved_profile *profile,
+                                       const struct module *module, enum pack_effort effort)
 {
     const struct gmon_profile *source = profile->source;
-    return module == GMON_EXECUTABLE &&
-           (source->histograms->len > 0 || (!profile->has_stacks && source->arcs->len > 0) ||
-            source->basic_blocks->len > 0);
+    if (module->index != GMON_EXECUTABLE)
+        return IDLE_NOTHING;
+    bool is_estimated = source->histograms->len > 0 || source->basic_blocks->len > 0 ||
+                        (!profile->has_stacks && source->arcs->len > 0);
+    if (module_code_size(module) > (effort == PACK_QUICKLY ? SMALL_CODE_QUICKLY : SMALL_CODE))
+        return is_estimated ? IDLE_NAMES : IDLE_NOTHING;
+    return is_estimated && effort == PACK_THOROUGHLY ? IDLE_LINES : IDLE_STARTS;
 }
 
 static void store_tail_calls(const struct resolved_profile *profile, struct gmon_names *names)
@@ -103,7 +113,7 @@ static void store_tail_calls(const struct resolved_profile *profile, struct gmon
 
 /* Fills `names`, and `stored` with what each module's entry should become. Its `names` stay 0 for a
  * module that keeps what it has. */
-static void collect_names(const struct resolved_profile *profile, bool system_lines,
+static void collect_names(const struct resolved_profile *profile, enum pack_effort effort,
                           struct gmon_names *names, struct gmon_module *stored)
 {
     g_autofree GArray **ranges = g_new0(GArray *, profile->module_count);
@@ -117,8 +127,9 @@ static void collect_names(const struct resolved_profile *profile, bool system_li
             continue;
         address_sort(noted);
         struct store_request request = {.ranges = noted,
-                                        .lines = system_lines || !is_system_library(module),
-                                        .every_function = needs_every_function(profile, i)};
+                                        .lines =
+                                            effort == PACK_THOROUGHLY || !is_system_library(module),
+                                        .idle = idle_detail_of(profile, module, effort)};
         stored[i] = module_store(module, &request, names);
     }
     store_tail_calls(profile, names);
@@ -141,7 +152,7 @@ static void update_module(struct gmon_profile *profile, uint32_t index, struct g
     g_free(stored.build_id);
 }
 
-bool pack_profile(struct gmon_profile *profile, struct program *program, bool system_lines,
+bool pack_profile(struct gmon_profile *profile, struct program *program, enum pack_effort effort,
                   GPtrArray *notices, GError **error)
 {
     /* With clones apart, every symbol that the profile touches is a function. */
@@ -156,7 +167,7 @@ bool pack_profile(struct gmon_profile *profile, struct program *program, bool sy
     GStringChunk *unused_strings = fresh.strings;
     fresh.strings = profile->names.strings;
     g_autofree struct gmon_module *stored = g_new0(struct gmon_module, profile->modules->len);
-    collect_names(resolved, system_lines, &fresh, stored);
+    collect_names(resolved, effort, &fresh, stored);
     resolved_profile_free(resolved);
 
     for (uint32_t i = 0; i < profile->modules->len; i++)
@@ -178,7 +189,7 @@ void pack_recording(struct gmon_profile *sum, GPtrArray *notices)
     /* A report gives its own notices about the binaries, when they matter. */
     struct program *program = program_new(NULL, sum, &(struct image_options){0}, NULL);
     g_autoptr(GError) error = NULL;
-    if (!pack_profile(sum, program, false, NULL, &error))
+    if (!pack_profile(sum, program, PACK_QUICKLY, NULL, &error))
         gmon_notice(notices, "no names were stored in the profile: %s", error->message);
     program_free(program);
 }

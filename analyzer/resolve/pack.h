@@ -10,14 +10,19 @@
 
 struct program;
 
-/* `program` must have been made for `profile`. With `system_lines` unset, only function names are
- * stored for the system's libraries, whose debug information takes long to read. Fails if the
- * profile cannot be resolved. */
-bool pack_profile(struct gmon_profile *profile, struct program *program, bool system_lines,
+enum pack_effort {
+    PACK_THOROUGHLY,
+    /* Only function names are stored for the system's libraries, whose debug information takes long
+     * to read, and less is stored of functions that never ran. */
+    PACK_QUICKLY,
+};
+
+/* `program` must have been made for `profile`. Fails if the profile cannot be resolved. */
+bool pack_profile(struct gmon_profile *profile, struct program *program, enum pack_effort effort,
                   GPtrArray *notices, GError **error);
 
-/* Packs the sum of a recording, from the binaries at its recorded paths. It stores no lines for the
- * system's libraries, and never contacts debuginfod. A failure leaves a notice. */
+/* Packs the sum of a recording quickly, from the binaries and JIT maps at its recorded paths. It
+ * never contacts debuginfod. A failure leaves a notice. */
 void pack_recording(struct gmon_profile *sum, GPtrArray *notices);
 
 #endif

@@ -34,8 +34,7 @@ struct thread {
 /* How much was sampled, and how well. Values are in periods of the metric. */
 struct sample_survey {
     double total;
-    double in_bins;
-    uint64_t bin_hits;     /* the counts of those bins, as recorded */
+    uint64_t bin_hits;     /* the counts of all bins, as recorded */
     double in_shared_bins; /* in bins that are wider than glibc's and hold several functions */
     uint64_t widest_shared_bin;
 };

@@ -76,40 +76,52 @@ static void attribute_piece(struct bin_resolver *resolver, uint32_t symbol, stru
     }
 }
 
-static void survey_bin(struct bin_resolver *resolver, const struct raw_sample *bin)
+/* Notes a bin whose `pieces` are of several functions, unless it is as narrow as glibc's. */
+static void survey_pieces(struct sample_survey *survey, const struct raw_sample *bin,
+                          const GArray *pieces)
 {
-    struct sample_survey *survey = &resolver->survey;
-    survey->in_bins += bin->value;
-    survey->bin_hits = gmon_saturating_add(survey->bin_hits, bin->count);
     guint symbols = 0;
-    for (guint i = 0; i < resolver->pieces->len; i++)
-        symbols += g_array_index(resolver->pieces, struct piece, i).symbol != GMON_NONE;
+    for (guint i = 0; i < pieces->len; i++)
+        symbols += g_array_index(pieces, struct piece, i).symbol != GMON_NONE;
     if (symbols > 1 && gmon_histogram_first_width(bin->histogram) > GLIBC_BIN_BYTES) {
         survey->in_shared_bins += bin->value;
         survey->widest_shared_bin = MAX(survey->widest_shared_bin, bin->end - bin->start);
     }
 }
 
-/* Shares a bin among the functions in it, in proportion to their bytes. */
-static void resolve_bin(struct bin_resolver *resolver, const struct raw_sample *bin)
+/* Shares a bin among its pieces, in proportion to their sizes, which add up to `bytes`. */
+static void share_bin(struct bin_resolver *resolver, double value, const struct piece *pieces,
+                      guint count, uint64_t bytes)
 {
-    uint64_t start = MIN(align_edge(resolver->executable, bin, bin->start), UINT64_MAX - 1);
-    uint64_t end = MAX(align_edge(resolver->executable, bin, bin->end), start + 1);
-    double bytes = (double)cut_range(resolver->executable, start, end, resolver->pieces);
-    survey_bin(resolver, bin);
-    struct sample sample = {.frame = GMON_NONE, .thread = GMON_NONE, .whole_value = bin->value};
-    for (guint i = 0; i < resolver->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(resolver->pieces, struct piece, i);
+    struct sample sample = {.frame = GMON_NONE, .thread = GMON_NONE, .whole_value = value};
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         for (sample.address = piece->start; sample.address < piece->end;
              sample.address = sample.end) {
             sample.end = piece->end;
             sample.mark = 0;
             attribute_piece(resolver, piece->symbol, &sample);
-            sample.value = (double)(sample.end - sample.address) * bin->value / bytes;
+            sample.value = (double)(sample.end - sample.address) * value / (double)bytes;
             g_array_append_val(resolver->samples, sample);
             sample.whole_value = 0;
         }
     }
+}
+
+static void resolve_bin(struct bin_resolver *resolver, const struct raw_sample *bin)
+{
+    const struct module *module = resolver->executable;
+    uint64_t start = MIN(align_edge(module, bin, bin->start), UINT64_MAX - 1);
+    uint64_t end = MAX(align_edge(module, bin, bin->end), start + 1);
+    resolver->survey.bin_hits = gmon_saturating_add(resolver->survey.bin_hits, bin->count);
+    uint32_t symbol = module_symbol_at(module, start);
+    if (symbol != GMON_NONE && end <= module->symbols[symbol].end) { /* Nearly every bin is so. */
+        share_bin(resolver, bin->value, &(struct piece){symbol, start, end}, 1, end - start);
+        return;
+    }
+    GArray *pieces = resolver->pieces;
+    uint64_t bytes = cut_range(module, start, end, pieces);
+    survey_pieces(&resolver->survey, bin, pieces);
+    share_bin(resolver, bin->value, (const void *)pieces->data, pieces->len, bytes);
 }
 
 struct sample_survey resolve_samples(struct function_table *functions,

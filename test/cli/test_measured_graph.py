@@ -94,11 +94,12 @@ def write_run_with_stubs(flag: str, stacks: dict[str, int]) -> None:
     """A made-up profile of a real executable. "hook" and "puts" stand for their stubs."""
     Path("real.c").write_text("int puts(const char *);\nvoid work(void) {}\nvoid handler(void) {}\n"
                               'int main(void) { return puts(""); }\n', encoding="ascii")
-    run("gcc", "-pg", flag, "-fno-pie", "-no-pie", "real.c", "-o", "real")
+    run("gcc", "-pg", flag, "-fno-pie", "-no-pie", "-Wl,--build-id=0x01020304",
+        "real.c", "-o", "real")
     found = re.findall(r"^(\w+) <(\w+)(?:@plt)?>:", run("objdump", "-d", "real").stdout, re.M)
     symbols = [Symbol("hook" if name in ("mcount", "__fentry__") else name, int(address, 16), 8)
                for address, name in found]
-    write_run({"a.out": symbols}, Thread(stacks))
+    write_run({"a.out": symbols}, Thread(stacks), build_id=bytes([1, 2, 3, 4]))
     Path("real").replace("a.out")
 
 

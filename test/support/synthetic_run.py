@@ -73,8 +73,9 @@ def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
 
 
 def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thread,
-              profile: Union[str, Path] = "gmon.out") -> None:
+              profile: Union[str, Path] = "gmon.out", build_id: bytes = b"") -> None:
     """Writes each module's file, the first of them the executable, and the profile.
+    `build_id` is recorded for the executable, for a test that then replaces it with a real one.
     A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol."""
     blocks = [_block(RUN, 0, bytes(32))]
     addresses: dict[str, int] = {}
@@ -88,7 +89,9 @@ def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thr
             addresses.setdefault(name, bias + address)
             addresses[f"{path}:{name}"] = bias + address
         full_path = bytes(Path(path).resolve())
+        own_id = b"" if number else build_id
         blocks.append(_block(MODULE, 0 if number else EXECUTABLE_FLAG, X86_64.pack(
-            "HHIQQQ", 0, len(full_path), 0, bias + start, bias + end + 64, bias) + full_path))
+            "HHIQQQ", len(own_id), len(full_path), 0, bias + start, bias + end + 64, bias)
+            + own_id + full_path))
     blocks += [_thread(i + 1, thread, addresses) for i, thread in enumerate(threads)]
     Path(profile).write_bytes(b"\177ARCPROF\2\10\0\0\0\0\0\0" + b"".join(blocks))

@@ -67,8 +67,9 @@ static void add_sampled_times(struct site_table *table, const struct graph *grap
     }
 }
 
-static void scale_to_arc(GArray *sites, uint32_t first, const struct graph_arc *arc)
+static void scale_to_arc(GArray *sites, const struct graph *graph, uint32_t first)
 {
+    const struct arc *arc = &graph->arcs[first];
     double sampled = 0;
     for (uint32_t i = first; i != GMON_NONE; i = SITE(sites, i)->next)
         sampled += SITE(sites, i)->time;
@@ -77,7 +78,7 @@ static void scale_to_arc(GArray *sites, uint32_t first, const struct graph_arc *
         double share = sampled > 0      ? site->time / sampled
                        : arc->count > 0 ? (double)site->count / (double)arc->count
                                         : i == first;
-        site->time = share * (arc->self + arc->children);
+        site->time = share * graph_arc_total(graph, arc);
     }
 }
 
@@ -100,7 +101,7 @@ GArray *call_sites_new(const struct graph *graph)
     if (graph->measured)
         add_sampled_times(&table, graph);
     for (uint32_t i = 0; i < graph->arc_count; i++)
-        scale_to_arc(sites, i, &graph->arcs[i]);
+        scale_to_arc(sites, graph, i);
     row_index_clear(&table.index);
     return sites;
 }

@@ -46,13 +46,13 @@ static void count_namesakes_once(struct comparison *comparison, enum side side,
     const struct graph *graph = comparison->graphs[side];
     const uint32_t *number_of = comparison->labels[side]->number_of;
     for (uint32_t i = 0; i < graph->arc_count; i++) {
-        const struct graph_arc *arc = &graph->arcs[i];
+        const struct arc *arc = &graph->arcs[i];
         uint32_t caller = number_of[arc->caller], callee = number_of[arc->callee];
         if (caller == callee || caller == GMON_NONE || callee == GMON_NONE ||
             function_of[caller] != function_of[callee])
             continue;
         struct compared_function *function = &comparison->functions[function_of[callee]];
-        double once = function->total[side] - (arc->self + arc->children) / graph->metric.rate;
+        double once = function->total[side] - graph_arc_total(graph, arc) / graph->metric.rate;
         function->total[side] = MAX(once, function->self[side]);
     }
 }

@@ -97,8 +97,7 @@ static void write_self_times(struct callgrind *file, uint32_t row)
     }
 }
 
-static void write_call(struct callgrind *file, const struct graph_arc *arc,
-                       const struct call_site *site)
+static void write_call(struct callgrind *file, const struct arc *arc, const struct call_site *site)
 {
     const struct function *callee = graph_function(file->graph, arc->callee);
     if (!file->graph->rows[arc->callee].shown || (site->count == 0 && !(site->time > 0)))

@@ -18,7 +18,7 @@
 
 struct edge {
     uint32_t caller, callee;
-    const struct graph_arc *arc; /* NULL if it stands for a chain of calls that is not drawn */
+    const struct arc *arc; /* NULL if it stands for a chain of calls that is not drawn */
     double weight;
 };
 
@@ -44,10 +44,10 @@ static double row_weight(const struct graph *graph, uint32_t index)
 }
 
 /* An arc within a cycle has no time, so it is ranked by its part of the callee's calls. */
-static double arc_weight(const struct graph *graph, const struct graph_arc *arc)
+static double arc_weight(const struct graph *graph, const struct arc *arc)
 {
-    if (arc->self + arc->children > 0)
-        return arc->self + arc->children;
+    if (graph_arc_total(graph, arc) > 0)
+        return graph_arc_total(graph, arc);
     if (graph->measured && graph->graph_total > 0)
         return 0;
     return row_weight(graph, arc->callee) *
@@ -97,13 +97,13 @@ static void choose_nodes(struct drawing *drawing)
 }
 
 /* The heaviest arc into `callee` from a row that is not in `seen`. NULL if there is none. */
-static const struct graph_arc *heaviest_arc_into(const struct graph *graph, uint32_t callee,
-                                                 GHashTable *seen)
+static const struct arc *heaviest_arc_into(const struct graph *graph, uint32_t callee,
+                                           GHashTable *seen)
 {
     const struct graph_row *row = &graph->rows[callee];
-    const struct graph_arc *heaviest = NULL;
+    const struct arc *heaviest = NULL;
     for (uint32_t i = 0; i < row->in_count; i++) {
-        const struct graph_arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
+        const struct arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
         if ((!heaviest || arc_weight(graph, arc) > arc_weight(graph, heaviest)) &&
             !g_hash_table_contains(seen, GUINT_TO_POINTER(arc->caller)))
             heaviest = arc;
@@ -113,13 +113,13 @@ static const struct graph_arc *heaviest_arc_into(const struct graph *graph, uint
 
 /* Ties a node to the nearest drawn function up its heaviest chain of callers, so that none floats
  * free. Returns the arc, if that is a direct one. */
-static const struct graph_arc *add_main_edge(struct drawing *drawing, uint32_t callee)
+static const struct arc *add_main_edge(struct drawing *drawing, uint32_t callee)
 {
     enum { LONGEST_CHAIN = 256 };
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (uint32_t at = callee; g_hash_table_size(seen) < LONGEST_CHAIN;) {
         g_hash_table_add(seen, GUINT_TO_POINTER(at));
-        const struct graph_arc *arc = heaviest_arc_into(drawing->graph, at, seen);
+        const struct arc *arc = heaviest_arc_into(drawing->graph, at, seen);
         if (!arc)
             break;
         if (drawing->drawn[arc->caller]) {
@@ -145,9 +145,9 @@ static void choose_edges(struct drawing *drawing)
         drawing->node_count < drawing->exported_count ? drawing->whole * LEAST_EDGE_SHARE : 0;
     for (uint32_t n = 0; n < drawing->node_count; n++) {
         const struct graph_row *row = &graph->rows[drawing->nodes[n]];
-        const struct graph_arc *main_arc = add_main_edge(drawing, drawing->nodes[n]);
+        const struct arc *main_arc = add_main_edge(drawing, drawing->nodes[n]);
         for (uint32_t i = 0; i < row->in_count; i++) {
-            const struct graph_arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
+            const struct arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
             struct edge edge = {arc->caller, arc->callee, arc, arc_weight(graph, arc)};
             if (arc != main_arc && drawing->drawn[arc->caller] && edge.weight >= least)
                 g_array_append_val(drawing->edges, edge);
@@ -248,7 +248,7 @@ static void write_edge(const struct drawing *drawing, const struct edge *edge)
         text_string(out, " style=dashed];\n");
         return;
     }
-    double time = edge->arc->self + edge->arc->children;
+    double time = graph_arc_total(graph, edge->arc);
     text_string(out, " label=\"");
     if (time > 0)
         text_printf(out, " %.1f%%", 100 * fraction(time, graph->graph_total));

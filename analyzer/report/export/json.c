@@ -146,7 +146,7 @@ static uint32_t *write_arcs(struct document *document)
     uint32_t *numbers = g_new(uint32_t, graph->arc_count), count = 0;
     json_open(json, "arcs", '[');
     for (uint32_t i = 0; i < graph->arc_count; i++) {
-        const struct graph_arc *arc = &graph->arcs[i];
+        const struct arc *arc = &graph->arcs[i];
         uint32_t caller = document->labels->number_of[arc->caller];
         uint32_t callee = document->labels->number_of[arc->callee];
         numbers[i] = caller == GMON_NONE || callee == GMON_NONE ? GMON_NONE : count++;
@@ -156,9 +156,9 @@ static uint32_t *write_arcs(struct document *document)
         json_uint(json, "caller", caller);
         json_uint(json, "callee", callee);
         json_uint_if(json, "calls", arc->count, arc->counted);
-        write_time(document, "total", arc->self + arc->children);
+        write_time(document, "total", graph_arc_total(graph, arc));
         if (!json->rows_as_arrays)
-            write_time(document, "self", arc->self);
+            write_time(document, "self", graph_arc_time(graph, arc).self);
         json_close_row(json);
     }
     json_close(json, ']');

@@ -278,7 +278,7 @@ static void write_call_samples(struct pprof *file, uint32_t callee)
         return;
     uint32_t stack[2] = {label_location(file, callee)};
     for (uint32_t i = 0; i < row->in_count; i++) {
-        const struct graph_arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
+        const struct arc *arc = &graph->arcs[graph->arcs_in[row->first_in + i]];
         if (arc->count == 0 || file->labels->number_of[arc->caller] == GMON_NONE)
             continue;
         stack[1] = label_location(file, arc->caller);

@@ -52,11 +52,13 @@ static struct figures figures_of_row(const struct graph_row *row)
     return (struct figures){row->graph_self, row->graph_children, row->calls, row->recursive_calls};
 }
 
-static enum arc_class class_of(const struct graph_arc *arc)
+static enum arc_class class_of(const struct graph *graph, const struct arc *arc)
 {
     if (arc->caller == arc->callee)
         return ARC_TO_ITSELF;
-    return arc->within_cycle ? ARC_WITHIN_CYCLE : ARC_OTHER;
+    uint32_t cycle = graph->rows[arc->callee].cycle;
+    return cycle != GMON_NONE && cycle == graph->rows[arc->caller].cycle ? ARC_WITHIN_CYCLE
+                                                                         : ARC_OTHER;
 }
 
 /* Only stacks can tell the time along an arc within a cycle. */
@@ -65,14 +67,14 @@ static bool has_times(const struct graph *graph, enum arc_class class)
     return class == ARC_OTHER || (class == ARC_WITHIN_CYCLE && graph->measured);
 }
 
-static void print_arc(const struct printer *printer, const struct graph_arc *arc, uint32_t named)
+static void print_arc(const struct printer *printer, const struct arc *arc, uint32_t named)
 {
     const struct graph *graph = printer->graph;
     const struct graph_row *callee = &graph->rows[arc->callee];
-    enum arc_class class = class_of(arc);
+    enum arc_class class = class_of(graph, arc);
     text_spaces(printer->out, INDENT);
     if (has_times(graph, class))
-        print_times(printer, arc->self, arc->children);
+        print_times(printer, graph_arc_time(graph, arc).self, graph_arc_time(graph, arc).children);
     else
         text_spaces(printer->out, 9 + children_width(printer));
     if (arc->counted)
@@ -95,14 +97,14 @@ static int compare_arcs(const void *left, const void *right, void *context)
 {
     const struct arc_order *order = context;
     const struct graph *graph = order->graph;
-    const struct graph_arc *a = &graph->arcs[*(const uint32_t *)left];
-    const struct graph_arc *b = &graph->arcs[*(const uint32_t *)right];
-    enum arc_class a_class = class_of(a), b_class = class_of(b);
+    const struct arc *a = &graph->arcs[*(const uint32_t *)left];
+    const struct arc *b = &graph->arcs[*(const uint32_t *)right];
+    enum arc_class a_class = class_of(graph, a), b_class = class_of(graph, b);
     int result = 0;
     if (!has_times(graph, a_class) || !has_times(graph, b_class))
         result = COMPARE(a_class, b_class);
     if (result == 0)
-        result = COMPARE(a->self + a->children, b->self + b->children);
+        result = COMPARE(graph_arc_total(graph, a), graph_arc_total(graph, b));
     return order->direction * (result ? result : COMPARE(a->count, b->count));
 }
 
@@ -116,7 +118,7 @@ static void print_arcs(const struct printer *printer, const uint32_t *arcs, uint
     if (count > 1)
         g_qsort_with_data(sorted, (gint)count, sizeof *sorted, compare_arcs, &order);
     for (uint32_t i = 0; i < count; i++) {
-        const struct graph_arc *arc = &graph->arcs[sorted[i]];
+        const struct arc *arc = &graph->arcs[sorted[i]];
         print_arc(printer, arc, callers ? arc->caller : arc->callee);
     }
 }

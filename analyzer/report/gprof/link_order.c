@@ -19,7 +19,7 @@ static bool is_called(const struct graph *graph, uint32_t row)
 
 static uint64_t busiest_first(const void *arcs, uint32_t index)
 {
-    return ~((const struct graph_arc *)arcs)[index].count;
+    return ~((const struct arc *)arcs)[index].count;
 }
 
 static void attach(struct link *link, uint32_t neighbour)

@@ -45,7 +45,8 @@ static void fetch_arcs(const struct graph *graph, const struct batch *rows, enum
         for (uint32_t a = 0; a < count && arcs->count < MOST_ARCS; a++) {
             arcs->items[arcs->count++] = list[a];
             prefetch(&graph->arcs[list[a]]);
-            prefetch(&graph->arcs[list[a]].children);
+            prefetch(&graph->arcs[list[a]].counted);
+            prefetch(&graph->arc_times[list[a]]);
         }
     }
 }
@@ -63,7 +64,7 @@ void row_iterator_prefetch(const struct row_iterator *iterator)
     for (enum arc_side side = ARCS_IN; iterator->with_arcs && side <= ARCS_OUT; side++) {
         fetch_arcs(graph, &rows, side, &ends);
         for (uint32_t i = 0; i < ends.count; i++) {
-            const struct graph_arc *arc = &graph->arcs[ends.items[i]];
+            const struct arc *arc = &graph->arcs[ends.items[i]];
             ends.items[i] = side == ARCS_IN ? arc->caller : arc->callee;
         }
         fetch_rows(graph, &ends);

@@ -92,14 +92,19 @@ static void write_bins(const struct prof_page *page)
     }
 }
 
-static int compare_prof_rows(const void *left, const void *right)
+static const char *name_key(const void *rows, uint32_t index)
 {
-    const struct prof_row *a = left, *b = right;
-    if (a->hundredths != b->hundredths)
-        return COMPARE(b->hundredths, a->hundredths);
-    if (a->calls != b->calls)
-        return COMPARE(b->calls, a->calls);
-    return strcmp(a->name, b->name);
+    return ((const struct prof_row *)rows)[index].name;
+}
+
+static uint64_t calls_key(const void *rows, uint32_t index)
+{
+    return ~((const struct prof_row *)rows)[index].calls;
+}
+
+static uint64_t time_key(const void *rows, uint32_t index)
+{
+    return ~((const struct prof_row *)rows)[index].hundredths;
 }
 
 static void write_summary_row(const struct prof_page *page, const struct prof_row *row)
@@ -121,6 +126,21 @@ static void write_summary_row(const struct prof_page *page, const struct prof_ro
     text_char(out, '\n');
 }
 
+/* The rows go by time, calls and name. */
+static void write_summary(const struct prof_page *page)
+{
+    const struct prof_row *rows = (const void *)page->tally->rows->data;
+    uint32_t count = page->tally->rows->len;
+    g_autofree uint32_t *order = g_new(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    sort_by_string(order, count, name_key, rows);
+    sort_by_key(order, count, calls_key, rows);
+    sort_by_key(order, count, time_key, rows);
+    for (uint32_t i = 0; i < count; i++)
+        write_summary_row(page, &rows[order[i]]);
+}
+
 static void write_stack(const struct prof_page *page, const struct gmon_profile *profile,
                         GPtrArray *notices)
 {
@@ -136,7 +156,9 @@ void report_write_prof(const struct selection *selection, const struct prof_opti
     const struct resolved_profile *profile = selection->profile;
     /* Coherent's users expect local symbols to go unlisted. Others would be misled. */
     bool is_coherent = resolved_module(profile, profile->named_module)->is_coherent;
-    struct prof_tally *tally = prof_tally_new(selection, options->local_symbols || !is_coherent);
+    bool lists = options->calls || options->bins;
+    struct prof_tally *tally =
+        prof_tally_new(selection, options->local_symbols || !is_coherent, lists);
     g_autoptr(TextWriter) out = text_writer_new(stream);
     struct prof_page page = {tally, out, name_width(tally)};
     if (options->calls)
@@ -145,10 +167,7 @@ void report_write_prof(const struct selection *selection, const struct prof_opti
         write_bins(&page);
     if (options->stack)
         write_stack(&page, profile->source, profile->notices);
-    if (!options->calls && !options->bins) {
-        g_array_sort(tally->rows, compare_prof_rows);
-        for (guint i = 0; i < tally->rows->len; i++)
-            write_summary_row(&page, &g_array_index(tally->rows, struct prof_row, i));
-    }
+    if (!lists)
+        write_summary(&page);
     prof_tally_free(tally);
 }

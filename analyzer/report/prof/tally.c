@@ -29,15 +29,18 @@ uint64_t prof_scale(uint64_t value, uint64_t times, uint64_t over)
 static void choose_symbols(struct prof_tally *tally, bool local_symbols)
 {
     const struct module *module = tally->module;
+    struct symbol *chosen = (void *)g_array_set_size(tally->symbols, module->symbol_count)->data;
+    guint count = 0;
     for (uint32_t i = 0; i < module->symbol_count; i++) {
-        struct symbol symbol = module->symbols[i];
-        if (!local_symbols && symbol.is_static && module->symbols[symbol.parent].is_static)
+        const struct symbol *symbol = &module->symbols[i];
+        if (!local_symbols && symbol->is_static && module->symbols[symbol->parent].is_static)
             continue;
-        if (tally->symbols->len > 0)
-            SYMBOL(tally, tally->symbols->len - 1)->end = symbol.address;
-        symbol.end = UINT64_MAX;
-        g_array_append_val(tally->symbols, symbol);
+        if (count > 0)
+            chosen[count - 1].end = symbol->address;
+        chosen[count] = *symbol;
+        chosen[count++].end = UINT64_MAX;
     }
+    g_array_set_size(tally->symbols, count);
 }
 
 const struct symbol *prof_symbol_at(const struct prof_tally *tally, uint64_t address)
@@ -186,19 +189,27 @@ static void credit_bin(struct prof_tally *tally, struct sums *sums, const struct
     }
 }
 
-static void credit_call(const struct prof_tally *tally, struct sums *sums,
-                        const struct prof_call *call)
+static void credit_call(const struct prof_tally *tally, struct sums *sums, const struct call *call)
 {
+    const struct function *callee = &tally->selection->tables.functions[call->callee];
     struct prof_row *row;
-    if (call->module == tally->module->index) {
-        const struct symbol *symbol = prof_symbol_at(tally, call->address);
+    if (callee->module != tally->module->index) {
+        row = row_named(sums, prof_outside_name(tally, callee->module));
+    } else if (callee->symbol != GMON_NONE && tally->symbols->len == tally->module->symbol_count) {
+        row = &sums->by_symbol[callee->symbol];
+    } else {
+        const struct gmon_arc *arc = GMON_ARC(tally->selection->profile->source, call->record);
+        const struct symbol *symbol = prof_symbol_at(tally, arc->callee);
         if (!symbol)
             return;
         row = &sums->by_symbol[symbol->parent];
-    } else {
-        row = row_named(sums, prof_outside_name(tally, call->module));
     }
     row->calls = gmon_saturating_add(row->calls, call->count);
+}
+
+static bool has_resolved_times(const struct resolved_profile *profile)
+{
+    return profile->source->run.recorded || profile->thread_count > 0;
 }
 
 static void make_rows(struct prof_tally *tally)
@@ -206,21 +217,24 @@ static void make_rows(struct prof_tally *tally)
     const struct module *module = tally->module;
     struct sums sums = {g_new0(struct prof_row, module->symbol_count),
                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    const struct resolved_profile *profile = tally->selection->profile;
-    if (profile->source->run.recorded || profile->thread_count > 0)
+    const struct profile_tables *tables = &tally->selection->tables;
+    if (has_resolved_times(tally->selection->profile))
         credit_samples(tally, &sums);
     else
         for (guint i = 0; i < tally->bins->len; i++)
             credit_bin(tally, &sums, BIN(tally, i));
-    for (guint i = 0; i < tally->calls->len; i++)
-        credit_call(tally, &sums, CALL(tally, i));
+    for (uint32_t i = 0; i < tables->call_count; i++)
+        credit_call(tally, &sums, &tables->calls[i]);
 
     for (uint32_t i = 0; i < module->symbol_count; i++) {
         struct prof_row *row = &sums.by_symbol[i];
         const struct symbol *symbol = &module->symbols[i];
         if (row->hundredths == 0 && row->calls == 0)
             continue;
-        row->name = g_string_chunk_insert_len(tally->names, symbol->name, symbol->base_length);
+        row->name =
+            symbol->name[symbol->base_length] == '\0'
+                ? symbol->name
+                : g_string_chunk_insert_len(tally->names, symbol->name, symbol->base_length);
         g_array_append_val(tally->rows, *row);
     }
     GHashTableIter outside;
@@ -231,7 +245,8 @@ static void make_rows(struct prof_tally *tally)
     g_hash_table_unref(sums.by_name);
 }
 
-struct prof_tally *prof_tally_new(const struct selection *selection, bool local_symbols)
+struct prof_tally *prof_tally_new(const struct selection *selection, bool local_symbols,
+                                  bool with_listings)
 {
     const struct resolved_profile *profile = selection->profile;
     struct prof_tally *tally = g_new(struct prof_tally, 1);
@@ -246,8 +261,10 @@ struct prof_tally *prof_tally_new(const struct selection *selection, bool local_
         .names = g_string_chunk_new(1 << 16),
     };
     choose_symbols(tally, local_symbols);
-    collect_bins(tally);
-    collect_calls(tally);
+    if (with_listings || !has_resolved_times(profile))
+        collect_bins(tally);
+    if (with_listings)
+        collect_calls(tally);
     make_rows(tally);
     return tally;
 }

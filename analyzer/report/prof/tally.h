@@ -38,8 +38,9 @@ struct prof_tally {
     GStringChunk *names;
 };
 
-/* Borrows `selection`. */
-struct prof_tally *prof_tally_new(const struct selection *selection, bool local_symbols);
+/* Borrows `selection`. The bins and calls are listed only if `with_listings` is set. */
+struct prof_tally *prof_tally_new(const struct selection *selection, bool local_symbols,
+                                  bool with_listings);
 void prof_tally_free(struct prof_tally *tally);
 
 /* The chosen symbol that holds an address of the executable; NULL below the first. */

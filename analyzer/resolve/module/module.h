@@ -31,7 +31,7 @@ struct module {
     uint32_t symbol_count;
     uint16_t machine;        /* as ELF numbers them */
     bool stripped;           /* the binary has no full symbol table */
-    bool has_every_function; /* false if `symbols` holds only the functions that ran */
+    bool has_every_function; /* it also describes the functions that never ran */
     bool is_coherent;        /* it is an l.out or COFF file */
 
     /* Only this folder and pack.c use these. */

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-/* An executable with no more code than this is stored whole. That takes a few milliseconds, and
- * makes the reports of functions that never ran (-z, -A) work without it too. */
-#define SMALL_EXECUTABLE_BYTES (32 << 10)
-
 #define RANGE(ranges, i) (&g_array_index(ranges, struct address_range, i))
 
 struct storer {
@@ -183,17 +179,21 @@ static void store_starts(struct storer *storer, bool all)
             store_position(storer, storer->module->symbols[i].address);
 }
 
-/* Returns the size of the code. */
-static uint64_t store_code_ranges(struct storer *storer)
+static void store_code_ranges(struct storer *storer)
 {
     const struct image *image = storer->module->image;
-    uint64_t size = 0;
     for (uint32_t i = 0; i < image->code_count; i++) {
         struct gmon_code_range range = {image->code[i].start, image->code[i].end,
                                         storer->module->index};
         g_array_append_val(storer->names->code_ranges, range);
-        size = gmon_saturating_add(size, range.end - range.address);
     }
+}
+
+uint64_t module_code_size(const struct module *module)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < module->image->code_count; i++)
+        size = gmon_saturating_add(size, module->image->code[i].end - module->image->code[i].start);
     return size;
 }
 
@@ -205,23 +205,21 @@ struct gmon_module module_store(const struct module *module, const struct store_
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(struct inline_frame));
     struct storer storer = {
         .module = module, .names = names, .is_used = is_used, .interned = interned, .chain = chain};
-    /* Only the executable has bins, which need its code ranges. */
-    bool whole =
-        module->index == GMON_EXECUTABLE && store_code_ranges(&storer) <= SMALL_EXECUTABLE_BYTES;
-    bool every_function = whole || request->every_function;
+    if (module->index == GMON_EXECUTABLE) /* Only its bins need them. */
+        store_code_ranges(&storer);
     find_used_symbols(&storer, request->ranges);
-    store_functions(&storer, every_function);
+    store_functions(&storer, request->idle >= IDLE_NAMES);
     if (request->lines) {
         store_source_of_ranges(&storer, request->ranges);
-        store_starts(&storer, whole);
-        store_stretches(&storer, request->ranges, whole);
+        store_starts(&storer, request->idle >= IDLE_STARTS);
+        store_stretches(&storer, request->ranges, request->idle >= IDLE_LINES);
     }
-    return (struct gmon_module){.path = g_canonicalize_filename(module->image->path, NULL),
-                                .build_id = g_strdup(module->image->build_id),
-                                .names = GMON_NAMES_FUNCTIONS |
-                                         (request->lines ? GMON_NAMES_LINES : 0U) |
-                                         (every_function ? GMON_NAMES_EVERY_FUNCTION : 0U) |
-                                         (module->stripped ? GMON_NAMES_STRIPPED : 0U) |
-                                         (module->is_coherent ? GMON_NAMES_COHERENT : 0U),
-                                .machine = module->machine};
+    return (struct gmon_module){
+        .path = g_canonicalize_filename(module->image->path, NULL),
+        .build_id = g_strdup(module->image->build_id),
+        .names = GMON_NAMES_FUNCTIONS | (request->lines ? GMON_NAMES_LINES : 0U) |
+                 (request->idle >= IDLE_STARTS ? GMON_NAMES_EVERY_FUNCTION : 0U) |
+                 (module->stripped ? GMON_NAMES_STRIPPED : 0U) |
+                 (module->is_coherent ? GMON_NAMES_COHERENT : 0U),
+        .machine = module->machine};
 }
