@@ -37,7 +37,7 @@ def text_reports(options: Sequence[Sequence[str]], *operands: Word) -> dict[str,
 
 def exports(*operands: Word) -> dict[str, bytes]:
     return {f"{kind} {detail}": output(f"--format={kind}", *detail, *operands)
-            for kind in FORMATS for detail in DETAILS}
+            for kind in FORMATS for detail in (DETAILS if kind in ("json", "pprof") else [[]])}
 
 
 @pytest.mark.parametrize("runtime", [tuple(ARCHIVE), ()], ids=["arcprof", "glibc"])

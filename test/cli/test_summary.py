@@ -170,6 +170,15 @@ def test_diff_takes_a_function_that_only_one_build_has() -> None:
     assert "did you mean 'added'?" in arcprof("diff", "-Fadedd", *sides, status=1).stderr
 
 
+def test_the_page_tells_of_edited_source() -> None:
+    source = Path("edited.c").resolve()
+    source.write_text((CASES / "inlined.c").read_text())
+    run(build_case(source))
+    assert "been edited" not in summary("--format=html", "prog")
+    os.utime(source, (2**32, 2**32))
+    assert "been edited" in summary("--format=html", "prog")
+
+
 def test_folded_twins_and_edited_source_get_notices_without_the_binary_too() -> None:
     source = Path("twins.c").resolve()
     source.write_text((CASES / "folded_twins.c").read_text())
@@ -177,9 +186,9 @@ def test_folded_twins_and_edited_source_get_notices_without_the_binary_too() -> 
     arcprof("pack", "-o", "packed", "prog")
     for operand in ("prog", "packed"):
         os.utime(source, (0, 0))
-        assert "edited" not in summary("-A", operand)
+        assert "been edited" not in summary("-A", operand)
         assert re.search(r"parse_\w+ also stands for parse_\w+,", summary(operand))
         os.utime(source, (2**32, 2**32))
-        for options in (["-A"], ["--line-times"], ["--format=html"]):
-            assert "edited" in summary(*options, operand)
+        for options in (["-A"], ["--line-times"]):
+            assert "been edited" in summary(*options, operand)
         Path("prog").unlink(missing_ok=True)

@@ -163,6 +163,8 @@ struct image *program_find_image(struct program *program, uint32_t index)
         module->image = jit_map_open(recorded);
     } else {
         module->image = open_file(program, index, &module->problem);
+        if (module->image && index == GMON_EXECUTABLE && program->profile->frames->len == 0)
+            adopt(program, index, module->image); /* Its bins may lie in PLT stubs. */
     }
     return module->image;
 }
