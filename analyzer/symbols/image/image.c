@@ -43,7 +43,7 @@ bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *call
     guint count = calls->len;
     if (!instructions_direct_calls(&image->internal->object, &image->symbols[symbol], calls))
         return false;
-    struct direct_call *all = &g_array_index(calls, struct direct_call, 0);
+    struct direct_call *all = (void *)calls->data;
     for (guint i = count; i < calls->len; i++)
         if (symbol_starting_at(image, all[i].target) != GMON_NONE)
             all[count++] = all[i];

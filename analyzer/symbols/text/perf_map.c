@@ -72,9 +72,11 @@ void perf_map_read(struct object *object, const char *text, size_t size)
     size_t first = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     /* The last line comes first, because the latest use of an address wins. */
     for (size_t end = size; end > first;) {
-        const char *newline = memrchr(text + first, '\n', end - first);
-        struct span line = {newline ? newline + 1 : text + first, text + end};
-        end = newline ? (size_t)(newline - text) : first;
+        size_t start = end;
+        while (start > first && text[start - 1] != '\n' && text[start - 1] != '\r')
+            start--;
+        struct span line = {text + start, text + end};
+        end = start - (start > first);
         struct address_range range;
         if (!parse_line(&line, &range) || g_tree_lookup_extended(taken, &range, NULL, NULL))
             continue;
