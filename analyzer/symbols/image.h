@@ -66,7 +66,7 @@ void image_folded_names(const struct image *image, uint32_t symbol, GPtrArray *n
 
 /* Returns a new array that gives, for each symbol, its position in the file's own unsorted table.
  * The caller frees it with g_free(). */
-uint32_t *image_listed_places(const struct image *image);
+uint32_t *image_listed_positions(const struct image *image);
 
 struct source_position image_position(struct image *image, uint64_t address);
 /* The first address after `address` that may have another position. */

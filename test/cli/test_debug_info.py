@@ -89,7 +89,8 @@ def test_real_code_at_address_zero_is_not_taken_for_a_dropped_function() -> None
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("source", ["main.c", "src/main.c"])
 @pytest.mark.parametrize("absolute", [False, True])
-def test_a_relative_build_directory_is_named_once(compiler: str, source: str, absolute: bool) -> None:
+def test_a_relative_build_directory_is_named_once(compiler: str, source: str,
+                                                  absolute: bool) -> None:
     Path(source).parent.mkdir(exist_ok=True)
     Path(source).write_text("int main(void) { return 0; }\n", encoding="ascii")
     run(compiler, "-gdwarf-5", f"-ffile-prefix-map={Path.cwd()}=proj",
@@ -117,7 +118,7 @@ def test_an_edited_source_is_noticed_by_its_checksum(built_from: bytes) -> None:
     run("./a.out")
     assert annotate_after_saving(SOURCE, "1 hour") == ""
     assert annotate_after_saving(SOURCE.replace(b"\n", b"\r\n"), "1 hour") == ""
-    assert "has been edited since a.out was built" in annotate_after_saving(b"\n" + SOURCE, "-1 day")
+    assert "edited since a.out was built" in annotate_after_saving(b"\n" + SOURCE, "-1 day")
 
 
 def test_without_a_checksum_an_edited_source_is_noticed_by_its_time() -> None:

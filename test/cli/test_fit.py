@@ -82,7 +82,8 @@ def check_pairs(compiler: Sequence[str], emulator: Sequence[str], seed: int) -> 
     # gprof's sum has the starts of functions, which a stripped copy may not show.
     run("gprof", "-s", "true")
     run("strip", "-x", "true", "-o", "globals")
-    assert is_accepted("true", "gmon.sum") and "not match" not in arcprof("globals", "gmon.sum").stderr
+    assert is_accepted("true", "gmon.sum")
+    assert "not match" not in arcprof("globals", "gmon.sum").stderr
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O2 -no-pie -mfentry -fno-pic", "clang -O2",
@@ -102,8 +103,8 @@ def test_pairs_of_other_machines(machine: Machine, flags: str) -> None:
 @pytest.mark.parametrize("compiling", ["-pg", "-fno-inline"])
 def test_a_range_that_starts_at_the_entry_point_is_checked(compiling: str) -> None:
     """Older versions of glibc start there. Without calls, only the range can tell."""
-    for name, flags in (("one", []), ("two", ["-DOTHER"])):
-        run("gcc", "-O2", compiling, *flags, "-c", CASES / "wrong_executable.c", "-o", "main.o")
+    for name, variant in (("one", "-DONE"), ("two", "-DOTHER")):
+        run("gcc", "-O2", compiling, variant, "-c", CASES / "wrong_executable.c", "-o", "main.o")
         run("gcc", "-pg", "-Wl,--defsym=__executable_start=_start", "main.o", "-o", name)
         run("strip", name, "-o", f"{name}.stripped")
     run("gcc", "-static", "main.o", "-o", "large")
@@ -126,8 +127,8 @@ def test_calls_to_the_wrong_functions_are_refused() -> None:
 def test_stacks_tell_a_recording_that_has_no_id() -> None:
     """Version 0.2.0 stored no id for such a program. Here the id is made a build id instead, which
     the executables lack."""
-    for name, flags in (("one", []), ("two", ["-DOTHER"])):
-        run("gcc", "-O0", NO_ID, *flags, CASES / "wrong_executable.c", "-o", name)
+    for name, variant in (("one", "-DONE"), ("two", "-DOTHER")):
+        run("gcc", "-O0", NO_ID, variant, CASES / "wrong_executable.c", "-o", name)
     run("./one", env={"LD_PRELOAD": str(ARCPROF.parent / "libarcprof.so"), "ARCPROF_OUT": "run%l"})
     live, = Path().glob("run*")
     with live.open("rb") as file:
@@ -174,9 +175,9 @@ def test_a_code_id_tells_a_changed_byte_and_swapped_functions() -> None:
     build_case("wrong_executable.c", NO_ID)
     run("./prog")
     whole, heavy = Path("prog").read_bytes(), functions_of("prog")["heavy"]
-    traps = (0, 0xcc, 0xd4)
-    for offset in [at for at in heavy if whole[at] not in traps and whole[at] ^ 1 not in traps][:40]:
-        Path("changed").write_bytes(whole[:offset] + bytes([whole[offset] ^ 1]) + whole[offset + 1:])
+    traps = {0, 0xcc, 0xd4}
+    for at in [at for at in heavy if not {whole[at], whole[at] ^ 1} & traps][:40]:
+        Path("changed").write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])
         assert not is_accepted("changed")
     run(build_case("rebuilt.c", NO_ID))
     build_case("rebuilt.c", NO_ID, "-DEDITED")

@@ -114,7 +114,7 @@ bool module_has_code(const struct module *module, uint64_t start, uint64_t end)
 uint32_t *module_listing_order(const struct module *module)
 {
     if (module->image)
-        return image_listed_places(module->image);
+        return image_listed_positions(module->image);
     uint32_t *order = g_new(uint32_t, (size_t)module->symbol_count + 1);
     for (uint32_t i = 0; i < module->symbol_count; i++)
         order[i] = stored_listing_position(module->stored, i);

@@ -25,7 +25,7 @@ static uint32_t symbol_starting_at(const struct image *image, uint64_t address)
     return symbol != GMON_NONE && image->symbols[symbol].address == address ? symbol : GMON_NONE;
 }
 
-uint32_t *image_listed_places(const struct image *image)
+uint32_t *image_listed_positions(const struct image *image)
 {
     GArray *listed = image->internal->object.symbols;
     uint32_t *positions = g_new0(uint32_t, image->symbol_count + 1);

@@ -32,10 +32,10 @@ static inline uint64_t read_leb128(struct gmon_cursor *bytes, bool is_signed)
     return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
 }
 
-/* Extends the sign of a value that has `width` bits. */
+/* Extends the sign of a value that has `width` bits, from 1 to 64. */
 static inline uint64_t sign_extend(uint64_t value, unsigned width)
 {
-    uint64_t sign = UINT64_C(1) << (width - 1);
+    uint64_t sign = UINT64_C(1) << (width - 1) % 64;
     return (value ^ sign) - sign;
 }
 

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 int bind(int descriptor, const struct sockaddr *address, socklen_t size)
 {
     struct sockaddr_in four;
