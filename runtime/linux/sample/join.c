@@ -9,6 +9,7 @@
 #include "runtime/linux/sample/signals.h"
 #include "runtime/linux/sample/sources.h"
 #include "runtime/linux/store/current_profile.h"
+#include "runtime/linux/unwind/memory.h"
 
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -33,6 +34,9 @@ static void stop_sampling(void *unused)
         arcprof_sampler_flush_thread();
         arcprof_sources_stop(sampler);
         arcprof_thread.sampler = NULL;
+        /* Valgrind would deliver a pending sample on the signal stack that is freed below. */
+        if (arcprof_is_under_valgrind())
+            arcprof_mask_set(&guard.mask, ARCPROF_USUAL_SIGNAL, true);
         if (arcprof_signal_stacks_remove(&sampler->signal_stacks))
             arcprof_sampler_free(sampler);
     }

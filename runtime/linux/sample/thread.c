@@ -15,7 +15,7 @@ static atomic_size_t mapped_bytes;
 
 static void *map_within_share(size_t size, uint64_t limit)
 {
-    void *memory = (mapped_bytes += size) <= limit / SHARE_OF_ADDRESS_SPACE
+    void *memory = atomic_fetch_add(&mapped_bytes, size) + size <= limit / SHARE_OF_ADDRESS_SPACE
                        ? arcprof_map(size, MAP_PRIVATE | MAP_STACK, -1, 0)
                        : NULL;
     if (!memory)

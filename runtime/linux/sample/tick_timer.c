@@ -39,8 +39,8 @@ bool arcprof_tick_timer_start(struct arcprof_tick_timer *timer, int signal)
     struct timer_event event = {
         &timer_count, signal, SIGNAL_A_THREAD, (int)syscall(SYS_gettid), {0}};
     long clock = arcprof_rates.can_sample_kernel ? ARCPROF_CLOCK_TICKS : ARCPROF_CLOCK_USER_TICKS;
-    timer->running =
-        is_within_share(++timer_count) && syscall(SYS_timer_create, clock, &event, &timer->id) == 0;
+    timer->running = is_within_share(atomic_fetch_add(&timer_count, 1) + 1) &&
+                     syscall(SYS_timer_create, clock, &event, &timer->id) == 0;
     if (!timer->running) {
         timer_count--;
         return false;

@@ -41,6 +41,11 @@ static bool probe_by_mask(uintptr_t page)
     return syscall(SYS_rt_sigprocmask, no_such_how, page, NULL, mask_size) != 0 && errno == EINVAL;
 }
 
+bool arcprof_is_under_valgrind(void)
+{
+    return is_under_valgrind;
+}
+
 /* Valgrind reports the other probe as an error of the program, but does not check this one. */
 static bool probe_by_copy(uintptr_t page)
 {

@@ -17,6 +17,8 @@ struct arcprof_memory {
 /* Chooses how to probe. `preloaded` is the value that LD_PRELOAD had at start, or NULL. */
 void arcprof_memory_init(const char *preloaded);
 
+bool arcprof_is_under_valgrind(void);
+
 /* Asks the kernel whether the page of `address` is readable, and remembers a yes. In a sandbox the
  * answer is always no. */
 bool arcprof_memory_probe(struct arcprof_memory *memory, uintptr_t address);
