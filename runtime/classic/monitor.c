@@ -7,6 +7,7 @@
 #include "runtime/classic/ticks.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/message.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/store/output.h"

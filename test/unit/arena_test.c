@@ -91,12 +91,12 @@ static void wait_for_child(void)
     ck_assert_int_eq(status, 0);
 }
 
-static void lower_limit(int resource, rlim_t limit)
+static void limit_file_size(rlim_t limit)
 {
     struct rlimit limits;
-    ck_assert_int_eq(getrlimit(resource, &limits), 0);
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &limits), 0);
     limits.rlim_cur = limit;
-    ck_assert_int_eq(setrlimit(resource, &limits), 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &limits), 0);
 }
 
 START_TEST(tables_of_any_size_are_zeroed_aligned_and_apart)
@@ -196,7 +196,7 @@ END_TEST
 
 START_TEST(what_the_file_cannot_take_goes_to_memory)
 {
-    lower_limit(RLIMIT_FSIZE, MIB);
+    limit_file_size(MIB);
     create(true);
     ck_assert(add(0, KIB, TYPE) && !has_spilled() && !arcprof_arena_has_private_data());
     for (uint32_t i = 1; i < 3000; i++)

@@ -25,11 +25,4 @@ void arcprof_text_add(struct arcprof_text *text, const char *string);
 void arcprof_text_add_number(struct arcprof_text *text, uint64_t number);
 void arcprof_text_add_hex(struct arcprof_text *text, uint64_t number);
 
-/* Notes which file standard error is. Call it before the program runs. */
-void arcprof_warn_init(void);
-
-/* Prints "arcprof: ", the strings up to a NULL, and a newline on standard error. It prints nothing
- * if that is no longer the same file, since the descriptor may now hold the program's own data. */
-__attribute__((sentinel)) void arcprof_warn(const char *first, ...);
-
 #endif

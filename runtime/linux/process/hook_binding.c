@@ -2,7 +2,7 @@
 
 #include "runtime/linux/os/dynamic.h"
 #include "runtime/linux/os/libc.h"
-#include "runtime/linux/os/text.h"
+#include "runtime/linux/os/message.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "runtime/core/block.h"
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/message.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"

@@ -1,5 +1,6 @@
 #include "runtime/linux/sample/rates.h"
 
+#include "runtime/linux/os/message.h"
 #include "runtime/linux/os/settings.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"

@@ -1,6 +1,7 @@
 #include "runtime/linux/store/output.h"
 
 #include "gmon/format/overwrite.h"
+#include "runtime/linux/os/message.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"

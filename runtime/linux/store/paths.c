@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "runtime/linux/os/message.h"
 #include "runtime/linux/os/settings.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
