@@ -6,17 +6,31 @@ from pathlib import Path
 import pytest
 
 from support.commands import ROOT, arcprof
+from support.report_text import call_graph, flat_profile
 
-LISTINGS = sorted((ROOT / "test" / "samples").glob("v*.txt"))
+SAMPLES = ROOT / "test" / "samples"
+LISTINGS = sorted(SAMPLES.glob("v*.txt"))
 
 
-def test_every_form_has_a_sample() -> None:
-    assert {Path(listing.stem).suffix for listing in LISTINGS} == {".out", ".live", ".bin", ".log"}
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_form_has_a_sample(version: int) -> None:
+    assert {Path(listing.stem).suffix for listing in SAMPLES.glob(f"v{version}-*.txt")} == {
+        ".out", ".live", ".bin", ".log"}
 
 
 @pytest.mark.parametrize("listing", LISTINGS, ids=lambda listing: str(listing.stem))
 def test_a_stored_profile_opens_whole(listing: Path) -> None:
-    sample, packed = listing.with_suffix(""), listing.with_suffix(".gz")
+    sample, zipped = listing.with_suffix(""), listing.with_suffix(".gz")
     Path("profile").write_bytes(
-        gzip.decompress(packed.read_bytes()) if packed.exists() else sample.read_bytes())
+        gzip.decompress(zipped.read_bytes()) if zipped.exists() else sample.read_bytes())
     assert arcprof("dump", "profile").stdout.split("\n", 1)[1] == listing.read_text("ascii")
+
+
+def test_stored_names_make_a_report_with_no_binary() -> None:
+    """In both, main() calls jumper() 50,000 times, which jumps to leaf(), which inlines mix()."""
+    for name in ("v2-packed.out", "v2-recorded.out"):
+        rows = flat_profile(arcprof("-b", "-p", "--inlines", SAMPLES / name).stdout)
+        assert next(iter(rows)).startswith("mix")
+    graph = call_graph(arcprof("-b", SAMPLES / "v2-packed.out").stdout)
+    assert graph["jumper"].calls == graph["leaf"].calls == 50000
+    assert list(graph["leaf"].callers) == ["jumper"]

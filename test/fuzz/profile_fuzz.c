@@ -127,7 +127,7 @@ static GByteArray *repair_checksum(const uint8_t *data, size_t size)
         arcprof_stream_begin(&writer, GMON_STREAM_WHOLE);
         /* The old CHECKSUM block and its filler stay, and the reader steps over them. */
         arcprof_stream_bytes(&writer, dialect.stream->data + GMON_STREAM_HEADER_SIZE,
-                             (dialect.stream->len - GMON_STREAM_HEADER_SIZE) / 4 * 4);
+                             (dialect.stream->len - GMON_STREAM_HEADER_SIZE) & ~3U);
         arcprof_stream_end(&writer);
     }
     gmon_dialect_clear(&dialect);
