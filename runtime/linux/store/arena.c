@@ -2,10 +2,17 @@
 
 #include "runtime/core/block.h"
 #include "runtime/linux/os/sandbox.h"
-#include "runtime/linux/store/segments.h"
+#include "runtime/linux/store/directory.h"
 
 /* A reference holds a segment's number, above an offset in cache lines. */
 enum { REF_OFFSET_BITS = 24, RECORD_ALIGNMENT = 8 };
+
+/* Maps the segment if another process has added it. False if it is out of this process's reach. */
+static inline bool reach(unsigned index)
+{
+    return arcprof_arena.mappings[index].base ||
+           (index < arcprof_arena.directory->file_segments && arcprof_segment_map(index));
+}
 
 struct location {
     uint32_t segment, offset;
@@ -14,24 +21,25 @@ struct location {
 enum outcome { TAKEN, NO_ROOM, NO_DISK_SPACE };
 
 /* Takes bytes from the mapped segment that `location` names, and fills in their offset. */
-static enum outcome take_from(struct location *location, size_t size, enum side side)
+static enum outcome take_from(struct location *location, size_t size, enum arcprof_side side)
 {
-    unsigned index = location->segment, shift = side == FRONT ? 0 : 32;
+    unsigned index = location->segment, shift = side == ARCPROF_FRONT ? 0 : 32;
     _Atomic uint64_t *cursor = &arcprof_arena.directory->segments[index].taken;
     uint64_t taken = *cursor;
     do {
         if (size > free_bytes(index, taken))
             return NO_ROOM;
-        uint32_t depth = (uint32_t)(taken >> shift) + (uint32_t)size + (side == FRONT ? 0 : LINE);
+        uint32_t depth =
+            (uint32_t)(taken >> shift) + (uint32_t)size + (side == ARCPROF_FRONT ? 0 : LINE);
         if (!arcprof_segment_reserve(index, side, depth))
             return NO_DISK_SPACE;
         location->offset =
-            side == FRONT ? (uint32_t)taken : arcprof_arena.mappings[index].size - depth;
+            side == ARCPROF_FRONT ? (uint32_t)taken : arcprof_arena.mappings[index].size - depth;
     } while (!atomic_compare_exchange_weak(cursor, &taken, taken + ((uint64_t)size << shift)));
     return TAKEN;
 }
 
-static bool take_from_file(struct location *location, size_t size, enum side side)
+static bool take_from_file(struct location *location, size_t size, enum arcprof_side side)
 {
     bool is_sandboxed = arcprof_is_sandboxed(), is_disk_full = false;
     for (unsigned i = 0; i < arcprof_arena.directory->file_segments ||
@@ -50,7 +58,7 @@ static bool take_from_file(struct location *location, size_t size, enum side sid
     return false;
 }
 
-static bool take_from_memory(struct location *location, size_t size, enum side side)
+static bool take_from_memory(struct location *location, size_t size, enum arcprof_side side)
 {
     size_t seen_size;
     do {
@@ -64,7 +72,7 @@ static bool take_from_memory(struct location *location, size_t size, enum side s
     return false;
 }
 
-static bool take(struct location *location, size_t size, enum side side)
+static bool take(struct location *location, size_t size, enum arcprof_side side)
 {
     if (size > MAX_SEGMENT_SIZE - LINE)
         return false;
@@ -83,7 +91,7 @@ struct arcprof_block *arcprof_arena_add_record(size_t size)
 {
     struct location location;
     size = round_up(size, RECORD_ALIGNMENT);
-    if (!take(&location, size, FRONT))
+    if (!take(&location, size, ARCPROF_FRONT))
         return NULL;
     struct arcprof_block *block =
         (void *)(arcprof_arena.mappings[location.segment].base + location.offset);
@@ -94,7 +102,7 @@ struct arcprof_block *arcprof_arena_add_record(size_t size)
 arcprof_ref arcprof_arena_add_table(size_t size)
 {
     struct location location;
-    if (!take(&location, round_up(size, LINE), BACK))
+    if (!take(&location, round_up(size, LINE), ARCPROF_BACK))
         return 0;
     return location.segment << REF_OFFSET_BITS | location.offset / LINE;
 }

@@ -12,29 +12,14 @@
 #define RUNTIME_LINUX_ARENA_H
 
 #include "gmon/format/arena_format.h"
-#include "runtime/linux/store/live_file.h"
+#include "runtime/linux/store/segments.h"
+#include "runtime/linux/store/totals.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Names a table in a way that holds in every process. 0 names none. */
 typedef uint32_t arcprof_ref;
-
-/* Begins a new arena, and forgets any that was inherited. False if there is no memory at all. */
-bool arcprof_arena_create(const char *output);
-
-/* The arena's RUN block, which the creator of the arena fills in and publishes. */
-struct arcprof_run_block *arcprof_arena_run_block(void);
-
-/* Sets aside memory that children can share with their parent if the file cannot grow. */
-void arcprof_arena_expect_children(void);
-
-/* Sets aside about `size` bytes of the file, mapped and with disk space, that only sandboxed
- * processes use. It does nothing if half as much is still left from an earlier call. */
-void arcprof_arena_expect_sandbox(size_t size);
-
-/* Does as arcprof_live_leave(). A file that is to stay as the profile loses its unused length. */
-enum arcprof_departure arcprof_arena_leave(bool file_stays);
 
 /* Returns zeroed memory for a block of `size` bytes, with the size filled in, or NULL. */
 struct arcprof_block *arcprof_arena_add_record(size_t size);
@@ -53,12 +38,6 @@ struct arcprof_records {
 
 /* Returns the next record, or NULL after the last. */
 void *arcprof_arena_next(struct arcprof_records *records);
-
-/* What an anonymous segment holds. A process notes these totals as it ends, so that a writer of the
- * profile that cannot reach the segment can say how much is missing. */
-struct arcprof_totals {
-    uint64_t calls, samples;
-};
 
 /* True if an anonymous segment within reach is in use. */
 bool arcprof_arena_has_private_data(void);

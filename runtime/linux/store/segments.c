@@ -5,6 +5,7 @@
 #include "runtime/linux/os/lock.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
+#include "runtime/linux/store/directory.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -126,7 +127,7 @@ bool arcprof_arena_create(const char *output)
     directory->file_segments = in_file;
     directory->segments[0].taken = sizeof *directory;
     directory->segments[0].size_and_flag = MIN_SEGMENT_SIZE;
-    directory->segments[0].reserved[FRONT] = (unsigned)arcprof_page_size();
+    directory->segments[0].reserved[ARCPROF_FRONT] = (unsigned)arcprof_page_size();
     arcprof_arena_publish(&directory->header, 0);
     return true;
 }
@@ -153,7 +154,7 @@ enum arcprof_departure arcprof_arena_leave(bool file_stays)
     return departure;
 }
 
-bool arcprof_segment_reserve(unsigned index, enum side side, size_t size)
+bool arcprof_segment_reserve(unsigned index, enum arcprof_side side, size_t size)
 {
     const struct mapping *mapping = &arcprof_arena.mappings[index];
     atomic_uint *reserved = &arcprof_arena.directory->segments[index].reserved[side];
@@ -161,7 +162,7 @@ bool arcprof_segment_reserve(unsigned index, enum side side, size_t size)
     if (!mapping->in_file || size <= old)
         return true;
     size = round_up(size, arcprof_page_size());
-    char *start = mapping->base + (side == FRONT ? old : mapping->size - size);
+    char *start = mapping->base + (side == ARCPROF_FRONT ? old : mapping->size - size);
     if (arcprof_is_sandboxed() || !arcprof_live_reserve(start, size - old))
         return false;
     while (old < size && !atomic_compare_exchange_weak(reserved, &old, (unsigned)size))
@@ -175,12 +176,14 @@ static void reserve_whole_segment(unsigned index)
     enum { STEPS = 16, STEPS_FOR_RECORDS = 2 };
     size_t step = arcprof_arena.mappings[index].size / STEPS;
     for (size_t i = 1; i <= STEPS; i++)
-        if (!arcprof_segment_reserve(index, FRONT, i * step * STEPS_FOR_RECORDS / STEPS) ||
-            !arcprof_segment_reserve(index, BACK, i * step - i * step * STEPS_FOR_RECORDS / STEPS))
+        if (!arcprof_segment_reserve(index, ARCPROF_FRONT, i * step * STEPS_FOR_RECORDS / STEPS) ||
+            !arcprof_segment_reserve(index, ARCPROF_BACK,
+                                     i * step - i * step * STEPS_FOR_RECORDS / STEPS))
             return;
     /* All of it has space now, so the two sides may meet anywhere. */
     struct segment *segment = &arcprof_arena.directory->segments[index];
-    segment->reserved[FRONT] = segment->reserved[BACK] = arcprof_arena.mappings[index].size;
+    segment->reserved[ARCPROF_FRONT] = segment->reserved[ARCPROF_BACK] =
+        arcprof_arena.mappings[index].size;
 }
 
 void arcprof_arena_expect_sandbox(size_t size)
@@ -191,7 +194,7 @@ void arcprof_arena_expect_sandbox(size_t size)
     for (unsigned i = 0; i < arcprof_arena.directory->file_segments ||
                          arcprof_segment_add_to_file(i, size, FOR_SANDBOXES);
          i++) {
-        if (!reach(i))
+        if (!arcprof_segment_map(i))
             return;
         if (is_for_sandboxes(i) &&
             free_bytes(i, arcprof_arena.directory->segments[i].taken) >= size / 2) {

@@ -1,82 +1,34 @@
-/* The segments of the arena (see arena.h): how they are added, mapped and given disk space. Only
- * arena.c and segments.c, which together implement arena.h, include this. */
+/* Creates the arena (see arena.h), and adds its segments, maps them and gives them disk space. Call
+ * these inside a guard. */
 #ifndef RUNTIME_LINUX_STORE_SEGMENTS_H
 #define RUNTIME_LINUX_STORE_SEGMENTS_H
 
-#include "runtime/linux/store/arena.h"
+#include "gmon/format/arena_format.h"
+#include "runtime/linux/store/live_file.h"
 
-#include <stdatomic.h>
+/* Begins a new arena, and forgets any that was inherited. False if there is no memory at all. */
+bool arcprof_arena_create(const char *output);
 
-enum {
-    FILE_SEGMENTS = 48, /* anonymous ones take the later numbers, or 0 if there is no file */
-    SEGMENTS = 96,
-    MAX_SEGMENT_SIZE = 1 << 30,
-    LINE = 64,         /* the size of a cache line, to which tables are aligned */
-    FOR_SANDBOXES = 1, /* a flag in a segment's size: only sandboxed processes may use it */
-};
+/* The arena's RUN block, which the creator of the arena fills in and publishes. */
+struct arcprof_run_block *arcprof_arena_run_block(void);
+
+/* Sets aside memory that children can share with their parent if the file cannot grow. */
+void arcprof_arena_expect_children(void);
+
+/* Sets aside about `size` bytes of the file, mapped and with disk space, that only sandboxed
+ * processes use. It does nothing if half as much is still left from an earlier call. */
+void arcprof_arena_expect_sandbox(size_t size);
+
+/* Does as arcprof_live_leave(). A file that is to stay as the profile loses its unused length. */
+enum arcprof_departure arcprof_arena_leave(bool file_stays);
+
+/* The rest is for arena.c. */
 
 /* The two ends of a segment. */
-enum side { FRONT, BACK };
-
-struct segment {
-    /* The low half counts the bytes taken at the front, and the high half those at the back. */
-    _Alignas(8) _Atomic uint64_t taken;
-    /* These are for segments of the file. Whoever first needs a segment chooses its size. */
-    atomic_uint size_and_flag;
-    atomic_uint reserved[2]; /* the bytes at each side that have disk space */
-    struct arcprof_totals totals;
-};
-
-/* The start of segment 0. */
-struct directory {
-    struct arcprof_arena_header header;
-    struct arcprof_run_block run_block;
-    struct arcprof_block block; /* hides the rest from readers */
-    atomic_uint file_segments, anonymous_segments;
-    struct segment segments[SEGMENTS];
-};
-
-_Static_assert(sizeof(struct directory) <= 4096, "arcprof_live_create() reserves one page");
-
-/* This process's view of the arena. */
-struct arcprof_arena {
-    struct directory *directory;
-    struct mapping {
-        char *_Atomic base; /* stored last; NULL until the segment is mapped */
-        uint32_t size;
-        bool in_file;
-    } mappings[SEGMENTS];
-    atomic_size_t anonymous_size;
-};
-
-extern __attribute__((visibility("hidden"))) struct arcprof_arena arcprof_arena;
-
-static inline size_t round_up(size_t size, size_t multiple)
-{
-    return (size + multiple - 1) / multiple * multiple;
-}
-
-/* `taken` is a value of the mapped segment's field of that name. */
-static inline uint32_t free_bytes(unsigned index, uint64_t taken)
-{
-    /* The last line holds the byte that arcprof_live_map() may zero. */
-    return arcprof_arena.mappings[index].size - LINE - (uint32_t)taken - (uint32_t)(taken >> 32);
-}
-
-static inline bool is_for_sandboxes(unsigned index)
-{
-    return arcprof_arena.directory->segments[index].size_and_flag & FOR_SANDBOXES;
-}
+enum arcprof_side { ARCPROF_FRONT, ARCPROF_BACK };
 
 /* Maps a segment of the file, and those before it, since the live file is mapped in order. */
 bool arcprof_segment_map(unsigned index);
-
-/* Maps the segment if another process has added it. False if it is out of this process's reach. */
-static inline bool reach(unsigned index)
-{
-    return arcprof_arena.mappings[index].base ||
-           (index < arcprof_arena.directory->file_segments && arcprof_segment_map(index));
-}
 
 /* Adds and maps segment `index` of the file, with room for `needed` bytes. If another thread or
  * process adds it first, its choice of size and flag stands. */
@@ -87,6 +39,6 @@ bool arcprof_segment_add_to_file(unsigned index, size_t needed, uint32_t flag);
 bool arcprof_segment_add_anonymous(size_t seen_size, size_t needed);
 
 /* Makes sure that the `size` bytes at one side of a mapped segment have disk space. */
-bool arcprof_segment_reserve(unsigned index, enum side side, size_t size);
+bool arcprof_segment_reserve(unsigned index, enum arcprof_side side, size_t size);
 
 #endif
