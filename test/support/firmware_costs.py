@@ -117,7 +117,7 @@ def run_interpreter(firmware: Firmware, way_out: WayOut, buffer_size: int) -> Re
              if entry.calls and not name.startswith("<")}
     rows = flat_rows(result.stdout)
     shares = {row.name: row.percent for row in rows}
-    hook = flat_profile(arcprof("-bpz", firmware.elf, outcome.profile).stdout)["<profiler>"]
+    hook = flat_profile(arcprof("-bzp", firmware.elf, outcome.profile).stdout)["<profiler>"]
     hook_seconds = hook.percent / 100 * sampled_seconds(result.stderr)
     total_calls = sum(map(int, re.findall(r"(?m)^arc .* count=(\d+)",
                                           arcprof("dump", outcome.profile).stdout)))
