@@ -1,7 +1,7 @@
 /* Lays the arena over the user's buffer; starts, stops and resets the recording. */
 #include "runtime/core/block.h"
 #include "runtime/firmware/port.h"
-#include "runtime/firmware/transport.h"
+#include "runtime/firmware/transports/transport.h"
 
 enum {
     ALIGNMENT = 8,

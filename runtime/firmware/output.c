@@ -1,7 +1,7 @@
 /* Drains arcs and dumps the profile, as gmon.out records cut into a transport's pieces. */
 #include "gmon/format/writer.h"
 #include "runtime/firmware/port.h"
-#include "runtime/firmware/transport.h"
+#include "runtime/firmware/transports/transport.h"
 
 static struct {
     struct arcprof_writer writer;

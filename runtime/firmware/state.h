@@ -6,7 +6,7 @@
 #include "runtime/classic/ticks.h"
 #include "runtime/core/arcs.h"
 #include "runtime/core/bins.h"
-#include "runtime/firmware/lock.h"
+#include "runtime/firmware/ports/lock.h"
 
 struct arcprof_state {
     /* The Thumb-2 hook loads the first five fields with one instruction, so their order is

@@ -1,5 +1,5 @@
 #include "board.h"
-#include "runtime/firmware/host_files.h"
+#include "runtime/firmware/transports/host_files.h"
 
 extern char board_bss_start[], board_bss_end[], board_buffer[];
 

@@ -1,6 +1,6 @@
 /* QEMU's sim, with an lx106 (call0) or a de212 (windowed). It has no UART. */
 #include "board.h"
-#include "runtime/firmware/host_files.h"
+#include "runtime/firmware/transports/host_files.h"
 
 /* The trap frame holds a0-a15 by number, with the PC in place of a1; then SAR and PS. */
 enum { MHZ = 40, FRAME_WORDS = 32, PC = 1, PS = 17, LEVEL_1_INTERRUPT = 4, STDOUT = 1 };

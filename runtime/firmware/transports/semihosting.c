@@ -1,7 +1,7 @@
 /* The transport that writes files on the debugger's host. Drained arcs wait in a file of their own
  * and each dump copies them, so the last dump stays whole while the firmware runs on. */
-#include "runtime/firmware/host_files.h"
-#include "runtime/firmware/transport.h"
+#include "runtime/firmware/transports/host_files.h"
+#include "runtime/firmware/transports/transport.h"
 
 #ifdef ARCPROF_HAS_HOST_FILES
 

@@ -1,6 +1,6 @@
 /* Files on the debugger's host: ARM's semihosting, which RISC-V shares, or Xtensa's simcall. */
-#ifndef RUNTIME_FIRMWARE_HOST_FILES_H
-#define RUNTIME_FIRMWARE_HOST_FILES_H
+#ifndef RUNTIME_FIRMWARE_TRANSPORTS_HOST_FILES_H
+#define RUNTIME_FIRMWARE_TRANSPORTS_HOST_FILES_H
 
 #include "runtime/firmware/config.h"
 

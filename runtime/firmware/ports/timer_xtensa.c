@@ -1,5 +1,5 @@
 /* Samples from CCOMPARE0. */
-#include "runtime/firmware/lock.h"
+#include "runtime/firmware/ports/lock.h"
 
 #ifdef __XTENSA__
 

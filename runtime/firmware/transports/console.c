@@ -1,6 +1,6 @@
 /* The transport that prints the lines of gmon/format/console_format.h. */
 #include "gmon/format/writer.h"
-#include "runtime/firmware/transport.h"
+#include "runtime/firmware/transports/transport.h"
 
 /* A console is slow, and its log passes through `arcprof rewrite` before another tool can read it.
  */

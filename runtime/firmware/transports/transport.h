@@ -1,6 +1,6 @@
 /* A transport sends the pieces that gmon/format/console_format.h describes, as text or as bytes. */
-#ifndef RUNTIME_FIRMWARE_TRANSPORT_H
-#define RUNTIME_FIRMWARE_TRANSPORT_H
+#ifndef RUNTIME_FIRMWARE_TRANSPORTS_TRANSPORT_H
+#define RUNTIME_FIRMWARE_TRANSPORTS_TRANSPORT_H
 
 #include "arcprof/firmware.h"
 #include "gmon/format/console_format.h"

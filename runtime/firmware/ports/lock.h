@@ -1,7 +1,7 @@
 /* arcprof_port_lock() keeps out all other code that may count a call or take a sample. It returns
  * what arcprof_port_unlock() needs to put things back. */
-#ifndef RUNTIME_FIRMWARE_LOCK_H
-#define RUNTIME_FIRMWARE_LOCK_H
+#ifndef RUNTIME_FIRMWARE_PORTS_LOCK_H
+#define RUNTIME_FIRMWARE_PORTS_LOCK_H
 
 #include "arcprof/firmware.h"
 #include "runtime/firmware/config.h"
