@@ -26,8 +26,8 @@ static inline void radix_pass(const char *from, char *to, uint32_t count, size_t
     for (unsigned digit = 1; digit < RADIX_VALUES; digit++)
         starts[digit] += starts[digit - 1];
     for (uint32_t i = 0; i < count; i++) {
-        size_t place = starts[(radix_key(from, size, i) >> shift) % RADIX_VALUES]++;
-        memcpy(to + place * size, from + i * size, size);
+        size_t slot = starts[(radix_key(from, size, i) >> shift) % RADIX_VALUES]++;
+        memcpy(to + slot * size, from + i * size, size);
     }
 }
 

@@ -26,14 +26,14 @@ class Tree {
         sizes[parent] += sizes[i];
       }
     }
-    const places = new Int32Array(this.size);
+    const positions = new Int32Array(this.size);
     const nextFree = new Int32Array(this.size + 1); // by parent plus one
     for (let i = 0; i < this.size; i++) {
       const parent = rows[i][0] ?? NONE;
-      const node = places[i] = nextFree[parent + 1];
+      const node = positions[i] = nextFree[parent + 1];
       nextFree[parent + 1] += sizes[i];
       nextFree[i + 1] = node + 1;
-      this.parent[node] = parent === NONE ? NONE : places[parent];
+      this.parent[node] = parent === NONE ? NONE : positions[parent];
       this.fn[node] = rows[i][1];
       this.end[node] = node + sizes[i];
       this.row[node] = i;

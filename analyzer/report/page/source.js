@@ -11,8 +11,8 @@ const CONTEXT_LINES = 5; // as in html.c
 const MOST_LINKS = 6;
 const LINES_PER_FILE = 2 ** 32;
 
-/** One number, which sorts by file and then line. @param {number} file @param {number} line */
-function placeOf(file, line) {
+/** A line key is one number that sorts by file and line. @param {number} file @param {number} line */
+function lineKey(file, line) {
   return file * LINES_PER_FILE + line;
 }
 
@@ -24,14 +24,14 @@ export class SourceView {
     byId("listing").hidden = model.profile.files.length === 0;
   }
 
-  /** null if the page does not hold that line. @param {number} place */
-  textAt(place) {
+  /** Returns null if the page does not hold that line. @param {number} key */
+  textAt(key) {
     const { source } = this.model.profile;
     let low = 0;
     for (let high = source.length; low < high;) {
       const middle = (low + high) >> 1;
       const [file, firstLine, texts] = source[middle];
-      const offset = place - placeOf(file, firstLine);
+      const offset = key - lineKey(file, firstLine);
       if (offset < 0) {
         high = middle;
       } else if (offset >= texts.length) {
@@ -43,24 +43,24 @@ export class SourceView {
     return null;
   }
 
-  /** By place. A line's total includes what it calls. @param {number} fn */
+  /** The times by line key. A total includes what the line calls. @param {number} fn */
   heatOf(fn) {
     const { model } = this;
     /** @param {number} node */
-    const placeOfNode = (node) => {
+    const lineKeyOfNode = (node) => {
       if (model.tree.fn[node] !== fn || model.now.total[node] === 0) {
         return NONE;
       }
       const [, , , , file, line] = model.path(node);
-      return file === null || line === null ? NONE : placeOf(file, line);
+      return file === null || line === null ? NONE : lineKey(file, line);
     };
     /** @type {Map<number, Heat>} */
     const heat = new Map();
-    for (const [place, time] of model.totalsBy(placeOfNode)) {
-      heat.set(place, { self: 0, total: time.now });
+    for (const [key, time] of model.totalsBy(lineKeyOfNode)) {
+      heat.set(key, { self: 0, total: time.now });
     }
     for (let node = 0; node < model.tree.size; node++) {
-      const line = heat.get(placeOfNode(node));
+      const line = heat.get(lineKeyOfNode(node));
       if (line) {
         line.self += model.now.self[node];
       }
@@ -68,11 +68,11 @@ export class SourceView {
     return heat;
   }
 
-  /** The places, and the lines around them that the page holds. @param {number[]} places */
-  withContext(places) {
-    const shown = new Set(places);
-    for (const place of places) {
-      for (let near = place - CONTEXT_LINES; near <= place + CONTEXT_LINES; near++) {
+  /** Adds the lines around these that the page holds. @param {number[]} keys */
+  withContext(keys) {
+    const shown = new Set(keys);
+    for (const key of keys) {
+      for (let near = key - CONTEXT_LINES; near <= key + CONTEXT_LINES; near++) {
         if (this.textAt(near) !== null) {
           shown.add(near);
         }
@@ -94,11 +94,11 @@ export class SourceView {
     const { file, line } = this.model.functions[fn];
     const heat = this.heatOf(fn);
     byId("hot-lines").replaceChildren();
-    const start = file === null || line === null ? [] : [placeOf(file, line)];
-    const places = this.withContext([...heat.keys(), ...start]);
-    if (places.length === 0 || (heat.size === 0 && this.textAt(places[0]) === null)) {
+    const start = file === null || line === null ? [] : [lineKey(file, line)];
+    const keys = this.withContext([...heat.keys(), ...start]);
+    if (keys.length === 0 || (heat.size === 0 && this.textAt(keys[0]) === null)) {
       this.view.replaceChildren(element("h3", "", "Source"), element("p", "note",
-        places.length ? "No sample fell on its lines." : "No line information."));
+        keys.length ? "No sample fell on its lines." : "No line information."));
       return;
     }
 
@@ -106,18 +106,18 @@ export class SourceView {
     const table = element("table", "");
     /** @type {HotLine[]} */
     const hot = [];
-    places.forEach((place, i) => {
-      const inFile = Math.floor(place / LINES_PER_FILE);
-      const text = this.textAt(place);
-      if (inFile !== Math.floor(places[i - 1] / LINES_PER_FILE)) {
+    keys.forEach((key, i) => {
+      const inFile = Math.floor(key / LINES_PER_FILE);
+      const text = this.textAt(key);
+      if (inFile !== Math.floor(keys[i - 1] / LINES_PER_FILE)) {
         const name = baseName(files[inFile]) + (text === null ? " (not found)" : "");
         table.append(this.makeLine("th", ["Total", "Self", "", name]));
-      } else if (place !== places[i - 1] + 1 && text !== null) {
+      } else if (key !== keys[i - 1] + 1 && text !== null) {
         table.append(this.makeLine("td", ["", "", "⋮", ""]));
       }
-      const { self, total } = heat.get(place) ?? { self: 0, total: 0 };
+      const { self, total } = heat.get(key) ?? { self: 0, total: 0 };
       const times = [total, self].map((time) => (time ? formatTime(time, unit) : ""));
-      const number = place % LINES_PER_FILE;
+      const number = key % LINES_PER_FILE;
       const row = this.makeLine("td", [...times, String(number), text ?? ""]);
       if (total > 0) {
         row.style.setProperty("--warmth", String(0.08 + 0.4 * total / most));

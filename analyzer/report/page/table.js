@@ -73,10 +73,10 @@ export class Table {
   /** @param {number} fn */
   reveal(fn) {
     this.chosen = fn;
-    const place = this.order.indexOf(fn);
-    if (place >= 0) {
-      const least = (place - this.screenful) * ROW_HEIGHT + ROW_HEIGHT / 4;
-      this.view.scrollTop = Math.min(Math.max(this.view.scrollTop, least), place * ROW_HEIGHT);
+    const position = this.order.indexOf(fn);
+    if (position >= 0) {
+      const least = (position - this.screenful) * ROW_HEIGHT + ROW_HEIGHT / 4;
+      this.view.scrollTop = Math.min(Math.max(this.view.scrollTop, least), position * ROW_HEIGHT);
     }
     this.draw();
   }
@@ -87,23 +87,23 @@ export class Table {
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: this.screenful, PageUp: -this.screenful,
       End: Infinity, Home: -Infinity };
     if (event.key in steps && this.order.length > 0) {
-      const place = this.order.indexOf(this.chosen) + steps[event.key];
-      this.onChoose(this.order[Math.max(0, Math.min(place, this.order.length - 1))]);
+      const position = this.order.indexOf(this.chosen) + steps[event.key];
+      this.onChoose(this.order[Math.max(0, Math.min(position, this.order.length - 1))]);
       event.preventDefault();
     } else if (event.key === "Enter" && event.target === this.view) {
       onEnter();
     }
   }
 
-  /** @param {number} fn @param {number} place */
-  makeRow(fn, place) {
+  /** @param {number} fn @param {number} position */
+  makeRow(fn, position) {
     const cells = this.columns.map((column) => column.cell(this.model.functions[fn]));
     cells.forEach((cell) => cell.setAttribute("role", "gridcell"));
     const row = element("div", "row", ...cells);
     row.setAttribute("role", "row");
-    row.setAttribute("aria-rowindex", String(place + 2));
+    row.setAttribute("aria-rowindex", String(position + 2));
     row.setAttribute("aria-selected", String(fn === this.chosen));
-    row.style.top = `${place * ROW_HEIGHT}px`;
+    row.style.top = `${position * ROW_HEIGHT}px`;
     row.addEventListener("click", () => this.onChoose(fn));
     return row;
   }
