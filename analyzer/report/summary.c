@@ -142,8 +142,8 @@ static double clear_shortfall(const struct graph *graph)
 static const char *cause_of(enum arcprof_mark mark)
 {
     static const char *const causes[ARCPROF_MARK_LIMIT] = {
-        [ARCPROF_MARK_IN_STEP] = "it ran between the kernel's ticks, or in step with them; a long "
-                                 "run is sampled if you " ALLOW_PERF_EVENTS,
+        [ARCPROF_MARK_IN_STEP] = ("it ran between the kernel's ticks, or in step with them; a long "
+                                  "run is sampled if you " ALLOW_PERF_EVENTS),
         [ARCPROF_MARK_SIGNAL_BLOCKED] = "it blocked or took SIGURG, the signal that takes samples",
         [ARCPROF_MARK_KERNEL] = "it was in the kernel, where a sample would interrupt its waits",
         [ARCPROF_MARK_SANDBOXED] = "it installed a seccomp filter, which could forbid sampling",

@@ -60,7 +60,7 @@ static const char *describe_thread(const struct resolved_profile *profile,
 
 static bool is_of_process(const void *threads, uint32_t index, const void *key)
 {
-    const struct gmon_thread *a = ((const struct thread *)threads)[index].recorded, *b = key;
+    const struct gmon_thread *a = (const struct gmon_thread *)threads + index, *b = key;
     return a->program == b->program && a->process == b->process && a->pid == b->pid &&
            a->rank == b->rank;
 }
@@ -73,8 +73,8 @@ static void number_processes(struct resolved_profile *profile)
         const struct gmon_thread *key = thread->recorded;
         uint64_t hash =
             row_hash(row_hash(key->program, key->process), row_hash(key->pid, key->rank));
-        uint32_t first =
-            row_index_find_or_add(&first_threads, hash, is_of_process, profile->threads, key, i);
+        uint32_t first = row_index_find_or_add(&first_threads, hash, is_of_process,
+                                               profile->source->threads->data, key, i);
         thread->process = first == i ? profile->process_count++ : profile->threads[first].process;
         thread->process_name =
             first == i ? describe_process(profile, key) : profile->threads[first].process_name;

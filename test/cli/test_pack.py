@@ -14,10 +14,10 @@ from support.report_text import call_counts, call_graph, flat_profile
 from support.synthetic import LOCAL, Program, Symbol, tile
 from support.synthetic_run import Thread, write_run
 
-DETAILS = [[], ["-l"], ["--inlines"], ["--clones"]]
+DETAILS: list[list[str]] = [[], ["-l"], ["--inlines"], ["--clones"]]
 FORMATS = ["html", "json", "pprof", "callgrind", "speedscope", "folded", "dot"]
-TEXT_OPTIONS = [*DETAILS, ["-T"], ["-C"], ["--line-times"], ["--inline-file-names", "-L"],
-                ["--no-demangle"], ["--by=module"], ["-Fmain"]]
+TEXT_OPTIONS = DETAILS + [["-T"], ["-C"], ["--line-times"], ["--inline-file-names", "-L"],
+                          ["--no-demangle"], ["--by=module"], ["-Fmain"]]
 IDLE_OPTIONS = [["-z"], ["-A"], ["-r"]]
 
 
@@ -67,7 +67,7 @@ def test_a_recording_opens_elsewhere_after_its_binaries_are_deleted() -> None:
                runtime=())
     run("gcc", "-O2", "-g", f"-I{CASES}", CASES / "inlined.c", "-o", "here/other")
     run(ARCPROF, "record", "sh", "-c", "./host; ./other", cwd=Path("here"))
-    options = [*TEXT_OPTIONS, ["--by=process"], ["--module=libwork"]]
+    options = TEXT_OPTIONS + [["--by=process"], ["--module=libwork"]]
     before = text_reports(options, "here/gmon.out"), exports("here/gmon.out")
     notices = arcprof("here/gmon.out").stderr
 
@@ -178,10 +178,11 @@ def test_a_coherent_program_keeps_profs_rules() -> None:
     symbols[1].binding = LOCAL
     Path("l.out").write_bytes(lout(symbols))
     Path("mon.out").write_bytes(coherent_mon(2, 0x100, 0x4000, [(0x104, 2)], [1, 2, 3, 4]))
-    expected = [arcprof("prof", *flags, "l.out", "mon.out").stdout for flags in ([], ["-a"])]
+    choices: list[list[str]] = [[], ["-a"]]
+    expected = [arcprof("prof", *flags, "l.out", "mon.out").stdout for flags in choices]
     arcprof("pack", "-o", "packed", "l.out", "mon.out")
     Path("l.out").unlink()
-    assert [arcprof("prof", *flags, "packed").stdout for flags in ([], ["-a"])] == expected
+    assert [arcprof("prof", *flags, "packed").stdout for flags in choices] == expected
 
 
 def test_lines_and_inlined_calls_are_stored() -> None:

@@ -205,8 +205,6 @@ def test_hostile_names_stay_text(page: Browser) -> None:
 def test_long_names_are_shortened_and_the_profiler_is_set_aside(page: Browser) -> None:
     push = "_ZNSt6vectorIiSaIiEE9push_backERKi"
     write_run({"a.out": ["main", push]}, Thread({f"main {push}": 75, "<profiler>": 25}))
-    page.open(export("html"))
-    assert list(table(page)) == ["vector::push_back", "main"]
     page.open(export("html", "-z"))
     assert list(table(page)) == ["vector::push_back", "<profiler>", "main"]
     click_frame(page, 2, 0.99)

@@ -66,7 +66,7 @@ static uint32_t *group_frames(struct grouper *grouper, struct profile_tables *gr
     const struct profile_tables *tables = grouper->tables;
     g_autofree bool *sampled = find_sampled_frames(tables);
     uint32_t *moved_to = new_indexes(tables->frame_count);
-    grouped->frames = g_new(struct frame, (size_t)tables->frame_count + 1);
+    grouped->frames = g_new0(struct frame, (size_t)tables->frame_count + 1);
     for (uint32_t i = 0; i < tables->frame_count; i++) {
         struct frame frame = tables->frames[i];
         if (!sampled[i])

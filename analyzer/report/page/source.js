@@ -11,7 +11,8 @@ const CONTEXT_LINES = 5; // as in html.c
 const MOST_LINKS = 6;
 const LINES_PER_FILE = 2 ** 32;
 
-/** A line key is one number that sorts by file and line. @param {number} file @param {number} line */
+/** A line key is one number that sorts by file and line.
+ * @param {number} file @param {number} line */
 function lineKey(file, line) {
   return file * LINES_PER_FILE + line;
 }
