@@ -8,7 +8,7 @@ from typing import Optional
 from support.boards import INSTRUCTION_SECONDS, Firmware, Project, WayOut
 from support.commands import arcprof, run
 from support.firmware_checks import lost_calls
-from support.report_text import call_graph, flat_profile, flat_rows
+from support.report_text import call_graph, flat_rows
 
 NUTTX_RAM_PER_TEXT_BYTE = 1.36
 STATIC_RAM_BUDGET = 160
@@ -90,7 +90,7 @@ class RealRun:
     calls: dict[str, int]
     lost_calls: int
     drained: bool
-    shares: dict[str, float]  # the program's functions, the largest first
+    shares: dict[str, float]  # of all samples, the profiler's included; the largest first
     instructions_per_call: float
 
     @property
@@ -115,10 +115,9 @@ def run_interpreter(firmware: Firmware, way_out: WayOut, buffer_size: int) -> Re
     calls = {name: (entry.calls or 0) + entry.recursive_calls
              for name, entry in call_graph(result.stdout).items()
              if entry.calls and not name.startswith("<")}
-    rows = flat_rows(result.stdout)
+    rows = flat_rows(arcprof("-bzp", firmware.elf, outcome.profile).stdout)
     shares = {row.name: row.percent for row in rows}
-    hook = flat_profile(arcprof("-bzp", firmware.elf, outcome.profile).stdout)["<profiler>"]
-    hook_seconds = hook.percent / 100 * sampled_seconds(result.stderr)
+    hook_seconds = shares.pop("<profiler>") / 100 * sampled_seconds(result.stderr)
     total_calls = sum(map(int, re.findall(r"(?m)^arc .* count=(\d+)",
                                           arcprof("dump", outcome.profile).stdout)))
     drained = Path("arcprof.drained").exists() or "@arcprof a" in Path("console.log").read_text()
