@@ -17,7 +17,7 @@ static const char *start_function(const struct resolved_profile *profile,
         return NULL;
     const struct module *module = resolved_module(profile, thread->start_module);
     uint32_t symbol = module_symbol_at(module, thread->start);
-    if (symbol == GMON_NONE)
+    if (symbol == GMON_NONE || module->symbols[symbol].kind == SYMBOL_UNNAMED)
         return NULL;
     return resolved_readable_name(profile, thread->start_module, module->symbols[symbol].name,
                                   thread->start);

@@ -65,9 +65,9 @@ def test_the_times_of_the_summary_are_those_of_the_selected_threads() -> None:
 def test_a_thread_in_step_with_the_tick_gets_no_precision() -> None:
     write_run(MODULES, Thread({"main": 10000}),
               Thread({"worker": 200}, start="worker", in_step_samples=200))
-    for options in ([], ["--thread=worker"]):
+    for option in ("-p", "--thread=worker"):
         assert re.search(r"thread 2 \(worker\) may be far off: .* in step with the kernel's tick.*"
-                         r"kernel\.perf_event_paranoid", summary(*options))
+                         r"kernel\.perf_event_paranoid", summary(option))
     assert "no precision" in summary("--thread=worker")
     assert "within" not in summary("--thread=worker")
     assert "within 2.9 points" in summary()  # 1.0 by chance, and 2.0 that the thread may be off
@@ -141,11 +141,12 @@ def test_a_filter_may_name_a_group() -> None:
     ("-pparse_lien", "did you mean 'parse_line' or 'parse_file'?"),
     ("-qWorker", "did you mean 'worker'?"), ("-fparse", "did you mean 'parse_"),
     ("-nscan", "did you mean 'lexer::scan'?"), ("-Fzzz", "'-p -z' lists the functions"),
+    ("-pz", "other options go before"),
     ("-qmain/wroker", "did you mean 'worker'?"), ("-Cmian", "did you mean 'main'?")])
 def test_an_including_filter_that_matches_nothing_is_an_error(option: str, advice: str) -> None:
     write_two_processes()
-    for grouping in ([], ["--by=process"]):
-        result = arcprof(option, *grouping, status=1)
+    for grouping in ("-b", "--by=process"):
+        result = arcprof(option, grouping, status=1)
         assert result.stdout == "" and "matches no function" in result.stderr
         assert advice in result.stderr
 

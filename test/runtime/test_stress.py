@@ -104,7 +104,7 @@ def test_killed_at_random_moments() -> None:
             process.kill()
         finished = sum(struct.unpack("=QQ", progress.read_bytes()))
         live = Path(f"gmon.out.{process.pid}.live")
-        counted = call_counts(arcprof("-bpz", "busy", live).stdout).get("step", 0)
+        counted = call_counts(arcprof("-bzp", "busy", live).stdout).get("step", 0)
         assert finished <= counted <= finished + 2
         live.resolve().unlink()
         live.unlink(missing_ok=True)

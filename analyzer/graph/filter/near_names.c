@@ -46,7 +46,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 
 static size_t misspelling_distance(const struct search *search, const char *name, size_t length)
 {
-    size_t allowed = MAX(search->wanted_length / 3, 1);
+    size_t allowed = (search->wanted_length + 1) / 3;
     if (MAX(length, search->wanted_length) > LONGEST_COMPARED ||
         MAX(length, search->wanted_length) - MIN(length, search->wanted_length) > allowed)
         return UNLIKE;
@@ -113,8 +113,12 @@ bool fail_with_near_names(const struct resolved_profile *profile,
         if (path)
             consider(&search, base_name(path), strlen(base_name(path)));
     }
-    g_autoptr(GString) advice =
-        g_string_new(search.count > 0 ? "did you mean " : "'-p -z' lists the functions");
+    /* In "-pz" the z is a symspec, though it looks like an option. */
+    const char *otherwise =
+        search.wanted_length == 1
+            ? "a symspec is attached to its option, so other options go before that"
+            : "'-p -z' lists the functions";
+    g_autoptr(GString) advice = g_string_new(search.count > 0 ? "did you mean " : otherwise);
     for (size_t i = 0; i < search.count; i++) {
         const char *separator = i == 0 ? "" : i + 1 < search.count ? ", " : " or ";
         g_string_append_printf(advice, "%s'%.*s'", separator, (int)search.best[i].length,
