@@ -1,10 +1,10 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c symbols/*.c resolve/*.c graph/*.c report/*.c record/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c symbols/*.c resolve/*.c graph/*.c report/*.c plan/*.c record/*.c)
 add_library(arcprof_analyzer STATIC ${library_sources})
 arcprof_host_defaults(arcprof_analyzer)
 target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
-target_include_directories(arcprof_analyzer SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR})
+target_include_directories(arcprof_analyzer SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
 target_link_libraries(arcprof_analyzer
-  PUBLIC arcprof_gmon PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
+  PUBLIC arcprof_gmon PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${ZYDIS_LIBRARY} ${CMAKE_DL_LIBS})
 add_subdirectory(report/page)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
@@ -20,4 +20,5 @@ if(PROJECT_IS_TOP_LEVEL)
   file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 endif()
 target_compile_definitions(arcprof_analyzer PRIVATE
-  ARCPROF_LIBRARY_FROM_PROGRAM="${library_folder}/libarcprof.so.${PROJECT_VERSION_MAJOR}")
+  ARCPROF_LIBRARY_FROM_PROGRAM="${library_folder}/libarcprof.so.${PROJECT_VERSION_MAJOR}"
+  ARCPROF_CALLS_LIBRARY_FROM_PROGRAM="${library_folder}/arcprof/libarcprof-calls.so")

@@ -6,14 +6,21 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c classic/*.c linux/*/*.c arch/x86_ve
 # that has no entry there lies between code that has.
 list(PREPEND sources arch/system_call.S arch/x86_64.S arch/i386.S arch/aarch64.S arch/arm.S
      arch/riscv64.S)
-list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$|/linux/shared/")
+list(FILTER sources EXCLUDE REGEX "/core/bins\\.c$|/linux/shared/|/linux/patch/")
 file(GLOB shared_only_sources CONFIGURE_DEPENDS linux/shared/*.c)
+
+file(GLOB patch_sources CONFIGURE_DEPENDS linux/patch/*.c arch/*_patch.S)
 
 arcprof_drop_instrumentation()
 
 add_library(arcprof_objects OBJECT ${sources})
 add_library(arcprof_shared_only_objects OBJECT ${shared_only_sources})
-foreach(objects arcprof_objects arcprof_shared_only_objects)
+set(object_libraries arcprof_objects arcprof_shared_only_objects)
+if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
+  add_library(arcprof_patch_objects OBJECT ${patch_sources})
+  list(APPEND object_libraries arcprof_patch_objects)
+endif()
+foreach(objects ${object_libraries})
   arcprof_target_defaults(${objects})
   set_target_properties(${objects} PROPERTIES
                         POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
@@ -58,3 +65,13 @@ arcprof_add_runtime(arcprof_shared SHARED arcprof_objects arcprof_shared_only_ob
 set_target_properties(arcprof_shared PROPERTIES
                       VERSION ${arcprof_VERSION} SOVERSION ${arcprof_VERSION_MAJOR})
 target_link_options(arcprof_shared PRIVATE LINKER:-z,nodelete,-z,now)
+
+# What `arcprof record --calls` preloads: the shared library with the part that changes code. It has
+# the same soname, so that a program which links with -larcprof gets no second copy.
+if(TARGET arcprof_patch_objects)
+  arcprof_add_runtime(arcprof_calls MODULE arcprof_patch_objects arcprof_objects
+                      arcprof_shared_only_objects)
+  set_target_properties(arcprof_calls PROPERTIES OUTPUT_NAME arcprof-calls)
+  target_link_options(arcprof_calls PRIVATE -nostartfiles LINKER:-z,nodelete,-z,now,-z,initfirst
+                      LINKER:-soname,libarcprof.so.${arcprof_VERSION_MAJOR})
+endif()

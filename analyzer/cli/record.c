@@ -13,11 +13,40 @@ enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
 struct record_request {
     const char *output; /* NULL if not given */
+    bool counts_calls;
+    struct call_choice calls;
 };
+
+static bool set_calls(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct record_request *request = target;
+    request->counts_calls = true;
+    if (!setting->argument)
+        return true;
+    if (strcmp(setting->argument, "all") == 0)
+        return request->calls.all = true;
+    g_autofree char *earlier = request->calls.names ? g_strjoinv(",", request->calls.names) : NULL;
+    g_autofree char *list = g_strjoin(",", setting->argument, earlier, NULL);
+    g_strfreev(request->calls.names);
+    request->calls.names = g_strsplit(list, ",", 0);
+    return (*setting->argument &&
+            !g_strv_contains((const char *const *)request->calls.names, "")) ||
+           gmon_fail(error, GMON_ERROR_USAGE, "%s=%s: give 'all', or names such as libz,libfoo",
+                     setting->name, setting->argument);
+}
+
+static void clear_request(void *target)
+{
+    g_strfreev(((struct record_request *)target)->calls.names);
+}
 
 static const struct cli_option options[] = {
     {'o', "output", "FILE", "write FILE instead of gmon.out",
      CLI_FIELD(struct record_request, output)},
+    {0, "calls", "[LIBRARY,...]",
+     "count calls exactly, with no rebuild: in programs, in their own libraries, and in the "
+     "system's libraries named here, or 'all'",
+     .set = set_calls},
     {0},
 };
 
@@ -82,9 +111,9 @@ static int exit_status(const struct record_job *job, GError *error)
 }
 
 /* Returns twice: in the recorder process, and then in the relay. */
-static int run(char **command, const char *output)
+static int run(char **command, const char *output, const struct call_choice *calls)
 {
-    struct recording recording = {0};
+    struct recording recording = {.calls = calls};
     g_autoptr(GPtrArray) notices = gmon_notices_new();
     GError *error = NULL;
     if (record_prepare(&recording, command, output, notices, &error)) {
@@ -104,19 +133,21 @@ static int run_record(void *target, const struct cli_call *call)
     const struct record_request *request = target;
     if (call->operand_count == 0)
         return cli_bad_usage("record", "record needs a command to run");
-    return run(call->operands, request->output ? request->output : default_output());
+    return run(call->operands, request->output ? request->output : default_output(),
+               request->counts_calls ? &request->calls : NULL);
 }
 
 const struct cli_command command_record = {
     .name = "record",
     .introduction =
-        "Usage: arcprof record [-o FILE] [--] COMMAND [ARGUMENT...]\n"
+        "Usage: arcprof record [--calls] [-o FILE] [--] COMMAND [ARGUMENT...]\n"
         "Run COMMAND and write one profile of it and of every process that it starts.\n"
-        "Any dynamically linked program gives samples with stacks; one built with -pg\n"
-        "also gives call counts. Signals go to COMMAND, and its exit status is returned.\n",
+        "Any dynamically linked program gives samples with stacks, and call counts with\n"
+        "--calls or -pg. Signals go to COMMAND, and its exit status is returned.\n",
     .closing = "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n",
     .sections = (const struct cli_section[]){{"Options:", options, 0}, {0}},
     .runs_program = true,
     .request_size = sizeof(struct record_request),
     .run = run_record,
+    .clear = clear_request,
 };

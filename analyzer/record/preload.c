@@ -2,14 +2,16 @@
 
 #include <unistd.h>
 
-char *record_find_runtime(GError **error)
+char *record_find_runtime(bool counts_calls, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *beside = g_canonicalize_filename("libarcprof.so", folder);
-    g_autofree char *installed = g_canonicalize_filename(ARCPROF_LIBRARY_FROM_PROGRAM, folder);
+    g_autofree char *beside =
+        g_canonicalize_filename(counts_calls ? "libarcprof-calls.so" : "libarcprof.so", folder);
+    g_autofree char *installed = g_canonicalize_filename(
+        counts_calls ? ARCPROF_CALLS_LIBRARY_FROM_PROGRAM : ARCPROF_LIBRARY_FROM_PROGRAM, folder);
     if (access(beside, R_OK) == 0)
         return g_steal_pointer(&beside);
     if (access(installed, R_OK) == 0)

@@ -15,8 +15,8 @@
  * It leaves a symbolic link in the folder. */
 #define RECORD_SPARE_PLACE "/dev/shm"
 
-/* The path of libarcprof.so, which the caller frees. */
-char *record_find_runtime(GError **error);
+/* The path of libarcprof.so, or of the one that also changes code. The caller frees it. */
+char *record_find_runtime(bool counts_calls, GError **error);
 
 /* Returns a copy of our environment in which every process loads `runtime` and writes its profile
  * into `folder`. The caller frees it with g_strfreev(). */

@@ -18,7 +18,7 @@ bool record_prepare(struct recording *recording, char **command, const char *out
         bool exists = strchr(name, '/') && access(name, F_OK) == 0;
         return record_job_fail_exec(&recording->job, name, exists ? EACCES : ENOENT, error);
     }
-    recording->runtime = record_find_runtime(error);
+    recording->runtime = record_find_runtime(recording->calls != NULL, error);
     if (!recording->runtime || !record_output_init(&recording->output, output, error))
         return false;
     enum arcprof_mark obstacle = record_obstacle_of_file(recording->program);
@@ -29,6 +29,7 @@ bool record_prepare(struct recording *recording, char **command, const char *out
 
 void record_clear(struct recording *recording)
 {
+    g_clear_pointer(&recording->call_service, call_service_free);
     record_monitor_clear(&recording->monitor);
     record_folder_clear(&recording->folder);
     g_free(recording->program);
@@ -41,10 +42,17 @@ bool record_start(struct recording *recording, GError **error)
     struct record_folder *folder = &recording->folder;
     if (!record_folder_init(folder, recording->runtime, recording->output.path, error))
         return false;
+    if (recording->calls && !(recording->call_service = call_service_new(
+                                  folder->profiles, *recording->calls, folder->runtime, error)))
+        return false;
     g_auto(GStrv) environment = record_environment(folder->runtime, folder->profiles);
     recording->start_ns = (uint64_t)g_get_real_time() * 1000;
     record_monitor_init(&recording->monitor, recording->program, folder->runtime, folder->profiles);
-    return record_job_start(&recording->job, recording->command, environment, error);
+    if (!record_job_start(&recording->job, recording->command, environment, error))
+        return false;
+    if (recording->call_service)
+        call_service_start(recording->call_service);
+    return true;
 }
 
 bool record_wait(struct recording *recording)
@@ -63,8 +71,10 @@ static struct gmon_profile *make_profile(struct recording *recording, GPtrArray 
     struct record_monitor *monitor = &recording->monitor;
     gint64 elapsed_us = g_get_monotonic_time() - monitor->start_us;
     uint64_t total_ns = record_monitor_finish(monitor);
-    struct gmon_profile *sum =
-        record_sum(&recording->folder, monitor->processes, total_ns, notices);
+    if (recording->call_service)
+        call_service_stop(recording->call_service);
+    struct gmon_profile *sum = record_sum(&recording->folder, recording->call_service,
+                                          monitor->processes, total_ns, notices);
     /* The sum of the processes' elapsed times means nothing, since they ran side by side. */
     sum->run.start_ns = recording->start_ns;
     sum->run.elapsed_ns = (uint64_t)elapsed_us * 1000;

@@ -5,12 +5,15 @@
 #ifndef ANALYZER_RECORD_RECORDING_H
 #define ANALYZER_RECORD_RECORDING_H
 
+#include "analyzer/record/calls/service.h"
 #include "analyzer/record/folder.h"
 #include "analyzer/record/job.h"
 #include "analyzer/record/output.h"
 
-/* Start with all fields zero. */
+/* Start with all fields zero, but for `calls`. */
 struct recording {
+    const struct call_choice *calls; /* borrowed; NULL unless calls are counted by changing code */
+    struct call_service *call_service;
     char **command; /* borrowed */
     char *program;  /* the file that command[0] names */
     char *runtime;  /* the path of libarcprof.so */

@@ -1,5 +1,7 @@
 #include "analyzer/record/sum.h"
 
+#include "analyzer/record/calls/arcs.h"
+#include "analyzer/record/calls/doubts.h"
 #include "analyzer/record/unsampled.h"
 #include "gmon/combine/merge.h"
 #include "gmon/read/read.h"
@@ -13,7 +15,12 @@ struct summation {
     GHashTable *word_sizes; /* by a program's path, since one command may run programs of both */
     GArray *pauses;         /* struct record_pause */
     GPtrArray *notices;
+    struct call_service *calls;
+    uint64_t arc_count; /* of the runs so far */
 };
+
+/* Past this many arcs, as in a large build, the calls of further runs are pooled by program. */
+enum { MOST_ARCS_BY_THREAD = 2000000 };
 
 /* Returns NULL if there is no such file, or it cannot be read. */
 static struct gmon_profile *read_profile(struct summation *summation, const char *path,
@@ -93,8 +100,14 @@ static void add_run(struct summation *summation, const struct record_run_files *
     g_autoptr(GError) error = NULL;
     if (!run)
         return;
-    if (gmon_merge_add(summation->merge, run, 1, files->live ? files->live : files->finished,
-                       &error)) {
+    const char *path = files->live ? files->live : files->finished;
+    const struct run_counters *counters =
+        summation->calls ? call_service_run(summation->calls, path) : NULL;
+    if (counters)
+        record_add_counted_arcs(run, counters, &summation->calls->modules,
+                                summation->arc_count > MOST_ARCS_BY_THREAD);
+    summation->arc_count += run->arcs->len;
+    if (gmon_merge_add(summation->merge, run, 1, path, &error)) {
         note_program(summation, run);
     } else {
         gmon_notice(summation->notices, "%s", error->message);
@@ -162,21 +175,23 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum,
     return added ? g_steal_pointer(&reordered) : NULL;
 }
 
-struct gmon_profile *record_sum(struct record_folder *folder, const GPtrArray *processes,
-                                uint64_t total_ns, GPtrArray *notices)
+struct gmon_profile *record_sum(struct record_folder *folder, struct call_service *calls,
+                                const GPtrArray *processes, uint64_t total_ns, GPtrArray *notices)
 {
     g_autoptr(GArray) runs = record_folder_list(folder);
     g_autoptr(GHashTable) word_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(struct record_pause));
     g_array_set_clear_func(pauses, clear_pause);
-    struct summation summation = {folder, gmon_merge_new(merge_options), word_sizes, pauses,
-                                  notices};
+    struct summation summation = {
+        folder, gmon_merge_new(merge_options), word_sizes, pauses, notices, calls, 0};
     for (guint i = 0; i < runs->len; i++)
         add_run(&summation, &g_array_index(runs, struct record_run_files, i));
     g_autoptr(GmonProfile) sum = gmon_merge_finish(summation.merge, notices);
     if (sum->target.word_size == 0) /* No process loaded the runtime. */
         sum->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
     sum->run.recorded = true;
+    if (calls)
+        record_mark_doubts(sum, calls, notices);
     name_original_runtime(sum, folder);
     record_add_unsampled(sum, processes, pauses, total_ns);
 

@@ -131,6 +131,7 @@ static void put_arc(FILE *out, const struct gmon_arc *arc)
     put_address(out, "callee", arc->callee_module, arc->callee);
     fprintf(out, " count=%" PRIu64, arc->count);
     put_index(out, "thread", arc->thread);
+    fputs(arc->may_be_incomplete ? " incomplete" : "", out);
     fputc('\n', out);
 }
 

@@ -14,7 +14,8 @@ static size_t least_entry_size(const struct gmon_table *table)
 
 static void read_entries(struct gmon_decoder *decoder, const struct gmon_table *table)
 {
-    const struct gmon_thread_id *owner = gmon_decoder_thread(decoder, table->head.owner);
+    const struct gmon_thread_id *owner =
+        gmon_profile_thread_id(decoder->profile, table->head.owner);
     uint32_t space = owner ? owner->space : 0;
     size_t word = table->head.address_size, modules = 2 * word + table->head.count_size;
     for (size_t i = 0; i < table->count; i++) {
@@ -23,6 +24,7 @@ static void read_entries(struct gmon_decoder *decoder, const struct gmon_table *
             continue;
         arc.caller = gmon_table_field(table, i, 0, word);
         arc.count = gmon_table_field(table, i, 2 * word, table->head.count_size);
+        arc.may_be_incomplete = table->head.block.flags & ARCPROF_ARCS_INCOMPLETE;
         arc.thread = owner ? owner->thread : GMON_NONE;
         if (table->resolved) {
             arc.caller_module =
@@ -49,16 +51,24 @@ static bool read_arcs(struct gmon_decoder *decoder, const struct gmon_block *blo
     return true;
 }
 
-/* Writes a table for each stretch of arcs of one thread, so that the arcs keep their order. */
+/* Writes a table for each stretch of arcs of one thread and kind, so that the arcs keep their
+ * order. */
 static void write_arcs(const struct gmon_encoder *encoder, const struct gmon_profile *profile)
 {
     for (guint i = 0, end = 0; i < profile->arcs->len;) {
         uint32_t thread = GMON_ARC(profile, i)->thread;
+        bool may_be_incomplete = GMON_ARC(profile, i)->may_be_incomplete;
         while (end < profile->arcs->len && end - i < GMON_MAX_ENTRIES &&
-               GMON_ARC(profile, end)->thread == thread)
+               GMON_ARC(profile, end)->thread == thread &&
+               GMON_ARC(profile, end)->may_be_incomplete == may_be_incomplete)
             end++;
-        gmon_encode_table_head(encoder, RESOLVED_ENTRY_SIZE, end - i, gmon_encode_thread_id(thread),
-                               0);
+        gmon_encode_flagged_table_head(
+            encoder,
+            (struct arcprof_table_block){.block.flags =
+                                             may_be_incomplete ? ARCPROF_ARCS_INCOMPLETE : 0,
+                                         .entry_size = RESOLVED_ENTRY_SIZE,
+                                         .owner = gmon_encode_thread_id(thread)},
+            end - i);
         for (; i < end; i++) {
             const struct gmon_arc *arc = GMON_ARC(profile, i);
             arcprof_stream_uint(encoder->writer, arc->caller, 8);
@@ -101,6 +111,7 @@ static void merge_arcs(struct gmon_merger *merger, struct gmon_addend *addend)
         /* Runs of one program tend to list their arcs in one order, so try the next row first. */
         if (row >= sum->arcs->len || !is_same_arc(sum, row, &arc))
             row = find_or_add_arc(merger, &arc);
+        GMON_ARC(sum, row)->may_be_incomplete |= arc.may_be_incomplete;
         gmon_totals_add(&merger->arcs, row, addend, arc.count);
     }
 }

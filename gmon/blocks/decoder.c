@@ -5,6 +5,7 @@
 struct gmon_decoder gmon_decoder_make(struct gmon_catalog *catalog,
                                       const struct gmon_cursor *cursor, unsigned version)
 {
+    g_array_set_size(catalog->profile->thread_ids, 0);
     return (struct gmon_decoder){
         .catalog = catalog,
         .profile = catalog->profile,
@@ -13,7 +14,6 @@ struct gmon_decoder gmon_decoder_make(struct gmon_catalog *catalog,
         .modules = g_array_new(false, false, sizeof(uint32_t)),
         .mappings = g_array_new(false, false, sizeof(struct gmon_mapping)),
         .programs = g_hash_table_new(NULL, NULL),
-        .thread_ids = g_array_new(false, false, sizeof(struct gmon_thread_id)),
         .frame_tables = g_array_new(false, false, sizeof(struct gmon_table)),
         .strings = g_ptr_array_new(),
     };
@@ -24,7 +24,6 @@ void gmon_decoder_clear(struct gmon_decoder *decoder)
     g_array_unref(decoder->modules);
     g_array_unref(decoder->mappings);
     g_hash_table_unref(decoder->programs);
-    g_array_unref(decoder->thread_ids);
     g_array_unref(decoder->frame_tables);
     g_ptr_array_unref(decoder->strings);
 }
@@ -109,22 +108,9 @@ uint32_t gmon_decoder_resolve(struct gmon_decoder *decoder, uint32_t space, uint
     return mapping->module;
 }
 
-static int compare_thread_ids(const void *left, const void *right)
-{
-    const struct gmon_thread_id *a = left, *b = right;
-    return COMPARE(a->id, b->id);
-}
-
 void gmon_decoder_sort_thread_ids(struct gmon_decoder *decoder)
 {
-    g_array_sort(decoder->thread_ids, compare_thread_ids);
-}
-
-const struct gmon_thread_id *gmon_decoder_thread(const struct gmon_decoder *decoder, uint32_t id)
-{
-    const GArray *ids = decoder->thread_ids;
-    struct gmon_thread_id key = {.id = id};
-    return ids->len ? bsearch(&key, ids->data, ids->len, sizeof key, compare_thread_ids) : NULL;
+    g_array_sort(decoder->profile->thread_ids, gmon_thread_ids_compare);
 }
 
 bool gmon_table_open(struct gmon_table *table, const struct gmon_decoder *decoder,

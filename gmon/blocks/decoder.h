@@ -18,11 +18,6 @@ struct gmon_mapping {
     uint32_t space, module;
 };
 
-/* The id and space of a THREAD block, and the profile's thread for it. */
-struct gmon_thread_id {
-    uint32_t id, space, thread;
-};
-
 /* The arrays start empty, and the readers of the blocks that their comments name fill them. */
 struct gmon_decoder {
     struct gmon_catalog *catalog;
@@ -32,7 +27,6 @@ struct gmon_decoder {
     GArray *modules;      /* uint32_t: the profile's module for each MODULE block */
     GArray *mappings;     /* struct gmon_mapping for the MODULE blocks, by space and start */
     GHashTable *programs; /* from a space to the profile's module for its executable MODULE */
-    GArray *thread_ids;   /* struct gmon_thread_id for the THREAD blocks, by id */
     GArray *frame_tables; /* struct gmon_table for the FRAMES blocks */
     GPtrArray *strings;   /* the profile's copy of each string of the STRINGS blocks */
     const struct gmon_mapping *last_mapping; /* that held an address; it is tried first */
@@ -70,9 +64,6 @@ static inline uint32_t gmon_decoder_module(const struct gmon_decoder *decoder, u
         return g_array_index(decoder->modules, uint32_t, field);
     return field == GMON_MODULE_MARK ? GMON_MODULE_MARK : GMON_MODULE_UNKNOWN;
 }
-
-/* NULL if no THREAD block has this id. */
-const struct gmon_thread_id *gmon_decoder_thread(const struct gmon_decoder *decoder, uint32_t id);
 
 /* A block of entries. */
 struct gmon_table {

@@ -41,15 +41,20 @@ void gmon_encode_head(const struct gmon_encoder *encoder, struct arcprof_block *
     arcprof_stream_bytes(encoder->writer, head, type->head->size);
 }
 
+void gmon_encode_flagged_table_head(const struct gmon_encoder *encoder,
+                                    struct arcprof_table_block head, size_t count)
+{
+    head.address_size = head.count_size = 8;
+    gmon_encode_head(encoder, &head.block, count * head.entry_size);
+}
+
 void gmon_encode_table_head(const struct gmon_encoder *encoder, uint8_t entry_size, size_t count,
                             uint32_t owner, uint32_t first)
 {
-    struct arcprof_table_block head = {.address_size = 8,
-                                       .count_size = 8,
-                                       .entry_size = entry_size,
-                                       .owner = owner,
-                                       .first = first};
-    gmon_encode_head(encoder, &head.block, count * entry_size);
+    gmon_encode_flagged_table_head(
+        encoder,
+        (struct arcprof_table_block){.entry_size = entry_size, .owner = owner, .first = first},
+        count);
 }
 
 void gmon_encode_pair(const struct gmon_encoder *encoder, uint64_t key, uint64_t count)

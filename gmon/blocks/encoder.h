@@ -36,6 +36,10 @@ void gmon_encode_head(const struct gmon_encoder *encoder, struct arcprof_block *
 void gmon_encode_table_head(const struct gmon_encoder *encoder, uint8_t entry_size, size_t count,
                             uint32_t owner, uint32_t first);
 
+/* The same, from a head in which the caller has set those fields and the flags. */
+void gmon_encode_flagged_table_head(const struct gmon_encoder *encoder,
+                                    struct arcprof_table_block head, size_t count);
+
 /* Writes two integers of 8 bytes. */
 void gmon_encode_pair(const struct gmon_encoder *encoder, uint64_t key, uint64_t count);
 

@@ -90,7 +90,8 @@ static void read_entries(struct gmon_decoder *decoder, struct frame_tree *tree, 
 static void read_frame_tree(struct gmon_decoder *decoder, const struct gmon_table *tables,
                             size_t count)
 {
-    const struct gmon_thread_id *owner = gmon_decoder_thread(decoder, tables->head.owner);
+    const struct gmon_thread_id *owner =
+        gmon_profile_thread_id(decoder->profile, tables->head.owner);
     if (!owner) /* A running program started the thread after we had listed the threads. */
         return;
     g_autofree size_t *first_entries = g_new0(size_t, count + 1);

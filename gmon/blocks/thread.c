@@ -70,7 +70,7 @@ static bool read_thread(struct gmon_decoder *decoder, const struct gmon_block *b
     resolve_thread(decoder, &head, &thread);
     struct gmon_thread_id id = {head.id, head.space,
                                 gmon_catalog_thread(decoder->catalog, &thread)};
-    g_array_append_val(decoder->thread_ids, id);
+    g_array_append_val(decoder->profile->thread_ids, id);
     return true;
 }
 

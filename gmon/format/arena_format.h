@@ -63,6 +63,9 @@ enum arcprof_block_flag {
     /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
      * not sampled; calls were still counted. */
     ARCPROF_THREAD_SANDBOXED = 4,
+    /* The callees of these arcs may have had calls that were not counted, or not for their callers.
+     */
+    ARCPROF_ARCS_INCOMPLETE = 2,
 };
 
 struct arcprof_block {

@@ -1,5 +1,7 @@
 #include "gmon/model/profile.h"
 
+#include "gmon/base/compare.h"
+
 static void clear_module(void *element)
 {
     struct gmon_module *module = element;
@@ -24,6 +26,7 @@ struct gmon_profile *gmon_profile_new(void)
     profile->histograms = g_array_new(false, false, sizeof(struct gmon_histogram));
     g_array_set_clear_func(profile->histograms, clear_histogram);
     profile->basic_blocks = g_array_new(false, false, sizeof(struct gmon_basic_block));
+    profile->thread_ids = g_array_new(false, false, sizeof(struct gmon_thread_id));
     gmon_names_init(&profile->names);
     return profile;
 }
@@ -38,14 +41,16 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_array_unref(profile->frames);
     g_array_unref(profile->histograms);
     g_array_unref(profile->basic_blocks);
+    g_array_unref(profile->thread_ids);
     gmon_names_clear(&profile->names);
     g_free(profile);
 }
 
 void gmon_profile_reset(struct gmon_profile *profile)
 {
-    GArray *arrays[] = {profile->modules, profile->threads,    profile->arcs,
-                        profile->frames,  profile->histograms, profile->basic_blocks};
+    GArray *arrays[] = {profile->modules,   profile->threads,    profile->arcs,
+                        profile->frames,    profile->histograms, profile->basic_blocks,
+                        profile->thread_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_set_size(arrays[i], 0);
     g_array_set_size(profile->modules, 1);
@@ -54,6 +59,20 @@ void gmon_profile_reset(struct gmon_profile *profile)
     profile->source = (struct gmon_source){0};
     profile->run = (struct gmon_run){0};
     profile->partial = false;
+}
+
+int gmon_thread_ids_compare(const void *left, const void *right)
+{
+    const struct gmon_thread_id *a = left, *b = right;
+    return COMPARE(a->id, b->id);
+}
+
+const struct gmon_thread_id *gmon_profile_thread_id(const struct gmon_profile *profile, uint32_t id)
+{
+    const GArray *ids = profile->thread_ids;
+    struct gmon_thread_id key = {.id = id};
+    return ids->len ? bsearch(&key, ids->data, ids->len, sizeof key, gmon_thread_ids_compare)
+                    : NULL;
 }
 
 char *gmon_build_id_text(const uint8_t *bytes, size_t size)

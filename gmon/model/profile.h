@@ -46,7 +46,8 @@ struct gmon_thread {
 struct gmon_arc {
     uint64_t caller, callee, count;
     uint32_t caller_module, callee_module;
-    uint32_t thread; /* GMON_NONE if not recorded */
+    uint32_t thread;        /* GMON_NONE if not recorded */
+    bool may_be_incomplete; /* see ARCPROF_ARCS_INCOMPLETE */
 };
 
 /* A node of the tree of sampled stacks. Its address is inside the sampled or calling
@@ -80,6 +81,11 @@ struct gmon_basic_block {
     uint64_t address, count;
 };
 
+/* The id and space of a THREAD block, and the profile's thread for it. */
+struct gmon_thread_id {
+    uint32_t id, space, thread;
+};
+
 /* What is known of the runs themselves; 0 where nothing is. */
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
@@ -106,6 +112,9 @@ struct gmon_profile {
     GArray *histograms;   /* struct gmon_histogram, in the order first seen */
     GArray *basic_blocks; /* struct gmon_basic_block; an address may appear more than once */
     struct gmon_names names;
+    /* struct gmon_thread_id for the THREAD blocks of the arena or stream that was read last, by id.
+     */
+    GArray *thread_ids;
 };
 
 /* An empty profile, with a nameless executable. */
@@ -139,6 +148,11 @@ static inline uint64_t gmon_saturating_multiply(uint64_t a, uint64_t b)
 
 /* Returns a build id as a new string of lower-case hex digits, or NULL if `size` is 0. */
 char *gmon_build_id_text(const uint8_t *bytes, size_t size);
+
+/* Returns NULL if no THREAD block had this id. */
+const struct gmon_thread_id *gmon_profile_thread_id(const struct gmon_profile *profile,
+                                                    uint32_t id);
+int gmon_thread_ids_compare(const void *left, const void *right);
 
 /* True if names are stored for any module. */
 bool gmon_profile_has_names(const struct gmon_profile *profile);

@@ -2,19 +2,11 @@
  * GCC calls them with the function's arguments live, so only r11 and the flags may change. */
 #if defined __x86_64__ && defined __linux__
 
-#include "runtime/linux/hook.h"
+#include "runtime/arch/x86_64_macros.S"
 
 #include <cet.h>
 
-#define CALLER (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLER)
-#define CALLEE (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_CALLEE)
-#define COUNT (ARCPROF_TABLE_SLOTS + ARCPROF_SLOT_COUNT)
-
 #define POP_R10 0x5a41
-
-#define NARROW_VECTORS 0x02 /* XSAVE's component for xmm0-15 */
-#define XSAVE_HEADER 512
-#define XSAVE_SIZE 1664
 
 /* Counts an arc that sits in its first slot, in one cache line of code. The callee is our return
  * address; `caller` is where that is once rax has been pushed. */
@@ -79,7 +71,7 @@
     .set _mcount, mcount
 
 /* Saves every argument register around mcount_internal(). The caller is in rax, whose own value is
- * on the stack. XSAVE needs much stack, so it is used only if a wide register is in use. */
+ * on the stack. */
     .type arcprof_miss, @function
 arcprof_miss:
     .cfi_startproc
@@ -101,40 +93,8 @@ arcprof_miss:
     cmpw $POP_R10, (%rsi)
     cmove 32(%rbp), %rdi
 1:
-    push %rdi
-    push %rsi
-    call arcprof_wide_vectors_in_use
-    pop %rsi
-    pop %rdi
-    test %al, %al
-    jnz .Lwide
+    call_keeping_vectors *mcount_internal@GOTPCREL(%rip)
 
-    sub $16 * 16, %rsp
-    and $-16, %rsp
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movaps %xmm\n, 16 * \n(%rsp)
-    .endr
-    call *mcount_internal@GOTPCREL(%rip)
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movaps 16 * \n(%rsp), %xmm\n
-    .endr
-    jmp .Lreturn
-
-.Lwide:
-    sub $XSAVE_SIZE, %rsp
-    and $-64, %rsp
-    xor %edx, %edx
-    .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
-    mov %rdx, XSAVE_HEADER + \offset(%rsp)
-    .endr
-    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
-    xsave (%rsp)
-    call *mcount_internal@GOTPCREL(%rip)
-    xor %edx, %edx
-    mov $NARROW_VECTORS | ARCPROF_WIDE_VECTORS, %eax
-    xrstor (%rsp)
-
-.Lreturn:
     lea -7 * 8(%rbp), %rsp
     .irp register, r10, r9, r8, rcx, rdx, rsi, rdi
     pop %\register

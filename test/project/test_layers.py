@@ -19,10 +19,11 @@ MAY_INCLUDE = {
 # A folder includes only from itself and from the folders before it.
 FOLDER_ORDER = {
     "gmon": "format base model blocks read write combine gcda",
-    "runtime/linux": "os unwind store sample process interpose shared",
-    "analyzer": "base symbols resolve graph report record cli",
+    "runtime/linux": "os unwind store sample process interpose shared patch",
+    "analyzer": "base symbols resolve graph report plan record cli",
     "analyzer/symbols": "object code elf coff text table dwarf image program",
     "analyzer/graph": "select filter phases views",
+    "analyzer/plan": "machine x86_64 aarch64 code",
 }
 
 

@@ -42,8 +42,13 @@ static void add_thread(struct gmon_profile *profile, GRand *rand, uint32_t kind)
                                    .parent = i < 3 ? GMON_NONE : first + below(rand, i),
                                    .thread = index};
         g_array_append_val(profile->frames, frame);
-        struct gmon_arc arc = {0x1000 + below(rand, 3), 0x2000 + below(rand, 3), g_rand_int(rand),
-                               below(rand, modules),    below(rand, modules),    index};
+        struct gmon_arc arc = {0x1000 + below(rand, 3),
+                               0x2000 + below(rand, 3),
+                               g_rand_int(rand),
+                               below(rand, modules),
+                               below(rand, modules),
+                               index,
+                               false};
         g_array_append_val(profile->arcs, arc);
     }
 }

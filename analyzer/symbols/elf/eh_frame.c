@@ -116,7 +116,7 @@ static void keep_functions(GArray *ranges, const struct elf_file *file, const st
     g_array_set_size(ranges, count);
 }
 
-GArray *eh_frame_functions(const struct elf_file *file, const struct object *object)
+GArray *eh_frame_entries(const struct elf_file *file, struct gmon_target target)
 {
     GArray *ranges = g_array_new(false, false, sizeof(struct address_range));
     GElf_Shdr header;
@@ -127,7 +127,7 @@ GArray *eh_frame_functions(const struct elf_file *file, const struct object *obj
         .identification = (const unsigned char *)elf_getident(file->elf, NULL),
         .data = data,
         .address = header.sh_addr,
-        .target = object->target,
+        .target = target,
         .common_offset = UINT64_MAX,
         .encoding = DW_EH_PE_omit,
     };
@@ -140,6 +140,12 @@ GArray *eh_frame_functions(const struct elf_file *file, const struct object *obj
         if (range.start < range.end)
             g_array_append_val(ranges, range);
     }
+    return ranges;
+}
+
+GArray *eh_frame_functions(const struct elf_file *file, const struct object *object)
+{
+    GArray *ranges = eh_frame_entries(file, object->target);
     address_sort(ranges);
     keep_functions(ranges, file, object);
     return ranges;

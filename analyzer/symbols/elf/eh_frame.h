@@ -8,4 +8,7 @@
  * was read from `file`. A damaged table gives the entries that come before the damage. */
 GArray *eh_frame_functions(const struct elf_file *file, const struct object *object);
 
+/* Returns the range of every entry, in the order of the table. */
+GArray *eh_frame_entries(const struct elf_file *file, struct gmon_target target);
+
 #endif

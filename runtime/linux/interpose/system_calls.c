@@ -4,12 +4,14 @@
 #include "runtime/linux/interpose/wait.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/system_call.h"
 #include "runtime/linux/process/sandbox.h"
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/reserve_signal.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -49,6 +51,36 @@ __attribute__((noinline)) static bool keeps_reserve_signal(const long *arguments
     return is_kept;
 }
 
+static bool takes_counter_register(long number, const long *arguments)
+{
+#ifdef __x86_64__
+    enum { SET_GS = 0x1001 };
+    return number == SYS_arch_prctl && (int)arguments[0] == SET_GS;
+#else
+    (void)number;
+    (void)arguments;
+    return false;
+#endif
+}
+
+__attribute__((noinline)) static void give_up_counter_register(void)
+{
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    arcprof_patcher->give_up_counter_register();
+    arcprof_guard_leave(&guard);
+}
+
+/* Stubs would go on counting in the parent's counters until the child entered a function. */
+static bool is_fork(long number, const long *arguments)
+{
+#ifdef SYS_fork
+    if (number == SYS_fork)
+        return true;
+#endif
+    return number == SYS_clone && !(arguments[0] & CLONE_VM);
+}
+
 ARCPROF_FOR_PROGRAM static long call_kernel(long number, const long *arguments)
 {
     if (number == SYS_seccomp || (number == SYS_prctl && (int)arguments[0] == PR_SET_SECCOMP))
@@ -58,7 +90,11 @@ ARCPROF_FOR_PROGRAM static long call_kernel(long number, const long *arguments)
         return 0;
     if (number == SYS_futex)
         arcprof_before_wait();
+    if (arcprof_patcher && takes_counter_register(number, arguments))
+        give_up_counter_register();
     long result = arcprof_system_call(number, arguments);
+    if (result == 0 && arcprof_patcher && is_fork(number, arguments))
+        arcprof_follow_fork();
     if ((unsigned long)result < -(unsigned long)LAST_ERROR)
         return result;
     errno = (int)-result;

@@ -14,10 +14,16 @@ __attribute__((noinline)) static void join(struct arcprof_sampler *sampler)
 {
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    if (!arcprof_thread.joined)
+    if (!arcprof_thread.joined) {
         arcprof_thread_join_with((uintptr_t)sampler->start, sampler);
-    else if (!arcprof_is_sandboxed()) /* an instrumented signal handler came first */
-        arcprof_sampler_free(sampler);
+    } else { /* Counted code came first: a signal handler, or the C library's own. */
+        arcprof_current_profile_init((uintptr_t)sampler->start, false);
+        if (arcprof_thread.sampler)
+            arcprof_thread.sampler->signal_stacks.thread_stack_size =
+                sampler->signal_stacks.thread_stack_size;
+        if (!arcprof_is_sandboxed())
+            arcprof_sampler_free(sampler);
+    }
     arcprof_current_profile();
     arcprof_guard_leave(&guard);
 }

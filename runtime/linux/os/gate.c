@@ -1,6 +1,7 @@
 #include "runtime/linux/os/gate.h"
 
 #include "runtime/linux/os/hook_table.h"
+#include "runtime/linux/os/patcher.h"
 
 #include <sys/mman.h>
 
@@ -15,6 +16,7 @@ void arcprof_gate_init(void)
     is_child = true;
     arcprof_gate.open = 0; /* an emulator or an old kernel wipes nothing */
     arcprof_gate.run_lock = arcprof_gate.modules_lock = arcprof_gate.arena_lock = 0;
+    arcprof_gate.counters_lock = 0;
     arcprof_gate.active = true;
     if (arcprof_gate_should_be_open)
         arcprof_gate_open();
@@ -30,10 +32,15 @@ void arcprof_gate_open(void)
     arcprof_gate.open = 1;
 #endif
     arcprof_gate_should_be_open = true;
+    if (arcprof_patcher)
+        arcprof_patcher->follow_gate();
 }
 
 bool arcprof_gate_close(void)
 {
     arcprof_gate_should_be_open = false;
-    return atomic_exchange(&arcprof_gate.open, 0) != 0;
+    bool was_open = atomic_exchange(&arcprof_gate.open, 0) != 0;
+    if (arcprof_patcher)
+        arcprof_patcher->follow_gate();
+    return was_open;
 }

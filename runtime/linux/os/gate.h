@@ -17,7 +17,7 @@ struct arcprof_gate {
      * arcprof_table in TLS, which saves the hook a load. */
     _Alignas(ARCPROF_LARGEST_PAGE) atomic_intptr_t open;
     bool active; /* the runtime has been set up in this process */
-    atomic_int run_lock, modules_lock, arena_lock;
+    atomic_int run_lock, modules_lock, arena_lock, counters_lock;
 };
 
 extern __attribute__((visibility("hidden"))) struct arcprof_gate arcprof_gate;

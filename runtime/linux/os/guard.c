@@ -1,6 +1,7 @@
 #include "runtime/linux/os/guard.h"
 
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/system_call.h"
 
 #include <errno.h>
@@ -41,12 +42,16 @@ void arcprof_guard_enter(struct arcprof_guard *guard)
     else
         threads_in_guards--;
     arcprof_current_guard = guard;
+    if (arcprof_patcher)
+        arcprof_patcher->suspend_thread();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
 }
 
 void arcprof_guard_leave(const struct arcprof_guard *guard)
 {
     if (arcprof_current_guard == guard) {
+        if (arcprof_patcher)
+            arcprof_patcher->resume_thread();
         arcprof_current_guard = NULL;
         pthread_setcancelstate(guard->cancel_state, NULL);
         if (guard->blocks_signals) {

@@ -1,13 +1,10 @@
 #include "runtime/linux/os/hook_table.h"
 
-static union {
-    struct arcprof_arc_table table;
-    char with_one_slot[sizeof(struct arcprof_arc_table) + sizeof(struct arcprof_arc)];
-} empty;
+union arcprof_empty_table arcprof_empty_table;
 
-ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table = &empty.table;
+ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table = &arcprof_empty_table.table;
 
 void arcprof_hook_table_clear(void)
 {
-    arcprof_table = &empty.table;
+    arcprof_table = &arcprof_empty_table.table;
 }

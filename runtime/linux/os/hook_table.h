@@ -5,6 +5,11 @@
 #include "runtime/core/arcs.h"
 #include "runtime/linux/os/system.h"
 
+extern union arcprof_empty_table {
+    struct arcprof_arc_table table;
+    char with_one_slot[sizeof(struct arcprof_arc_table) + sizeof(struct arcprof_arc)];
+} arcprof_empty_table;
+
 /* The table in which the calling thread counts its calls. It is never NULL: a thread without a
  * table of its own points at an empty one, in which every search misses. */
 extern ARCPROF_THREAD_LOCAL struct arcprof_arc_table *arcprof_table;

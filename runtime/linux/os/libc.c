@@ -1,5 +1,8 @@
 #include "runtime/linux/os/libc.h"
 
+#include "runtime/linux/os/guard.h"
+#include "runtime/linux/os/patcher.h"
+
 #include <dlfcn.h>
 #include <mqueue.h>
 #include <stdatomic.h>
@@ -27,7 +30,7 @@ bool arcprof_libc_is_static(void)
     return __pthread_create != NULL;
 }
 
-uintptr_t arcprof_libc_find(const char *name)
+static uintptr_t find_next(const char *name)
 {
     /* There is none after ours if we were loaded after the C library. */
     void *definition = dlsym(RTLD_NEXT, name);
@@ -36,6 +39,18 @@ uintptr_t arcprof_libc_find(const char *name)
         definition = dlsym(RTLD_DEFAULT, name);
     }
     return (uintptr_t)definition;
+}
+
+/* The guard keeps the search out of the C library's counts. */
+uintptr_t arcprof_libc_find(const char *name)
+{
+    if (!arcprof_patcher)
+        return find_next(name);
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
+    uintptr_t definition = arcprof_patcher->uncounted_entry(find_next(name));
+    arcprof_guard_leave(&guard);
+    return definition;
 }
 
 #define NEXT(function) ((__typeof__(function) *)arcprof_libc_find(#function))

@@ -17,7 +17,8 @@
 /* Whether the C library is linked into the program. */
 bool arcprof_libc_is_static(void);
 
-/* The address of the definition that one of our wrappers hides, in a program that is not static. */
+/* The address of the definition that one of our wrappers hides, in a program that is not static.
+ * A call of the wrapper has been counted where it was made, so one of this address is not. */
 uintptr_t arcprof_libc_find(const char *name);
 
 struct arcprof_libc {

@@ -18,7 +18,7 @@ struct found_object {
 __attribute__((weak)) int find_object(void *address,
                                       struct found_object *result) __asm__("_dl_find_object");
 
-static struct arcprof_image executable, vdso, libc;
+static struct arcprof_image executable, vdso, libc, runtime;
 static const struct r_debug *debug;
 static bool is_in_other_namespace;
 
@@ -230,6 +230,8 @@ void arcprof_loader_init(void)
     struct arcprof_image image;
     if (arcprof_loader_find((uintptr_t)getauxval, &image))
         libc = image;
+    if (arcprof_loader_find((uintptr_t)arcprof_loader_init, &image))
+        runtime = image;
 }
 
 const struct arcprof_image *arcprof_loader_executable(void)
@@ -250,4 +252,28 @@ bool arcprof_loader_is_static(void)
 bool arcprof_loader_is_in_other_namespace(void)
 {
     return is_in_other_namespace;
+}
+
+const struct arcprof_image *arcprof_loader_runtime(void)
+{
+    return &runtime;
+}
+
+const struct r_debug *arcprof_loader_debug(void)
+{
+    return debug;
+}
+
+static int visit_mapped(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct arcprof_image image;
+    describe(&image, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, info->dlpi_name);
+    (*(arcprof_image_visitor **)context)(arcprof_image_holds(&vdso, image.start) ? &vdso : &image);
+    return 0;
+}
+
+void arcprof_loader_visit_all(arcprof_image_visitor *visit)
+{
+    dl_iterate_phdr(visit_mapped, &visit);
 }

@@ -44,6 +44,12 @@ void arcprof_loader_init(void);
 
 const struct arcprof_image *arcprof_loader_executable(void);
 
+/* The module that holds this copy of the runtime. */
+const struct arcprof_image *arcprof_loader_runtime(void);
+
+/* The list of modules that the loader keeps for debuggers, or NULL. */
+const struct r_debug *arcprof_loader_debug(void);
+
 /* The C library that the runtime calls. In a static program that is the executable. */
 const struct arcprof_image *arcprof_loader_libc(void);
 bool arcprof_loader_is_static(void);
@@ -69,5 +75,8 @@ typedef void arcprof_image_visitor(const struct arcprof_image *image);
 /* Visits the modules of the link-map namespace that holds `address`. Unlike the rest, this takes
  * the loader's lock, so a signal handler must not call it. */
 void arcprof_loader_visit_namespace(uintptr_t address, arcprof_image_visitor *visit);
+
+/* Does the same for the runtime's own namespace, with modules that are mapped but not yet ready. */
+void arcprof_loader_visit_all(arcprof_image_visitor *visit);
 
 #endif

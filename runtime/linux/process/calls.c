@@ -135,6 +135,12 @@ struct arcprof_arc_table *arcprof_port_make_room(struct arcprof_arc_table *table
     return NULL;
 }
 
+void arcprof_calls_count(uintptr_t caller, uintptr_t callee)
+{
+    if (arcprof_gate.open && !prepare_and_count(caller, callee))
+        arcprof_run_lose_call();
+}
+
 void arcprof_calls_visit(arcprof_call_visitor *visit, void *context)
 {
     if (!arcprof_run)

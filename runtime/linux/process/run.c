@@ -4,6 +4,7 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/lock.h"
 #include "runtime/linux/os/message.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
@@ -228,7 +229,11 @@ void arcprof_run_finish(void)
     if (!arcprof_run || atomic_exchange(&finished, true))
         return;
     arcprof_sampler_flush_process();
-    arcprof_gate_close();
+    /* Stubs go on counting until the process is gone, so the rest must too. */
+    if (arcprof_patcher)
+        arcprof_patcher->prepare_for_exit();
+    else
+        arcprof_gate_close();
     arcprof_thread_profiles_read_names();
     arcprof_run_update_elapsed();
     if (arcprof_arena_has_private_data())
@@ -241,7 +246,7 @@ void arcprof_run_finish(void)
     }
     bool file_stays =
         arcprof_paths_keeps_live_file() && arcprof_live_is_in_place() && live_file_is_whole();
-    enum arcprof_departure departure = arcprof_arena_leave(file_stays);
+    enum arcprof_departure departure = arcprof_arena_leave(file_stays && !arcprof_patcher);
     mark_finished(departure);
     if (!file_stays || (departure == ARCPROF_FILE_UNREACHABLE && arcprof_live_seems_removed()))
         write_at_exit(departure);
@@ -273,6 +278,8 @@ static void clear_profile(struct arcprof_thread_profile *profile)
     }
     profile->thread.cpu_ns = profile->thread.samples = 0;
     profile->owed_ns = 0;
+    if (arcprof_patcher)
+        arcprof_patcher->clear_counters(profile->thread.id);
 }
 
 static bool is_only_ours(const struct arcprof_thread_profile *profile)

@@ -151,9 +151,12 @@ static void on_unload(void)
 {
     if (!own_pid) /* an idle copy, in a plugin, may be gone by the time of exit */
         return;
+    struct arcprof_guard guard;
+    arcprof_guard_enter(&guard);
     if (!gnu_get_libc_version || arcprof_loader_is_in_other_namespace() ||
         __cxa_atexit(after_destructors, NULL, NULL) != 0)
         arcprof_finish();
+    arcprof_guard_leave(&guard);
 }
 
 /* Before and after every priority that a program may use. */

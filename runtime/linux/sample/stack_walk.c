@@ -1,6 +1,7 @@
 #include "runtime/linux/sample/stack_walk.h"
 
 #include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/store/current_profile.h"
 #include "runtime/linux/store/modules.h"
 #include "runtime/linux/store/stacks.h"
@@ -70,7 +71,8 @@ uint32_t arcprof_walk_stack(struct arcprof_sampler *sampler, const ucontext_t *c
 {
     struct arcprof_stack_walk *walk = &sampler->walk;
     uintptr_t sp = arcprof_context_sp(context);
-    if (arcprof_is_runtime_code(arcprof_context_pc(context)))
+    uintptr_t pc = arcprof_context_pc(context);
+    if (arcprof_is_runtime_code(pc) || arcprof_find_stub(pc).kind >= ARCPROF_STUB_COUNTS)
         return profiler_frame();
     if (last_walk_will_do(sampler, sp))
         return walk->frame;

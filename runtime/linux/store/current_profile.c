@@ -16,6 +16,10 @@ void arcprof_current_profile_init(uintptr_t start, bool is_main)
 {
     self.start = is_main ? 0 : start;
     self.is_main = is_main;
+    if (self.profile && self.number != 0) {
+        arcprof_modules_record(self.start);
+        self.profile->thread.start = self.start;
+    }
 }
 
 static void switch_to(struct arcprof_thread_profile *profile)

@@ -5,7 +5,7 @@
 #include "runtime/linux/store/thread_profile.h"
 
 /* Describes the calling thread, before its first use of a thread profile. `start` is an address in
- * its start function, or 0 if that is unknown. */
+ * its start function, or 0 if that is unknown. A thread with a number may correct that later. */
 void arcprof_current_profile_init(uintptr_t start, bool is_main);
 
 /* Makes the thread that called fork() the main thread of the child, with no thread profile yet. */

@@ -5,6 +5,7 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
@@ -161,7 +162,8 @@ static void publish(const struct arcprof_image *image, uint32_t in_layout, uint1
     record->bias = image->bias;
     if (image->build_id)
         arcprof_copy(record + 1, image->build_id, id_size);
-    else
+    else if (!arcprof_patcher ||
+             !arcprof_patcher->original_code_id(image->start, (uint8_t *)(record + 1)))
         arcprof_code_id_of(image, (uint8_t *)(record + 1));
     arcprof_copy((char *)(record + 1) + id_size, path, path_size);
     *identity_in(record) = identity_of(image);

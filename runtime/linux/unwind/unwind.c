@@ -1,5 +1,7 @@
 #include "runtime/linux/unwind/unwind.h"
 
+#include "gmon/format/plan_format.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/unwind/expression.h"
 #include "runtime/linux/unwind/lookup.h"
 #include "runtime/linux/unwind/machine.h"
@@ -239,6 +241,26 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     return true;
 }
 
+/* Turns a frame in one of the stubs that count calls into the frame that it stands for. */
+static void leave_stub(struct walk *walk)
+{
+    struct frame *frame = &walk->frame,
+                 caller = {.sp = frame->sp + ARCPROF_STUB_FRAME_SIZE, .fp = frame->fp};
+    struct arcprof_stub_state stub = arcprof_find_stub(address_of(frame));
+    if (stub.kind == ARCPROF_STUB_RUNS_MOVED_CODE)
+        frame->pc = stub.pc;
+    if (stub.kind <= ARCPROF_STUB_RUNS_MOVED_CODE)
+        return;
+    if (stub.kind == ARCPROF_STUB_COUNTS_IN_FRAME) {
+        arcprof_memory_word(&walk->memory, frame->sp + WORD, &caller.pc);
+        caller.pc = arcprof_strip_signature(caller.pc);
+    } else {
+        frame->context = frame->context ? frame->context : walk->innermost_context;
+        guess_frameless(&walk->memory, frame, &caller);
+    }
+    *frame = caller;
+}
+
 static bool step(struct walk *walk, const struct arcprof_rule *rule)
 {
     struct frame *frame = &walk->frame;
@@ -262,11 +284,14 @@ size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, 
     /* The context is readable, and often on the first page of the stack. */
     *arcprof_memory_slot(&walk.memory, registers) = registers | (ARCPROF_SMALLEST_PAGE - 1);
     enter_context(&walk.memory, registers, &walk.frame);
+    leave_stub(&walk);
 
-    struct arcprof_rule rule = arcprof_rule_for(frame->pc, false, lookup, &walk.memory);
+    struct arcprof_rule rule =
+        arcprof_rule_for(frame->pc, frame->context == 0, lookup, &walk.memory);
     size_t count = 0;
     frames[count++] = frame->pc;
     while (count < capacity && step(&walk, &rule)) {
+        leave_stub(&walk);
         rule = arcprof_rule_for(frame->pc, frame->context == 0, lookup, &walk.memory);
         if (rule.kind == ARCPROF_RULE_COROUTINE || rule.kind == ARCPROF_RULE_NO_CALL)
             break;

@@ -1,0 +1,271 @@
+#include "analyzer/record/calls/arcs.h"
+
+#include <stdlib.h>
+
+/* A module that the run has loaded. */
+struct loaded {
+    struct call_module *module;
+    uint32_t first_counter; /* 0 if the run has no counters for it */
+    uint32_t index;         /* among the profile's modules; GMON_NONE while it is not there */
+};
+
+/* A function, by its offset in a module. `loaded` is NULL if it is unknown. */
+struct callee {
+    struct loaded *loaded;
+    uint32_t offset;
+};
+
+struct conversion {
+    struct gmon_profile *profile;
+    const struct run_counters *run;
+    GArray *loaded;        /* struct loaded, in the order of the run's modules */
+    GPtrArray *of_profile; /* struct loaded for each module that the profile began with, or NULL */
+    struct loaded *c_library;
+};
+
+static struct loaded *find_loaded(const struct conversion *conversion, uint64_t number)
+{
+    for (guint i = 0; i < conversion->loaded->len; i++)
+        if (g_array_index(conversion->loaded, struct loaded, i).module->number == number)
+            return &g_array_index(conversion->loaded, struct loaded, i);
+    return NULL;
+}
+
+static void note_obstacles(const struct conversion *conversion, struct call_module *module,
+                           const struct arcprof_counted_module *entry)
+{
+    uint32_t obstacles = conversion->run->obstacles;
+    if (entry->obstacle && entry->obstacle < ARCPROF_OBSTACLE_LIMIT)
+        module->obstacle = entry->obstacle;
+    else if (obstacles && module->plan.plan && !module->obstacle)
+        module->obstacle = MIN(g_bit_nth_lsf(obstacles, -1), ARCPROF_OBSTACLE_LIMIT - 1);
+}
+
+static void list_modules(struct conversion *conversion, const struct call_modules *modules)
+{
+    const GArray *entries = conversion->run->modules;
+    for (guint i = 0; i < entries->len; i++) {
+        const struct arcprof_counted_module *entry =
+            &g_array_index(entries, struct arcprof_counted_module, i);
+        struct call_module *module = call_module_numbered(modules, entry->module);
+        if (!module)
+            continue;
+        note_obstacles(conversion, module, entry);
+        g_array_append_val(
+            conversion->loaded,
+            ((struct loaded){module, module->plan.plan ? entry->first_counter : 0, GMON_NONE}));
+    }
+    g_ptr_array_set_size(conversion->of_profile, (gint)conversion->profile->modules->len);
+    for (guint i = 0; i < conversion->loaded->len; i++) {
+        struct loaded *loaded = &g_array_index(conversion->loaded, struct loaded, i);
+        for (guint index = 0; index < conversion->of_profile->len && loaded->index == GMON_NONE;
+             index++)
+            if (call_module_is(loaded->module, GMON_MODULE(conversion->profile, index)))
+                conversion->of_profile->pdata[loaded->index = index] = loaded;
+        if (loaded->module->is_c_library)
+            conversion->c_library = loaded;
+    }
+}
+
+static uint32_t index_in_profile(struct conversion *conversion, struct loaded *loaded)
+{
+    if (loaded->index == GMON_NONE) {
+        const struct gmon_module *identity = &loaded->module->identity;
+        struct gmon_module module = {.path = g_strdup(identity->path),
+                                     .build_id = g_strdup(identity->build_id)};
+        loaded->index = conversion->profile->modules->len;
+        g_array_append_val(conversion->profile->modules, module);
+    }
+    return loaded->index;
+}
+
+/* A call of one of the runtime's wrappers is meant for the C library's function of that name. */
+static struct callee unwrap(const struct conversion *conversion, struct callee wrapper)
+{
+    GHashTableIter exports;
+    void *name, *offset;
+    if (!wrapper.loaded || !wrapper.loaded->module->is_runtime || !conversion->c_library)
+        return wrapper;
+    g_hash_table_iter_init(&exports, wrapper.loaded->module->exports);
+    while (g_hash_table_iter_next(&exports, &name, &offset))
+        if (GPOINTER_TO_SIZE(offset) == wrapper.offset &&
+            (offset = g_hash_table_lookup(conversion->c_library->module->exports, name)))
+            return (struct callee){conversion->c_library, (uint32_t)GPOINTER_TO_SIZE(offset)};
+    return wrapper;
+}
+
+/* An import whose target is not known is named by its PLT stub, if it has one. */
+static struct callee callee_of(const struct conversion *conversion, struct loaded *loaded,
+                               const struct arcprof_site *site)
+{
+    if (!(site->flags & ARCPROF_SITE_IMPORT))
+        return (struct callee){loaded, site->callee};
+    uint64_t target = run_counters_value(conversion->run, ARCPROF_SHARED_AREA,
+                                         loaded->first_counter + site->callee);
+    struct callee callee = {find_loaded(conversion, target >> 32), (uint32_t)target};
+    const struct arcprof_import *imports =
+        arcprof_plan_table(loaded->module->plan.plan, ARCPROF_PLAN_IMPORTS);
+    if (!callee.loaded && imports[site->callee].plt)
+        return (struct callee){loaded, imports[site->callee].plt};
+    return unwrap(conversion, callee);
+}
+
+static struct loaded *module_of_arc(const struct conversion *conversion, uint32_t index)
+{
+    return index < conversion->of_profile->len ? conversion->of_profile->pdata[index] : NULL;
+}
+
+static int compare_end(const void *end, const void *site)
+{
+    uint64_t left = *(const uint64_t *)end, right = ((const struct arcprof_site *)site)->end;
+    return (left > right) - (left < right);
+}
+
+/* The direct call or import that an arc's return address follows, or NULL. */
+static const struct arcprof_site *site_before(const struct loaded *loaded, uint64_t return_address)
+{
+    if (!loaded || !loaded->first_counter)
+        return NULL;
+    const struct arcprof_plan *plan = loaded->module->plan.plan;
+    uint64_t end = return_address - plan->base;
+    return bsearch(&end, arcprof_plan_table(plan, ARCPROF_PLAN_SITES),
+                   plan->tables[ARCPROF_PLAN_SITES].count, sizeof(struct arcprof_site),
+                   compare_end);
+}
+
+static void doubt_callee(const struct conversion *conversion, const struct gmon_arc *arc)
+{
+    const struct loaded *loaded = module_of_arc(conversion, arc->callee_module);
+    if (loaded)
+        g_hash_table_add(loaded->module->doubted,
+                         GSIZE_TO_POINTER(arc->callee - loaded->module->base));
+}
+
+/* A function that is entered with the return address of a call of another was reached by tail calls
+ * that nothing counted. The other function is the best guess at its caller. That is no guess if the
+ * other's module is not counted, since then only the module matters. */
+static void correct_caller(struct conversion *conversion, struct gmon_arc *arc)
+{
+    struct loaded *caller = module_of_arc(conversion, arc->caller_module);
+    const struct loaded *entered = module_of_arc(conversion, arc->callee_module);
+    const struct arcprof_site *site = site_before(caller, arc->caller);
+    if (!site || !entered || entered->module->is_instrumented)
+        return;
+    struct callee called = callee_of(conversion, caller, site);
+    uint64_t address = called.loaded ? called.loaded->module->base + called.offset : 0;
+    if (!called.loaded || (called.loaded->module == entered->module && address == arc->callee))
+        return;
+    if (called.loaded->first_counter)
+        doubt_callee(conversion, arc);
+    arc->caller = address + 1;
+    arc->caller_module = index_in_profile(conversion, called.loaded);
+}
+
+static bool hides_tail_calls(const struct conversion *conversion, const struct gmon_arc *arc)
+{
+    const struct loaded *loaded = module_of_arc(conversion, arc->callee_module);
+    const struct arcprof_plan *plan = loaded ? loaded->module->plan.plan : NULL;
+    const struct arcprof_planned_function *function =
+        plan ? arcprof_plan_function(plan, arc->callee - plan->base) : NULL;
+    return function && function->flags & ARCPROF_FUNCTION_HIDES_TAIL_CALLS;
+}
+
+static void *site_key(const struct gmon_arc *arc)
+{
+    return GSIZE_TO_POINTER(arc->caller ^ (uint64_t)arc->caller_module << 40);
+}
+
+/* If an indirect call has reached a function that hides tail calls, any other callee of that site
+ * may have been reached through it. */
+static void correct_entry_arcs(struct conversion *conversion)
+{
+    g_autoptr(GHashTable) doubted_sites = g_hash_table_new(NULL, NULL);
+    struct gmon_profile *profile = conversion->profile;
+    for (guint i = 0; i < profile->arcs->len; i++)
+        if (hides_tail_calls(conversion, GMON_ARC(profile, i)))
+            g_hash_table_add(doubted_sites, site_key(GMON_ARC(profile, i)));
+    for (guint i = 0; i < profile->arcs->len; i++) {
+        struct gmon_arc *arc = GMON_ARC(profile, i);
+        if (g_hash_table_contains(doubted_sites, site_key(arc)) &&
+            !hides_tail_calls(conversion, arc))
+            doubt_callee(conversion, arc);
+        correct_caller(conversion, arc);
+    }
+}
+
+/* The module that a counter belongs to, or NULL. */
+static struct loaded *owner_of(const struct conversion *conversion, uint32_t counter)
+{
+    for (guint i = conversion->loaded->len; i-- > 0;) {
+        struct loaded *loaded = &g_array_index(conversion->loaded, struct loaded, i);
+        if (loaded->first_counter && loaded->first_counter <= counter)
+            return counter - loaded->first_counter <
+                           loaded->module->plan.plan->tables[ARCPROF_PLAN_SITES].count
+                       ? loaded
+                       : NULL;
+    }
+    return NULL;
+}
+
+/* A function with -pg has counted the call itself. */
+static void add_site_arc(struct conversion *conversion, const struct counter *counter,
+                         uint32_t thread)
+{
+    struct loaded *loaded = owner_of(conversion, counter->index);
+    if (!loaded)
+        return;
+    const struct arcprof_site *site =
+        arcprof_plan_table(loaded->module->plan.plan, ARCPROF_PLAN_SITES);
+    site += counter->index - loaded->first_counter;
+    struct callee callee = callee_of(conversion, loaded, site);
+    if (!callee.loaded || callee.loaded->module->is_instrumented)
+        return;
+    struct gmon_arc arc = {
+        .caller = loaded->module->base + site->end,
+        .callee = callee.loaded->module->base + callee.offset,
+        .count = counter->value,
+        .caller_module = index_in_profile(conversion, loaded),
+        .callee_module = index_in_profile(conversion, callee.loaded),
+        .thread = thread,
+    };
+    g_array_append_val(conversion->profile->arcs, arc);
+}
+
+static uint32_t add_pool(struct gmon_profile *profile)
+{
+    struct gmon_thread pool = {.rate = gmon_profile_highest_rate(profile, 1),
+                               .start_module = GMON_MODULE_UNKNOWN};
+    g_array_append_val(profile->threads, pool);
+    return profile->threads->len - 1;
+}
+
+static void add_site_arcs(struct conversion *conversion, bool is_pooled)
+{
+    struct gmon_profile *profile = conversion->profile;
+    uint32_t pool = is_pooled ? add_pool(profile) : GMON_NONE;
+    for (guint i = 0; is_pooled && i < profile->arcs->len; i++)
+        GMON_ARC(profile, i)->thread = pool;
+    const GArray *counters = conversion->run->counters;
+    for (guint i = 0; i < counters->len; i++) {
+        const struct counter *counter = &g_array_index(counters, struct counter, i);
+        if (counter->area <= ARCPROF_SCRATCH_AREA)
+            continue;
+        const struct gmon_thread_id *id =
+            is_pooled ? NULL
+                      : gmon_profile_thread_id(profile, counter->area - ARCPROF_SCRATCH_AREA);
+        if (!id && pool == GMON_NONE)
+            pool = add_pool(profile);
+        add_site_arc(conversion, counter, id ? id->thread : pool);
+    }
+}
+
+void record_add_counted_arcs(struct gmon_profile *profile, const struct run_counters *run,
+                             struct call_modules *modules, bool is_pooled)
+{
+    g_autoptr(GArray) loaded = g_array_new(false, false, sizeof(struct loaded));
+    g_autoptr(GPtrArray) of_profile = g_ptr_array_new();
+    struct conversion conversion = {profile, run, loaded, of_profile, NULL};
+    list_modules(&conversion, modules);
+    correct_entry_arcs(&conversion);
+    add_site_arcs(&conversion, is_pooled);
+}

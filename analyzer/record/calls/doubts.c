@@ -1,0 +1,122 @@
+#include "analyzer/record/calls/doubts.h"
+
+enum { MOST_NOTICES = 10 };
+
+/* Each completes "... because". */
+static const char *const reasons[ARCPROF_OBSTACLE_LIMIT] = {
+    [ARCPROF_OBSTACLE_CODE_DIFFERS] =
+        "its code in memory differs from its file, as under a debugger",
+    [ARCPROF_OBSTACLE_POLICY] = "a security policy forbids changing code",
+    [ARCPROF_OBSTACLE_NO_ROOM] =
+        "there was no room for its stubs or counters (see ulimit -v and -f)",
+    [ARCPROF_OBSTACLE_SHADOW_STACK] = "the process has a shadow stack",
+    [ARCPROF_OBSTACLE_COUNTER_REGISTER] = "the process uses the GS register",
+    [ARCPROF_OBSTACLE_THREAD_WITHOUT_COUNTERS] =
+        "a thread could get no counters, under a seccomp filter or a limit on memory",
+    [ARCPROF_OBSTACLE_STARTED_LATE] = "the loader ran other constructors before the runtime's",
+    [ARCPROF_OBSTACLE_UNSEEN_PLUGINS] =
+        "the process loaded a library through dlmopen(), or out of the recorder's reach",
+};
+
+/* The runtime's wrappers take the place of these, and do not always call them. */
+static void doubt_wrapped_functions(const struct call_modules *modules,
+                                    const struct call_module *runtime)
+{
+    for (guint i = 0; i < modules->all->len; i++) {
+        struct call_module *library = modules->all->pdata[i];
+        GHashTableIter exports;
+        void *name, *offset;
+        g_hash_table_iter_init(&exports, runtime->exports);
+        while (library->is_c_library && g_hash_table_iter_next(&exports, &name, NULL))
+            if ((offset = g_hash_table_lookup(library->exports, name)))
+                g_hash_table_add(library->doubted, offset);
+    }
+}
+
+static bool is_exact(const struct call_module *module, uint64_t address)
+{
+    uint64_t offset = address - module->base;
+    const struct arcprof_planned_function *function =
+        module->plan.plan ? arcprof_plan_function(module->plan.plan, offset) : NULL;
+    return module->is_instrumented ||
+           (function && function->flags & ARCPROF_FUNCTION_EXACT && !module->obstacle &&
+            !g_hash_table_contains(module->doubted, GSIZE_TO_POINTER(offset)));
+}
+
+/* One build can be in several files, of which only some were chosen. A module that no process has
+ * told us of has arcs only if it counts its own calls. */
+static void mark_arcs(struct gmon_profile *sum, const struct call_modules *modules)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_slist_free);
+    g_ptr_array_set_size(files, (gint)sum->modules->len);
+    for (guint index = 0; index < sum->modules->len; index++)
+        for (guint i = 0; i < modules->all->len; i++)
+            if (call_module_is(modules->all->pdata[i], GMON_MODULE(sum, index)))
+                files->pdata[index] = g_slist_prepend(files->pdata[index], modules->all->pdata[i]);
+    for (guint i = 0; i < sum->arcs->len; i++) {
+        struct gmon_arc *arc = GMON_ARC(sum, i);
+        for (GSList *file = arc->callee_module < files->len ? files->pdata[arc->callee_module]
+                                                            : NULL;
+             file; file = file->next)
+            arc->may_be_incomplete |= !is_exact(file->data, arc->callee);
+    }
+}
+
+static void explain_modules(const struct call_modules *modules, GPtrArray *notices)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < modules->all->len; i++) {
+        const struct call_module *module = modules->all->pdata[i];
+        if ((!module->refusal && !module->obstacle) || ++count > MOST_NOTICES)
+            continue;
+        gmon_notice(notices, "%s: %s because %s", module->identity.path,
+                    module->obstacle >= ARCPROF_OBSTACLE_COUNTER_REGISTER
+                        ? "its calls may not all have been counted"
+                        : "its calls were not counted",
+                    module->refusal ? module->refusal : reasons[module->obstacle]);
+    }
+    if (count > MOST_NOTICES)
+        gmon_notice(notices, "the calls of %u more modules were not all counted",
+                    count - MOST_NOTICES);
+    for (size_t i = 0; modules->choice.names && modules->choice.names[i]; i++)
+        if (!modules->is_name_used[i])
+            gmon_notice(notices, "--calls: no process loaded a module named %s",
+                        modules->choice.names[i]);
+}
+
+/* A run that stopped before it told us of its modules may have loaded any of them. */
+static void doubt_all(const struct call_service *service, GPtrArray *notices)
+{
+    enum arcprof_obstacle obstacle =
+        service->failed_runs ? ARCPROF_OBSTACLE_NO_ROOM : ARCPROF_NO_OBSTACLE;
+    GHashTableIter runs;
+    void *value;
+    g_hash_table_iter_init(&runs, service->runs);
+    while (g_hash_table_iter_next(&runs, NULL, &value)) {
+        const struct run_counters *run = value;
+        if (run->modules->len == 0 && run->obstacles)
+            obstacle = MIN(g_bit_nth_lsf(run->obstacles, -1), ARCPROF_OBSTACLE_LIMIT - 1);
+    }
+    if (!obstacle)
+        return;
+    gmon_notice(notices, "a program's calls were not counted because %s", reasons[obstacle]);
+    for (guint i = 0; i < service->modules.all->len; i++) {
+        struct call_module *module = service->modules.all->pdata[i];
+        if (module->plan.plan && !module->obstacle)
+            module->obstacle = ARCPROF_OBSTACLE_UNSEEN_PLUGINS;
+    }
+}
+
+void record_mark_doubts(struct gmon_profile *sum, const struct call_service *service,
+                        GPtrArray *notices)
+{
+    const struct call_modules *modules = &service->modules;
+    for (guint i = 0; i < modules->all->len; i++) {
+        const struct call_module *module = modules->all->pdata[i];
+        if (module->is_runtime)
+            doubt_wrapped_functions(modules, module);
+    }
+    explain_modules(modules, notices);
+    doubt_all(service, notices);
+    mark_arcs(sum, modules);
+}

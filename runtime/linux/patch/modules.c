@@ -1,0 +1,82 @@
+#include "runtime/linux/patch/modules.h"
+
+#include "gmon/format/counters_format.h"
+#include "runtime/linux/os/text.h"
+
+#include <stdatomic.h>
+
+static struct arcprof_patched_module modules[ARCPROF_MOST_MODULES];
+static atomic_uint module_count;
+
+struct arcprof_patched_module *arcprof_patched_module_add(void)
+{
+    unsigned index = 0;
+    while (index < module_count && modules[index].end)
+        index++;
+    if (index == ARCPROF_MOST_MODULES)
+        return NULL;
+    modules[index] = (struct arcprof_patched_module){0};
+    if (index == module_count)
+        module_count++;
+    return &modules[index];
+}
+
+struct arcprof_patched_module *arcprof_patched_module_next(struct arcprof_patched_module *module)
+{
+    for (module = module ? module + 1 : modules; module < modules + module_count; module++)
+        if (module->end)
+            return module;
+    return NULL;
+}
+
+struct arcprof_patched_module *arcprof_patched_module_at(uintptr_t address)
+{
+    struct arcprof_patched_module *module = NULL;
+    while ((module = arcprof_patched_module_next(module)) &&
+           (address < module->base || address >= module->end))
+        continue;
+    return module;
+}
+
+struct arcprof_patched_module *arcprof_patched_module_of_stub(uintptr_t address)
+{
+    struct arcprof_patched_module *module = NULL;
+    while ((module = arcprof_patched_module_next(module)) &&
+           address - (uintptr_t)module->cells >= module->stub_area_size)
+        continue;
+    return module;
+}
+
+struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc)
+{
+    const struct arcprof_patched_module *module = arcprof_patched_module_of_stub(pc);
+    uint32_t count = module ? module->plan->tables[ARCPROF_PLAN_ORIGINS].count : 0;
+    if (count == 0)
+        return (struct arcprof_stub_state){ARCPROF_NOT_IN_STUB, pc};
+    const struct arcprof_origin *origin = arcprof_plan_table(module->plan, ARCPROF_PLAN_ORIGINS);
+    for (; count > 1; count -= count / 2)
+        origin += origin[count / 2].stub <= pc - (uintptr_t)module->cells ? count / 2 : 0;
+    return (struct arcprof_stub_state){
+        origin->offset == ARCPROF_ORIGIN_FRAMELESS ? ARCPROF_STUB_COUNTS
+        : origin->offset == ARCPROF_ORIGIN_FRAMED  ? ARCPROF_STUB_COUNTS_IN_FRAME
+                                                   : ARCPROF_STUB_RUNS_MOVED_CODE,
+        module->base + origin->offset};
+}
+
+uintptr_t arcprof_patched_uncounted_entry(uintptr_t address)
+{
+    const struct arcprof_patched_module *module = arcprof_patched_module_at(address);
+    const struct arcprof_planned_function *function =
+        module && module->plan ? arcprof_plan_function(module->plan, address - module->base) : NULL;
+    return function && function->uncounted_entry
+               ? (uintptr_t)module->cells + function->uncounted_entry
+               : address;
+}
+
+bool arcprof_patched_code_id(uintptr_t start, uint8_t id[ARCPROF_CODE_ID_SIZE])
+{
+    const struct arcprof_patched_module *module = arcprof_patched_module_at(start);
+    if (module && module->plan)
+        arcprof_copy(id, module->code_id, sizeof module->code_id);
+    return module && module->plan;
+}
