@@ -14,7 +14,7 @@ from support.commands import ARCHIVE, DUKTAPE, ROOT, TOOLS, Word, run
 SOURCES = ROOT / "test" / "programs" / "workloads"
 
 
-def _compiled(compiler: str, source: Path, flags: Sequence[str]) -> Path:
+def compiled(compiler: str, source: Path, flags: Sequence[str]) -> Path:
     command = [compiler, "-g", f"-I{DUKTAPE}", *flags, "-c"]
     recipe = repr(command) + run(compiler, "--version").stdout + source.read_text(encoding="utf-8")
     folder = TOOLS / "workloads" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
@@ -37,7 +37,7 @@ class Workload:
 
     def build(self, output: str, *flags: str, runtime: Sequence[Word] = tuple(ARCHIVE)) -> Path:
         """`flags` is usually "-pg" or nothing. With `runtime=()`, -pg gets glibc's runtime."""
-        objects = [_compiled(self.compiler, source, [self.optimization, *flags])
+        objects = [compiled(self.compiler, source, [self.optimization, *flags])
                    for source in self.sources]
         run(self.compiler, *flags, *objects, *runtime, "-lm", "-pthread", "-o", output)
         return Path(output).resolve()
