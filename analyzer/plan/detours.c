@@ -75,31 +75,87 @@ static uint32_t find_island(const struct chooser *chooser, uint32_t start)
     return 0;
 }
 
-static void take_padding(const struct code_map *map, uint32_t start, uint32_t end)
+static void take_padding(const struct code_map *map, uint32_t start, uint32_t size)
 {
-    for (; start < end; start++)
-        *code_marks(map, start) &= (uint8_t)~BYTE_IS_DEAD;
+    for (uint32_t at = start; at < start + size; at++)
+        *code_marks(map, at) &= (uint8_t)~BYTE_IS_DEAD;
+}
+
+static void set_moved(struct detours *detours, const struct detour *detour, bool is_now_moved)
+{
+    for (uint32_t at = (uint32_t)detour->start; at < detour->end; at++) {
+        uint32_t bit = at - detours->map->module->code.range.start;
+        uint8_t *byte = &detours->is_moved[bit / 8], mask = (uint8_t)(1U << bit % 8);
+        *byte = is_now_moved ? *byte | mask : *byte & (uint8_t)~mask;
+    }
+}
+
+static void add_detour(struct chooser *chooser, const struct detour *detour)
+{
+    struct detours *detours = chooser->detours;
+    set_moved(detours, detour, true);
+    if (detour->start == code_function(chooser->map, detour->function)->patch_point)
+        detours->functions[detour->function].detour = detours->all->len;
+    g_array_append_vals(detours->all, detour, 1);
+}
+
+/* Code that is optimized for size has no padding. This moves enough of a function's first
+ * instructions to leave room for an island after the jump. Elsewhere in a function, an exception
+ * could land among them. Returns the island, or 0. */
+static uint32_t make_island_in(struct chooser *chooser, uint32_t index)
+{
+    struct detours *detours = chooser->detours;
+    const struct code_function *function = code_function(chooser->map, index);
+    uint32_t start = function->patch_point, size = chooser->encoder->jump_size;
+    uint32_t number = detours->functions[index].detour;
+    struct detour *old =
+        number == NO_DETOUR ? NULL : &g_array_index(detours->all, struct detour, number);
+    if (!function->is_callable || function->is_opaque ||
+        (old && (old->island || old->holds_island)))
+        return 0;
+    if (old)
+        set_moved(detours, old, false);
+    struct detour host = {
+        start, find_end(chooser, &(struct request){index, start, start, 2 * size, false}),
+        .function = index, .holds_island = true};
+    bool has_room = host.end >= start + 2 * size;
+    if (old && has_room)
+        *old = host;
+    if (old)
+        set_moved(detours, old, true);
+    else if (has_room)
+        add_detour(chooser, &host);
+    return has_room ? start + size : 0;
+}
+
+static uint32_t make_island(struct chooser *chooser, const struct request *request)
+{
+    const struct code_map *map = chooser->map;
+    uint32_t from = request->start + request->size, size = chooser->encoder->jump_size, island = 0;
+    uint32_t index = request->function;
+    while (index > 0 && code_function(map, index - 1)->patch_point + size + NEAR_REACH >= from)
+        index--;
+    for (; !island && index < map->functions->len &&
+           code_function(map, index)->patch_point + size <= from + NEAR_REACH;
+         index++)
+        island = index == request->function ? 0 : make_island_in(chooser, index);
+    return island;
 }
 
 static bool try_detour(struct chooser *chooser, struct request request)
 {
-    struct detours *detours = chooser->detours;
-    const struct code_map *map = chooser->map;
-    bool is_near = request.size < chooser->encoder->jump_size;
-    struct detour detour = {request.start, request.size ? find_end(chooser, &request) : 0, 0,
-                            request.function};
-    if (!detour.end || (is_near && !(detour.island = find_island(chooser, request.start))))
+    struct detour detour = {request.start, request.size ? find_end(chooser, &request) : 0,
+                            .function = request.function};
+    if (!detour.end)
         return false;
-    for (uint32_t at = request.start; at < detour.end; at++) {
-        uint32_t bit = at - map->module->code.range.start;
-        detours->is_moved[bit / 8] |= (uint8_t)(1U << bit % 8);
+    if (request.size < chooser->encoder->jump_size) {
+        detour.island = find_island(chooser, request.start);
+        if (!detour.island && !(detour.island = make_island(chooser, &request)))
+            return false;
+        take_padding(chooser->map, detour.island, chooser->encoder->jump_size);
     }
-    take_padding(map, request.start, request.start + request.size);
-    if (is_near)
-        take_padding(map, detour.island, detour.island + chooser->encoder->jump_size);
-    if (request.start == code_function(map, request.function)->patch_point)
-        detours->functions[request.function].detour = detours->all->len;
-    g_array_append_val(detours->all, detour);
+    take_padding(chooser->map, request.start, request.size);
+    add_detour(chooser, &detour);
     return true;
 }
 
@@ -230,11 +286,13 @@ void detours_choose(struct detours *detours, const struct code_map *map, const s
     struct chooser chooser = {detours, map, sites, encoder};
     for (guint i = 0; i < map->functions->len; i++) {
         const struct code_function *function = code_function(map, i);
-        detours->functions[i] = (struct function_plan){NO_DETOUR, .is_exact = function->is_callable,
-                                                       .hides_tail_calls = function->is_opaque};
-        if (needs_entry(function))
-            try_entry(&chooser, i);
+        detours->functions[i] = (struct function_plan){
+            NO_DETOUR, .is_exact = function->is_callable,
+            .hides_tail_calls = function->is_opaque || function->runs_into_next};
     }
+    for (guint i = 0; i < map->functions->len; i++)
+        if (needs_entry(code_function(map, i)))
+            try_entry(&chooser, i);
     for (guint i = 0; i < sites->all->len; i++)
         if (site_at(sites, i)->kind != SITE_LOOP)
             plan_call(&chooser, site_at(sites, i));

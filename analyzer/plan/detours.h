@@ -14,6 +14,7 @@ struct detour {
     /* If they are too few bytes for a jump, a near jump leads to one in this padding. Else 0. */
     uint32_t island;
     uint32_t function;
+    bool holds_island; /* that of another detour follows its jump */
 };
 
 struct function_plan {

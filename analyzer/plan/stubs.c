@@ -184,9 +184,12 @@ static void list_functions(struct writer *writer)
             code_function(writer->map, i)->range.start,
             plan->counts_entry ? writer->labels[plan->detour].uncounted : 0,
             (plan->is_exact ? ARCPROF_FUNCTION_EXACT : 0U) |
-                (plan->hides_tail_calls ? ARCPROF_FUNCTION_HIDES_TAIL_CALLS : 0U),
+                (plan->hides_tail_calls ? ARCPROF_FUNCTION_HIDES_TAIL_CALLS : 0U) |
+                (code_function(writer->map, i)->runs_into_next ? ARCPROF_FUNCTION_RUNS_INTO_NEXT
+                                                               : 0U),
         };
-        g_array_append_val(writer->assembler.tables[ARCPROF_PLAN_FUNCTIONS], function);
+        if (code_function(writer->map, i)->is_callable)
+            g_array_append_val(writer->assembler.tables[ARCPROF_PLAN_FUNCTIONS], function);
     }
 }
 

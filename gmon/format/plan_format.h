@@ -87,8 +87,10 @@ enum arcprof_function_flag {
     ARCPROF_FUNCTION_EXACT = 1, /* every call of it is counted */
     /* It may make a tail call that is counted as a call from its own caller. */
     ARCPROF_FUNCTION_HIDES_TAIL_CALLS = 2,
+    ARCPROF_FUNCTION_RUNS_INTO_NEXT = 4, /* which is one such call */
 };
 
+/* Only code that can be called is listed, and so no cold part is. */
 struct arcprof_planned_function {
     uint32_t start;
     /* If its entry counts calls, the stub that runs it without counting. Otherwise 0. */

@@ -85,12 +85,16 @@ def read_counts(profile: Word, modules: Sequence[Path]) -> Counted:
     names = [os.path.basename(path) for path in re.findall(r'^module .* path="(.*?)"', dump, re.M)]
     functions = Functions(modules)
     counted = Counted()
-    address = r"(?:(\d+):)?(0x\w+)"
-    for arc in re.finditer(rf"^arc caller={address} callee={address} count=(\d+)(.*)", dump, re.M):
-        callee = functions.starting_at(names[int(arc[3] or 0)], int(arc[4], 16))
-        if callee:
-            caller = functions.holding(names[int(arc[1] or 0)], int(arc[2], 16) - 1)
-            counted.calls[caller, callee] += int(arc[5])
-            if "incomplete" in arc[6]:
-                counted.marked.add(callee)
+
+    def locate(address: str) -> tuple[str, int]:
+        place = re.fullmatch(r"(?:(\d+):)?(0x\w+)", address)
+        return (names[int(place[1] or 0)], int(place[2], 16)) if place else ("", 0)
+
+    for arc in re.finditer(r"^arc caller=(\S+) callee=(\S+) count=(\d+)(.*)", dump, re.M):
+        callee = functions.starting_at(*locate(arc[2]))
+        module, end = locate(arc[1])
+        if callee and int(arc[3]):
+            counted.calls[functions.holding(module, end - 1), callee] += int(arc[3])
+        if callee and "incomplete" in arc[4]:
+            counted.marked.add(callee)
     return counted

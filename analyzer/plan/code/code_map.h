@@ -33,6 +33,7 @@ struct code_function {
     bool
         has_frameless_labels; /* an indirect jump might stay inside it, yet look like a tail call */
     bool forbids_entry_stub;
+    bool runs_into_next; /* its last instruction is no branch */
 };
 
 /* A call, an indirect branch, or a jump that leaves its function or goes back to its start. */

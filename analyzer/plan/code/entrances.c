@@ -96,8 +96,10 @@ static void note_pointer(struct code_map *map, uint32_t target)
 {
     if (!plan_range_holds(map->module->code.range, target))
         return;
-    *code_marks(map, target) |= BYTE_IS_TARGET;
     uint32_t index = code_function_holding(map, target);
+    /* A word that leads into the middle of an instruction is some other number. */
+    if (index == NO_FUNCTION || code_is(map, target, BYTE_STARTS_INSTRUCTION))
+        *code_marks(map, target) |= BYTE_IS_TARGET;
     if (index == NO_FUNCTION)
         return;
     struct code_function *function = code_function(map, index);

@@ -163,7 +163,7 @@ static void scan_function(struct scan *scan, uint32_t index)
         guess_targets(scan, function->range);
         return;
     }
-    bool runs_on = scan_instructions(scan, index);
+    function->runs_into_next = scan_instructions(scan, index);
     const struct instruction *all = (void *)scan->instructions->data;
     if (map->decoder->find_addresses)
         map->decoder->find_addresses(map->module, all, scan->instructions->len, scan->offsets);
@@ -173,7 +173,7 @@ static void scan_function(struct scan *scan, uint32_t index)
     if (index + 1 < map->functions->len)
         gap.end = code_function(map, index + 1)->range.start;
     uint32_t padding_end = skip_padding(map, gap);
-    if (runs_on)
+    if (function->runs_into_next)
         add_reference(scan, index, padding_end, MAY_BRANCH);
     else if (padding_end == gap.end && instruction_ends_flow(&all[scan->instructions->len - 1]))
         mark_dead(map, gap);

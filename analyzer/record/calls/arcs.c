@@ -141,6 +141,18 @@ static void doubt_callee(const struct conversion *conversion, const struct gmon_
                          GSIZE_TO_POINTER(arc->callee - loaded->module->base));
 }
 
+/* Whether the function at `second` directly follows the one at `first`, which may then run into it.
+ */
+static bool are_neighbours(struct callee first, const struct loaded *loaded, uint64_t second)
+{
+    const struct arcprof_plan *plan = loaded->module->plan.plan;
+    const struct arcprof_planned_function *function =
+        plan && first.loaded->module == loaded->module ? arcprof_plan_function(plan, first.offset)
+                                                       : NULL;
+    return function && arcprof_plan_function(plan, second - plan->base) == function + 1 &&
+           function->flags & ARCPROF_FUNCTION_RUNS_INTO_NEXT;
+}
+
 /* A function that is entered with the return address of a call of another was reached by tail calls
  * that nothing counted. The other function is the best guess at its caller. That is no guess if the
  * other's module is not counted, since then only the module matters. */
@@ -155,7 +167,7 @@ static void correct_caller(struct conversion *conversion, struct gmon_arc *arc)
     uint64_t address = called.loaded ? called.loaded->module->base + called.offset : 0;
     if (!called.loaded || (called.loaded->module == entered->module && address == arc->callee))
         return;
-    if (called.loaded->first_counter)
+    if (called.loaded->first_counter && !are_neighbours(called, entered, arc->callee))
         doubt_callee(conversion, arc);
     arc->caller = address + 1;
     arc->caller_module = index_in_profile(conversion, called.loaded);

@@ -43,6 +43,23 @@ static bool is_exact(const struct call_module *module, uint64_t address)
             !g_hash_table_contains(module->doubted, GSIZE_TO_POINTER(offset)));
 }
 
+/* A function whose entry could not be changed may have had calls though it has no arc. It gets one
+ * with no calls and no caller, to carry the mark. */
+static void add_arcs_for_marks(struct gmon_profile *sum, uint32_t index,
+                               const struct arcprof_plan *plan)
+{
+    const struct arcprof_planned_function *function =
+        arcprof_plan_table(plan, ARCPROF_PLAN_FUNCTIONS);
+    for (uint32_t i = 0; i < plan->tables[ARCPROF_PLAN_FUNCTIONS].count && sum->threads->len > 0;
+         i++, function++) {
+        struct gmon_arc arc = {.callee = plan->base + function->start,
+                               .caller_module = GMON_MODULE_MARK,
+                               .callee_module = index};
+        if (!(function->flags & ARCPROF_FUNCTION_EXACT) && !function->uncounted_entry)
+            g_array_append_val(sum->arcs, arc);
+    }
+}
+
 /* One build can be in several files, of which only some were chosen. A module that no process has
  * told us of has arcs only if it counts its own calls. */
 static void mark_arcs(struct gmon_profile *sum, const struct call_modules *modules)
@@ -53,6 +70,11 @@ static void mark_arcs(struct gmon_profile *sum, const struct call_modules *modul
         for (guint i = 0; i < modules->all->len; i++)
             if (call_module_is(modules->all->pdata[i], GMON_MODULE(sum, index)))
                 files->pdata[index] = g_slist_prepend(files->pdata[index], modules->all->pdata[i]);
+    for (guint index = 0; index < files->len; index++) {
+        const struct call_module *module = g_slist_nth_data(files->pdata[index], 0);
+        if (module && module->plan.plan)
+            add_arcs_for_marks(sum, index, module->plan.plan);
+    }
     for (guint i = 0; i < sum->arcs->len; i++) {
         struct gmon_arc *arc = GMON_ARC(sum, i);
         for (GSList *file = arc->callee_module < files->len ? files->pdata[arc->callee_module]

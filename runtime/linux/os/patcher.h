@@ -29,6 +29,8 @@ struct arcprof_patcher {
 
     /* A signal handler may call these. */
     struct arcprof_stub_state (*find_stub)(uintptr_t pc);
+    /* Whether the call that returns to `pc` was moved to a stub, so that no call lies before it. */
+    bool (*follows_moved_call)(uintptr_t pc);
     /* Returns an address at which the function runs without being counted. */
     uintptr_t (*uncounted_entry)(uintptr_t function);
     /* Gives the code id that the module at `start` had before it was changed, if it was. */

@@ -63,6 +63,26 @@ struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc)
         module->base + origin->offset};
 }
 
+/* Only on x86-64 is a call moved, and only when the jump to its stub covers a part of it. */
+bool arcprof_patched_follows_moved_call(uintptr_t pc)
+{
+    enum { JUMP = 0xe9, JUMP_SIZE = 5, FARTHEST = 2 * JUMP_SIZE + 2 };
+    const struct arcprof_patched_module *module = arcprof_patched_module_at(pc);
+    if (!module || !module->plan || pc - module->base < module->plan->code_start + FARTHEST ||
+        pc - module->base > module->plan->code_end)
+        return false;
+    for (const uint8_t *jump = (const uint8_t *)pc - FARTHEST; (uintptr_t)jump + JUMP_SIZE <= pc;
+         jump++) {
+        int32_t distance;
+        __builtin_memcpy(&distance, jump + 1, sizeof distance);
+        if (*jump == JUMP &&
+            (uintptr_t)jump + JUMP_SIZE + (uintptr_t)(intptr_t)distance - (uintptr_t)module->cells <
+                module->stub_area_size)
+            return true;
+    }
+    return false;
+}
+
 uintptr_t arcprof_patched_uncounted_entry(uintptr_t address)
 {
     const struct arcprof_patched_module *module = arcprof_patched_module_at(address);

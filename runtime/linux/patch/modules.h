@@ -31,6 +31,7 @@ struct arcprof_patched_module *arcprof_patched_module_of_stub(uintptr_t address)
 
 /* These serve as the functions of struct arcprof_patcher. */
 struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc);
+bool arcprof_patched_follows_moved_call(uintptr_t pc);
 uintptr_t arcprof_patched_uncounted_entry(uintptr_t function);
 bool arcprof_patched_code_id(uintptr_t start, uint8_t id[ARCPROF_CODE_ID_SIZE]);
 

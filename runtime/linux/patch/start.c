@@ -27,6 +27,7 @@ static const struct arcprof_patcher patcher = {
     .prepare_for_exit = arcprof_loading_publish_imports,
     .give_up_counter_register = arcprof_loading_give_up_register,
     .find_stub = arcprof_patched_find_stub,
+    .follows_moved_call = arcprof_patched_follows_moved_call,
     .uncounted_entry = arcprof_patched_uncounted_entry,
     .original_code_id = arcprof_patched_code_id,
 };

@@ -1,5 +1,6 @@
 #include "runtime/linux/unwind/lookup.h"
 
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/unwind/lookahead.h"
 #include "runtime/linux/unwind/machine.h"
 
@@ -54,7 +55,8 @@ static struct arcprof_rule decode(uintptr_t pc, bool is_return,
     if (arcprof_is_signal_return(memory, pc, &signal.cfa_offset))
         return signal;
     struct arcprof_fde fde;
-    if (is_return && !arcprof_follows_call(memory, pc)) {
+    if (is_return && !arcprof_follows_call(memory, pc) &&
+        !(arcprof_patcher && arcprof_patcher->follows_moved_call(pc))) {
         bool is_code = table && arcprof_fde_find(table, memory, pc, &fde);
         return rule_of_kind(is_code ? ARCPROF_RULE_COROUTINE : ARCPROF_RULE_NO_CALL);
     }

@@ -1,5 +1,6 @@
-/* Makes a program's run the same each time, and under an emulator too. Link it with --wrap for each of
- * these functions. Its memory is at a fixed address and is never reused, and its clock stands still. */
+/* Makes a program's run the same each time, and under an emulator too. Link it with --wrap for each
+ * of these functions. Its memory is at a fixed address and is never reused, and its clock stands
+ * still. */
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
