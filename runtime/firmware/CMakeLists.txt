@@ -4,7 +4,7 @@ enable_language(C ASM)
 option(ARCPROF_OWN_LOCK "Call the firmware's arcprof_lock(), as a second core needs" OFF)
 arcprof_drop_instrumentation()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c ports/*.c ports/*.S transports/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ports/*.c ports/*.S stacks/*.c transports/*.c)
 add_library(arcprof_static STATIC ${sources}
   ../core/arcs.c ../core/bins.c ../classic/profil.c ../../gmon/format/writer.c
   ../arch/cortex_m.S ../arch/riscv_firmware.S ../arch/xtensa.S)

@@ -40,6 +40,8 @@ extern void (*board_after_tick)(void);
 extern void *(*board_next_task)(void *sp);
 /* NULL if the board cannot switch tasks. */
 void *board_new_task(void *stack_top, void (*entry)(void));
+/* Switches at once to the task that board_next_task returns. */
+void board_yield(void);
 
 int board_put(int character);
 void board_print(const char *name, uint32_t value);

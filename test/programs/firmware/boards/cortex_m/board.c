@@ -67,6 +67,12 @@ void *board_new_task(void *stack_top, void (*entry)(void))
     return frame;
 }
 
+void board_yield(void)
+{
+    ICSR = 1 << 28;
+    __asm__ volatile("dsb\n isb" ::: "memory");
+}
+
 void tick_handler(void);
 void tick_handler(void)
 {
@@ -81,7 +87,8 @@ ARCPROF_SAMPLING_VECTOR(sampling_tick_handler, tick_handler)
 void *pending_work(void *sp);
 void *pending_work(void *sp)
 {
-    board_after_tick();
+    if (board_after_tick)
+        board_after_tick();
     return board_next_task(sp);
 }
 

@@ -4,7 +4,13 @@
 #define UART ((volatile uint8_t *)0x10000000)
 
 /* The trap frame holds x1-x31 by number, with mepc in place of x0. */
-enum { MHZ = 10, FRAME_WORDS = 32, INTERRUPTS_ON = 8, TIMER_INTERRUPT = 0x80 };
+enum {
+    MHZ = 10,
+    FRAME_WORDS = 32,
+    INTERRUPTS_ON = 8,
+    TIMER_INTERRUPT = 0x80,
+    ENVIRONMENT_CALL = 11
+};
 
 int board_put(int character)
 {
@@ -32,12 +38,21 @@ void *board_new_task(void *stack_top, void (*entry)(void))
     return frame;
 }
 
+void board_yield(void)
+{
+    __asm__ volatile("ecall" ::: "memory");
+}
+
 void *board_trap(uintptr_t *frame);
 void *board_trap(uintptr_t *frame)
 {
     static bool nested;
     intptr_t cause;
     __asm__ volatile("csrr %0, mcause" : "=r"(cause));
+    if (cause == ENVIRONMENT_CALL) {
+        frame[0] += 4;
+        return board_next_task(frame);
+    }
     if (cause >= 0)
         board_exit(4);
     arcprof_timer_interrupt(frame[0], (uintptr_t)(frame + FRAME_WORDS));
@@ -46,6 +61,8 @@ void *board_trap(uintptr_t *frame)
     board_on_tick();
     if (nested)
         return frame;
+    if (!board_after_tick)
+        return board_next_task(frame);
     nested = true;
     __asm__ volatile("csrs mstatus, %0" ::"r"(INTERRUPTS_ON) : "memory");
     board_after_tick();

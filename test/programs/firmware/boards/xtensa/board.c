@@ -3,7 +3,8 @@
 #include "runtime/firmware/transports/host_files.h"
 
 /* The trap frame holds a0-a15 by number, with the PC in place of a1; then SAR and PS. */
-enum { MHZ = 40, FRAME_WORDS = 32, PC = 1, PS = 17, LEVEL_1_INTERRUPT = 4, STDOUT = 1 };
+enum { MHZ = 40, FRAME_WORDS = 32, PC = 1, PS = 17, STDOUT = 1 };
+enum { ILLEGAL_INSTRUCTION = 0, LEVEL_1_INTERRUPT = 4 };
 
 int board_put(int character)
 {
@@ -35,12 +36,21 @@ void *board_new_task(void *stack_top, void (*entry)(void))
 #endif
 }
 
+void board_yield(void)
+{
+    __asm__ volatile("ill" ::: "memory"); /* The lx106 has no system call. */
+}
+
 void *board_trap(uint32_t *frame);
 void *board_trap(uint32_t *frame)
 {
     static bool nested;
     uint32_t cause, level;
     __asm__ volatile("rsr %0, exccause" : "=r"(cause));
+    if (cause == ILLEGAL_INSTRUCTION && frame[PC] - (uint32_t)board_yield < 16) {
+        frame[PC] += 3;
+        return board_next_task(frame);
+    }
     if (cause != LEVEL_1_INTERRUPT)
         board_exit(4);
     arcprof_timer_interrupt(frame[PC], (uintptr_t)(frame + FRAME_WORDS));
@@ -49,6 +59,8 @@ void *board_trap(uint32_t *frame)
     board_on_tick();
     if (nested)
         return frame;
+    if (!board_after_tick)
+        return board_next_task(frame);
     nested = true;
     __asm__ volatile("rsil %0, 0" : "=r"(level)::"memory");
     board_after_tick();
