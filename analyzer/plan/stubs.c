@@ -4,6 +4,7 @@
 struct labels {
     uint32_t moved;     /* the moved instructions, after any counting */
     uint32_t uncounted; /* for a detour at a patch point: the function from its very start */
+    uint32_t cache;     /* as in struct arcprof_planned_function */
 };
 
 struct writer {
@@ -12,8 +13,7 @@ struct writer {
     const struct sites *sites;
     const struct detours *detours;
     const struct encoder *encoder;
-    struct labels *labels;  /* for each detour */
-    uint32_t *import_stubs; /* for each import */
+    struct labels *labels; /* for each detour */
 };
 
 static void jump_to_module(struct writer *writer, uint32_t offset)
@@ -45,7 +45,10 @@ static uint32_t callees_stub(const struct writer *writer, const struct site *sit
 static void jump_to_callee(struct writer *writer, const struct site *site)
 {
     if (site->kind == SITE_IMPORT)
-        jump_to_stub(writer, writer->import_stubs[site->callee]);
+        writer->encoder->call_import(
+            &writer->assembler,
+            g_array_index(writer->sites->imports, struct arcprof_import, site->callee).slot,
+            site->callee);
     else if (callees_detour(writer, site) != NO_DETOUR)
         jump_to_stub(writer, callees_stub(writer, site));
     else
@@ -114,6 +117,15 @@ static uint32_t begin_stub(struct writer *writer)
     return assembler_here(&writer->assembler);
 }
 
+static uint32_t write_entry_count(struct writer *writer, uint32_t function, struct labels *labels)
+{
+    GArray *caches = writer->assembler.tables[ARCPROF_PLAN_CALLER_CACHES];
+    uint32_t counter = writer->sites->counter_count + caches->len * ARCPROF_CACHE_COUNTERS;
+    if (writer->encoder->has_caller_caches)
+        labels->cache = g_array_append_val(caches, function)->len;
+    return writer->encoder->count_entry(&writer->assembler, function, counter);
+}
+
 static void write_detour(struct writer *writer, uint32_t index)
 {
     const struct detour *detour = detour_at(writer, index);
@@ -121,13 +133,13 @@ static void write_detour(struct writer *writer, uint32_t index)
     uint32_t start = (uint32_t)detour->start;
     uint32_t function_start = code_function(writer->map, detour->function)->range.start;
     struct assembler *assembler = &writer->assembler;
-    writer->encoder->patch_jump(assembler, detour->island ? detour->island : start,
-                                begin_stub(writer));
+    struct labels *labels = &writer->labels[index];
+    uint32_t stub = begin_stub(writer);
+    if (plan->detour == index && plan->counts_entry)
+        stub = write_entry_count(writer, function_start, labels);
+    writer->encoder->patch_jump(assembler, detour->island ? detour->island : start, stub);
     if (detour->island)
         writer->encoder->patch_near_jump(assembler, start, detour->island);
-    if (plan->detour == index && plan->counts_entry)
-        writer->encoder->count_entry(assembler, function_start);
-    struct labels *labels = &writer->labels[index];
     labels->moved = labels->uncounted = assembler_here(assembler);
     write_moved(writer, start, detour->end);
     if (plan->detour == index && start != function_start) {
@@ -157,12 +169,6 @@ static void write_site(struct writer *writer, const struct site *site)
 static void write_stubs(struct writer *writer)
 {
     writer->encoder->begin(&writer->assembler);
-    const GArray *imports = writer->sites->imports;
-    for (guint i = 0; i < imports->len; i++) {
-        writer->import_stubs[i] = begin_stub(writer);
-        writer->encoder->call_import(&writer->assembler,
-                                     g_array_index(imports, struct arcprof_import, i).slot, i);
-    }
     guint detour = 0, detour_count = writer->detours->all->len;
     for (guint i = 0; i < writer->sites->all->len; i++) {
         const struct site *site = site_at(writer->sites, i);
@@ -187,6 +193,7 @@ static void list_functions(struct writer *writer)
                 (plan->hides_tail_calls ? ARCPROF_FUNCTION_HIDES_TAIL_CALLS : 0U) |
                 (code_function(writer->map, i)->runs_into_next ? ARCPROF_FUNCTION_RUNS_INTO_NEXT
                                                                : 0U),
+            plan->counts_entry ? writer->labels[plan->detour].cache : 0,
         };
         if (code_function(writer->map, i)->is_callable)
             g_array_append_val(writer->assembler.tables[ARCPROF_PLAN_FUNCTIONS], function);
@@ -216,8 +223,7 @@ GBytes *stubs_write(const struct sites *sites, const struct detours *detours,
                     const struct encoder *encoder)
 {
     g_autofree struct labels *labels = g_new0(struct labels, detours->all->len);
-    g_autofree uint32_t *import_stubs = g_new0(uint32_t, sites->imports->len);
-    struct writer writer = {.map = detours->map, sites, detours, encoder, labels, import_stubs};
+    struct writer writer = {.map = detours->map, sites, detours, encoder, labels};
     uint32_t cells_size = import_cell_offset(sites->imports->len);
     assembler_init(&writer.assembler, detours->map->module,
                    cells_size + -cells_size % encoder->page_size);

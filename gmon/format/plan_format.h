@@ -17,6 +17,7 @@
 #define ARCPROF_SAVED_R11 (-16)
 #define ARCPROF_NOTE_CALLEE (-40)
 #define ARCPROF_NOTE_CALLER (-48)
+#define ARCPROF_NOTE_FLAG (-49) /* a byte that has the tag's low bits while there may be a note */
 #define ARCPROF_NOTE_TAG 0xa5c3
 
 #ifndef __ASSEMBLER__
@@ -41,6 +42,9 @@ enum arcprof_plan_table {
     ARCPROF_PLAN_FUNCTIONS, /* struct arcprof_planned_function, ascending */
     ARCPROF_PLAN_IMPORTS,   /* struct arcprof_import, one for each import cell */
     ARCPROF_PLAN_SITES,     /* struct arcprof_site, ascending, one for each counter */
+    /* The u32 offset of the function for each struct arcprof_caller_cache. These follow the sites'
+     * counters. */
+    ARCPROF_PLAN_CALLER_CACHES,
     ARCPROF_PLAN_TABLES
 };
 
@@ -96,6 +100,7 @@ struct arcprof_planned_function {
     /* If its entry counts calls, the stub that runs it without counting. Otherwise 0. */
     uint32_t uncounted_entry;
     uint32_t flags;
+    uint32_t cache; /* the number of its caller cache plus 1, or 0 if it has none */
 };
 
 /* Returns the function that starts at `offset`, or NULL. */
@@ -125,6 +130,27 @@ struct arcprof_site {
     uint32_t callee; /* an offset, or the number of an import */
     uint32_t flags;
 };
+
+/* On x86-64 an entry stub counts the calls of one frequent caller by itself, among the thread's
+ * counters. The runtime chooses that caller, once, and leaves the others to the table of arcs. */
+struct arcprof_caller_cache {
+    uint64_t return_address; /* 0 until it is chosen */
+    uint64_t count;
+    uint64_t caller; /* the same address, written as an import's target is */
+};
+
+enum { ARCPROF_CACHE_COUNTERS = sizeof(struct arcprof_caller_cache) / sizeof(uint64_t) };
+
+/* The first of a cache's counters. With the number of caches, it gives the number of counters. */
+static inline uint32_t arcprof_plan_cache_counter(const struct arcprof_plan *plan, uint32_t cache)
+{
+    return plan->tables[ARCPROF_PLAN_SITES].count + cache * ARCPROF_CACHE_COUNTERS;
+}
+
+static inline uint32_t arcprof_plan_counter_count(const struct arcprof_plan *plan)
+{
+    return arcprof_plan_cache_counter(plan, plan->tables[ARCPROF_PLAN_CALLER_CACHES].count);
+}
 
 /* The start of the stub area. The runtime fills it in, and it is never executable. */
 struct arcprof_cells {

@@ -14,7 +14,11 @@
 #define SAVED_RCX -24
 #define NOTE_CALLEE (ARCPROF_NOTE_CALLEE + 8)
 #define NOTE_CALLER (ARCPROF_NOTE_CALLER + 8)
+#define NOTE_FLAG (ARCPROF_NOTE_FLAG + 8)
 #define CALLER_IN_HAND NOTE_CALLER
+
+/* One call in this many of an arc is left to C, which may then put its caller in the cache. */
+#define CALLS_BEFORE_CACHING 4096
 
 /* Calls a C function with rax and r11 as its arguments, and leaves the result in r11. Its frame starts
  * below the three saved registers, and only rax and rcx change. */
@@ -56,6 +60,7 @@ arcprof_entry_hook:
     _CET_ENDBR
     mov %rax, SAVED_RAX(%rsp)
     mov %rcx, SAVED_RCX(%rsp)
+    movb $0, NOTE_FLAG(%rsp)
     mov NOTE_CALLEE(%rsp), %rcx
     mov FUNCTIONS_RETURN_ADDRESS(%rsp), %rax
     not %rcx
@@ -78,6 +83,9 @@ arcprof_entry_hook:
     jne .Lnext
     cmp %rax, CALLER(%rcx)
     jne .Lnext
+    testl $CALLS_BEFORE_CACHING - 1, COUNT(%rcx)
+    jz .Lfrequent
+.Lcount:
     incq COUNT(%rcx)
 .Lreturn:
     mov SAVED_RAX(%rsp), %rax
@@ -89,6 +97,12 @@ arcprof_entry_hook:
     movq $0, NOTE_CALLEE(%rsp)
     mov NOTE_CALLER(%rsp), %rax
     jmp .Lhave_caller
+
+    /* A stub knows only the return address, and so cannot cache the caller in a note. */
+.Lfrequent:
+    cmp %rax, FUNCTIONS_RETURN_ADDRESS(%rsp)
+    jne .Lcount
+    jmp .Lmiss
 
 .Lnext:
     add $ARCPROF_SLOT_SIZE, %rcx

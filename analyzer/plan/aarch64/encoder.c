@@ -113,11 +113,14 @@ static void count_site(struct assembler *assembler, uint32_t counter)
     call_and_pop_frame(assembler, SITE_VENEER);
 }
 
-static void count_entry(struct assembler *assembler, uint32_t function)
+static uint32_t count_entry(struct assembler *assembler, uint32_t function, uint32_t cache)
 {
+    (void)cache;
+    uint32_t start = assembler_here(assembler);
     push_frame(assembler);
     load_address(assembler, X16, (struct destination){IN_MODULE, function});
     call_and_pop_frame(assembler, ENTRY_VENEER);
+    return start;
 }
 
 /* A call to another module may change x16 and x17, as every PLT stub does. */

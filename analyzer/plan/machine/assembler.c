@@ -11,6 +11,7 @@ static const guint entry_sizes[ARCPROF_PLAN_TABLES] = {
     [ARCPROF_PLAN_FUNCTIONS] = sizeof(struct arcprof_planned_function),
     [ARCPROF_PLAN_IMPORTS] = sizeof(struct arcprof_import),
     [ARCPROF_PLAN_SITES] = sizeof(struct arcprof_site),
+    [ARCPROF_PLAN_CALLER_CACHES] = sizeof(uint32_t),
 };
 
 void assembler_init(struct assembler *assembler, const struct plan_module *module,

@@ -104,6 +104,7 @@ struct encoder {
     uint32_t page_size;      /* the largest that the machine can have */
     uint32_t jump_size;      /* of a jump from the module to a stub */
     uint32_t near_jump_size; /* of a jump that reaches 127 bytes; 0 if there is none */
+    bool has_caller_caches;
 
     /* Writes what all stubs share. It comes first. */
     void (*begin)(struct assembler *);
@@ -111,7 +112,8 @@ struct encoder {
     void (*align)(struct assembler *);
 
     void (*count_site)(struct assembler *, uint32_t counter);
-    void (*count_entry)(struct assembler *, uint32_t function);
+    /* Begins a stub, and returns where. `cache` is the first counter of the function's cache. */
+    uint32_t (*count_entry)(struct assembler *, uint32_t function, uint32_t cache);
     /* Goes where a call through the GOT slot would, without counting it again there. */
     void (*call_import)(struct assembler *, uint32_t slot, uint32_t import);
     /* Does what an indirect tail call does, and leaves a note for the callee. */

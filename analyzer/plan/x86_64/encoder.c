@@ -24,6 +24,9 @@ enum {
 #define INC_GS 0x65, 0x48, 0xff, 0x04, 0x25
 #define STORE_R11(offset) 0x4c, 0x89, 0x5c, 0x24, (uint8_t)(offset)
 #define LOAD_R11(offset) 0x4c, 0x8b, 0x5c, 0x24, (uint8_t)(offset)
+#define COMPARE_R11_GS 0x65, 0x4c, 0x39, 0x1c, 0x25
+#define STORE_BYTE(offset, value) 0xc6, 0x44, 0x24, (uint8_t)(offset), (uint8_t)(value)
+#define COMPARE_BYTE(offset, value) 0x80, 0x7c, 0x24, (uint8_t)(offset), (uint8_t)(value)
 #define PUSH_R11 0x41, 0x53
 #define NOT_R11 0x49, 0xf7, 0xd3
 #define LEA_R11_RIP 0x4c, 0x8d, 0x1d
@@ -63,22 +66,55 @@ static void jump(struct assembler *assembler, struct destination to)
     add_distance(assembler, to);
 }
 
+static void add_counter(struct assembler *assembler, uint32_t counter, size_t offset)
+{
+    assembler_relocate_next(assembler, ARCPROF_PLAN_STUB_COUNTERS);
+    assembler_add_word(assembler, (uint32_t)(counter * sizeof(uint64_t) + offset));
+}
+
 static void count_site(struct assembler *assembler, uint32_t counter)
 {
     assembler_set_origin(assembler, ARCPROF_ORIGIN_FRAMELESS);
     ADD(assembler, INC_GS);
-    assembler_relocate_next(assembler, ARCPROF_PLAN_STUB_COUNTERS);
-    assembler_add_word(assembler, counter * (uint32_t)sizeof(uint64_t));
+    add_counter(assembler, counter, 0);
 }
 
-/* The hook restores r11. */
-static void count_entry(struct assembler *assembler, uint32_t function)
+static void jump_back_if(struct assembler *assembler, uint8_t condition, uint32_t target)
 {
+    ADD(assembler, NEAR_CONDITIONAL_JUMP | condition,
+        (uint8_t)(target - (assembler_here(assembler) + 2)));
+}
+
+static void end_near_jump(struct assembler *assembler, uint32_t begun_at)
+{
+    *assembler_at(assembler, begun_at + 1) = (uint8_t)(assembler_here(assembler) - (begun_at + 2));
+}
+
+/* The call of the hook, which restores r11, lies before the stub. So the cached caller takes no
+ * branch. */
+static uint32_t count_entry(struct assembler *assembler, uint32_t function, uint32_t cache)
+{
+    enum { EQUAL = 4, NOT_EQUAL = 5 };
+    uint32_t other_caller = assembler_here(assembler);
     assembler_set_origin(assembler, ARCPROF_ORIGIN_FRAMELESS);
-    ADD(assembler, STORE_R11(ARCPROF_SAVED_R11), LEA_R11_RIP);
+    ADD(assembler, LEA_R11_RIP);
     add_distance(assembler, in_module(function));
     ADD(assembler, CALL_THROUGH_RIP);
     add_distance(assembler, cell(offsetof(struct arcprof_cells, count_entry)));
+    uint32_t skip = assembler_here(assembler);
+    ADD(assembler, NEAR_JUMP, 0);
+    align(assembler);
+
+    uint32_t start = assembler_here(assembler);
+    ADD(assembler, STORE_R11(ARCPROF_SAVED_R11), LOAD_R11(0), COMPARE_R11_GS);
+    add_counter(assembler, cache, offsetof(struct arcprof_caller_cache, return_address));
+    jump_back_if(assembler, NOT_EQUAL, other_caller);
+    ADD(assembler, COMPARE_BYTE(ARCPROF_NOTE_FLAG, ARCPROF_NOTE_TAG));
+    jump_back_if(assembler, EQUAL, other_caller);
+    ADD(assembler, LOAD_R11(ARCPROF_SAVED_R11), INC_GS);
+    add_counter(assembler, cache, offsetof(struct arcprof_caller_cache, count));
+    end_near_jump(assembler, skip);
+    return start;
 }
 
 /* A call to another module may change r11, as the loader's lazy binding does. */
@@ -144,7 +180,8 @@ static void jump_with_note(struct assembler *assembler, const struct instruction
     assembler_set_origin(assembler, ARCPROF_ORIGIN_FRAMELESS);
     ADD(assembler, NOT_R11, STORE_R11(ARCPROF_NOTE_CALLEE), LEA_R11_RIP);
     add_distance(assembler, in_module(branch->offset + branch->length));
-    ADD(assembler, STORE_R11(ARCPROF_NOTE_CALLER), LOAD_R11(ARCPROF_SAVED_R11));
+    ADD(assembler, STORE_R11(ARCPROF_NOTE_CALLER), STORE_BYTE(ARCPROF_NOTE_FLAG, ARCPROF_NOTE_TAG),
+        LOAD_R11(ARCPROF_SAVED_R11));
     move(assembler, branch);
 }
 
@@ -169,11 +206,6 @@ static void begin_condition(struct assembler *assembler, const struct instructio
     const uint8_t *end = plan_module_code(assembler->module, branch->offset) + branch->length;
     uint8_t opcode = end[branch->is_far ? -1 - WORD : -2];
     ADD(assembler, NEAR_CONDITIONAL_JUMP | ((opcode & 0xf) ^ 1), 0);
-}
-
-static void end_condition(struct assembler *assembler, uint32_t begun_at)
-{
-    *assembler_at(assembler, begun_at + 1) = (uint8_t)(assembler_here(assembler) - (begun_at + 2));
 }
 
 static void patch_byte(struct assembler *assembler, uint32_t offset, uint8_t value)
@@ -214,6 +246,7 @@ const struct encoder x86_64_encoder = {
     .page_size = 4096,
     .jump_size = JUMP_SIZE,
     .near_jump_size = 2,
+    .has_caller_caches = true,
     .begin = align,
     .align = align,
     .count_site = count_site,
@@ -225,7 +258,7 @@ const struct encoder x86_64_encoder = {
     .begin_call = begin_call,
     .end_indirect_call = end_indirect_call,
     .begin_condition = begin_condition,
-    .end_condition = end_condition,
+    .end_condition = end_near_jump,
     .redirect = redirect,
     .patch_jump = patch_jump,
     .patch_near_jump = patch_near_jump,

@@ -9,8 +9,8 @@ struct loaded {
     uint32_t index;         /* among the profile's modules; GMON_NONE while it is not there */
 };
 
-/* A function, by its offset in a module. `loaded` is NULL if it is unknown. */
-struct callee {
+/* An address, by its offset in a module. `loaded` is NULL if it is unknown. */
+struct address {
     struct loaded *loaded;
     uint32_t offset;
 };
@@ -80,7 +80,7 @@ static uint32_t index_in_profile(struct conversion *conversion, struct loaded *l
 }
 
 /* A call of one of the runtime's wrappers is meant for the C library's function of that name. */
-static struct callee unwrap(const struct conversion *conversion, struct callee wrapper)
+static struct address unwrap(const struct conversion *conversion, struct address wrapper)
 {
     GHashTableIter exports;
     void *name, *offset;
@@ -90,23 +90,23 @@ static struct callee unwrap(const struct conversion *conversion, struct callee w
     while (g_hash_table_iter_next(&exports, &name, &offset))
         if (GPOINTER_TO_SIZE(offset) == wrapper.offset &&
             (offset = g_hash_table_lookup(conversion->c_library->module->exports, name)))
-            return (struct callee){conversion->c_library, (uint32_t)GPOINTER_TO_SIZE(offset)};
+            return (struct address){conversion->c_library, (uint32_t)GPOINTER_TO_SIZE(offset)};
     return wrapper;
 }
 
 /* An import whose target is not known is named by its PLT stub, if it has one. */
-static struct callee callee_of(const struct conversion *conversion, struct loaded *loaded,
-                               const struct arcprof_site *site)
+static struct address callee_of(const struct conversion *conversion, struct loaded *loaded,
+                                const struct arcprof_site *site)
 {
     if (!(site->flags & ARCPROF_SITE_IMPORT))
-        return (struct callee){loaded, site->callee};
+        return (struct address){loaded, site->callee};
     uint64_t target = run_counters_value(conversion->run, ARCPROF_SHARED_AREA,
                                          loaded->first_counter + site->callee);
-    struct callee callee = {find_loaded(conversion, target >> 32), (uint32_t)target};
+    struct address callee = {find_loaded(conversion, target >> 32), (uint32_t)target};
     const struct arcprof_import *imports =
         arcprof_plan_table(loaded->module->plan.plan, ARCPROF_PLAN_IMPORTS);
     if (!callee.loaded && imports[site->callee].plt)
-        return (struct callee){loaded, imports[site->callee].plt};
+        return (struct address){loaded, imports[site->callee].plt};
     return unwrap(conversion, callee);
 }
 
@@ -143,7 +143,7 @@ static void doubt_callee(const struct conversion *conversion, const struct gmon_
 
 /* Whether the function at `second` directly follows the one at `first`, which may then run into it.
  */
-static bool are_neighbours(struct callee first, const struct loaded *loaded, uint64_t second)
+static bool are_neighbours(struct address first, const struct loaded *loaded, uint64_t second)
 {
     const struct arcprof_plan *plan = loaded->module->plan.plan;
     const struct arcprof_planned_function *function =
@@ -163,7 +163,7 @@ static void correct_caller(struct conversion *conversion, struct gmon_arc *arc)
     const struct arcprof_site *site = site_before(caller, arc->caller);
     if (!site || !entered || entered->module->is_instrumented)
         return;
-    struct callee called = callee_of(conversion, caller, site);
+    struct address called = callee_of(conversion, caller, site);
     uint64_t address = called.loaded ? called.loaded->module->base + called.offset : 0;
     if (!called.loaded || (called.loaded->module == entered->module && address == arc->callee))
         return;
@@ -212,35 +212,64 @@ static struct loaded *owner_of(const struct conversion *conversion, uint32_t cou
         struct loaded *loaded = &g_array_index(conversion->loaded, struct loaded, i);
         if (loaded->first_counter && loaded->first_counter <= counter)
             return counter - loaded->first_counter <
-                           loaded->module->plan.plan->tables[ARCPROF_PLAN_SITES].count
+                           arcprof_plan_counter_count(loaded->module->plan.plan)
                        ? loaded
                        : NULL;
     }
     return NULL;
 }
 
-/* A function with -pg has counted the call itself. */
+/* Returns NULL if it adds none. A function with -pg has counted the call itself. */
+static struct gmon_arc *add_arc(struct conversion *conversion, struct address site_end,
+                                struct address callee, uint64_t count, uint32_t thread)
+{
+    if (!site_end.loaded || !callee.loaded || callee.loaded->module->is_instrumented)
+        return NULL;
+    struct gmon_arc arc = {
+        .caller = site_end.loaded->module->base + site_end.offset,
+        .callee = callee.loaded->module->base + callee.offset,
+        .count = count,
+        .caller_module = index_in_profile(conversion, site_end.loaded),
+        .callee_module = index_in_profile(conversion, callee.loaded),
+        .thread = thread,
+    };
+    g_array_append_val(conversion->profile->arcs, arc);
+    return GMON_ARC(conversion->profile, conversion->profile->arcs->len - 1);
+}
+
+/* A cache adds to an arc that the table of arcs has too, and its caller needs the same correction.
+ */
+static void add_cached_arc(struct conversion *conversion, struct loaded *loaded,
+                           const struct counter *counter, uint32_t thread)
+{
+    const struct arcprof_plan *plan = loaded->module->plan.plan;
+    uint32_t word = counter->index - loaded->first_counter - arcprof_plan_cache_counter(plan, 0);
+    if (word % ARCPROF_CACHE_COUNTERS !=
+        offsetof(struct arcprof_caller_cache, count) / sizeof(uint64_t))
+        return;
+    const uint32_t *functions = arcprof_plan_table(plan, ARCPROF_PLAN_CALLER_CACHES);
+    uint64_t caller = run_counters_value(conversion->run, counter->area, counter->index + 1);
+    struct gmon_arc *arc = add_arc(
+        conversion, (struct address){find_loaded(conversion, caller >> 32), (uint32_t)caller},
+        (struct address){loaded, functions[word / ARCPROF_CACHE_COUNTERS]}, counter->value, thread);
+    if (arc)
+        correct_caller(conversion, arc);
+}
+
 static void add_site_arc(struct conversion *conversion, const struct counter *counter,
                          uint32_t thread)
 {
     struct loaded *loaded = owner_of(conversion, counter->index);
     if (!loaded)
         return;
-    const struct arcprof_site *site =
-        arcprof_plan_table(loaded->module->plan.plan, ARCPROF_PLAN_SITES);
-    site += counter->index - loaded->first_counter;
-    struct callee callee = callee_of(conversion, loaded, site);
-    if (!callee.loaded || callee.loaded->module->is_instrumented)
-        return;
-    struct gmon_arc arc = {
-        .caller = loaded->module->base + site->end,
-        .callee = callee.loaded->module->base + callee.offset,
-        .count = counter->value,
-        .caller_module = index_in_profile(conversion, loaded),
-        .callee_module = index_in_profile(conversion, callee.loaded),
-        .thread = thread,
-    };
-    g_array_append_val(conversion->profile->arcs, arc);
+    const struct arcprof_plan *plan = loaded->module->plan.plan;
+    uint32_t number = counter->index - loaded->first_counter;
+    const struct arcprof_site *sites = arcprof_plan_table(plan, ARCPROF_PLAN_SITES);
+    if (number >= plan->tables[ARCPROF_PLAN_SITES].count)
+        add_cached_arc(conversion, loaded, counter, thread);
+    else
+        add_arc(conversion, (struct address){loaded, sites[number].end},
+                callee_of(conversion, loaded, &sites[number]), counter->value, thread);
 }
 
 static uint32_t add_pool(struct gmon_profile *profile)

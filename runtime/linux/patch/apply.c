@@ -155,8 +155,8 @@ void arcprof_plan_release(struct arcprof_patched_module *module)
     arcprof_plan_unmap(module->plan);
 }
 
-/* A changed copy takes the place of the stubs in one step. In it, each increment is a NOP of the
- * same length, which ends in the same four bytes. */
+/* A changed copy takes the place of the stubs in one step. In it, each use of a counter is a NOP of
+ * the same length, which ends in the same four bytes. */
 void arcprof_plan_stop_counting(const struct arcprof_patched_module *module)
 {
     static const uint8_t nop[] = {0x66, 0x0f, 0x1f, 0x84, 0x00};

@@ -1,6 +1,7 @@
 #include "runtime/linux/patch/imports.h"
 
 #include "runtime/linux/os/guard.h"
+#include "runtime/linux/patch/caller_cache.h"
 #include "runtime/linux/patch/counters.h"
 #include "runtime/linux/patch/hooks.h"
 
@@ -53,12 +54,9 @@ static bool is_bound(struct import import, uintptr_t target)
 
 static void publish(struct import import, uintptr_t target)
 {
-    const struct arcprof_patched_module *module = arcprof_patched_module_at(target);
     uint64_t *stored = arcprof_counters_area(ARCPROF_SHARED_AREA) +
                        import.module->cells->first_counter + import.number;
-    uint64_t value = module && module->number && target - module->base <= UINT32_MAX
-                         ? (uint64_t)module->number << 32 | (target - module->base)
-                         : ARCPROF_TARGET_VARIES;
+    uint64_t value = arcprof_patched_target(target);
     uint64_t earlier = __sync_val_compare_and_swap(stored, 0, value);
     if (earlier != 0 && earlier != value)
         *stored = ARCPROF_TARGET_VARIES;
@@ -72,8 +70,8 @@ bool arcprof_imports_are_pending(void)
     return false;
 }
 
-/* A call stays pending until it arrives, or turns out to have a target whose entry counts nothing.
- */
+/* A call stays pending until it arrives, or turns out to have a target whose entry will not ask.
+ * Such an entry counts nothing, or has counted this call in its cache. */
 bool arcprof_imports_take_pending(uintptr_t caller, uintptr_t callee)
 {
     bool is_taken = false;
@@ -84,7 +82,8 @@ bool arcprof_imports_take_pending(uintptr_t caller, uintptr_t callee)
         if (import.module && is_bound(import, target)) {
             publish(import, target);
             bool is_this = !is_taken && call->caller == caller && target == callee;
-            is_over |= is_this || arcprof_patched_uncounted_entry(target) == target;
+            is_over |= is_this || arcprof_patched_uncounted_entry(target) == target ||
+                       arcprof_caller_cache_take_back(call->caller, target);
             is_taken |= is_this;
         }
         if (is_over)

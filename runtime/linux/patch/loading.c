@@ -49,7 +49,7 @@ static void count_module(struct arcprof_patched_module *module, const struct arc
         plan_file >= 0 && !must_stay_unchanged(image) ? arcprof_plan_map(plan_file) : NULL;
     /* A module with no sites takes a counter too, which tells the recorder that it is counted. */
     struct arcprof_counted_module *entry = arcprof_counters_add_module(
-        module->number, plan ? 1 + plan->tables[ARCPROF_PLAN_SITES].count : 0);
+        module->number, plan ? 1 + arcprof_plan_counter_count(plan) : 0);
     if (!entry)
         arcprof_counters_doubt(ARCPROF_OBSTACLE_UNSEEN_PLUGINS);
     if (plan && entry) {

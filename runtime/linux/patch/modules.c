@@ -47,6 +47,14 @@ struct arcprof_patched_module *arcprof_patched_module_of_stub(uintptr_t address)
     return module;
 }
 
+uint64_t arcprof_patched_target(uintptr_t address)
+{
+    const struct arcprof_patched_module *module = arcprof_patched_module_at(address);
+    return module && module->number && address - module->base <= UINT32_MAX
+               ? (uint64_t)module->number << 32 | (address - module->base)
+               : ARCPROF_TARGET_VARIES;
+}
+
 struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc)
 {
     const struct arcprof_patched_module *module = arcprof_patched_module_of_stub(pc);

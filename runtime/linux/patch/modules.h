@@ -29,6 +29,9 @@ struct arcprof_patched_module *arcprof_patched_module_next(struct arcprof_patche
 struct arcprof_patched_module *arcprof_patched_module_at(uintptr_t address);
 struct arcprof_patched_module *arcprof_patched_module_of_stub(uintptr_t address);
 
+/* Writes an address as an import's target is, or returns ARCPROF_TARGET_VARIES if it cannot be. */
+uint64_t arcprof_patched_target(uintptr_t address);
+
 /* These serve as the functions of struct arcprof_patcher. */
 struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc);
 bool arcprof_patched_follows_moved_call(uintptr_t pc);

@@ -5,6 +5,7 @@
 #include "runtime/linux/os/hook_table.h"
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/system_call.h"
+#include "runtime/linux/patch/caller_cache.h"
 #include "runtime/linux/patch/counters.h"
 #include "runtime/linux/patch/hooks.h"
 #include "runtime/linux/patch/imports.h"
@@ -88,6 +89,8 @@ void arcprof_counting_resume(void)
         count_in(area);
     else
         arcprof_counters_doubt(ARCPROF_OBSTACLE_THREAD_WITHOUT_COUNTERS);
+    if (arcprof_imports_are_pending())
+        arcprof_imports_take_pending(0, 0);
     if (!arcprof_imports_are_pending())
         arcprof_entry_table = arcprof_table;
 }
@@ -104,7 +107,10 @@ void arcprof_count_entry(uintptr_t caller, uintptr_t callee)
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
     arcprof_thread_join(callee);
+    bool is_frequent = !arcprof_imports_are_pending() && arcprof_calls_has_arc(caller, callee);
     if (!arcprof_imports_take_pending(caller, callee) && callee)
         arcprof_calls_count(caller, callee);
+    if (is_frequent)
+        arcprof_caller_cache_offer(caller, callee);
     arcprof_guard_leave(&guard);
 }
