@@ -39,14 +39,17 @@ static void advise_on_calls(const struct inputs *inputs)
     const struct gmon_profile *profile = inputs->profile;
     if (profile->arcs->len || profile->basic_blocks->len || profile->partial)
         return;
+    bool is_firmware = profile->run.recorded && !GMON_MODULE(profile, GMON_EXECUTABLE)->path;
     /* Our own runtime brings the hook with it, so there its presence says nothing. */
     if (!profile->run.recorded && inputs->executable && image_calls_hook(inputs->executable))
         gmon_notice(inputs->notices,
                     "no calls were counted: the functions that ran were inlined, or are in files "
                     "that were compiled without -pg");
     else
-        gmon_notice(inputs->notices, "no calls were counted: for call counts, use -pg when "
-                                     "compiling as well as when linking");
+        gmon_notice(inputs->notices,
+                    "no calls were counted: for call counts, %suse -pg when compiling as well as "
+                    "when linking",
+                    is_firmware ? "" : "run it under 'arcprof record --calls', or ");
 }
 
 static bool names_any_function(const struct image *image)

@@ -155,6 +155,19 @@ static bool check_gates(struct diff *diff, GError **error)
     return true;
 }
 
+static void explain_marks(const struct diff *diff)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < diff->comparison->function_count; i++)
+        count += diff->comparison->functions[i].may_be_incomplete;
+    if (count > 0)
+        gmon_notice(diff->inputs[SIDE_NEW].notices,
+                    "%" PRIu32 " count%s marked" INCOMPLETE_MARK " may lack some calls%s", count,
+                    count == 1 ? "" : "s",
+                    diff->gates & GATE_CALLS ? "; --fail-above judges the calls that were counted"
+                                             : "");
+}
+
 static bool write_output(FILE *stream, void *context, GError **error)
 {
     (void)error;
@@ -175,8 +188,10 @@ static bool run(struct diff *diff, GError **error)
                     "record both runs in the same way");
     cli_progress("comparing");
     diff->comparison = comparison_new(diff->graphs[SIDE_OLD], diff->graphs[SIDE_NEW], error);
-    return diff->comparison && check_gates(diff, error) &&
-           output_write_report(diff->call, diff->output, write_output, diff, error);
+    if (!diff->comparison || !check_gates(diff, error))
+        return false;
+    explain_marks(diff);
+    return output_write_report(diff->call, diff->output, write_output, diff, error);
 }
 
 static bool report_regression(const struct diff *diff, const struct compared_function *function,
@@ -190,8 +205,9 @@ static bool report_regression(const struct diff *diff, const struct compared_fun
     g_autoptr(GString) name = g_string_new(NULL);
     escape_line(name, function->name, "");
     if (calls)
-        cli_say("regression: %s: %" PRIu64 " calls, up from %" PRIu64, name->str,
-                function->calls[SIDE_NEW], function->calls[SIDE_OLD]);
+        cli_say("regression: %s: %" PRIu64 " calls, up from %" PRIu64 "%s", name->str,
+                function->calls[SIDE_NEW], function->calls[SIDE_OLD],
+                function->may_be_incomplete ? ", by counts that may be incomplete" : "");
     if (time)
         cli_say("regression: %s: %.3f %s, up from %.3f", name->str, function->self[SIDE_NEW],
                 diff->graphs[SIDE_NEW]->metric.unit, function->self[SIDE_OLD]);

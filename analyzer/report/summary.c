@@ -1,5 +1,7 @@
 #include "analyzer/report/summary.h"
 
+#include "analyzer/base/system_folder.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -13,6 +15,7 @@
 #define CLEAR_STANDARD_ERRORS 2
 #define MOST_CAUSES_LISTED 8
 #define MOST_THREADS_NAMED 3
+#define MOST_LIBRARIES_NAMED 4
 
 #define ALLOW_PERF_EVENTS "allow perf events with 'sysctl kernel.perf_event_paranoid=2'"
 
@@ -209,6 +212,54 @@ static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
                         resolved_module_name(profile, profile->threads[i].recorded->program));
 }
 
+/* True if it is a library that `record --calls` leaves out unless it is named. */
+static bool could_be_counted(const struct module *module)
+{
+    return !module->is_own_code && module->path && is_in_system_folder(module->path) &&
+           !g_str_has_prefix(module->name, "ld-") && !g_str_has_prefix(module->name, "libarcprof");
+}
+
+static bool has_shown_mark(const struct graph *graph, uint32_t index)
+{
+    const struct graph_row *row = &graph->rows[index];
+    bool has_figures = graph_row_all_calls(row) || row->self > 0 || graph_row_total(row) > 0;
+    return graph_function(graph, index)->may_be_incomplete &&
+           (row->shown || graph_row_passes(row, FILTER_FLAT)) &&
+           (has_figures || graph->options->selection.unused);
+}
+
+static void describe_marks(const struct graph *graph, GPtrArray *lines)
+{
+    g_autofree bool *is_named = g_new0(bool, graph->profile->module_count);
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint32_t count = 0, in_libraries = 0, library_count = 0;
+    for (uint32_t i = 0; i < graph->row_count; i++) {
+        if (!has_shown_mark(graph, i))
+            continue;
+        count++;
+        const struct module *module = graph_row_module(graph, i);
+        if (!could_be_counted(module))
+            continue;
+        in_libraries++;
+        if (!is_named[module->index])
+            g_string_append_printf(names, "%s%.*s", library_count++ ? "," : "",
+                                   (int)strcspn(module->name, "."), module->name);
+        is_named[module->index] = true;
+    }
+    if (count > 0)
+        ADD_LINE(lines,
+                 "%" PRIu32 " count%s marked" INCOMPLETE_MARK
+                 ": some calls may be missing, or have the wrong caller",
+                 count, count == 1 ? " is" : "s are");
+    if (in_libraries > 0)
+        ADD_LINE(lines,
+                 "%" PRIu32 " of them %s in %s whose own calls were not counted; record with "
+                 "--calls=%s",
+                 in_libraries, in_libraries == 1 ? "is" : "are",
+                 library_count == 1 ? "a library" : "libraries",
+                 library_count > MOST_LIBRARIES_NAMED ? "all" : names->str);
+}
+
 static void describe_losses(const struct gmon_run *run, GPtrArray *lines)
 {
     if (run->lost_calls)
@@ -243,6 +294,7 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     describe_time(graph, lines);
     describe_precision(graph, lines);
     describe_losses(&graph->profile->source->run, lines);
+    describe_marks(graph, lines);
     describe_gaps(graph, lines);
     describe_sandboxes(graph, lines);
     describe_state(graph->profile->source, lines);

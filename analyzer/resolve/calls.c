@@ -101,12 +101,29 @@ static bool is_jump_to_part(struct call_resolver *resolver, const struct gmon_ar
                           resolver, &key) != ROW_INDEX_NONE;
 }
 
+/* Without symbols, `record --calls` cannot always tell a jump to f.cold from a tail call. No hook
+ * records the very start of a fragment. */
+static bool is_jump_to_fragment(const struct call_resolver *resolver, const struct gmon_arc *arc,
+                                const struct location *callee)
+{
+    const struct symbol *symbol = arc->thread == GMON_NONE ? NULL : location_symbol(callee);
+    if (!symbol || !symbol->is_fragment || symbol->address != arc->callee ||
+        arc->caller_module != arc->callee_module)
+        return false;
+    struct location caller = location_at(resolver->profile, arc->caller_module, arc->caller - 1);
+    return caller.symbol != GMON_NONE && location_symbol(&caller)->parent == symbol->parent;
+}
+
 /* Returns false if the record is no call. */
 static bool resolve_call(struct call_resolver *resolver, uint32_t record, struct call *call)
 {
     const struct resolved_profile *profile = resolver->profile;
     const struct gmon_arc *arc = GMON_ARC(profile->source, record);
+    if (arc_is_only_mark(arc))
+        return false;
     struct location callee = callee_of(resolver, arc);
+    if (is_jump_to_fragment(resolver, arc, &callee))
+        return false;
     *call = (struct call){
         GMON_NONE, function_at(resolver->functions, &callee), arc->thread, record, 0, arc->count};
     bool may_be_jump = !profile->options.clones_apart && is_part(&callee);

@@ -313,6 +313,32 @@ static void add_idle_functions(struct function_table *table)
     }
 }
 
+/* The function for an arc's callee if there is one already, or else GMON_NONE. A fragment is never
+ * called, so a doubt about it says nothing of its function. */
+static uint32_t find_callee(const struct function_table *table, const struct gmon_arc *arc)
+{
+    const struct module_functions *known =
+        &table->modules[MIN(arc->callee_module, table->profile->module_count)];
+    if (!known->of_symbol)
+        return known->unknown;
+    struct location callee = location_at(table->profile, arc->callee_module, arc->callee);
+    const struct symbol *symbol = location_symbol(&callee);
+    if (!symbol || symbol->is_fragment)
+        return symbol ? GMON_NONE : known->unknown;
+    return known->of_symbol[table->profile->options.clones_apart ? callee.symbol : symbol->parent];
+}
+
+static void mark_incomplete_counts(struct function_table *table)
+{
+    const struct gmon_profile *source = table->profile->source;
+    for (guint i = 0; i < source->arcs->len; i++) {
+        const struct gmon_arc *arc = GMON_ARC(source, i);
+        uint32_t callee = arc->may_be_incomplete ? find_callee(table, arc) : GMON_NONE;
+        if (callee != GMON_NONE)
+            FUNCTION(table, callee)->may_be_incomplete = true;
+    }
+}
+
 static void free_module_functions(struct module_functions *known, const struct module *module)
 {
     for (uint32_t i = 0; known->lines_of_symbol && i < module->symbol_count; i++)
@@ -327,6 +353,7 @@ void function_table_finish(struct function_table *table, struct profile_tables *
     tables->listed_count = table->functions->len;
     if (profile->options.idle_functions)
         add_idle_functions(table);
+    mark_incomplete_counts(table);
     tables->functions = take_elements(table->functions, &tables->function_count);
     if (profile->has_stacks)
         g_array_set_size(table->inlinings, 0);

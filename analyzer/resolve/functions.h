@@ -7,8 +7,8 @@
 struct function_table;
 
 struct function_table *function_table_new(const struct resolved_profile *profile);
-/* Adds the idle functions if the options ask for them, gives `tables` the functions and the
- * inlinings, and frees the table. */
+/* Adds the idle functions if the options ask for them, marks those whose counts may be incomplete,
+ * gives `tables` the functions and the inlinings, and frees the table. */
 void function_table_finish(struct function_table *table, struct profile_tables *tables);
 
 const struct resolved_profile *function_table_profile(const struct function_table *table);

@@ -3,6 +3,7 @@
 #include "analyzer/resolve/pack.h"
 
 #include "analyzer/base/address_order.h"
+#include "analyzer/base/system_folder.h"
 #include "analyzer/resolve/module/store.h"
 #include "analyzer/resolve/resolve.h"
 #include "analyzer/symbols/jit.h"
@@ -58,6 +59,10 @@ static void note_everything(struct packer *packer)
         if (tables->calls[i].caller != GMON_NONE)
             note_address(packer, tables->functions[tables->calls[i].caller].module,
                          tables->calls[i].address);
+    for (guint i = 0; i < profile->source->arcs->len; i++)
+        if (arc_is_only_mark(GMON_ARC(profile->source, i)))
+            note_address(packer, GMON_ARC(profile->source, i)->callee_module,
+                         GMON_ARC(profile->source, i)->callee);
     for (uint32_t i = 0; i < tables->block_count; i++)
         note_address(packer, GMON_EXECUTABLE, tables->blocks[i].address);
     for (uint32_t i = 0; i < profile->thread_count; i++)
@@ -74,13 +79,8 @@ static void note_everything(struct packer *packer)
 
 static bool is_system_library(const struct module *module)
 {
-    static const char *const folders[] = {"/lib/", "/lib32/", "/lib64/", "/libx32/", "/usr/lib"};
-    if (module->is_own_code || !module->path)
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        if (g_str_has_prefix(module->path, folders[i]))
-            return true;
-    return !strchr(module->path, '/'); /* the kernel's vDSO */
+    return !module->is_own_code && module->path &&
+           (is_in_system_folder(module->path) || !strchr(module->path, '/') /* the vDSO */);
 }
 
 /* Reports of functions that never ran (-z, -A, -r) are possible only for a small executable, so

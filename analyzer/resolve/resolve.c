@@ -47,8 +47,10 @@ static void describe_modules(struct resolved_profile *profile)
     mark_own_code(profile, GMON_EXECUTABLE);
     for (guint i = 0; i < source->threads->len; i++)
         mark_own_code(profile, GMON_THREAD(source, i)->program);
+    /* Calls into a library that was not counted itself are all marked. */
     for (guint i = 0; count > 1 && i < source->arcs->len; i++)
-        mark_own_code(profile, GMON_ARC(source, i)->callee_module);
+        if (!GMON_ARC(source, i)->may_be_incomplete)
+            mark_own_code(profile, GMON_ARC(source, i)->callee_module);
 }
 
 static void fill_tables(struct resolved_profile *profile)

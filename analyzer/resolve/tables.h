@@ -23,12 +23,23 @@ struct function {
     uint8_t kind; /* enum function_kind */
     bool is_static;
     bool is_hidden_by_gprof; /* it is the C library's profiling code */
+    bool may_be_incomplete;  /* some of its calls may be missing, or have the wrong caller */
 
     /* Use function_name() and function_position(), which fill these in on first use. */
     bool has_position;
     const char *readable_name;
     struct source_position position;
 };
+
+/* In text, this follows the name of a function whose count may be incomplete. The programs that
+ * parse gprof's tables allow nothing beside a number, but any text in a name. */
+#define INCOMPLETE_MARK " <incomplete>"
+
+/* True if the arc records no call, and only marks its callee. It adds no function to the tables. */
+static inline bool arc_is_only_mark(const struct gmon_arc *arc)
+{
+    return arc->may_be_incomplete && arc->count == 0 && arc->caller_module == GMON_MODULE_MARK;
+}
 
 /* True if gprof would know the function, from the executable's symbols or lines, whether or not it
  * ran. */

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 FLAT_ROW = re.compile(r" *([\d.]+) +[\d.]+ +([\d.]+)(?: +(\d+) +[\d.]+ +[\d.]+)? +(\S.*)")
-REFERENCE = r"(\S.*?)(?: <cycle \d+>)? [\[(]\d+[\])]"
+MARK = " <incomplete>"
+REFERENCE = rf"(\S.*?)(?:{MARK})?(?: <cycle \d+>)? [\[(]\d+[\])]"
 OWN_LINE = re.compile(
     r"\[\d+\] +([\d.]+) +([\d.]+) +([\d.]+) +(?:(\d+)(?:\+(\d+))? +)?" + REFERENCE)
 ARC_LINE = re.compile(r" +(?:(\d+\.\d+) +(\d+\.\d+) +)?(?:(\d+)(?:[/+]\d+)? +)?" + REFERENCE)
@@ -43,7 +44,7 @@ def flat_rows(report: str) -> list[FlatRow]:
         match = FLAT_ROW.fullmatch(line)
         assert match, f"not a flat row: {line!r}"
         calls = int(match[3]) if match[3] else None
-        rows.append(FlatRow(match[4], float(match[1]), float(match[2]), calls))
+        rows.append(FlatRow(match[4].removesuffix(MARK), float(match[1]), float(match[2]), calls))
     return rows
 
 

@@ -142,6 +142,7 @@ struct gmon_profile *random_profile(unsigned seed, bool plain)
             arc.caller_module = any_module(random, profile);
             arc.callee_module = any_module(random, profile);
             arc.thread = below(random, THREADS + 1) - 1;
+            arc.may_be_incomplete = below(random, 4) == 0;
         }
         g_array_append_val(profile->arcs, arc);
     }

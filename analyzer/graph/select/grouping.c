@@ -46,7 +46,7 @@ static const char *thread_group_name(const struct grouper *grouper, uint32_t ind
                                 thread->process_name);
 }
 
-static uint32_t group_of(struct grouper *grouper, uint32_t function, uint32_t thread)
+static uint32_t find_group(struct grouper *grouper, uint32_t function, uint32_t thread)
 {
     if (grouper->grouping == GROUP_BY_MODULE)
         return group_of_module(grouper, &grouper->tables->functions[function]);
@@ -57,6 +57,15 @@ static uint32_t group_of(struct grouper *grouper, uint32_t function, uint32_t th
         grouper->group_of[key] =
             add_group(grouper, thread_group_name(grouper, thread), GMON_MODULE_MARK);
     return grouper->group_of[key];
+}
+
+/* A group's count may be incomplete if that of any function in it may. */
+static uint32_t group_of(struct grouper *grouper, uint32_t function, uint32_t thread)
+{
+    uint32_t group = find_group(grouper, function, thread);
+    g_array_index(grouper->groups, struct function, group).may_be_incomplete |=
+        grouper->tables->functions[function].may_be_incomplete;
+    return group;
 }
 
 /* Returns a new array of where each frame went. A group does not call itself, so a frame joins a

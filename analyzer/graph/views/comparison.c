@@ -31,9 +31,11 @@ bool comparison_time_regressed(const struct comparison *comparison,
 }
 
 static void add_row(struct compared_function *function, enum side side, const struct graph *graph,
-                    const struct graph_row *row)
+                    uint32_t index)
 {
+    const struct graph_row *row = &graph->rows[index];
     function->present[side] = true;
+    function->may_be_incomplete |= graph_function(graph, index)->may_be_incomplete;
     function->calls[side] = gmon_saturating_add(function->calls[side], graph_row_all_calls(row));
     function->self[side] += row->graph_self / graph->metric.rate;
     function->total[side] += graph_row_total(row) / graph->metric.rate;
@@ -80,8 +82,8 @@ static uint32_t *add_functions(struct comparison *comparison, enum side side,
         function->name = name;
         function->is_frame_only = labels->label_of[i] >= graph->row_count;
         if (!function->is_frame_only) {
-            add_row(function, side, graph, &graph->rows[labels->label_of[i]]);
-            add_row(&comparison->whole, side, graph, &graph->rows[labels->label_of[i]]);
+            add_row(function, side, graph, labels->label_of[i]);
+            add_row(&comparison->whole, side, graph, labels->label_of[i]);
         }
     }
     count_namesakes_once(comparison, side, function_of);

@@ -10,7 +10,8 @@ enum side { SIDE_OLD, SIDE_NEW, SIDES };
 struct compared_function {
     const char *name;
     bool present[SIDES];
-    bool is_frame_only; /* it is a cycle or a gap, which occurs in paths but has no figures */
+    bool is_frame_only;     /* it is a cycle or a gap, which occurs in paths but has no figures */
+    bool may_be_incomplete; /* its count, on either side */
     uint64_t calls[SIDES];
     double self[SIDES], total[SIDES];
 };

@@ -19,7 +19,7 @@ struct conversion {
     struct gmon_profile *profile;
     const struct run_counters *run;
     GArray *loaded;        /* struct loaded, in the order of the run's modules */
-    GPtrArray *of_profile; /* struct loaded for each module that the profile began with, or NULL */
+    GPtrArray *of_profile; /* struct loaded for each module of the profile, or NULL */
     struct loaded *c_library;
 };
 
@@ -75,6 +75,7 @@ static uint32_t index_in_profile(struct conversion *conversion, struct loaded *l
                                      .build_id = g_strdup(identity->build_id)};
         loaded->index = conversion->profile->modules->len;
         g_array_append_val(conversion->profile->modules, module);
+        g_ptr_array_add(conversion->of_profile, loaded);
     }
     return loaded->index;
 }
@@ -173,12 +174,19 @@ static void correct_caller(struct conversion *conversion, struct gmon_arc *arc)
     arc->caller_module = index_in_profile(conversion, called.loaded);
 }
 
+/* The function that starts at an address of one of the profile's modules, or NULL. */
+static const struct arcprof_planned_function *planned_function(const struct conversion *conversion,
+                                                               uint32_t module, uint64_t address)
+{
+    const struct loaded *loaded = module_of_arc(conversion, module);
+    const struct arcprof_plan *plan = loaded ? loaded->module->plan.plan : NULL;
+    return plan ? arcprof_plan_function(plan, address - plan->base) : NULL;
+}
+
 static bool hides_tail_calls(const struct conversion *conversion, const struct gmon_arc *arc)
 {
-    const struct loaded *loaded = module_of_arc(conversion, arc->callee_module);
-    const struct arcprof_plan *plan = loaded ? loaded->module->plan.plan : NULL;
     const struct arcprof_planned_function *function =
-        plan ? arcprof_plan_function(plan, arc->callee - plan->base) : NULL;
+        planned_function(conversion, arc->callee_module, arc->callee);
     return function && function->flags & ARCPROF_FUNCTION_HIDES_TAIL_CALLS;
 }
 
@@ -300,6 +308,16 @@ static void add_site_arcs(struct conversion *conversion, bool is_pooled)
     }
 }
 
+/* gprof looks up a caller's address as it stands, so it would take a jump that ends a function for
+ * a call from the next one. No jump is shorter than two bytes. */
+static void keep_callers_inside(const struct conversion *conversion)
+{
+    for (guint i = 0; i < conversion->profile->arcs->len; i++) {
+        struct gmon_arc *arc = GMON_ARC(conversion->profile, i);
+        arc->caller -= planned_function(conversion, arc->caller_module, arc->caller) != NULL;
+    }
+}
+
 void record_add_counted_arcs(struct gmon_profile *profile, const struct run_counters *run,
                              struct call_modules *modules, bool is_pooled)
 {
@@ -309,4 +327,5 @@ void record_add_counted_arcs(struct gmon_profile *profile, const struct run_coun
     list_modules(&conversion, modules);
     correct_entry_arcs(&conversion);
     add_site_arcs(&conversion, is_pooled);
+    keep_callers_inside(&conversion);
 }

@@ -1,6 +1,7 @@
 #include "analyzer/record/calls/modules.h"
 
 #include "analyzer/base/base_name.h"
+#include "analyzer/base/system_folder.h"
 #include "analyzer/plan/plan.h"
 #include "analyzer/symbols/elf/code_id.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
@@ -42,15 +43,6 @@ void call_modules_clear(struct call_modules *modules)
     g_hash_table_unref(modules->by_file);
     if (modules->cache >= 0)
         close(modules->cache);
-}
-
-static bool is_in_system_folder(const char *path)
-{
-    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        if (g_str_has_prefix(path, folders[i]))
-            return true;
-    return false;
 }
 
 /* "libz", "z" and "libz.so.1" all name libz.so.1.2.13, and none of them names libzstd.so.1. */

@@ -38,14 +38,12 @@ static void write_function(struct json_writer *json, const struct comparison *co
     json_decimal(json, "new_self", function->self[SIDE_NEW]);
     json_decimal(json, "old_total", function->total[SIDE_OLD]);
     json_decimal(json, "new_total", function->total[SIDE_NEW]);
-    if (json->rows_as_arrays) {
-        json_write_short_name(json, function->name);
-    } else {
+    if (!json->rows_as_arrays) {
         json_bool(json, "self_significant", comparison_is_significant(comparison, function->self));
         json_bool(json, "total_significant",
                   comparison_is_significant(comparison, function->total));
     }
-    json_close_row(json);
+    json_close_function(json, function->name, function->may_be_incomplete);
 }
 
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison)

@@ -58,6 +58,8 @@ static void write_function(struct text_writer *out, const struct comparison *com
     write_calls(out, function->calls);
     text_string(out, "  ");
     text_escaped(out, function->name);
+    if (function->may_be_incomplete)
+        text_string(out, INCOMPLETE_MARK);
     if (function->present[SIDE_OLD] != function->present[SIDE_NEW])
         text_string(out, function->present[SIDE_NEW] ? " (added)" : " (removed)");
     text_char(out, '\n');

@@ -226,6 +226,8 @@ static void write_node(const struct drawing *drawing, uint32_t index)
         write_time(drawing, "\\nself ", row->graph_self);
     }
     write_calls(out, "\\n", graph_row_all_calls(row));
+    if (graph_function(graph, index)->may_be_incomplete)
+        text_string(out, INCOMPLETE_MARK);
     text_string(out, "\" tooltip=\"");
     write_whole_text(out, graph_row_name(graph, index));
     text_printf(out, "\" fontsize=%.0f",

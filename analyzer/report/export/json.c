@@ -96,11 +96,14 @@ static void write_threads(struct document *document)
     json_close(json, ']');
 }
 
-void json_write_short_name(struct json_writer *json, const char *name)
+void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete)
 {
-    g_autofree char *short_name = short_name_new(name);
-    if (short_name)
+    g_autofree char *short_name = json->rows_as_arrays ? short_name_new(name) : NULL;
+    if (short_name || (json->rows_as_arrays && may_be_incomplete))
         json_string(json, "short_name", short_name);
+    if (may_be_incomplete)
+        json_bool(json, "incomplete", true);
+    json_close_row(json);
 }
 
 /* A cycle or the gap is written as a row that has nothing of its own. */
@@ -131,11 +134,9 @@ static void write_function(struct document *document, uint32_t number)
                    graph_row_total(row) > 0);
     json_uint_if(json, "cycle", row->cycle + 1, row->cycle != GMON_NONE);
     json_string(json, "kind", is_row ? kinds[function->kind] : "frame");
-    if (json->rows_as_arrays)
-        json_write_short_name(json, document->labels->names[number]);
-    else
+    if (!json->rows_as_arrays)
         json_string(json, "symbol", function->raw_name);
-    json_close_row(json);
+    json_close_function(json, document->labels->names[number], function->may_be_incomplete);
 }
 
 /* Returns a new array of the number of each arc in the document, or GMON_NONE. */

@@ -22,7 +22,8 @@ void json_write_profile(struct json_writer *json, const struct graph *graph,
                         struct used_sources *sources);
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison);
 
-/* For the page: the last field of a function's row, if its name has a short form. */
-void json_write_short_name(struct json_writer *json, const char *name);
+/* Ends a function's row with the fields that most rows lack: the short form of its name, for the
+ * page, and its mark. */
+void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete);
 
 #endif

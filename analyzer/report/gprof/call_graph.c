@@ -84,7 +84,7 @@ static void print_arc(const struct printer *printer, const struct arc *arc, uint
     else
         text_spaces(printer->out, 16);
     text_spaces(printer->out, 5);
-    print_reference(printer, named, arc->counted);
+    print_reference(printer, named, arc->counted, named == arc->callee);
     text_char(printer->out, '\n');
 }
 
@@ -175,7 +175,7 @@ static void print_row_entry(const struct printer *printer, uint32_t index)
     }
     print_arcs(printer, graph->arcs_in + row->first_in, row->in_count, true);
     start_own_line(printer, printer->numbering->numbers[index], figures_of_row(row));
-    print_reference(printer, index, true);
+    print_reference(printer, index, true, true);
     text_char(printer->out, '\n');
     print_arcs(printer, graph->arcs_out + row->first_out, row->out_count, false);
     end_entry(printer);
@@ -215,7 +215,7 @@ static void print_cycle_entry(const struct printer *printer, uint32_t number)
         text_spaces(printer->out, INDENT);
         print_figures(printer, figures_of_row(&graph->rows[member]), true);
         text_spaces(printer->out, 5);
-        print_reference(printer, member, true);
+        print_reference(printer, member, true, true);
         text_char(printer->out, '\n');
     }
     end_entry(printer);

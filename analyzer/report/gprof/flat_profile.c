@@ -78,10 +78,12 @@ static void print_row(const struct printer *printer, uint32_t index, double cumu
     print_seconds(printer, cumulative, traditional ? 10 : 9);
     print_seconds(printer, row->self, 8);
     print_calls(printer, row, factor);
-    if (traditional && graph->profile->has_calls)
-        print_reference(printer, index, true);
-    else
+    if (traditional && graph->profile->has_calls) {
+        print_reference(printer, index, true, true);
+    } else {
         print_name(printer, index);
+        print_mark(printer, index);
+    }
     text_char(printer->out, '\n');
 }
 

@@ -46,10 +46,18 @@ int tag_length(uint32_t index)
     return length;
 }
 
-void print_reference(const struct printer *printer, uint32_t row, bool counted)
+void print_mark(const struct printer *printer, uint32_t row)
+{
+    if (graph_function(printer->graph, row)->may_be_incomplete)
+        text_string(printer->out, INCOMPLETE_MARK);
+}
+
+void print_reference(const struct printer *printer, uint32_t row, bool counted, bool is_callee)
 {
     const struct graph_row *named = &printer->graph->rows[row];
     print_name(printer, row);
+    if (counted && is_callee)
+        print_mark(printer, row);
     if (named->cycle != GMON_NONE) {
         text_string(printer->out, " <cycle ");
         text_uint(printer->out, named->cycle + 1, 0);

@@ -27,8 +27,11 @@ void print_path(const struct printer *printer, const char *path);
 /* Prints "[index]", or "(index)" if not `square`. */
 void print_tag(const struct printer *printer, uint32_t index, bool square);
 int tag_length(uint32_t index);
-/* Prints the name, the cycle and the tag, which is round for a hidden row or an uncounted call. */
-void print_reference(const struct printer *printer, uint32_t row, bool counted);
+/* Prints the mark that follows the row's name if its count may be incomplete. */
+void print_mark(const struct printer *printer, uint32_t row);
+/* Prints the name, the cycle and the tag, which is round for a hidden row or an uncounted call. The
+ * name gets its mark if `is_callee`, which means that the line counts calls of this row. */
+void print_reference(const struct printer *printer, uint32_t row, bool counted, bool is_callee);
 /* Prints a space, and then the samples as seconds with two decimals. */
 void print_seconds(const struct printer *printer, double samples, int width);
 /* Says how fine the samples are. Leaves its line open if `total` is 0. */

@@ -44,9 +44,16 @@ export function timeCell(model, time) {
   return cell;
 }
 
-/** @param {number | null} calls */
-export function callsCell(calls) {
-  return element("span", "count", calls ? formatCount(calls) : "");
+export const INCOMPLETE = "<incomplete>: some calls may be missing, or have the wrong caller";
+
+/** @param {number | null} calls @param {ColumnFunc} callee */
+export function callsCell(calls, callee) {
+  if (calls === null || !callee.incomplete) {
+    return element("span", "count", calls ? formatCount(calls) : "");
+  }
+  const cell = element("span", "count", `≥ ${formatCount(calls)}`);
+  cell.title = INCOMPLETE;
+  return cell;
 }
 
 /** @param {ColumnModel} model @param {ColumnFunc} fn */
@@ -85,7 +92,8 @@ function timeColumn(model, title, part) {
 export function columnsFor(model) {
   /** @type {Column} */
   const calls = {
-    title: "Calls", className: "count", key: (fn) => fn.calls, cell: (fn) => callsCell(fn.calls),
+    title: "Calls", className: "count", key: (fn) => fn.calls,
+    cell: (fn) => callsCell(fn.calls, fn),
   };
   /** @type {Column} */
   const name = {

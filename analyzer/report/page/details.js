@@ -1,5 +1,7 @@
 // The chosen function: its figures, its callers and its callees.
-import { callsCell, describeChange, nameCell, timeCell, timeOfFunction } from "./columns.js";
+import {
+  INCOMPLETE, callsCell, describeChange, nameCell, timeCell, timeOfFunction,
+} from "./columns.js";
 import { baseName, byId, element, formatCount, formatCountOf, formatTime } from "./format.js";
 import { PROFILER } from "./model.js";
 
@@ -22,12 +24,14 @@ function factsOf(model, fn) {
   if (fn.old) {
     return [`self ${describeChange(model, timeOfFunction(fn, "self"))}`,
       `total ${describeChange(model, timeOfFunction(fn, "total"))}`,
-      `calls ${formatCount(fn.old.calls)} → ${formatCount(fn.calls)}`];
+      `calls ${formatCount(fn.old.calls)} → ${formatCount(fn.calls)}`,
+      fn.incomplete ? INCOMPLETE : ""].filter(Boolean);
   }
   return [
     `self ${formatTime(fn.self, unit)}`,
     `total ${formatTime(fn.total, unit)}`,
     fn.calls ? formatCountOf(fn.calls, "call") : "calls not counted",
+    fn.incomplete ? INCOMPLETE : "",
     fn.recursiveCalls ? `${formatCount(fn.recursiveCalls)} by itself` : "",
     fn.cycle === null ? "" : `in cycle ${fn.cycle}`,
     fn.module === null ? "" : modules[fn.module],
@@ -41,7 +45,8 @@ function listNeighbours(model, fn, side, onChoose) {
   const neighbours = model.neighbours(fn, side);
   const list = byId(side);
   list.replaceChildren(...neighbours.slice(0, MOST_NEIGHBOURS).map((neighbour) => {
-    const calls = model.profile.comparison ? [] : [callsCell(neighbour.calls)];
+    const callee = model.functions[side === "callers" ? fn : neighbour.fn];
+    const calls = model.profile.comparison ? [] : [callsCell(neighbour.calls, callee)];
     const row = element("button", "row", timeCell(model, neighbour), ...calls,
       nameCell(model, model.functions[neighbour.fn]));
     row.addEventListener("click", () => onChoose(neighbour.fn));

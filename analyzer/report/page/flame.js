@@ -291,7 +291,8 @@ export class Flame {
       element("div", "", `${this.timeOf(frame)} on this path`));
     const fn = this.model.functions[frame.fn];
     if (fn && fn.module !== null) {
-      const calls = fn.calls ? `, ${formatCountOf(fn.calls, "call")}` : "";
+      const calls = fn.calls ? `, ${fn.incomplete ? "≥ " : ""}${formatCountOf(fn.calls, "call")}`
+        : "";
       tooltip.append(element("div", "faint",
         `In all: self ${formatTime(fn.self, unit)}, total ${formatTime(fn.total, unit)}${calls}`),
       element("div", "faint", modules[fn.module]),

@@ -63,6 +63,16 @@ static void write_address(const struct prof_page *page, uint32_t module, uint64_
     text_uint(page->out, address < base ? base - address : address - base, -offset_width);
 }
 
+static void end_line(const struct prof_page *page, bool may_be_incomplete)
+{
+    if (may_be_incomplete) {
+        text_string(page->out, INCOMPLETE_MARK);
+        gmon_notice(page->tally->selection->profile->notices,
+                    "a count marked" INCOMPLETE_MARK " may lack some calls");
+    }
+    text_char(page->out, '\n');
+}
+
 static void write_calls(const struct prof_page *page)
 {
     for (guint i = 0; i < page->tally->calls->len; i++) {
@@ -72,7 +82,7 @@ static void write_calls(const struct prof_page *page)
             write_bare_address(page->out, call->address);
         else
             write_address(page, call->module, call->address, 0);
-        text_char(page->out, '\n');
+        end_line(page, call->may_be_incomplete);
     }
 }
 
@@ -123,7 +133,7 @@ static void write_summary_row(const struct prof_page *page, const struct prof_ro
         uint64_t divisor = prof_scale(row->calls, page->tally->rate, 1);
         write_hundredths(out, prof_scale(row->hundredths, 1000, divisor), 3);
     }
-    text_char(out, '\n');
+    end_line(page, row->may_be_incomplete);
 }
 
 /* The rows go by time, calls and name. */

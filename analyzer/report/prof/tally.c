@@ -120,7 +120,8 @@ static void collect_calls(struct prof_tally *tally)
     for (uint32_t i = 0; i < tables->call_count; i++) {
         const struct gmon_arc *arc =
             GMON_ARC(tally->selection->profile->source, tables->calls[i].record);
-        struct prof_call call = {arc->callee_module, arc->callee, arc->count};
+        struct prof_call call = {arc->callee_module, arc->callee, arc->count,
+                                 tables->functions[tables->calls[i].callee].may_be_incomplete};
         uint32_t index = tally->calls->len;
         if (arc->caller_module != GMON_MODULE_MARK || arc->caller != 0)
             index = row_index_find_or_add(&by_address, row_hash(call.address, call.module),
@@ -163,6 +164,7 @@ static void credit_samples(struct prof_tally *tally, struct sums *sums)
         else
             row = &sums->by_symbol[function->symbol];
         row->hundredths = gmon_saturating_add(row->hundredths, ticks_of(tally, values[i], 100));
+        row->may_be_incomplete |= function->may_be_incomplete;
     }
     tally->hundredths = ticks_of(tally, tally->selection->totals.value, 100);
 }
@@ -205,6 +207,7 @@ static void credit_call(const struct prof_tally *tally, struct sums *sums, const
         row = &sums->by_symbol[symbol->parent];
     }
     row->calls = gmon_saturating_add(row->calls, call->count);
+    row->may_be_incomplete |= callee->may_be_incomplete;
 }
 
 static bool has_resolved_times(const struct resolved_profile *profile)

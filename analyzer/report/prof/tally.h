@@ -18,12 +18,14 @@ struct prof_bin {
 struct prof_call {
     uint32_t module;
     uint64_t address, count;
+    bool may_be_incomplete;
 };
 
 /* A chosen symbol of the executable, or the whole of another module. */
 struct prof_row {
     const char *name;
     uint64_t hundredths, calls;
+    bool may_be_incomplete;
 };
 
 struct prof_tally {

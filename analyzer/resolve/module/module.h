@@ -23,7 +23,7 @@ struct module {
     const char *name;     /* short, such as "libc.so.6" */
     const char *path;     /* NULL if it is unknown */
     const char *build_id; /* the linker's, or NULL */
-    bool is_own_code;     /* it is a program, or a library that was built with -pg */
+    bool is_own_code;     /* it is a program, or a library whose calls were counted */
 
     /* module_open() sets the rest. */
     enum module_origin origin;
