@@ -165,21 +165,20 @@ static void write_site(struct writer *writer, const struct site *site)
         write_moved(writer, site->instruction.target, detour_at(writer, detour)->end);
 }
 
-/* In the order of the code, so that the stubs of a hot function share lines and pages. */
-static void write_stubs(struct writer *writer)
+static void write_detours(struct writer *writer)
 {
     writer->encoder->begin(&writer->assembler);
-    guint detour = 0, detour_count = writer->detours->all->len;
-    for (guint i = 0; i < writer->sites->all->len; i++) {
-        const struct site *site = site_at(writer->sites, i);
-        while (detour < detour_count &&
-               detour_at(writer, detour)->start <= site->instruction.offset)
-            write_detour(writer, detour++);
-        if (detours_redirect(writer->detours, site))
-            write_site(writer, site);
-    }
-    while (detour < detour_count)
-        write_detour(writer, detour++);
+    for (guint i = 0; i < writer->detours->all->len; i++)
+        write_detour(writer, i);
+}
+
+/* The sites' stubs are in the order of the code, so that those of a hot function share lines and
+ * pages. Most detours are never taken, and would only thin them out. */
+static void write_sites(struct writer *writer)
+{
+    for (guint i = 0; i < writer->sites->all->len; i++)
+        if (detours_redirect(writer->detours, site_at(writer->sites, i)))
+            write_site(writer, site_at(writer->sites, i));
 }
 
 static void list_functions(struct writer *writer)
@@ -227,10 +226,11 @@ GBytes *stubs_write(const struct sites *sites, const struct detours *detours,
     uint32_t cells_size = import_cell_offset(sites->imports->len);
     assembler_init(&writer.assembler, detours->map->module,
                    cells_size + -cells_size % encoder->page_size);
-    /* The size of a stub does not depend on any label, so the first pass finds them all. */
-    write_stubs(&writer);
+    /* The size of a stub does not depend on any label, so a first pass finds them all. */
+    write_detours(&writer);
     assembler_restart(&writer.assembler);
-    write_stubs(&writer);
+    write_detours(&writer);
+    write_sites(&writer);
     list_functions(&writer);
     list_sites(&writer);
     GBytes *plan = assembler_finish(&writer.assembler);

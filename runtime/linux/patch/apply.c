@@ -114,34 +114,55 @@ static void write_patches(const void *context)
     *(uint8_t *)(base + patch->offset) = (uint8_t)patch->value;
 }
 
+/* Maps the stub area, with its memory, and gives its size. The stubs of a large module take
+ * whole huge pages, since their misses in the TLB would otherwise cost more than the counting. */
+static char *map_stub_area(const struct arcprof_plan *plan, uintptr_t base, size_t *size)
+{
+    enum { HUGE_PAGE = 2 << 20, POPULATE_WRITE = 23 };
+    size_t stubs_size = plan->tables[ARCPROF_PLAN_STUBS].count;
+    size_t alignment = stubs_size > HUGE_PAGE / 2 ? HUGE_PAGE : arcprof_page_size();
+    stubs_size += -stubs_size % alignment;
+    *size = plan->cells_size + stubs_size;
+    /* On AArch64 only branches have a short reach, and they lead to code. */
+    uintptr_t end = base + (MACHINE == EM_X86_64 ? plan->module_size : plan->code_end);
+    char *room = arcprof_code_map_near(base, end, *size + alignment);
+    if (!room)
+        return NULL;
+    size_t before = -((uintptr_t)room + plan->cells_size) % alignment;
+    char *area = room + before;
+    if (before > 0)
+        arcprof_unmap(room, before);
+    arcprof_unmap(area + *size, alignment - before);
+    if (alignment == HUGE_PAGE)
+        syscall(SYS_madvise, area + plan->cells_size, stubs_size, (long)MADV_HUGEPAGE);
+    syscall(SYS_madvise, area + plan->cells_size, stubs_size, (long)POPULATE_WRITE);
+    return area;
+}
+
 enum arcprof_obstacle arcprof_plan_apply(const struct arcprof_plan *plan,
                                          struct arcprof_patched_module *module,
                                          const struct arcprof_image *image, int file,
                                          uint32_t first_counter)
 {
-    enum { POPULATE_WRITE = 23 };
     if (has_shadow_stack())
         return ARCPROF_OBSTACLE_SHADOW_STACK;
     if (!arcprof_code_may_change(file))
         return ARCPROF_OBSTACLE_POLICY;
     if (!fits(plan, image, module->base))
         return ARCPROF_OBSTACLE_CODE_DIFFERS;
-    size_t stubs_size = plan->tables[ARCPROF_PLAN_STUBS].count,
-           size = plan->cells_size + stubs_size;
-    uintptr_t start = module->base + plan->code_start, end = module->base + plan->code_end;
-    char *area = arcprof_code_map_near(module->base,
-                                       ARCPROF_BRANCH_REACH > INT32_MAX ? image->end : end, size);
+    size_t size;
+    char *area = map_stub_area(plan, module->base, &size);
     if (!area)
         return ARCPROF_OBSTACLE_NO_ROOM;
     if (!image->build_id)
         arcprof_code_id_of(image, module->code_id);
     module->plan = plan;
     module->cells = (struct arcprof_cells *)area;
-    syscall(SYS_madvise, area + plan->cells_size, stubs_size, (long)POPULATE_WRITE);
     write_stubs(module, first_counter);
     module->stub_area_size = size;
-    if (arcprof_code_seal(area + plan->cells_size, stubs_size) &&
-        arcprof_code_edit(start, end, plan->guards_branches, write_patches, module))
+    if (arcprof_code_seal(area + plan->cells_size, size - plan->cells_size) &&
+        arcprof_code_edit(module->base + plan->code_start, module->base + plan->code_end,
+                          plan->guards_branches, write_patches, module))
         return ARCPROF_NO_OBSTACLE;
     module->stub_area_size = 0;
     module->plan = NULL;

@@ -1,0 +1,38 @@
+"""Debian's programs do the same with every module counted as they do alone."""
+
+from pathlib import Path
+from typing import Sequence
+
+import pytest
+
+from support.commands import ARCPROF, Word, arcprof, run
+from support.report_text import call_counts
+from support.workloads import SOURCES
+
+COUNT_ALL: list[Word] = [ARCPROF, "record", "--calls=all", "--"]
+QUERY = """CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000)
+SELECT i, hex(i * 7919 % 1000) AS name FROM n; CREATE INDEX by_name ON t(name);
+SELECT name, count(*), sum(i) FROM t GROUP BY name ORDER BY 3 DESC LIMIT 20;"""
+PYTHON = """import concurrent.futures as f, hashlib, json, subprocess, zlib
+def work(n): return hashlib.sha256(zlib.compress(json.dumps(list(range(n))).encode())).hexdigest()
+print(list(f.ThreadPoolExecutor(4).map(work, range(0, 40000, 4000))), subprocess.getoutput("echo 1"))"""
+NODE = "let s = 0; for (let i = 0; i < 3e6; i++) s += JSON.stringify([i]).length; console.log(s)"
+
+
+@pytest.mark.parametrize("command, function", [
+    (["sqlite3", ":memory:", QUERY], "sqlite3_step"),
+    (["/usr/bin/perl", SOURCES / "mixed.pl", "20"], "Perl_pp_entersub"),
+    (["/usr/bin/python3", "-c", PYTHON], "deflate"),
+    (["node", "-e", NODE], "malloc"),
+], ids=["sqlite", "perl", "python", "node"])
+def test_the_output_is_the_same(command: Sequence[Word], function: str) -> None:
+    assert run(*COUNT_ALL, *command).stdout == run(*command).stdout
+    assert call_counts(arcprof("-bp").stdout)[function] > 0
+
+
+def test_a_compiler_makes_the_same_object() -> None:
+    compile_to: list[Word] = ["g++", "-O1", "-c", SOURCES / "json_main.cpp", "-o"]
+    run(*compile_to, "alone.o")
+    assert "counted" not in run(*COUNT_ALL, *compile_to, "recorded.o").stderr
+    assert Path("recorded.o").read_bytes() == Path("alone.o").read_bytes()
+    assert sum(call_counts(arcprof("-bp").stdout).values()) > 100_000_000
