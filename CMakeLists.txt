@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(arcprof VERSION 0.2.0 DESCRIPTION "A call-graph profiler that replaces gprof" LANGUAGES C ASM)
+project(arcprof VERSION 0.3.0 DESCRIPTION "A call-graph profiler that replaces gprof" LANGUAGES C ASM)
 
 set(native_top_level OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)

@@ -135,7 +135,9 @@ def check_short_runs(*launcher: Word, rate: str = "") -> None:
     result = arcprof("-b", "prog", *profiles)
     assert_counts(result.stdout, parse=100, print=100)
     rows = flat_profile(result.stdout)
-    assert sum(row.seconds for row in rows.values()) == pytest.approx(0.9, rel=0.3)
+    missed = re.search(r"([\d.]+)% of the CPU time was not sampled", result.stderr)
+    sampled = sum(row.seconds for name, row in rows.items() if name != "<unsampled>")
+    assert sampled == pytest.approx(0.8 * (1 - float(missed[1]) / 100 if missed else 1), abs=0.25)
     if "no precision" in result.stderr:
         assert "busy machine" in result.stderr and (launcher or not grants_perf_events())
     else:
