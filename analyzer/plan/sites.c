@@ -65,7 +65,8 @@ static bool uses_jump_table(const struct code_map *map, const struct code_branch
     uint32_t first = code_function_holding(map, (uint32_t)target);
     return first != NO_FUNCTION &&
            (target != code_function(map, first)->range.start ||
-            !code_function(map, first)->is_callable || first == branch->function);
+            !code_function(map, first)->is_callable ||
+            (first == branch->function && code_function(map, first)->forbids_entry_stub));
 }
 
 /* An indirect jump is a tail call if the frame is gone and it has nowhere to go in its function. */
@@ -80,7 +81,7 @@ static bool classify_indirect(struct search *search, struct site *site,
         is_plain_flow(map, source->loaded_at, offset))
         return as_import(search, site, source->offset, 0);
     if (instruction_is_call(&site->instruction) || uses_jump_table(map, branch) ||
-        !plan_module_is_frameless(map->module, offset))
+        !(source->follows_epilogue || plan_module_is_frameless(map->module, offset)))
         return false;
     const struct code_function *function = code_function(map, site->function);
     bool may_stay = function->has_frameless_labels ||

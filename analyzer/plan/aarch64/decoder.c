@@ -103,13 +103,30 @@ static struct branch_source source_of_load(const struct plan_module *module,
     if (IS_LOAD_WITH_OFFSET(word) && page && IS_ADRP(word_at(module, page->offset)) &&
         page->target != NO_OFFSET)
         return (struct branch_source){SOURCE_MEMORY, page->target + field(word, 10, 12) * 8,
-                                      page->offset};
-    return (struct branch_source){SOURCE_MEMORY, NO_OFFSET, load->offset};
+                                      .loaded_at = page->offset};
+    return (struct branch_source){SOURCE_MEMORY, NO_OFFSET, .loaded_at = load->offset};
 }
 
-static struct branch_source find_source(const struct plan_module *module,
-                                        const struct instruction *function,
-                                        const struct instruction *branch)
+/* Before version 15, Clang does not describe epilogues in the unwind table. After a call, SP may
+ * also rise just to drop arguments, but the link register is then not restored. */
+static bool follows_epilogue(const struct plan_module *module, const struct instruction *function,
+                             const struct instruction *at)
+{
+    enum { LINK_REGISTER = 30, LONGEST_EPILOGUE = 2 * LONGEST_LOOK };
+    bool raises_sp = false, restores_link = false;
+    for (int i = 0; i < LONGEST_EPILOGUE && at > function && !instruction_ends_flow(--at); i++) {
+        if (instruction_is_call(at))
+            return raises_sp && restores_link;
+        uint32_t word = word_at(module, at->offset);
+        raises_sp |= IS_ADD_TO_SP(word) || IS_POP(word);
+        restores_link |= IS_LOAD_FROM_SP(word) && may_write(word, LINK_REGISTER);
+    }
+    return raises_sp;
+}
+
+static struct branch_source source_of_register(const struct plan_module *module,
+                                               const struct instruction *function,
+                                               const struct instruction *branch)
 {
     uint32_t reg = base_register(word_at(module, branch->offset));
     for (const struct instruction *at = branch; (at = find_writer(module, function, at, reg));) {
@@ -117,12 +134,22 @@ static struct branch_source find_source(const struct plan_module *module,
         if (IS_LOAD_OR_STORE(word) && result_register(word) == reg)
             return source_of_load(module, function, at);
         if (IS_ADD_REGISTER(word))
-            return (struct branch_source){SOURCE_TABLE, NO_OFFSET, at->offset};
+            return (struct branch_source){SOURCE_TABLE, NO_OFFSET, .loaded_at = at->offset};
         if (!IS_MOVE_REGISTER(word))
             break;
         reg = field(word, 16, 5);
     }
-    return (struct branch_source){SOURCE_UNKNOWN, NO_OFFSET, branch->offset};
+    return (struct branch_source){SOURCE_UNKNOWN, NO_OFFSET, .loaded_at = branch->offset};
+}
+
+static struct branch_source find_source(const struct plan_module *module,
+                                        const struct instruction *function,
+                                        const struct instruction *branch)
+{
+    struct branch_source source = source_of_register(module, function, branch);
+    source.follows_epilogue =
+        branch->kind == INSTRUCTION_INDIRECT_JUMP && follows_epilogue(module, function, branch);
+    return source;
 }
 
 static uint32_t find_second_argument(const struct plan_module *module,
@@ -130,6 +157,8 @@ static uint32_t find_second_argument(const struct plan_module *module,
                                      const struct instruction *call)
 {
     const struct instruction *add = find_writer(module, function, call, 1);
+    while (add && IS_MOVE_REGISTER(word_at(module, add->offset)))
+        add = find_writer(module, function, add, field(word_at(module, add->offset), 16, 5));
     if (!add || !IS_ADD_IMMEDIATE(word_at(module, add->offset)))
         return add && add->reference == REFERENCE_ADDRESS ? add->target : NO_OFFSET;
     uint32_t word = word_at(module, add->offset);

@@ -50,27 +50,31 @@ static uint32_t table_target(const struct code_map *map, const struct code_refer
 }
 
 /* Reads what may be a jump table, up to `end`. It is taken for one if it leads into the function
- * that refers to it. Any other function whose start it holds may be called through it. */
+ * that refers to it, and is not just a list of functions. Any other function whose start it holds
+ * may be called through it. */
 static void read_table(struct code_map *map, const struct code_reference *table, uint64_t end)
 {
     struct code_function *function = code_function(map, table->function);
     size_t size = table->kind == REFERS_TO_POINTER_TABLE ? sizeof(uint64_t) : sizeof(uint32_t);
-    bool leads_inside = false;
+    bool leads_inside = false, restarts = false, lists_functions = true;
     uint32_t target;
     for (uint64_t at = table->target;
          at + size <= end && (target = table_target(map, table, at, size)) != NO_OFFSET;
          at += size) {
         *code_marks(map, target) |= BYTE_IS_TARGET | BYTE_IS_IN_JUMP_TABLE;
         leads_inside |= plan_range_holds(function->range, target);
-        /* A case that starts the function again would look like a call. */
-        function->forbids_entry_stub |=
-            target >= function->range.start && target <= function->patch_point;
+        restarts |= target >= function->range.start && target <= function->patch_point;
         note_jump(map, table->function, code_function_holding(map, target), target);
         uint32_t other = code_function_starting_at(map, target);
+        lists_functions &= other != NO_FUNCTION;
         if (other != NO_FUNCTION)
             code_function(map, other)->is_pointed_to = true;
     }
+    if (lists_functions && table->kind == REFERS_TO_POINTER_TABLE)
+        return;
     function->unmatched_tables += leads_inside;
+    /* A case that starts the function again would look like a call. */
+    function->forbids_entry_stub |= restarts;
 }
 
 /* A table ends where the next thing that the code refers to begins. */
@@ -128,7 +132,8 @@ static void note_reference(struct code_map *map, const struct code_reference *re
         note_unseen_caller(map, target);
     else if (reference->kind == REFERS_TO_ADDRESS ||
              (reference->kind == MAY_REFER_TO_FUNCTION &&
-              code_function_starting_at(map, target) != NO_FUNCTION))
+              (code_function_starting_at(map, target) != NO_FUNCTION ||
+               code_function_holding(map, target) == reference->function)))
         note_pointer(map, target);
     else if (reference->kind == READS_BYTES &&
              (index = code_function_holding(map, target)) != NO_FUNCTION)

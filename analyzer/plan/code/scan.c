@@ -10,13 +10,14 @@ struct scan {
     const char *refusal;
 };
 
-static void add_reference(struct scan *scan, uint32_t function, uint32_t target, int kind)
+static void add_reference(struct scan *scan, uint32_t function, uint32_t target,
+                          enum code_reference_kind kind)
 {
     if (target != NO_OFFSET)
         g_array_append_val(scan->references, ((struct code_reference){target, function, kind}));
 }
 
-static void add_offsets(struct scan *scan, uint32_t function, int kind)
+static void add_offsets(struct scan *scan, uint32_t function, enum code_reference_kind kind)
 {
     for (guint i = 0; i < scan->offsets->len; i++) {
         uint32_t target = g_array_index(scan->offsets, uint32_t, i);

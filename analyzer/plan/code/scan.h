@@ -8,11 +8,12 @@
 struct code_reference {
     uint64_t target;
     uint32_t function; /* that refers to it, or NO_FUNCTION */
-    enum {
+    enum code_reference_kind {
         REFERS_TO_ADDRESS,
         REFERS_TO_POINTER_TABLE, /* an indirect jump takes its target from there */
         READS_BYTES,
-        MAY_REFER_TO_FUNCTION, /* a guess, which counts only if a function starts there */
+        MAY_REFER_TO_FUNCTION, /* a guess, which counts only for a function's start or its own label
+                                */
         MAY_BRANCH,            /* a guess from code that cannot be decoded */
     } kind;
 };

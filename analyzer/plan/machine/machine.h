@@ -64,6 +64,7 @@ struct branch_source {
      */
     uint32_t offset;
     uint32_t loaded_at; /* the instruction that reads the pointer, which may be the branch itself */
+    bool follows_epilogue; /* the frame is gone, whatever the unwind table says */
 };
 
 struct decoder {

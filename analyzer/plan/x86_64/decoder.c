@@ -180,7 +180,7 @@ static struct branch_source source_in_memory(const struct plan_module *module,
                                              const struct instruction *load,
                                              const ZydisDecodedOperandMem *memory)
 {
-    struct branch_source source = {SOURCE_MEMORY, NO_OFFSET, load->offset};
+    struct branch_source source = {SOURCE_MEMORY, NO_OFFSET, .loaded_at = load->offset};
     if (memory->base == ZYDIS_REGISTER_RIP) {
         source.offset = load->target;
     } else if (module->is_fixed && memory->base == ZYDIS_REGISTER_NONE && memory->scale == 8) {
@@ -220,7 +220,7 @@ static struct branch_source source_of_register(const struct plan_module *module,
     bool is_sum = mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB ||
                   (mnemonic == ZYDIS_MNEMONIC_LEA && !writer->distance_at);
     return (struct branch_source){is_sum ? SOURCE_TABLE : SOURCE_UNKNOWN, NO_OFFSET,
-                                  branch->offset};
+                                  .loaded_at = branch->offset};
 }
 
 static uint32_t find_second_argument(const struct plan_module *module,
@@ -230,6 +230,10 @@ static uint32_t find_second_argument(const struct plan_module *module,
     struct full_instruction full;
     const struct instruction *writer =
         find_writer(module, function, call, ZYDIS_REGISTER_RSI, &full);
+    while (writer && full.head.mnemonic == ZYDIS_MNEMONIC_MOV &&
+           full.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER)
+        writer = find_writer(module, function, writer, whole_register(full.operands[1].reg.value),
+                             &full);
     return writer && writer->reference == REFERENCE_ADDRESS ? writer->target : NO_OFFSET;
 }
 
@@ -240,9 +244,9 @@ static struct branch_source find_source(const struct plan_module *module,
     struct full_instruction full;
     if (branch->kind == INSTRUCTION_INDIRECT_CALL)
         return (struct branch_source){SOURCE_MEMORY, branch->is_far ? branch->target : NO_OFFSET,
-                                      branch->offset};
+                                      .loaded_at = branch->offset};
     if (!decode_fully(module, branch->offset, branch->offset + branch->length, &full))
-        return (struct branch_source){SOURCE_UNKNOWN, NO_OFFSET, branch->offset};
+        return (struct branch_source){SOURCE_UNKNOWN, NO_OFFSET, .loaded_at = branch->offset};
     struct branch_source source =
         full.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY
             ? source_in_memory(module, branch, &full.operands[0].mem)
