@@ -2,6 +2,7 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/system_call.h"
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/program_handlers.h"
@@ -19,11 +20,24 @@ static bool is_vfork_child(void)
     return arcprof_gate.active && !arcprof_is_own_process();
 }
 
-static int change_action(int number, const struct sigaction *action, struct sigaction *old)
+static int keep_or_pass(int number, const struct sigaction *action, struct sigaction *old)
 {
     return arcprof_handlers_must_keep(number, action) && !is_vfork_child()
                ? arcprof_handlers_keep_action(number, action, old)
                : arcprof_handlers_pass_action(number, action, old);
+}
+
+static bool may_come_from_stub(int number)
+{
+    return arcprof_patcher &&
+           (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL);
+}
+
+static int change_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return may_come_from_stub(number)
+               ? arcprof_patcher->change_fault_action(number, action, old, keep_or_pass)
+               : keep_or_pass(number, action, old);
 }
 
 static sighandler_t change_handler(int number, sighandler_t handler, unsigned flags)
@@ -78,8 +92,9 @@ ARCPROF_WRAPPER int sigaction(int number, const struct sigaction *action, struct
 
 ARCPROF_WRAPPER sighandler_t signal(int number, sighandler_t handler)
 {
-    return number == ARCPROF_USUAL_SIGNAL ? change_handler(number, handler, SA_RESTART)
-                                          : arcprof_handlers_pass_handler(number, handler);
+    return number == ARCPROF_USUAL_SIGNAL || may_come_from_stub(number)
+               ? change_handler(number, handler, SA_RESTART)
+               : arcprof_handlers_pass_handler(number, handler);
 }
 
 /* What signal() means to glibc in a program that is compiled as strict ISO C. */

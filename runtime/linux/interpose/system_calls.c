@@ -63,12 +63,13 @@ static bool takes_counter_register(long number, const long *arguments)
 #endif
 }
 
-__attribute__((noinline)) static void give_up_counter_register(void)
+__attribute__((noinline)) static bool give_up_counter_register(void)
 {
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    arcprof_patcher->give_up_counter_register();
+    bool is_free = arcprof_patcher->give_up_counter_register();
     arcprof_guard_leave(&guard);
+    return is_free;
 }
 
 /* Stubs would go on counting in the parent's counters until the child entered a function. */
@@ -90,9 +91,10 @@ ARCPROF_FOR_PROGRAM static long call_kernel(long number, const long *arguments)
         return 0;
     if (number == SYS_futex)
         arcprof_before_wait();
-    if (arcprof_patcher && takes_counter_register(number, arguments))
-        give_up_counter_register();
-    long result = arcprof_system_call(number, arguments);
+    /* Stubs that cannot let go of the register would count in the program's memory. */
+    bool is_refused =
+        arcprof_patcher && takes_counter_register(number, arguments) && !give_up_counter_register();
+    long result = is_refused ? -EPERM : arcprof_system_call(number, arguments);
     if (result == 0 && arcprof_patcher && is_fork(number, arguments))
         arcprof_follow_fork();
     if ((unsigned long)result < -(unsigned long)LAST_ERROR)

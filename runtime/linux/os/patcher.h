@@ -5,6 +5,12 @@
 
 #include "gmon/format/code_id_format.h"
 
+#include <signal.h>
+
+/* Does what sigaction() does. */
+typedef int arcprof_action_changer(int number, const struct sigaction *action,
+                                   struct sigaction *old);
+
 /* Where a thread that is in a stub would be without it. */
 struct arcprof_stub_state {
     enum {
@@ -25,10 +31,15 @@ struct arcprof_patcher {
     void (*follow_gate)(void); /* it has been opened or closed */
     void (*clear_counters)(uint32_t thread_id);
     void (*prepare_for_exit)(void);
-    void (*give_up_counter_register)(void);
+    bool (*give_up_counter_register)(void); /* false if stubs must go on using it */
+    void (*forbid_requests)(void); /* a seccomp filter forbids asking the recorder for plans */
 
     /* A signal handler may call these. */
     struct arcprof_stub_state (*find_stub)(uintptr_t pc);
+    /* Does what `change` does, for SIGSEGV, SIGBUS, SIGFPE or SIGILL. The program's handler will
+     * see a fault in a stub as one in its own code. */
+    int (*change_fault_action)(int number, const struct sigaction *action, struct sigaction *old,
+                               arcprof_action_changer *change);
     /* Whether the call that returns to `pc` was moved to a stub, so that no call lies before it. */
     bool (*follows_moved_call)(uintptr_t pc);
     /* Returns an address at which the function runs without being counted. */

@@ -42,6 +42,11 @@ bool arcprof_reserve(uintptr_t start, size_t size)
     return (uintptr_t)address == start;
 }
 
+bool arcprof_exists(const char *path)
+{
+    return syscall(SYS_faccessat, (long)AT_FDCWD, path, (long)F_OK) == 0;
+}
+
 int arcprof_close(int fd)
 {
     return (int)syscall(SYS_close, fd);

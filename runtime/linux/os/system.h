@@ -24,6 +24,9 @@ bool arcprof_reserve(uintptr_t start, size_t size);
 
 int arcprof_close(int fd);
 
+/* The C library would use a newer system call, which many seccomp filters forbid. */
+bool arcprof_exists(const char *path);
+
 size_t arcprof_page_size(void);
 
 /* Returns the soft limit on a resource, or UINT64_MAX if there is none. */

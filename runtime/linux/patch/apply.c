@@ -178,7 +178,7 @@ void arcprof_plan_release(struct arcprof_patched_module *module)
 
 /* A changed copy takes the place of the stubs in one step. In it, each use of a counter is a NOP of
  * the same length, which ends in the same four bytes. */
-void arcprof_plan_stop_counting(const struct arcprof_patched_module *module)
+bool arcprof_plan_stop_counting(const struct arcprof_patched_module *module)
 {
     static const uint8_t nop[] = {0x66, 0x0f, 0x1f, 0x84, 0x00};
     const struct arcprof_plan *plan = module->plan;
@@ -186,10 +186,13 @@ void arcprof_plan_stop_counting(const struct arcprof_patched_module *module)
     size_t size = plan->tables[ARCPROF_PLAN_STUBS].count;
     char *copy = size > 0 ? arcprof_map(size, MAP_PRIVATE, -1, 0) : NULL;
     if (!copy)
-        return;
+        return size == 0;
     memcpy(copy, stubs, size);
     FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
     memcpy(copy + (*offset - plan->cells_size) - sizeof nop, nop, sizeof nop);
-    if (arcprof_code_seal(copy, size))
-        syscall(SYS_mremap, copy, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), stubs);
+    if (arcprof_code_seal(copy, size) &&
+        syscall(SYS_mremap, copy, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), stubs) != -1)
+        return true;
+    arcprof_unmap(copy, size);
+    return false;
 }

@@ -21,7 +21,7 @@ enum arcprof_obstacle arcprof_plan_apply(const struct arcprof_plan *plan,
 void arcprof_plan_release(struct arcprof_patched_module *module);
 
 /* Makes a module's stubs stop using the register that points to the counters. They may be running.
- */
-void arcprof_plan_stop_counting(const struct arcprof_patched_module *module);
+ * Returns false if the system no longer lets code be changed. */
+bool arcprof_plan_stop_counting(const struct arcprof_patched_module *module);
 
 #endif

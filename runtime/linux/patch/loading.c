@@ -150,14 +150,15 @@ void arcprof_loading_start(void)
         arcprof_close(file);
 }
 
-void arcprof_loading_give_up_register(void)
+bool arcprof_loading_give_up_register(void)
 {
-    if (!arcprof_counting_has_register() || arcprof_is_sandboxed())
-        return;
+    if (!arcprof_counting_has_register())
+        return true;
+    arcprof_counters_doubt(ARCPROF_OBSTACLE_COUNTER_REGISTER);
     for (struct arcprof_patched_module *module = NULL;
          (module = arcprof_patched_module_next(module));)
-        if (module->plan)
-            arcprof_plan_stop_counting(module);
+        if (module->plan && (arcprof_is_sandboxed() || !arcprof_plan_stop_counting(module)))
+            return false;
     arcprof_counting_release_register();
-    arcprof_counters_doubt(ARCPROF_OBSTACLE_COUNTER_REGISTER);
+    return true;
 }

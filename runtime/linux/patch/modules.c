@@ -55,15 +55,40 @@ uint64_t arcprof_patched_target(uintptr_t address)
                : ARCPROF_TARGET_VARIES;
 }
 
-struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc)
+/* Returns NULL if `module` is NULL or has no stubs. */
+static const struct arcprof_origin *find_origin(const struct arcprof_patched_module *module,
+                                                uintptr_t pc)
 {
-    const struct arcprof_patched_module *module = arcprof_patched_module_of_stub(pc);
     uint32_t count = module ? module->plan->tables[ARCPROF_PLAN_ORIGINS].count : 0;
     if (count == 0)
-        return (struct arcprof_stub_state){ARCPROF_NOT_IN_STUB, pc};
+        return NULL;
     const struct arcprof_origin *origin = arcprof_plan_table(module->plan, ARCPROF_PLAN_ORIGINS);
     for (; count > 1; count -= count / 2)
         origin += origin[count / 2].stub <= pc - (uintptr_t)module->cells ? count / 2 : 0;
+    return origin;
+}
+
+uintptr_t arcprof_patched_later_copy(uintptr_t pc, uintptr_t address)
+{
+    enum { MOST_ORIGINS_OF_A_STUB = 16 };
+    const struct arcprof_patched_module *module = arcprof_patched_module_of_stub(pc);
+    const struct arcprof_origin *origin = find_origin(module, pc);
+    if (!origin || address <= module->base + origin->offset)
+        return address;
+    const struct arcprof_origin *end = arcprof_plan_table(module->plan, ARCPROF_PLAN_ORIGINS);
+    end += module->plan->tables[ARCPROF_PLAN_ORIGINS].count;
+    for (int i = 0; i < MOST_ORIGINS_OF_A_STUB && ++origin < end; i++)
+        if (origin->offset < ARCPROF_ORIGIN_FRAMED && module->base + origin->offset == address)
+            return (uintptr_t)module->cells + origin->stub;
+    return address;
+}
+
+struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc)
+{
+    const struct arcprof_patched_module *module = arcprof_patched_module_of_stub(pc);
+    const struct arcprof_origin *origin = find_origin(module, pc);
+    if (!origin)
+        return (struct arcprof_stub_state){ARCPROF_NOT_IN_STUB, pc};
     return (struct arcprof_stub_state){
         origin->offset == ARCPROF_ORIGIN_FRAMELESS ? ARCPROF_STUB_COUNTS
         : origin->offset == ARCPROF_ORIGIN_FRAMED  ? ARCPROF_STUB_COUNTS_IN_FRAME

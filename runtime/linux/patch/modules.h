@@ -32,6 +32,10 @@ struct arcprof_patched_module *arcprof_patched_module_of_stub(uintptr_t address)
 /* Writes an address as an import's target is, or returns ARCPROF_TARGET_VARIES if it cannot be. */
 uint64_t arcprof_patched_target(uintptr_t address);
 
+/* Returns where the stub at `pc` goes on to run the module's instruction at `address`. If it does
+ * not, that is `address` itself. */
+uintptr_t arcprof_patched_later_copy(uintptr_t pc, uintptr_t address);
+
 /* These serve as the functions of struct arcprof_patcher. */
 struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc);
 bool arcprof_patched_follows_moved_call(uintptr_t pc);

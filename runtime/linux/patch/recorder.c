@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -17,6 +18,13 @@ union control {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(2 * sizeof(int))];
 };
+
+static atomic_bool is_forbidden;
+
+void arcprof_recorder_forbid(void)
+{
+    is_forbidden = true;
+}
 
 static const char *socket_path(void)
 {
@@ -102,8 +110,8 @@ bool arcprof_recorder_ask(enum arcprof_request_kind kind, const char *text, int 
     int ends[2];
     *reply = (struct arcprof_reply){0};
     *plan = -1;
-    if (syscall(SYS_socketpair, (long)AF_UNIX, (long)(SOCK_SEQPACKET | SOCK_CLOEXEC), 0L, ends) !=
-        0)
+    if (is_forbidden || syscall(SYS_socketpair, (long)AF_UNIX,
+                                (long)(SOCK_SEQPACKET | SOCK_CLOEXEC), 0L, ends) != 0)
         return false;
     bool is_sent = send_request(kind, text, (int[]){ends[1], file});
     arcprof_close(ends[1]);

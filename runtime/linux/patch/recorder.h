@@ -12,4 +12,7 @@
 bool arcprof_recorder_ask(enum arcprof_request_kind kind, const char *text, int file,
                           struct arcprof_reply *reply, int *plan);
 
+/* Makes every later request fail without a system call. */
+void arcprof_recorder_forbid(void);
+
 #endif

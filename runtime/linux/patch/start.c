@@ -3,8 +3,10 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/patch/counters.h"
+#include "runtime/linux/patch/faults.h"
 #include "runtime/linux/patch/loading.h"
 #include "runtime/linux/patch/modules.h"
+#include "runtime/linux/patch/recorder.h"
 #include "runtime/linux/patch/threads.h"
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/store/paths.h"
@@ -26,6 +28,8 @@ static const struct arcprof_patcher patcher = {
     .clear_counters = arcprof_counters_clear,
     .prepare_for_exit = arcprof_loading_publish_imports,
     .give_up_counter_register = arcprof_loading_give_up_register,
+    .forbid_requests = arcprof_recorder_forbid,
+    .change_fault_action = arcprof_faults_change_action,
     .find_stub = arcprof_patched_find_stub,
     .follows_moved_call = arcprof_patched_follows_moved_call,
     .uncounted_entry = arcprof_patched_uncounted_entry,

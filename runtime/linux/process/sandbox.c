@@ -2,6 +2,7 @@
 
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/loader.h"
+#include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/settings.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/process/startup.h"
@@ -45,6 +46,10 @@ static const short perf_calls[] = {
 #endif
 };
 
+/* Under `record --calls`, these get a module's plan and a program's counters. */
+static const short recorder_calls[] = {SYS_socket,  SYS_socketpair, SYS_connect,
+                                       SYS_sendmsg, SYS_recvmsg,    SYS_memfd_create};
+
 static bool allows_all(const struct arcprof_filter *filter, const short *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -54,6 +59,17 @@ static bool allows_all(const struct arcprof_filter *filter, const short *numbers
 }
 
 #define ALLOWS_ALL(filter, numbers) allows_all(filter, numbers, sizeof(numbers) / sizeof *(numbers))
+
+/* On x86-64 a thread may need a system call to point a register at its counters. */
+static bool allows_counter_register(const struct arcprof_filter *filter)
+{
+#ifdef __x86_64__
+    return !arcprof_patcher || arcprof_filter_allows(filter, SYS_arch_prctl);
+#else
+    (void)filter;
+    return true;
+#endif
+}
 
 /* The filter outlives exec, where a new copy of the runtime would know nothing of it. Separators in
  * place of our name keep the loader from bringing one in. */
@@ -89,7 +105,11 @@ void arcprof_sandbox_expect(const struct arcprof_filter *filter)
     arcprof_guard_enter(&guard);
     if (!ALLOWS_ALL(filter, perf_calls))
         arcprof_perf_forbid();
-    if (!ALLOWS_ALL(filter, needed_calls))
+    if (!ALLOWS_ALL(filter, needed_calls) || !allows_counter_register(filter)) {
         go_quiet();
+    } else if (arcprof_patcher && !ALLOWS_ALL(filter, recorder_calls)) {
+        arcprof_patcher->forbid_requests();
+        leave_preload_list();
+    }
     arcprof_guard_leave(&guard);
 }

@@ -49,7 +49,7 @@ static const char *make_absolute(const char *name)
     struct arcprof_text text = ARCPROF_TEXT(named);
     if (strncmp(name, "./", 2) == 0)
         name += 2;
-    if (name[0] != '/' && !arcprof_is_sandboxed() && faccessat(AT_FDCWD, name, F_OK, 0) == 0 &&
+    if (name[0] != '/' && !arcprof_is_sandboxed() && arcprof_exists(name) &&
         syscall(SYS_getcwd, named, sizeof named) > 0) {
         text.length = arcprof_length(named);
         arcprof_text_add(&text, "/");
@@ -75,8 +75,7 @@ static const char *path_of_library(const struct arcprof_image *image)
     if ((name[0] == '/' && !is_private) || arcprof_is_sandboxed() || !find_mapped_file(image))
         return path;
     /* The name is better known than a link's target, or than the kernel's "(deleted)". */
-    bool name_will_do =
-        !is_private && (are_one_file(path, mapped) || faccessat(AT_FDCWD, mapped, F_OK, 0) != 0);
+    bool name_will_do = !is_private && (are_one_file(path, mapped) || !arcprof_exists(mapped));
     return name_will_do ? path : mapped;
 }
 

@@ -48,7 +48,7 @@ static bool move_to(const char *to, void *from)
         return false;
     if (linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0)
         return unlinkat(AT_FDCWD, from, 0) == 0;
-    return errno != EEXIST && faccessat(AT_FDCWD, to, F_OK, 0) != 0 && rename(from, to) == 0;
+    return errno != EEXIST && !arcprof_exists(to) && rename(from, to) == 0;
 }
 
 static bool move_aside(const char *from, const char *path)
