@@ -106,6 +106,8 @@ static void add_run(struct summation *summation, const struct record_run_files *
     if (counters)
         record_add_counted_arcs(run, counters, &summation->calls->modules,
                                 summation->arc_count > MOST_ARCS_BY_THREAD);
+    else if (summation->calls)
+        record_doubt_uncounted_run(run, &summation->calls->modules, summation->notices);
     summation->arc_count += run->arcs->len;
     if (gmon_merge_add(summation->merge, run, 1, path, &error)) {
         note_program(summation, run);
@@ -191,7 +193,7 @@ struct gmon_profile *record_sum(struct record_folder *folder, struct call_servic
         sum->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
     sum->run.recorded = true;
     if (calls)
-        record_mark_doubts(sum, calls, notices);
+        record_mark_doubts(sum, calls, processes, notices);
     name_original_runtime(sum, folder);
     record_add_unsampled(sum, processes, pauses, total_ns);
 

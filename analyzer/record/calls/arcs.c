@@ -34,11 +34,10 @@ static struct loaded *find_loaded(const struct conversion *conversion, uint64_t 
 static void note_obstacles(const struct conversion *conversion, struct call_module *module,
                            const struct arcprof_counted_module *entry)
 {
-    uint32_t obstacles = conversion->run->obstacles;
     if (entry->obstacle && entry->obstacle < ARCPROF_OBSTACLE_LIMIT)
         module->obstacle = entry->obstacle;
-    else if (obstacles && module->plan.plan && !module->obstacle)
-        module->obstacle = MIN(g_bit_nth_lsf(obstacles, -1), ARCPROF_OBSTACLE_LIMIT - 1);
+    else if (module->plan.plan && !module->obstacle)
+        module->obstacle = run_counters_obstacle(conversion->run);
 }
 
 static void list_modules(struct conversion *conversion, const struct call_modules *modules)
@@ -142,6 +141,22 @@ static void doubt_callee(const struct conversion *conversion, const struct gmon_
                          GSIZE_TO_POINTER(arc->callee - loaded->module->base));
 }
 
+/* The function that starts at an address of one of the profile's modules, or NULL. */
+static const struct arcprof_planned_function *planned_function(const struct conversion *conversion,
+                                                               uint32_t module, uint64_t address)
+{
+    const struct loaded *loaded = module_of_arc(conversion, module);
+    const struct arcprof_plan *plan = loaded ? loaded->module->plan.plan : NULL;
+    return plan ? arcprof_plan_function(plan, address - plan->base) : NULL;
+}
+
+static bool hides_tail_calls(const struct conversion *conversion, const struct gmon_arc *arc)
+{
+    const struct arcprof_planned_function *function =
+        planned_function(conversion, arc->callee_module, arc->callee);
+    return function && function->flags & ARCPROF_FUNCTION_HIDES_TAIL_CALLS;
+}
+
 /* Whether the function at `second` directly follows the one at `first`, which may then run into it.
  */
 static bool are_neighbours(struct address first, const struct loaded *loaded, uint64_t second)
@@ -166,28 +181,16 @@ static void correct_caller(struct conversion *conversion, struct gmon_arc *arc)
         return;
     struct address called = callee_of(conversion, caller, site);
     uint64_t address = called.loaded ? called.loaded->module->base + called.offset : 0;
-    if (!called.loaded || (called.loaded->module == entered->module && address == arc->callee))
+    bool is_same =
+        called.loaded && called.loaded->module == entered->module && address == arc->callee;
+    if (is_same && hides_tail_calls(conversion, arc)) /* it may have jumped to itself */
+        doubt_callee(conversion, arc);
+    if (!called.loaded || is_same)
         return;
     if (called.loaded->first_counter && !are_neighbours(called, entered, arc->callee))
         doubt_callee(conversion, arc);
     arc->caller = address + 1;
     arc->caller_module = index_in_profile(conversion, called.loaded);
-}
-
-/* The function that starts at an address of one of the profile's modules, or NULL. */
-static const struct arcprof_planned_function *planned_function(const struct conversion *conversion,
-                                                               uint32_t module, uint64_t address)
-{
-    const struct loaded *loaded = module_of_arc(conversion, module);
-    const struct arcprof_plan *plan = loaded ? loaded->module->plan.plan : NULL;
-    return plan ? arcprof_plan_function(plan, address - plan->base) : NULL;
-}
-
-static bool hides_tail_calls(const struct conversion *conversion, const struct gmon_arc *arc)
-{
-    const struct arcprof_planned_function *function =
-        planned_function(conversion, arc->callee_module, arc->callee);
-    return function && function->flags & ARCPROF_FUNCTION_HIDES_TAIL_CALLS;
 }
 
 static void *site_key(const struct gmon_arc *arc)

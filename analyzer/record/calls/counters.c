@@ -79,6 +79,15 @@ bool run_counters_read_if_final(struct run_counters *run)
     return run->descriptor < 0;
 }
 
+enum arcprof_obstacle run_counters_obstacle(const struct run_counters *run)
+{
+    enum arcprof_obstacle obstacle = ARCPROF_NO_OBSTACLE;
+    while (run->obstacles && obstacle < ARCPROF_OBSTACLE_LIMIT - 1 &&
+           !(run->obstacles >> obstacle & 1))
+        obstacle++;
+    return obstacle;
+}
+
 static int compare_counters(const void *left, const void *right)
 {
     const struct counter *a = left, *b = right;

@@ -30,6 +30,9 @@ void run_counters_read(struct run_counters *run);
 /* Does the same if no process can change them any more. Returns whether they have been read. */
 bool run_counters_read_if_final(struct run_counters *run);
 
+/* The first of the obstacles that concern the whole run, or ARCPROF_NO_OBSTACLE. */
+enum arcprof_obstacle run_counters_obstacle(const struct run_counters *run);
+
 /* The value of a word that has been read. */
 uint64_t run_counters_value(const struct run_counters *run, uint32_t area, uint32_t index);
 

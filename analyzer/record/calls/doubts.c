@@ -1,5 +1,7 @@
 #include "analyzer/record/calls/doubts.h"
 
+#include "analyzer/record/monitor.h"
+
 enum { MOST_NOTICES = 10 };
 
 /* Each completes "... because". */
@@ -14,8 +16,8 @@ static const char *const reasons[ARCPROF_OBSTACLE_LIMIT] = {
     [ARCPROF_OBSTACLE_THREAD_WITHOUT_COUNTERS] =
         "a thread could get no counters, under a seccomp filter or a limit on memory",
     [ARCPROF_OBSTACLE_STARTED_LATE] = "the loader ran other constructors before the runtime's",
-    [ARCPROF_OBSTACLE_UNSEEN_PLUGINS] =
-        "the process loaded a library through dlmopen(), or out of the recorder's reach",
+    [ARCPROF_OBSTACLE_UNSEEN_PLUGINS] = "the process loaded a library through dlmopen(), in a "
+                                        "sandbox, or out of the recorder's reach",
 };
 
 /* The runtime's wrappers take the place of these, and do not always call them. */
@@ -40,6 +42,7 @@ static bool is_exact(const struct call_module *module, uint64_t address)
         module->plan.plan ? arcprof_plan_function(module->plan.plan, offset) : NULL;
     return module->is_instrumented ||
            (function && function->flags & ARCPROF_FUNCTION_EXACT && !module->obstacle &&
+            !module->ran_uncounted &&
             !g_hash_table_contains(module->doubted, GSIZE_TO_POINTER(offset)));
 }
 
@@ -109,28 +112,81 @@ static void explain_modules(const struct call_modules *modules, GPtrArray *notic
 /* A run that stopped before it told us of its modules may have loaded any of them. */
 static void doubt_all(const struct call_service *service, GPtrArray *notices)
 {
-    enum arcprof_obstacle obstacle =
-        service->failed_runs ? ARCPROF_OBSTACLE_NO_ROOM : ARCPROF_NO_OBSTACLE;
+    enum arcprof_obstacle obstacle = ARCPROF_NO_OBSTACLE;
     GHashTableIter runs;
     void *value;
     g_hash_table_iter_init(&runs, service->runs);
     while (g_hash_table_iter_next(&runs, NULL, &value)) {
         const struct run_counters *run = value;
         if (run->modules->len == 0 && run->obstacles)
-            obstacle = MIN(g_bit_nth_lsf(run->obstacles, -1), ARCPROF_OBSTACLE_LIMIT - 1);
+            obstacle = run_counters_obstacle(run);
     }
     if (!obstacle)
         return;
     gmon_notice(notices, "a program's calls were not counted because %s", reasons[obstacle]);
-    for (guint i = 0; i < service->modules.all->len; i++) {
-        struct call_module *module = service->modules.all->pdata[i];
-        if (module->plan.plan && !module->obstacle)
-            module->obstacle = ARCPROF_OBSTACLE_UNSEEN_PLUGINS;
+    for (guint i = 0; i < service->modules.all->len; i++)
+        call_module_numbered(&service->modules, i + 1)->ran_uncounted = true;
+}
+
+/* Completes "... because". */
+static const char *reason_for_program(enum arcprof_mark obstacle)
+{
+    static const char *const texts[ARCPROF_MARK_LIMIT] = {
+        [ARCPROF_MARK_STATIC] = "it is statically linked",
+        [ARCPROF_MARK_SET_ID] = "it is set-id, or has file capabilities",
+        [ARCPROF_MARK_OTHER_MACHINE] = "it is for another machine",
+        [ARCPROF_MARK_NO_LIBC] = "it does not use the C library, as Go without cgo does not",
+        [ARCPROF_MARK_ENVIRONMENT] = "it was started without the profiler in LD_PRELOAD",
+        [ARCPROF_MARK_OTHER_ROOT] =
+            "it was started in a chroot or container that hides the profiler",
+    };
+    return texts[obstacle];
+}
+
+/* Another process may have run the same program, and counted its share of the calls. */
+static void explain_programs(const struct call_modules *modules, const GPtrArray *processes,
+                             GPtrArray *notices)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < processes->len; i++) {
+        const struct record_process *process = processes->pdata[i];
+        for (guint n = 0; n < process->programs->len; n++) {
+            const struct record_program *program = RECORD_PROGRAM(process, n);
+            const char *reason = reason_for_program(program->obstacle);
+            if (reason && g_hash_table_add(paths, program->path) &&
+                g_hash_table_size(paths) <= MOST_NOTICES)
+                gmon_notice(notices, "%s: its calls were not counted because %s", program->path,
+                            reason);
+        }
+    }
+    if (g_hash_table_size(paths) > MOST_NOTICES)
+        gmon_notice(notices, "the calls of %u more programs were not counted",
+                    g_hash_table_size(paths) - MOST_NOTICES);
+    for (guint i = 0; i < modules->all->len; i++) {
+        struct call_module *module = modules->all->pdata[i];
+        module->ran_uncounted |= g_hash_table_contains(paths, module->identity.path);
     }
 }
 
+void record_doubt_uncounted_run(const struct gmon_profile *run, const struct call_modules *modules,
+                                GPtrArray *notices)
+{
+    for (guint i = 0; i < modules->all->len; i++) {
+        struct call_module *module = modules->all->pdata[i];
+        for (guint index = 0; index < run->modules->len; index++)
+            module->ran_uncounted |= call_module_is(module, GMON_MODULE(run, index));
+    }
+    const char *path = GMON_MODULE(run, GMON_EXECUTABLE)->path;
+    gmon_notice(notices,
+                "%s: %s because it has a runtime of its own (libarcprof.a), or could not reach the "
+                "recorder",
+                path ? path : "a program",
+                run->arcs->len ? "only its code with -pg was counted"
+                               : "its calls were not counted");
+}
+
 void record_mark_doubts(struct gmon_profile *sum, const struct call_service *service,
-                        GPtrArray *notices)
+                        const GPtrArray *processes, GPtrArray *notices)
 {
     const struct call_modules *modules = &service->modules;
     for (guint i = 0; i < modules->all->len; i++) {
@@ -139,6 +195,7 @@ void record_mark_doubts(struct gmon_profile *sum, const struct call_service *ser
             doubt_wrapped_functions(modules, module);
     }
     explain_modules(modules, notices);
+    explain_programs(modules, processes, notices);
     doubt_all(service, notices);
     mark_arcs(sum, modules);
 }

@@ -24,6 +24,7 @@ struct call_module {
 
     /* These are found out after the run. */
     enum arcprof_obstacle obstacle; /* one that cost some process calls of it */
+    bool ran_uncounted;             /* a process that counted nothing may have run it */
     GHashTable *doubted;            /* offsets of functions whose counts may be wrong, unplanned */
 };
 

@@ -74,7 +74,8 @@ static void send_reply(int socket, const struct call_module *module)
     sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-/* A build starts thousands of runs, so each start lets go of those that have ended. */
+/* A build starts thousands of runs, so each start lets go of those that have ended. `descriptor` is
+ * -1 for a run that could make no counters. */
 static void add_run(struct call_service *service, const char *path, int descriptor)
 {
     for (guint i = service->unread->len; i-- > 0;)
@@ -83,6 +84,8 @@ static void add_run(struct call_service *service, const char *path, int descript
     if (g_hash_table_contains(service->runs, base_name(path)))
         return;
     struct run_counters *run = run_counters_new(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+    if (run->descriptor < 0)
+        run->obstacles = 1U << ARCPROF_OBSTACLE_NO_ROOM;
     g_hash_table_insert(service->runs, g_strdup(base_name(path)), run);
     g_ptr_array_add(service->unread, run);
 }
@@ -94,10 +97,8 @@ static void answer(struct call_service *service, const struct arcprof_request *r
     if (request->kind == ARCPROF_REQUEST_PROGRAM || request->kind == ARCPROF_REQUEST_LIBRARY)
         module = call_modules_add(&service->modules, descriptors[FILE_SENT], request->text,
                                   request->kind == ARCPROF_REQUEST_PROGRAM);
-    else if (request->kind == ARCPROF_REQUEST_COUNTERS && descriptors[FILE_SENT] >= 0)
-        add_run(service, request->text, descriptors[FILE_SENT]);
     else
-        service->failed_runs++;
+        add_run(service, request->text, descriptors[FILE_SENT]);
     send_reply(descriptors[REPLY_SOCKET], module);
 }
 

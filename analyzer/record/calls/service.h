@@ -11,9 +11,8 @@ struct call_service {
     int socket;
     GThread *thread;
     struct call_modules modules;
-    GHashTable *runs;     /* struct run_counters, by the file name of the run's profile */
-    GPtrArray *unread;    /* borrows those of them that may still change */
-    unsigned failed_runs; /* that could make no counters */
+    GHashTable *runs;  /* struct run_counters, by the file name of the run's profile */
+    GPtrArray *unread; /* borrows those of them that may still change */
 };
 
 /* Makes the socket in `folder`, where requests wait until the service starts. `runtime` is the path
