@@ -32,6 +32,10 @@ def assert_records(analyzer: Path) -> None:
     run("gcc", "-O2", EXAMPLE, "-o", "plain")
     run(analyzer, "record", "-o", "recorded.out", "--", "./plain")
     assert flat_rows(run(analyzer, "plain", "recorded.out").stdout)[0].name == "is_prime"
+    run("gcc", "-O1", "-fno-inline", EXAMPLE, "-o", "counted")
+    run(analyzer, "record", "--calls", "-o", "counted.out", "--", "./counted",
+        env={"XDG_CACHE_HOME": str(Path("cache").resolve())})
+    assert call_counts(run(analyzer, "counted.out").stdout)["is_prime"] == 500500
 
 
 def build_project(obtain: str, *options: str) -> None:

@@ -14,7 +14,7 @@ from support.export_inputs import export
 from support.export_readers import read_callgrind, read_html, read_json, read_pprof
 from support.report_text import MARK, call_counts, call_graph, callers
 
-OWN_COUNTS = {name: sum(calls.values()) for name, calls in SHAPES.items() if name != "recursive"}
+OWN_COUNTS = {name: sum(calls.values()) for name, calls in SHAPES.items() if name not in calls}
 
 
 @pytest.fixture(scope="module", name="recording")
@@ -152,7 +152,7 @@ def test_the_gate_says_when_it_judges_a_marked_count() -> None:
     result = arcprof(*gate, "gmon.out", "twice.out", status=3)
     assert "malloc: 40 calls, up from 20, by counts that may be incomplete\n" in result.stderr
     assert f"leaf: {2 * OWN_COUNTS['leaf']} calls, up from {OWN_COUNTS['leaf']}\n" in result.stderr
-    assert marked_names(result.stdout) == {"<all>", *marked_names(arcprof("-bp", "gmon.out").stdout)}
+    assert marked_names(result.stdout) == {"<all>"} | marked_names(arcprof("gmon.out").stdout)
     document = json.loads(arcprof("diff", "--format=json", "gmon.out", "twice.out").stdout)
     marks = {row["name"]: row.get("incomplete") for row in document["functions"]}
     assert (marks["malloc"], marks["leaf"]) == (True, None)

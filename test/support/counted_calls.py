@@ -23,13 +23,16 @@ SHAPES = {
                    "with_cold_part": 2},
     "tail": {"tail_of_tail": 10},
     "recursive": {"main": 1, "recursive": 10},
+    "step": {"main": 1, "step": 10},
+    "last_step": {"step": 1},
+    "tiny_identity": {"main": 10, "through_pointers": 10, "indirect_tail": 20},
     "rare": {"with_cold_part": 2},
     "keeps_registers": {"uses_all_registers": 10},
     "many_arguments": {"through_pointers": 10},
     "allocate": {"imports": 10},
     "jump_out": {"catch_jump": 10},
     **{name: {"main": 10, "through_pointers": 10}
-       for name in ("indirect_tail", "tiny_identity", "starts_with_loop")},
+       for name in ("indirect_tail", "starts_with_loop")},
     **{name: {"main": 10}
        for name in ("tail_of_tail", "conditional_tail", "with_switch", "with_cold_part")},
 }
@@ -41,7 +44,8 @@ def build(source: str, *flags: Word, compiler: str = "gcc -O2", output: Word = "
     return Path(output).resolve()
 
 
-def record(*command: Word, choice: str = "", status: int = 0, before: Sequence[Word] = ()) -> Result:
+def record(*command: Word, choice: str = "", status: int = 0,
+           before: Sequence[Word] = ()) -> Result:
     """Plans go to a cache in the current folder, and not to the user's."""
     return run(*before, ARCPROF, "record", f"--calls={choice}" if choice else "--calls", "--",
                *command, status=status, env={"XDG_CACHE_HOME": str(Path("cache").resolve())},
@@ -79,8 +83,9 @@ class Calls:
 
     def assert_exact(self, truth: Mapping[str, Mapping[str, int]]) -> None:
         """`truth` gives the callers of some functions, none of which may be marked."""
-        assert {callee: self.callers(callee) for callee in truth} == truth
-        assert not self.marked & set(truth)
+        for callee, callers in truth.items():
+            assert self.callers(callee) == callers, f"{callee}: {self.callers(callee)}"
+        assert not self.marked & set(truth), self.marked & set(truth)
 
 
 def read_calls(profile: Word = "gmon.out", symbols: Optional[Path] = None) -> Calls:
@@ -108,3 +113,8 @@ def read_calls(profile: Word = "gmon.out", symbols: Optional[Path] = None) -> Ca
         if "incomplete" in rest:
             calls.marked.add(pair[1])
     return calls
+
+
+def work(rounds: int) -> dict[str, dict[str, int]]:
+    """The calls that so many rounds of work.h make."""
+    return {"leaf": {"work": rounds}, "pointed_to": {"work": rounds}}

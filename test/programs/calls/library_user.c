@@ -1,6 +1,8 @@
-/* Calls the library ten times directly, five times by a tail call, and three times through a
- * pointer. */
+/* Calls the library 10,000 times directly, 5,000 times by a tail call, and 6,000 times through a
+ * pointer. Taking its address would keep the linker from binding it lazily. */
 #include "spin.h"
+
+#include <dlfcn.h>
 
 void library_work(void (*callback)(void));
 
@@ -18,14 +20,12 @@ KEEP void tail(void)
 
 int main(void)
 {
-    for (volatile int i = 0; i < 10; i++)
+    for (volatile int i = 0; i < 10000; i++)
         library_work(callback);
-    for (volatile int i = 0; i < 5; i++)
+    for (volatile int i = 0; i < 5000; i++)
         tail();
-#ifndef WITHOUT_POINTER
-    void (*volatile pointer)(void (*)(void)) = library_work;
-    for (volatile int i = 0; i < 3; i++)
+    void (*pointer)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(RTLD_DEFAULT, "library_work");
+    for (volatile int i = 0; i < 6000; i++)
         pointer(callback);
-#endif
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Threads, signals, children and plugins. Most scenarios end with a thousand rounds of work(). */
+/* Threads, signals, children and plugins. Most scenarios make ten thousand rounds of work(). */
 #include "work.h"
 
 #include <dlfcn.h>
@@ -9,20 +9,34 @@
 
 enum { THREADS = 4 };
 
+KEEP void indirect_tail(void)
+{
+    pointer();
+}
+
+/* One site calls a function often, both through a pointer and through a tail call. */
+static void frequent_callers(void)
+{
+    static void (*volatile const targets[])(void) = {pointed_to, indirect_tail};
+    for (int i = 0; i < 30000; i++)
+        targets[i >= 10000 && i % 2]();
+    NO_TAIL_CALL();
+}
+
 static void plain(void)
 {
-    work(1000);
+    work(10000);
 }
 
 KEEP void *first_thread(void *unused)
 {
-    work(300);
+    work(3000);
     return unused;
 }
 
 KEEP void *second_thread(void *unused)
 {
-    work(700);
+    work(7000);
     return unused;
 }
 
@@ -34,7 +48,7 @@ static void two_threads(void)
 
 KEEP void *short_thread(void *unused)
 {
-    work(5);
+    work(50);
     return unused;
 }
 
@@ -127,10 +141,10 @@ static char *const plain_command[] = {"again", "plain", NULL};
 static void with_exec(void)
 {
     pid_t child;
-    work(1000);
+    work(10000);
     CHECK(posix_spawn(&child, "/proc/self/exe", NULL, NULL, plain_command, environ) == 0);
     wait_for(child);
-    work(1000);
+    work(10000);
     execv("/proc/self/exe", plain_command);
     CHECK(!"reached");
 }
@@ -138,9 +152,18 @@ static void with_exec(void)
 /* Its only call of getppid() is the one that binds it. */
 static void killed(void)
 {
-    work(1000);
+    work(10000);
     CHECK(getppid() > 0);
     raise(SIGKILL);
+}
+
+static void sampled(void)
+{
+    double now;
+    do {
+        work(100000);
+        READ_CPU_MS(now);
+    } while (now < 600);
 }
 
 EMPTY(callback)
@@ -155,6 +178,37 @@ KEEP void use_plugin(const char *path, int count)
     CHECK(dlclose(plugin) == 0);
 }
 
+static pthread_barrier_t turn;
+static void (*volatile shared_work)(void (*)(void));
+
+KEEP void *plugin_thread(void *unused)
+{
+    for (int round = 0; round < 2; round++) {
+        pthread_barrier_wait(&turn);
+        for (int i = 0; i < 5000; i++)
+            shared_work(callback);
+        pthread_barrier_wait(&turn);
+    }
+    return unused;
+}
+
+/* One thread replaces the plugin that another has been calling. */
+static void plugins_of_another_thread(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&turn, NULL, 2);
+    CHECK(pthread_create(&thread, NULL, plugin_thread, NULL) == 0);
+    for (int round = 0; round < 2; round++) {
+        void *plugin = dlopen(round ? "./second.so" : "./first.so", RTLD_LAZY);
+        CHECK(plugin);
+        shared_work = (void (*)(void (*)(void)))dlsym(plugin, "library_work");
+        pthread_barrier_wait(&turn);
+        pthread_barrier_wait(&turn);
+        CHECK(dlclose(plugin) == 0);
+    }
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
 static void load_second(void)
 {
     use_plugin("./second.so", 7);
@@ -164,8 +218,8 @@ static void load_second(void)
 static void plugins(void)
 {
     for (int i = 0; i < 3; i++) {
-        use_plugin("./first.so", 10);
-        use_plugin("./second.so", 100);
+        use_plugin("./first.so", 5000);
+        use_plugin("./second.so", 6000);
     }
     in_child(load_second);
 }
@@ -175,9 +229,9 @@ __attribute__((weak)) void arcprof_start(void), arcprof_stop(void), arcprof_rese
 
 static void stop_and_start(void)
 {
-    work(300);
+    work(3000);
     arcprof_stop();
-    work(50);
+    work(5000);
     in_thread(short_thread);
     in_child(plain);
     arcprof_start();
@@ -186,13 +240,14 @@ static void stop_and_start(void)
 
 static void reset(void)
 {
-    work(50);
+    work(5000);
     in_thread(short_thread);
     arcprof_reset();
     two_threads();
 }
 
-SCENARIOS(SCENARIO(plain), SCENARIO(two_threads), SCENARIO(many_threads), SCENARIO(racing_threads),
-          SCENARIO(signals), SCENARIO(with_fork), SCENARIO(without_fork_handlers),
-          SCENARIO(with_clone), SCENARIO(with_exec), SCENARIO(killed), SCENARIO(plugins),
-          SCENARIO(stop_and_start), SCENARIO(reset))
+SCENARIOS(SCENARIO(plain), SCENARIO(frequent_callers), SCENARIO(two_threads),
+          SCENARIO(many_threads), SCENARIO(racing_threads), SCENARIO(signals), SCENARIO(with_fork),
+          SCENARIO(without_fork_handlers), SCENARIO(with_clone), SCENARIO(with_exec),
+          SCENARIO(killed), SCENARIO(plugins), SCENARIO(plugins_of_another_thread),
+          SCENARIO(sampled), SCENARIO(stop_and_start), SCENARIO(reset))

@@ -52,8 +52,11 @@ KEEP int conditional_tail(int value)
     return value % 5 == 0 ? other_leaf(value) : value;
 }
 
+int tiny_identity(int value);
+
 KEEP int indirect_tail(int value)
 {
+    tiny_identity(value); /* so that it has a frame to give up */
     return pointers[value & 1](value);
 }
 
@@ -83,6 +86,21 @@ KEEP int with_switch(int value)
     default:
         return 0;
     }
+}
+
+/* A threaded interpreter: each step jumps to the next through a table that holds itself too. */
+int step(int left), last_step(int left);
+function *const steps[] = {step, last_step};
+
+KEEP int step(int left)
+{
+    volatile int next = left == 0;
+    return steps[next](left - 1);
+}
+
+KEEP int last_step(int left)
+{
+    return sink = left;
 }
 
 /* At -Os these are shorter than a jump, with no padding after them. */
@@ -159,11 +177,9 @@ KEEP void *allocate(size_t size)
 
 KEEP void imports(void)
 {
-    for (int i = 0; i < ten; i++) {
-        void *volatile first = malloc(8), *volatile second = allocate(16);
-        free(first);
-        free(second);
-    }
+    void *volatile first = malloc(8), *volatile second = allocate(16);
+    free(first);
+    free(second);
 }
 
 static int comparisons;
@@ -259,9 +275,10 @@ int main(void)
         with_switch(i);
         with_cold_part(i);
         catch_jump();
+        imports();
     }
     recursive(ten);
-    imports();
+    step(ten);
     sort();
     run_coroutine();
     return wrong + (comparisons != 10);
