@@ -84,26 +84,58 @@ static bool open_recorded_executable(struct inputs *inputs, const struct cli_cal
                      failure->message, path);
 }
 
-/* A file that was cut short still gives the records before the cut, with a notice. */
+/* A file that was cut short or damaged still gives what could be read, with a notice. */
+static bool accept_partial(struct inputs *inputs, const struct gmon_profile *profile,
+                           const GError *failure, GError **error)
+{
+    bool has_data = profile->arcs->len || profile->histograms->len || profile->frames->len ||
+                    profile->basic_blocks->len;
+    if (failure->code != GMON_ERROR_CUT || !has_data) {
+        g_propagate_error(error, g_error_copy(failure));
+        return false;
+    }
+    gmon_notice(inputs->notices, "%s; the report is partial, from what could be read",
+                failure->message);
+    return true;
+}
+
+static void note_profile(struct inputs *inputs, const struct cli_call *call, const char *path,
+                         const struct gmon_profile *profile)
+{
+    struct input_file file = {note_input(call, path), profile->source};
+    g_array_append_val(inputs->files, file);
+}
+
 static struct gmon_profile *read_profile(struct inputs *inputs, const struct cli_call *call,
                                          const char *path, GError **error)
 {
     g_autoptr(GmonProfile) profile = gmon_profile_new();
     g_autoptr(GError) failure = NULL;
-    if (!gmon_read_file(profile, path, &inputs->read_options, inputs->notices, &failure)) {
-        bool has_data = profile->arcs->len || profile->histograms->len || profile->frames->len ||
-                        profile->basic_blocks->len;
-        if (failure->code != GMON_ERROR_CUT || !has_data) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return NULL;
-        }
-        gmon_notice(inputs->notices, "%s; the report is partial, from what came before",
-                    failure->message);
-    }
+    if (!gmon_read_file(profile, path, &inputs->read_options, inputs->notices, &failure) &&
+        !accept_partial(inputs, profile, failure, error))
+        return NULL;
     jit_add_modules(profile, inputs->notices);
-    struct input_file file = {note_input(call, path), profile->source};
-    g_array_append_val(inputs->files, file);
+    note_profile(inputs, call, path, profile);
     return g_steal_pointer(&profile);
+}
+
+/* Reads the first profile. A console log and a dump of the same run's memory make one profile, and
+ * `count` then becomes 1. */
+static struct gmon_profile *read_first_profile(struct inputs *inputs, const struct cli_call *call,
+                                               char *const *paths, size_t *count, GError **error)
+{
+    g_autoptr(GmonProfile) pair = *count == 2 ? gmon_profile_new() : NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!pair || (!gmon_read_pair(pair, (const char *const *)paths, &inputs->read_options,
+                                  inputs->notices, &failure) &&
+                  !failure))
+        return read_profile(inputs, call, paths[0], error);
+    if (failure && !accept_partial(inputs, pair, failure, error))
+        return NULL;
+    note_profile(inputs, call, paths[0], pair);
+    note_input(call, paths[1]);
+    *count = 1;
+    return g_steal_pointer(&pair);
 }
 
 /* Refuses a profile of another program. With no executable, it must record its own. */
@@ -147,7 +179,7 @@ static bool load_profiles(struct inputs *inputs, const struct cli_call *call, bo
                           char *const *paths, size_t count, GError **error)
 {
     cli_progress("reading profiles");
-    inputs->profile = read_profile(inputs, call, paths[0], error);
+    inputs->profile = read_first_profile(inputs, call, paths, &count, error);
     if (!inputs->profile ||
         (!named && !open_recorded_executable(inputs, call, inputs->profile, paths[0], error)))
         return false;

@@ -72,6 +72,11 @@ static void put_run(FILE *out, const struct gmon_run *run)
             run->bin_variance);
     if (run->paused_ns != 0)
         fprintf(out, " paused_ns=%" PRIu64, run->paused_ns);
+    if (run->output_characters != 0)
+        fprintf(out, " output_characters=%" PRIu64 " output_ns=%" PRIu64, run->output_characters,
+                run->output_ns);
+    if (run->buffer_needed != 0)
+        fprintf(out, " buffer_needed=%" PRIu64, run->buffer_needed);
     fprintf(out, "%s%s%s%s\n", run->unfinished ? " unfinished" : "",
             run->timer_fallback ? " timer_fallback" : "", run->drained ? " drained" : "",
             run->spilled ? " spilled" : "");

@@ -15,6 +15,7 @@
 #define CLEAR_STANDARD_ERRORS 2
 #define MOST_CAUSES_LISTED 8
 #define MOST_THREADS_NAMED 3
+#define CHARACTERS_A_SECOND 11520.0 /* at 115,200 baud */
 #define MOST_LIBRARIES_NAMED 4
 
 #define ALLOW_PERF_EVENTS "allow perf events with 'sysctl kernel.perf_event_paranoid=2'"
@@ -269,6 +270,24 @@ static void describe_losses(const struct gmon_run *run, GPtrArray *lines)
         ADD_LINE(lines, "%" PRIu64 " sample%s lost", run->lost_samples, plural(run->lost_samples));
 }
 
+/* Samples time firmware's output, so a short one, or one with interrupts off, has no time. */
+static void describe_output(const struct gmon_run *run, GPtrArray *lines)
+{
+    double seconds = (double)run->output_ns / 1e9;
+    double at_usual_rate = (double)run->output_characters / CHARACTERS_A_SECOND;
+    if (seconds > 0)
+        ADD_LINE(lines, "output took %.*f s, for %" PRIu64 " characters", decimals(seconds),
+                 seconds, run->output_characters);
+    else if (run->output_characters > 0)
+        ADD_LINE(lines,
+                 "output was %" PRIu64 " characters, which no sample timed; at 115,200 baud they "
+                 "take %.*f s",
+                 run->output_characters, decimals(at_usual_rate), at_usual_rate);
+    if (run->buffer_needed > 0)
+        ADD_LINE(lines, "a buffer of %" PRIu64 " bytes would have %s", run->buffer_needed,
+                 run->lost_calls ? "lost nothing" : "needed no output before the dump");
+}
+
 static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
 {
     const struct {
@@ -276,13 +295,14 @@ static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
         const char *text;
     } states[] = {
         {profile->run.timer_fallback, "perf events were refused, so ARCPROF_HZ was not reached"},
-        {profile->run.drained, "some calls were sent to the transport and are not in this dump, so "
-                               "some counts are too low"},
+        {profile->run.drained,
+         "some calls were sent to the transport and are not in this dump, so "
+         "some counts are too low; name the run's log with it, if there is one"},
         {profile->run.spilled,
          "the live file could not grow, so later calls and samples are missing from it"},
         {profile->run.unfinished,
          "the profile is live: the program is still running, or ended without a normal exit"},
-        {profile->partial, "the profile is partial: a file was cut short"},
+        {profile->partial, "the profile is partial: a file was cut short or damaged"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
         if (states[i].applies)
@@ -295,6 +315,7 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     describe_precision(graph, lines);
     describe_losses(&graph->profile->source->run, lines);
     describe_marks(graph, lines);
+    describe_output(&graph->profile->source->run, lines);
     describe_gaps(graph, lines);
     describe_sandboxes(graph, lines);
     describe_state(graph->profile->source, lines);

@@ -48,6 +48,7 @@ static bool read_arcs(struct gmon_decoder *decoder, const struct gmon_block *blo
     if (!gmon_table_open(&table, decoder, block, least_entry_size, error))
         return false;
     read_entries(decoder, &table);
+    decoder->arc_slots = table.count;
     return true;
 }
 

@@ -29,6 +29,8 @@ struct gmon_decoder {
     GHashTable *programs; /* from a space to the profile's module for its executable MODULE */
     GArray *frame_tables; /* struct gmon_table for the FRAMES blocks */
     GPtrArray *strings;   /* the profile's copy of each string of the STRINGS blocks */
+    size_t arc_slots;     /* of the last ARCS block */
+    bool has_log;         /* a LOG block has been read */
     const struct gmon_mapping *last_mapping; /* that held an address; it is tried first */
 };
 

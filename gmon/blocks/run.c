@@ -12,6 +12,9 @@ static const struct gmon_field run_fields[] = {
     GMON_INTEGER_FIELD(struct arcprof_run_block, start_ns),
     GMON_INTEGER_FIELD(struct arcprof_run_block, elapsed_ns),
     GMON_INTEGER_FIELD(struct arcprof_run_block, paused_ns),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, output_characters),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, output_ns),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, buffer_needed),
 };
 
 static const struct gmon_block_head run_head =
@@ -30,6 +33,9 @@ static bool read_run(struct gmon_decoder *decoder, const struct gmon_block *bloc
         .start_ns = head.start_ns,
         .elapsed_ns = head.elapsed_ns,
         .paused_ns = head.paused_ns,
+        .output_characters = head.output_characters,
+        .output_ns = head.output_ns,
+        .buffer_needed = head.buffer_needed,
         .recorded = !(head.block.flags & ARCPROF_RUN_FOREIGN),
         .unfinished = head.block.flags & ARCPROF_RUN_UNFINISHED,
         .timer_fallback = head.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
@@ -56,6 +62,9 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
         .start_ns = run->start_ns,
         .elapsed_ns = run->elapsed_ns,
         .paused_ns = run->paused_ns,
+        .output_characters = run->output_characters,
+        .output_ns = run->output_ns,
+        .buffer_needed = run->buffer_needed,
     };
     gmon_encode_head(encoder, &head.block, 0);
 }
@@ -68,6 +77,8 @@ static void merge_run(struct gmon_merger *merger, struct gmon_addend *addend)
     gmon_add_weighted(&merger->lost_samples, addend, run->lost_samples);
     gmon_add_weighted(&merger->elapsed_ns, addend, run->elapsed_ns);
     gmon_add_weighted(&merger->paused_ns, addend, run->paused_ns);
+    gmon_add_weighted(&merger->output_characters, addend, run->output_characters);
+    gmon_add_weighted(&merger->output_ns, addend, run->output_ns);
     /* The variance is weighted like the samples, since a report compares the two. */
     gmon_add_weighted(&merger->bin_variance, addend, run->bin_variance);
 }
@@ -79,6 +90,8 @@ static void round_run(struct gmon_merger *merger)
     run->lost_samples = gmon_round_total(&merger->others, merger->lost_samples);
     run->elapsed_ns = gmon_round_total(&merger->others, merger->elapsed_ns);
     run->paused_ns = gmon_round_total(&merger->others, merger->paused_ns);
+    run->output_characters = gmon_round_total(&merger->others, merger->output_characters);
+    run->output_ns = gmon_round_total(&merger->others, merger->output_ns);
     run->bin_variance = gmon_round_total(&merger->others, merger->bin_variance);
 }
 

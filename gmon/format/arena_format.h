@@ -47,7 +47,14 @@ enum arcprof_block_type {
     ARCPROF_BLOCK_INLINED_CALLS = 14,
     ARCPROF_BLOCK_TAIL_CALLS = 15,
     ARCPROF_BLOCK_CODE_RANGES = 16,
+    ARCPROF_BLOCK_LOG = 17,
 };
+
+/* True for the blocks of a runtime that start with a struct arcprof_table_block. */
+static inline bool arcprof_block_is_table(uint16_t type)
+{
+    return type >= ARCPROF_BLOCK_ARCS && type <= ARCPROF_BLOCK_BINS;
+}
 
 enum arcprof_block_flag {
     /* Addresses are link-time ones, and the module fields beside them are filled: they count
@@ -59,7 +66,8 @@ enum arcprof_block_flag {
     ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
     ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
     ARCPROF_RUN_SPILLED = 32,       /* the live file could not grow, and lacks what came after */
-    ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
+    ARCPROF_LOG_LOCKED = 2,  /* arcs are drained with interrupts off, where no sample sees it */
+    ARCPROF_THREAD_MAIN = 2, /* the first thread of its process */
     /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
      * not sampled; calls were still counted. */
     ARCPROF_THREAD_SANDBOXED = 4,
@@ -74,7 +82,8 @@ struct arcprof_block {
     uint16_t flags;
 };
 
-/* Several RUN blocks add up, but for stack_bytes (the largest) and start_ns (the earliest). */
+/* Several RUN blocks add up, but for stack_bytes and buffer_needed (the largest) and start_ns (the
+ * earliest). */
 struct arcprof_run_block {
     struct arcprof_block block;
     uint64_t lost_calls;
@@ -87,6 +96,9 @@ struct arcprof_run_block {
     uint64_t elapsed_ns;
     /* Since version 2: the CPU time that the program left out, by pausing or resetting. */
     uint64_t paused_ns;
+    /* Since version 2: what the analyzer made of a LOG block. The characters that firmware printed,
+     * the time that samples saw this take, and the size of buffer that has room for every arc. */
+    uint64_t output_characters, output_ns, buffer_needed;
 };
 
 /* A loaded executable or library. A run-time address is looked up among the modules of its
@@ -195,6 +207,17 @@ struct arcprof_histogram_block {
     uint64_t numerator, denominator;
     uint32_t granule, rate;
     char unit[15], abbreviation;
+};
+
+/* The state of firmware's output on a console. The bits that gmon_lost_arc_bit() counts fill the
+ * rest of the block, and one is set for each arc that lost a call. */
+struct arcprof_log_block {
+    struct arcprof_block block;
+    uint64_t drained_calls; /* that have left the table of arcs for the console */
+    uint32_t characters;    /* printed */
+    uint32_t samples;       /* that found the firmware printing */
+    uint32_t buffer_size;
+    uint32_t dumps; /* begun */
 };
 
 /* `count` strings follow, each with a NUL at its end. Strings are numbered from 1, in stream order

@@ -1,4 +1,5 @@
-/* A gmon.out as lines of text, for any console. Shared by its writer and its reader. Freestanding.
+/* A gmon.out as lines of text, as firmware of format version 1 printed it. Firmware now prints the
+ * frames of frame_format.h.
  *
  *     @arcprof KIND NUMBER CHECK PAYLOAD
  *

@@ -114,6 +114,9 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->elapsed_ns = gmon_saturating_add(sum->elapsed_ns, run->elapsed_ns);
     sum->paused_ns = gmon_saturating_add(sum->paused_ns, run->paused_ns);
     sum->bin_variance = gmon_saturating_add(sum->bin_variance, run->bin_variance);
+    sum->output_characters = gmon_saturating_add(sum->output_characters, run->output_characters);
+    sum->output_ns = gmon_saturating_add(sum->output_ns, run->output_ns);
+    sum->buffer_needed = MAX(sum->buffer_needed, run->buffer_needed);
     sum->stack_bytes = MAX(sum->stack_bytes, run->stack_bytes);
     if (sum->start_ns == 0 || (run->start_ns != 0 && run->start_ns < sum->start_ns))
         sum->start_ns = run->start_ns;

@@ -89,8 +89,9 @@ struct gmon_thread_id {
 /* What is known of the runs themselves; 0 where nothing is. */
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
-    bool recorded;                                     /* one of our runtimes wrote it */
-    bool unfinished, timer_fallback, drained, spilled; /* see enum arcprof_block_flag */
+    uint64_t output_characters, output_ns, buffer_needed; /* see struct arcprof_run_block */
+    bool recorded;                                        /* one of our runtimes wrote it */
+    bool unfinished, timer_fallback, drained, spilled;    /* see enum arcprof_block_flag */
 };
 
 /* The standard records of the file that was read, carriers included, as `-i` counts them. */

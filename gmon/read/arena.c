@@ -34,6 +34,28 @@ bool gmon_is_arena(const struct gmon_input *input)
     return find_arena(&input->cursor, 0, &header) != NULL;
 }
 
+bool gmon_arena_find_block(const struct gmon_input *input, enum arcprof_block_type type,
+                           struct gmon_cursor *block)
+{
+    struct arcprof_arena_header header;
+    const uint8_t *arena = find_arena(&input->cursor, 0, &header);
+    if (!arena)
+        return false;
+    bool big_endian = header.big_endian;
+    size_t end = MIN(gmon_load_uint((const uint8_t *)&header.size, 4, big_endian),
+                     input->cursor.size - (size_t)(arena - input->cursor.data));
+    for (size_t at = sizeof header, size; at + sizeof(struct arcprof_block) <= end; at += size) {
+        size = gmon_load_uint(arena + at, 4, big_endian);
+        if (size < sizeof(struct arcprof_block) || size > end - at)
+            break;
+        *block = (struct gmon_cursor){input->cursor.path, arena + at, size, 0, big_endian};
+        if (gmon_load_uint(arena + at + offsetof(struct arcprof_block, type), 2, big_endian) ==
+            type)
+            return true;
+    }
+    return false;
+}
+
 static bool read_blocks(struct gmon_profile *profile, struct gmon_cursor *cursor,
                         const struct gmon_file *file, GError **error)
 {

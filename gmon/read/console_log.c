@@ -1,11 +1,18 @@
 /* Console logs as terminals save them: cleans their lines for the scanners, and picks a dump. */
 #include "gmon/base/compare.h"
 #include "gmon/base/file.h"
-#include "gmon/read/log_scan.h"
+#include "gmon/read/frame_profile.h"
 
-enum { ESCAPE = 0x1b, MAX_DUMPS = 100000, MAX_LOOK_BACK = 1024, OVERSIZE_SEARCH_SIZE = 1 << 24 };
+enum {
+    ESCAPE = 0x1b,
+    MAX_DUMPS = 100000,
+    MAX_REPAIRS = 8,
+    MAX_LOOK_BACK = 1024,
+    OVERSIZE_SEARCH_SIZE = 1 << 24
+};
 
-static const struct log_scanner *const scanners[] = {&log_framed, &log_nuttx, &log_nuclei};
+static const struct log_scanner *const scanners[] = {&log_frames, &log_version_1, &log_nuttx,
+                                                     &log_nuclei};
 
 struct log_lines {
     const uint8_t *next, *end;
@@ -97,16 +104,31 @@ bool gmon_is_console_log(const struct gmon_input *input)
     return dumps->len > 0;
 }
 
-/* Returns the number, from 1, of the last whole dump, or of the last dump if none is whole. */
+/* Returns the number, from 1, of the last dump that is whole or can be repaired, or 0. */
+static guint last_whole_dump(const GPtrArray *dumps)
+{
+    guint number = dumps->len;
+    for (guint repairs = 0; number > 0; number--) {
+        const struct log_dump *dump = dumps->pdata[number - 1];
+        if (!dump->fault ||
+            (dump->has_frames && repairs++ < MAX_REPAIRS && frame_dump_is_whole(dumps, number - 1)))
+            break;
+    }
+    return number;
+}
+
+/* Returns the number of the last whole dump. If none is whole it is that of the last dump, which
+ * drained arcs after it do not displace. */
 static guint choose_dump(const GPtrArray *dumps, const struct gmon_input *input)
 {
-    guint chosen = dumps->len;
-    while (chosen > 0 && ((const struct log_dump *)dumps->pdata[chosen - 1])->fault)
-        chosen--;
-    if (chosen == 0 || dumps->len == 1)
+    if (dumps->len <= 1)
         return dumps->len;
-    const struct log_dump *dump = dumps->pdata[chosen - 1], *last = dumps->pdata[dumps->len - 1];
-    if (last->fault)
+    guint chosen = last_whole_dump(dumps);
+    const struct log_dump *last = dumps->pdata[dumps->len - 1];
+    if (chosen == 0)
+        return dumps->len - (last->has_frames && last->bytes->len == 0);
+    const struct log_dump *dump = dumps->pdata[chosen - 1];
+    if (last->fault && last != dump)
         gmon_notice(input->notices, "%s: %s", input->cursor.path, last->fault);
     gmon_notice(input->notices,
                 "%s: using dump %u of %u, the last whole one (lines %zu to %zu); --dump=N picks "
@@ -150,6 +172,8 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: has no dump %u, only %u; lower --dump", path,
                          number, dumps->len);
     struct log_dump *dump = dumps->pdata[number - 1];
+    if (dump->has_frames)
+        return frame_read_dump(profile, dumps, number - 1, input, error);
     if (dump->fault)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: %s; capture the log again", path,
                          dump->fault);
@@ -158,6 +182,23 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
                     "%s: no prompt follows line %zu, so arcs at the end of the dump may be missing",
                     path, dump->last_line);
     return read_dump(profile, dump, input, error);
+}
+
+/* Returns the dumps of a log that is within the limits, or NULL. */
+static GPtrArray *dumps_within_limits(const struct gmon_input *log)
+{
+    if (log->cursor.size > GMON_MAX_STREAM_SIZE)
+        return NULL;
+    g_autoptr(GPtrArray) dumps = find_dumps(&log->cursor, MAX_DUMPS);
+    return dumps->len <= MAX_DUMPS ? g_steal_pointer(&dumps) : NULL;
+}
+
+bool gmon_read_log_and_memory(struct gmon_profile *profile, const struct gmon_input *log,
+                              struct gmon_input *memory, GError **error)
+{
+    g_autoptr(GPtrArray) dumps = dumps_within_limits(log);
+    return dumps && frame_log_leads_to(dumps, memory) &&
+           frame_read_with_memory(profile, dumps, log, memory, error);
 }
 
 static bool is_prompt(const GString *text)

@@ -29,6 +29,11 @@ bool gmon_read_bsd(struct gmon_profile *profile, struct gmon_input *input, GErro
 bool gmon_is_arena(const struct gmon_input *input);
 bool gmon_read_arena(struct gmon_profile *profile, struct gmon_input *input, GError **error);
 
+/* Sets `block` to the bytes of the arena's first block of this type. Returns false if it has
+ * none. */
+bool gmon_arena_find_block(const struct gmon_input *input, enum arcprof_block_type type,
+                           struct gmon_cursor *block);
+
 /* Reads the tagged or 4.4BSD gmon.out that a log or a partition wraps. `bytes` holds it, and its
  * path is what error messages call it. */
 bool gmon_read_embedded(struct gmon_profile *profile, const struct gmon_input *wrapper,
@@ -39,6 +44,10 @@ bool gmon_read_espressif(struct gmon_profile *profile, struct gmon_input *input,
 
 bool gmon_is_console_log(const struct gmon_input *input);
 bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *input, GError **error);
+/* Reads a dump of firmware's memory with the arcs that the same run drained to a log. If the two
+ * are no such pair, it returns false without an error and leaves the profile as it was. */
+bool gmon_read_log_and_memory(struct gmon_profile *profile, const struct gmon_input *log,
+                              struct gmon_input *memory, GError **error);
 /* A gmon_stream_is_complete for logs, so that reading a serial device ends with the dump. */
 bool gmon_console_log_is_complete(const uint8_t *data, size_t size, size_t fresh);
 

@@ -5,6 +5,7 @@
 
 #include "gmon/read/bsd_header.h"
 #include "gmon/read/formats.h"
+#include "gmon/read/frame.h"
 
 struct log_dump {
     const char *format; /* a static name */
@@ -15,6 +16,11 @@ struct log_dump {
     guint drained_size, drained_at;
     char *fault;     /* "line N: what is wrong"; NULL if the dump is whole */
     bool may_be_cut; /* Nothing in the log shows that the dump ended here. */
+
+    /* With frames, `bytes` and `drained` are stores of frames (see frame.h), and a dump with a
+     * fault may still be of use. `run` counts the runs in the log, and `number` a run's dumps. */
+    bool has_frames;
+    uint32_t run, number;
 };
 
 struct framed_channel {
@@ -31,6 +37,18 @@ struct log_scan {
         struct log_dump *dump, *drained;
         struct framed_channel dump_channel, drained_channel;
     } framed;
+    struct frames_scanner {
+        struct log_dump *dump;
+        uint32_t run, dump_number;
+        uint64_t next_frame;
+        GByteArray *calls;                     /* the run's CALLS frames; NULL if it has none */
+        uint64_t last_calls_before, calls_end; /* the calls before and after the last of those */
+        size_t last_dump_line, last_calls_line;
+        struct frame_digits last;
+        /* The last line that failed its checksum, from there on. Its rest may yet follow. */
+        char broken_kind, broken[GMON_FRAME_MAX_LINE + 1];
+        unsigned lines_to_wait, unmended;
+    } frames;
     struct nuttx_scanner {
         struct log_dump *dump;
         uint64_t block; /* the offset from which rows count */
@@ -49,7 +67,7 @@ struct log_scanner {
     bool (*ends_dump)(const char *text);
 };
 
-extern const struct log_scanner log_framed, log_nuttx, log_nuclei;
+extern const struct log_scanner log_frames, log_version_1, log_nuttx, log_nuclei;
 
 /* Whether NuttX's hexdump could have printed this line. */
 bool log_is_nuttx_row(const char *text);

@@ -90,27 +90,42 @@ static bool check_target(struct gmon_profile *profile, const struct gmon_input *
         8 * expected.word_size, expected.big_endian ? "big" : "little");
 }
 
+static struct gmon_input input_of(const char *path, const struct gmon_file *file,
+                                  const struct gmon_read_options *options, GPtrArray *notices)
+{
+    return (struct gmon_input){
+        {path, file->data, file->size, 0, options->target.big_endian}, options, notices, file};
+}
+
+/* Checks and sorts what a reader has read. `failure` is that reader's, or NULL; this frees it. */
+static bool finish_reading(struct gmon_profile *profile, const struct gmon_input *input,
+                           GError *failure, GError **error)
+{
+    if (failure)
+        profile->partial = failure->code == GMON_ERROR_CUT;
+    if ((!failure || profile->partial) && !check_target(profile, input, error)) {
+        g_clear_error(&failure);
+        return false;
+    }
+    for (guint i = 0; i < profile->histograms->len; i++)
+        gmon_histogram_sort_bins(GMON_HISTOGRAM(profile, i));
+    gmon_names_sort(&profile->names);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
 static bool read_loaded(struct gmon_profile *profile, const char *path,
                         const struct gmon_file *file, const struct gmon_read_options *options,
                         GPtrArray *notices, GError **error)
 {
-    struct gmon_input input = {
-        {path, file->data, file->size, 0, options->target.big_endian}, options, notices, file};
+    struct gmon_input input = input_of(path, file, options, notices);
     const struct reader *reader = file->size > 0 ? choose_reader(&input) : NULL;
     if (!reader)
         return refuse_unknown(&input, error);
-    g_autoptr(GError) failure = NULL;
-    if (!reader->read(profile, &input, &failure))
-        profile->partial = failure->code == GMON_ERROR_CUT;
-    if ((!failure || profile->partial) && !check_target(profile, &input, error))
-        return false;
-    for (guint i = 0; i < profile->histograms->len; i++)
-        gmon_histogram_sort_bins(GMON_HISTOGRAM(profile, i));
-    gmon_names_sort(&profile->names);
-    if (!failure)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    GError *failure = NULL;
+    reader->read(profile, &input, &failure);
+    return finish_reading(profile, &input, failure, error);
 }
 
 bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8_t *data,
@@ -128,4 +143,26 @@ bool gmon_read_file(struct gmon_profile *profile, const char *path,
     return gmon_file_load(&file, path, options->dump > 1 ? NULL : gmon_console_log_is_complete,
                           error) &&
            read_loaded(profile, path, &file, options, notices, error);
+}
+
+bool gmon_read_pair(struct gmon_profile *profile, const char *const paths[2],
+                    const struct gmon_read_options *options, GPtrArray *notices, GError **error)
+{
+    g_auto(GmonFile) first = {0}, second = {0};
+    struct gmon_file *files[] = {&first, &second};
+    struct gmon_input log = {0}, memory = {0};
+    for (size_t i = 0; i < 2; i++) {
+        if (options->dump || !g_file_test(paths[i], G_FILE_TEST_IS_REGULAR) ||
+            !gmon_file_load(files[i], paths[i], NULL, NULL) || files[i]->size == 0)
+            return false;
+        struct gmon_input input = input_of(paths[i], files[i], options, notices);
+        const struct reader *reader = choose_reader(&input);
+        if (!reader || (reader->read != gmon_read_arena && reader->read != gmon_read_console_log))
+            return false;
+        *(reader->read == gmon_read_arena ? &memory : &log) = input;
+    }
+    GError *failure = NULL;
+    return log.file && memory.file &&
+           (gmon_read_log_and_memory(profile, &log, &memory, &failure) || failure) &&
+           finish_reading(profile, &memory, failure, error);
 }

@@ -13,4 +13,10 @@ bool gmon_read_bytes(struct gmon_profile *profile, const char *path, const uint8
                      size_t size, const struct gmon_read_options *options, GPtrArray *notices,
                      GError **error);
 
+/* Reads two files, in either order, as one run: a console log, and a dump of the firmware's memory
+ * from where that log ends. If they are anything else, it returns false without an error and leaves
+ * the profile as it was. */
+bool gmon_read_pair(struct gmon_profile *profile, const char *const paths[2],
+                    const struct gmon_read_options *options, GPtrArray *notices, GError **error);
+
 #endif

@@ -1,12 +1,13 @@
 /* The arcprof runtime on a microcontroller. It uses no heap and no C library.
  *
  *     static char buffer[4096];
- *     arcprof_init(buffer, sizeof buffer, 1000, arcprof_console(putchar));
+ *     arcprof_init(buffer, sizeof buffer, 1000, arcprof_deferred(uart_put));
  *     ... arcprof_sample(pc, sp) from a timer interrupt, 1000 times a second ...
+ *     ... arcprof_pump(16) whenever there is time to spare ...
  *     arcprof_dump();
  *
  * arcprof_start(), arcprof_stop(), arcprof_reset() and arcprof_dump() are those of arcprof.h.
- * Recording pauses during a dump. A dump fails if it interrupts another use of the transport. */
+ * Recording pauses during a dump. A dump fails if it interrupts another dump. */
 #ifndef ARCPROF_FIRMWARE_H
 #define ARCPROF_FIRMWARE_H
 
@@ -20,9 +21,23 @@ extern "C" {
  * that the profiler calls. */
 #define ARCPROF_UNPROFILED __attribute__((no_instrument_function))
 
-/* A transport carries the profile to the host. When the table of arcs fills, the call that finds it
- * full drains it to the transport. */
+/* A transport carries the profile to the host. It also drains the table of arcs to make room. */
 struct arcprof_transport;
+
+/* Prints lines of text, but only inside arcprof_pump() and arcprof_dump(). `put` may return a
+ * negative value if it has no room for the character, and is then given it again later. A call that
+ * finds the table full is counted as lost. */
+const struct arcprof_transport *arcprof_deferred(int (*put)(int));
+
+/* Gives `put` at most `limit` characters, and returns at once if it refuses one. They are arcs from
+ * a table that is three quarters full, or a dump that arcprof_dump_later() asked for. Returns
+ * nonzero if more is waiting. With any other transport it does nothing. */
+int arcprof_pump(size_t limit);
+
+/* Makes arcprof_pump() send a dump, during which recording goes on. It may be called anywhere. */
+void arcprof_dump_later(void);
+
+/* With the transports below, the call that finds the table full drains it. */
 
 /* Writes the file `path` on the debugger's host, and drained arcs to ARCPROF_DRAIN_FILE there.
  * Borrows `path`. */
@@ -30,8 +45,8 @@ const struct arcprof_transport *arcprof_semihosting(const char *path);
 #define ARCPROF_DRAIN_FILE "arcprof.drained"
 
 /* Prints lines of text, ignoring what `put` returns. A drain calls `put` from any profiled
- * function, handlers included, but never twice at once. If a task preempts a drain and fills the
- * table again, its further new calls are counted as lost. */
+ * function, handlers included; a dump that preempts it calls `put` too. If a task preempts a drain
+ * and fills the table again, its further new calls are counted as lost. */
 const struct arcprof_transport *arcprof_console(int (*put)(int));
 /* The same, but a drain prints each line with interrupts off, so no task can get in its way. */
 const struct arcprof_transport *arcprof_console_locked(int (*put)(int));
@@ -48,6 +63,15 @@ int arcprof_init(void *buffer, size_t size, uint32_t rate,
 /* The same, giving about `sample_bytes` of the buffer to samples and the rest to arcs. */
 int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
                        const struct arcprof_transport *transport);
+
+/* Goes on with the profile that this build left in `buffer` before the processor was reset, and
+ * returns 1. If there is none it starts one, and returns 0. `init` is arcprof_init() or a function
+ * like it, and gets the other arguments. Returns -1 if `init` fails, and -2 if recording has begun
+ * but can never be resumed, because the linker script does not name the build id. */
+typedef int arcprof_init_function(void *buffer, size_t size, uint32_t rate,
+                                  const struct arcprof_transport *transport);
+int arcprof_resume(arcprof_init_function *init, void *buffer, size_t size, uint32_t rate,
+                   const struct arcprof_transport *transport);
 
 /* Call from a periodic interrupt, with the registers of the code that it interrupted. */
 void arcprof_sample(uintptr_t pc, uintptr_t sp);

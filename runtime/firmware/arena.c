@@ -4,13 +4,13 @@
 #include "runtime/firmware/transports/transport.h"
 
 enum {
-    ALIGNMENT = 8,
+    ALIGNMENT = ARCPROF_ARENA_ALIGNMENT,
     RUN_SIZE = offsetof(struct arcprof_run_block, start_ns),
     MAX_BUILD_ID = 32,
-    MIN_BIN_BYTES = 8 * sizeof(struct arcprof_bin),
+    MIN_BIN_BYTES = 4 * sizeof(struct arcprof_bin),
     MIN_ARC_BYTES = ARCPROF_HOOK_PROBES * sizeof(struct arcprof_arc),
-    FIXED_BYTES =
-        sizeof(struct arcprof_arena_header) + RUN_SIZE + 2 * sizeof(struct arcprof_table_block),
+    FIXED_BYTES = sizeof(struct arcprof_arena_header) + RUN_SIZE +
+                  sizeof(struct arcprof_log_block) + 2 * sizeof(struct arcprof_table_block),
     MAX_MODULE_BYTES = sizeof(struct arcprof_module_block) + MAX_BUILD_ID,
 };
 
@@ -106,21 +106,30 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
 {
     if (size < ARCPROF_MIN_BUFFER || rate == 0)
         return -1;
+    struct arcprof_state *state = &arcprof_state;
+    state->epoch++;
+    state->transport = NULL; /* so that no sample reaches it before its block is there */
     set_recording(0);
     uint8_t *start = (uint8_t *)buffer + (-(uintptr_t)buffer & (ALIGNMENT - 1));
     uint8_t *end = (uint8_t *)buffer + size;
-    for (volatile uint8_t *byte = start; byte < end; byte++)
+    for (volatile uint8_t *byte = start; byte < end && !state->resuming; byte++)
         *byte = 0;
 
     struct arcprof_arena_header *header = (void *)start;
     struct arcprof_run_block *run = (void *)(header + 1);
     arcprof_block_begin(&run->block, RUN_SIZE);
     arcprof_block_publish(&run->block, ARCPROF_BLOCK_RUN);
-    arcprof_state.run = run;
-    arcprof_state.transport = transport;
-    end = add_tables(add_module((uint8_t *)run + RUN_SIZE), end, sample_bytes, rate);
+    state->run = run;
+    uint8_t *next = add_module((uint8_t *)run + RUN_SIZE);
+    if (transport && transport->add_block)
+        next = transport->add_block(next, size);
+    if (state->add_timings)
+        next = state->add_timings(next, size);
+    state->transport = transport;
+    end = add_tables(next, end, sample_bytes, rate);
     arcprof_arena_publish(header, (uint32_t)(end - start));
-    set_recording(ARCPROF_RECORDING);
+    if (!state->resuming)
+        set_recording(ARCPROF_RECORDING);
     return 0;
 }
 
@@ -144,12 +153,21 @@ void arcprof_stop(void)
     set_recording(0);
 }
 
+/* Starts a new log, in which the arcs that were drained so far have no part. */
+static void reset_log(struct arcprof_log_block *log)
+{
+    log->drained_calls = log->characters = log->samples = log->dumps = 0;
+    for (volatile uint8_t *bits = (uint8_t *)(log + 1); bits < (uint8_t *)log + log->block.size;)
+        *bits++ = 0;
+}
+
 void arcprof_reset(void)
 {
     struct arcprof_state *state = &arcprof_state;
     if (!state->run)
         return;
     uint32_t recording = set_recording(0);
+    state->epoch++;
     for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end(); slot++) {
         uintptr_t lock = arcprof_port_lock();
         arcprof_arcs_remove(state->arcs, slot);
@@ -157,6 +175,8 @@ void arcprof_reset(void)
     }
     for (uint32_t i = 0; i < state->bins->head.capacity; i++)
         state->bins->slots[i].count = 0;
+    if (state->transport && state->transport->add_block)
+        reset_log(state->log);
     state->run->block.flags = 0;
     state->run->lost_calls = state->run->bin_variance = 0;
     state->run->lost_samples = state->run->stack_bytes = 0;

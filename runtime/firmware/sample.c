@@ -1,13 +1,5 @@
 #include "runtime/firmware/state.h"
-
-enum { MAX_DRAIN_STACK = 512 };
-
-/* True if the sample interrupted a drain, whose time is not the program's. A task that preempts the
- * drain runs on another stack, and is sampled as usual. */
-ARCPROF_INLINE bool interrupted_a_drain(uintptr_t sp)
-{
-    return arcprof_state.drain_sp && (sp == 0 || arcprof_state.drain_sp - sp < MAX_DRAIN_STACK);
-}
+#include "runtime/firmware/transports/transport.h"
 
 void arcprof_sample(uintptr_t pc, uintptr_t sp)
 {
@@ -15,7 +7,10 @@ void arcprof_sample(uintptr_t pc, uintptr_t sp)
     uintptr_t lock = arcprof_port_lock();
     if (state->listener)
         state->listener(pc, 1);
-    if (arcprof_is_recording() && !interrupted_a_drain(sp)) {
+    if (state->transport && state->transport->sampled)
+        state->transport->sampled(sp);
+    /* The time of a drain is not the program's. */
+    if (arcprof_is_recording() && !arcprof_interrupted_output(state->drain_sp, sp)) {
         state->random = state->random * ARCPROF_HASH_MULTIPLIER + 1;
         arcprof_bins_count(state->bins, state->run, pc, state->random);
         uintptr_t depth = state->stack_top - sp;

@@ -1,5 +1,4 @@
-/* The firmware runtime's variables. Those of output.c and of the transports are in their own
- * files. */
+/* The firmware runtime's variables. Those of the transports are in their own files. */
 #ifndef RUNTIME_FIRMWARE_STATE_H
 #define RUNTIME_FIRMWARE_STATE_H
 
@@ -7,6 +6,8 @@
 #include "runtime/core/arcs.h"
 #include "runtime/core/bins.h"
 #include "runtime/firmware/ports/lock.h"
+
+enum { ARCPROF_ARENA_ALIGNMENT = 8, ARCPROF_MAX_OUTPUT_STACK = 512 };
 
 struct arcprof_state {
     /* The Thumb-2 hook loads the first five fields with one instruction, so their order is
@@ -16,10 +17,20 @@ struct arcprof_state {
     uint32_t homes; /* the number of slots at which a search may start */
     uint32_t multiplier, slot_size;
 
+    bool dumping;  /* arcprof_dump() is running, and may have been preempted */
+    bool resuming; /* arcprof_init() must neither clear the buffer nor start recording */
+    /* Changes whenever a dump, a reset or a new arena makes a line that is being printed out of
+     * date. */
+    volatile uint8_t epoch;
+
     /* The RUN block ends before `start_ns`. The blocks from it up to `arcs` describe the run. */
     struct arcprof_run_block *run;
     struct arcprof_arc_table *arcs;
     struct arcprof_bin_table *bins;
+    struct arcprof_log_block *log; /* only with a console */
+    /* Adds the blocks for timed regions as a transport's add_block() does; NULL if none is timed.
+     */
+    uint8_t *(*add_timings)(uint8_t *start, size_t size);
     uint32_t random;
     const struct arcprof_transport *transport;
     uintptr_t lock_state; /* what restores the lock that the current call holds */
@@ -33,6 +44,13 @@ extern struct arcprof_state arcprof_state;
 ARCPROF_INLINE bool arcprof_is_recording(void)
 {
     return *(volatile uint32_t *)&arcprof_state.recording == ARCPROF_RECORDING;
+}
+
+/* True if a sample with the stack pointer `sp` interrupted the output whose own is `output_sp`,
+ * which is 0 if there is none. A task that preempts the output runs on another stack. */
+ARCPROF_INLINE bool arcprof_interrupted_output(uintptr_t output_sp, uintptr_t sp)
+{
+    return output_sp && (sp == 0 || output_sp - sp < ARCPROF_MAX_OUTPUT_STACK);
 }
 
 #endif

@@ -45,7 +45,7 @@ def test_draining_to_a_file_loses_nothing(firmware: Firmware, results: dict[str,
 
 def test_draining_to_the_console_loses_nothing(firmware: Firmware, results: dict[str, int]) -> None:
     outcome = firmware.run(WayOut.CONSOLE, cramped(firmware), Scenario.WIDE)
-    assert outcome.profile.read_text().count("@arcprof a ") > 500
+    assert outcome.profile.read_text().count("@arcprof c ") > 100
     check_wide_scenario(firmware, outcome, results)
 
 

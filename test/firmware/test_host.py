@@ -47,16 +47,13 @@ def test_the_example_has_one_histogram() -> None:
     board, elf = BOARDS["cortex-m3"], "demo/firmware.elf"
     run(*board.qemu.split(), "-display", "none", "-no-reboot", *EXACT_TIME, "-serial", CONSOLE_LOG,
         "-kernel", elf)
-    payloads = re.findall(r"@arcprof [de] \w+ \w+ (\w*)", Path("console.log").read_text())
-    Path("sent.out").write_bytes(bytes.fromhex("".join(payloads)))
     arcprof("rewrite", "-o", "rewritten.out", "console.log")
     ours = flat_profile(arcprof("-b", elf, "console.log").stdout)
-    for profile in ("sent.out", "rewritten.out"):
-        (histogram,) = histograms(profile, I386)
-        assert histogram.samples == dumped_samples("console.log") > 1000
-        seen = seconds_in_last_histogram(elf, profile, I386, board.tool("gprof"))
-        for name in ("is_prime_slowly", "is_prime"):
-            assert seen[name] == pytest.approx(ours[name].seconds, abs=0.011)
+    (histogram,) = histograms("rewritten.out", I386)
+    assert histogram.samples == dumped_samples("console.log") > 1000
+    seen = seconds_in_last_histogram(elf, "rewritten.out", I386, board.tool("gprof"))
+    for name in ("is_prime_slowly", "is_prime"):
+        assert seen[name] == pytest.approx(ours[name].seconds, abs=0.011)
 
 
 def test_straight_from_a_serial_port(firmware: Firmware) -> None:

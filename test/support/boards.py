@@ -47,7 +47,7 @@ BOARDS = {board.name: board for board in (
 
 # These two follow the enums of board.h and scenarios.c.
 WayOut = IntEnum("WayOut", "SEMIHOSTING CONSOLE CONSOLE_LOCKED CONSOLE_UNDRAINED DEBUGGER "
-                           "PROFILED_CONSOLE", start=0)
+                           "PROFILED_CONSOLE DEFERRED", start=0)
 Scenario = IntEnum("Scenario", "SMALL WIDE PREEMPTION THREE_DUMPS CONTROL HUGE_COUNTS PROFIL",
                    start=0)
 

@@ -120,7 +120,7 @@ def run_interpreter(firmware: Firmware, way_out: WayOut, buffer_size: int) -> Re
     hook_seconds = shares.pop("<profiler>") / 100 * sampled_seconds(result.stderr)
     total_calls = sum(map(int, re.findall(r"(?m)^arc .* count=(\d+)",
                                           arcprof("dump", outcome.profile).stdout)))
-    drained = Path("arcprof.drained").exists() or "@arcprof a" in Path("console.log").read_text()
+    drained = Path("arcprof.drained").exists() or "@arcprof c" in Path("console.log").read_text()
     return RealRun(outcome.values["sum"], calls, lost_calls(result.stderr), drained, shares,
                    hook_seconds / INSTRUCTION_SECONDS / total_calls)
 

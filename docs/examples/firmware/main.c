@@ -8,10 +8,11 @@
 enum { CLOCK_HZ = 25000000, SAMPLE_HZ = 1000 };
 enum { UART_DATA, UART_STATE, UART_CONTROL, UART_DIVISOR = 4 };
 
+/* It never waits. A character that it refuses is offered again later. */
 ARCPROF_UNPROFILED static int uart_put(int character)
 {
-    while (UART[UART_STATE] & 1)
-        continue;
+    if (UART[UART_STATE] & 1)
+        return -1;
     UART[UART_DATA] = (uint32_t)character;
     return character;
 }
@@ -36,17 +37,19 @@ static volatile unsigned primes;
 
 static void count_primes(bool (*test)(unsigned), unsigned limit)
 {
-    for (unsigned number = 2; number < limit; number++)
+    for (unsigned number = 2; number < limit; number++) {
         primes += test(number);
+        arcprof_pump(16);
+    }
 }
 
 static void reset(void)
 {
-    static char buffer[1024];
+    static char buffer[8192];
     UART[UART_DIVISOR] = 16;
     UART[UART_CONTROL] = 1;
 
-    arcprof_init(buffer, sizeof buffer, SAMPLE_HZ, arcprof_console(uart_put));
+    arcprof_init(buffer, sizeof buffer, SAMPLE_HZ, arcprof_deferred(uart_put));
     arcprof_timer_start(CLOCK_HZ / SAMPLE_HZ);
     count_primes(is_prime_slowly, 10000);
     count_primes(is_prime, 50000);

@@ -1,86 +1,163 @@
-/* The transport that prints the lines of gmon/format/console_format.h. */
-#include "gmon/format/writer.h"
-#include "runtime/firmware/transports/transport.h"
+/* The transports that print frames at once, through the user's put(). */
+#include "runtime/firmware/transports/console.h"
 
-/* A console is slow, and its log passes through `arcprof rewrite` before another tool can read it.
- */
-enum { MAX_BINS = 1024 };
+#include "runtime/core/block.h"
 
-struct channel {
-    uint32_t lines, check;
-};
+enum { MAX_LOST_ARC_BYTES = 8192 };
 
-static struct {
-    int (*put)(int);
-    struct channel drained, dump;
-} console;
+struct arcprof_console arcprof_console_state;
 
-/* Bit by bit, since a table would cost a KiB of flash. */
-__attribute__((noinline)) static uint32_t arcprof_crc32(uint32_t crc, uint8_t byte)
+ARCPROF_INLINE uint8_t *add_log_block(uint8_t *start, size_t size, size_t bit_bytes)
 {
-    crc = ~crc ^ byte;
-    for (int bit = 0; bit < 8; bit++)
-        crc = crc >> 1 ^ (0xEDB88320 & -(crc & 1));
-    return ~crc;
+    struct arcprof_log_block *log = (void *)start;
+    arcprof_block_begin(&log->block, sizeof *log + bit_bytes);
+    log->block.flags = arcprof_console_state.locked ? ARCPROF_LOG_LOCKED : 0;
+    log->buffer_size = (uint32_t)size;
+    arcprof_block_publish(&log->block, ARCPROF_BLOCK_LOG);
+    arcprof_state.log = log;
+    return start + sizeof *log + bit_bytes;
 }
 
-static void arcprof_put_hex(uint32_t value, unsigned digits)
+/* A console that drains at once sees every arc, and needs no bits for lost ones. */
+static uint8_t *add_plain_log_block(uint8_t *start, size_t size)
 {
-    while (digits-- > 0)
-        console.put("0123456789abcdef"[value >> 4 * digits & 15]);
+    return add_log_block(start, size, 0);
 }
 
-static bool arcprof_send_line(enum gmon_console_kind kind, bool first, const uint8_t *payload,
-                              size_t size)
+uint8_t *arcprof_add_log_block(uint8_t *start, size_t size)
 {
-    uint8_t recall[GMON_CONSOLE_RECALL_SIZE];
-    if (kind == GMON_CONSOLE_RECALL) {
-        uint8_t *check = arcprof_store_uint(recall, console.drained.lines, 4, true);
-        arcprof_store_uint(check, console.drained.check, 4, true);
-        payload = recall;
-        size = sizeof recall;
+    /* The bits take a thirty-second of the buffer, in steps of 16 bytes. */
+    size_t bit_bytes = size / 512 * 16;
+    return add_log_block(start, size,
+                         bit_bytes < MAX_LOST_ARC_BYTES ? bit_bytes : MAX_LOST_ARC_BYTES);
+}
+
+void arcprof_lose_call(uintptr_t caller, uintptr_t callee)
+{
+    struct arcprof_log_block *log = arcprof_state.log;
+    uint32_t bits = 8 * (log->block.size - (uint32_t)sizeof *log);
+    uint32_t bit = gmon_lost_arc_bit((uint32_t)caller, (uint32_t)callee, bits);
+    if (bits > 0)
+        ((uint8_t *)(log + 1))[bit / 8] |= (uint8_t)(1 << bit % 8);
+    arcprof_state.run->lost_calls++;
+}
+
+void arcprof_time_output(uintptr_t sp)
+{
+    uintptr_t top = arcprof_console_state.output_sp;
+    if (arcprof_interrupted_output(top ? top : arcprof_state.drain_sp, sp))
+        arcprof_state.log->samples++;
+}
+
+/* Prints a line, but gives up if a dump or a reset has ended the `epoch` that it was made in. */
+static void arcprof_print_line(const struct arcprof_line *line, uint8_t epoch)
+{
+    for (unsigned i = 0; i < line->size && epoch == arcprof_state.epoch; i++)
+        arcprof_console_state.put(line->text[i]);
+    arcprof_state.log->characters += line->size;
+}
+
+/* Sends one frame of calls. The caller holds the lock, and `lock` is the state that releases it.
+ * Unless the console is a locked one, the lock is released meanwhile, and the table may then fill
+ * all its slots. Returns false if the frame was given up, and its calls are still in the table. */
+static bool send_calls(struct arcprof_calls *calls, uintptr_t caller, uintptr_t callee,
+                       uintptr_t lock)
+{
+    struct arcprof_console *console = &arcprof_console_state;
+    struct arcprof_table_block *head = &arcprof_state.arcs->head;
+    char text[ARCPROF_CALLS_LINE];
+    struct arcprof_line line;
+    line.text = text;
+    line.limit = sizeof text;
+    uint32_t limit = head->limit;
+    uint8_t epoch = arcprof_state.epoch;
+    head->limit = head->capacity;
+    console->in_line = true;
+    if (!console->locked)
+        arcprof_port_unlock(lock);
+    arcprof_calls_frame(calls, &line, caller, callee);
+    arcprof_print_line(&line, epoch);
+    if (!console->locked)
+        arcprof_port_lock();
+    console->in_line = false;
+    bool sent = epoch == arcprof_state.epoch;
+    if (sent) {
+        arcprof_state.log->drained_calls += callee != 0;
+        arcprof_calls_remove(calls);
+    } else if (callee && !arcprof_arcs_count(arcprof_state.arcs, caller, callee)) {
+        arcprof_state.run->lost_calls++;
     }
-    struct channel *channel = kind == GMON_CONSOLE_DRAINED ? &console.drained : &console.dump;
-    if (first)
-        channel->lines = channel->check = 0;
-    channel->check = arcprof_crc32(channel->check, (uint8_t)kind);
-    for (size_t i = 0; i < size; i++)
-        channel->check = arcprof_crc32(channel->check, payload[i]);
-
-    for (const char *marker = GMON_CONSOLE_MARKER; *marker; marker++)
-        console.put(*marker);
-    console.put((int)kind);
-    console.put(' ');
-    arcprof_put_hex(channel->lines++, GMON_CONSOLE_NUMBER_DIGITS);
-    console.put(' ');
-    arcprof_put_hex(channel->check, GMON_CONSOLE_CHECK_DIGITS);
-    console.put(' ');
-    for (size_t i = 0; i < size; i++)
-        arcprof_put_hex(payload[i], 2);
-    console.put('\n');
-    return true;
+    head->limit = limit;
+    return sent;
 }
+
+/* Drains the whole table, so that the arcs still in use return to their home slots. The console is
+ * free between any two lines, so code that interrupts us there can drain too. */
+static void arcprof_drain_to_console(uintptr_t caller, uintptr_t callee)
+{
+    struct arcprof_state *state = &arcprof_state;
+    if (arcprof_console_state.in_line) {
+        state->run->lost_calls++;
+        return;
+    }
+    uintptr_t lock = state->lock_state;
+    state->drain_sp = (uintptr_t)__builtin_frame_address(0);
+    struct arcprof_calls calls;
+    calls.step = 1;
+    for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end(); slot += calls.slots) {
+        if ((arcprof_calls_note(&calls, slot) || callee) &&
+            !send_calls(&calls, caller, callee, lock))
+            break;
+        callee = 0;
+        arcprof_port_yield(lock);
+        if (arcprof_console_state.in_line || state->dumping)
+            break;
+    }
+    state->drain_sp = 0;
+}
+
+bool arcprof_print_dump(void)
+{
+    struct arcprof_state *state = &arcprof_state;
+    char text[GMON_FRAME_MAX_LINE];
+    struct arcprof_line line;
+    line.text = text;
+    line.limit = sizeof text;
+    struct arcprof_dump_state dump;
+    uint8_t epoch = ++state->epoch;
+    arcprof_console_state.output_sp = (uintptr_t)text + sizeof text;
+    if (arcprof_console_state.in_line)
+        arcprof_console_state.put('\n');
+    for (arcprof_dump_begin(&dump); epoch == state->epoch && arcprof_dump_frame(&dump, &line);)
+        arcprof_print_line(&line, epoch);
+    arcprof_console_state.output_sp = 0;
+    return epoch == state->epoch;
+}
+
+static const struct arcprof_transport draining = {arcprof_drain_to_console, arcprof_print_dump,
+                                                  add_plain_log_block, arcprof_time_output,
+                                                  .drains = true};
 
 const struct arcprof_transport *arcprof_console(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true,
-                                                       .max_bins = MAX_BINS};
-    console.put = put;
-    return &transport;
+    arcprof_console_state.put = put;
+    arcprof_console_state.locked = false;
+    return &draining;
 }
 
 const struct arcprof_transport *arcprof_console_locked(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_send_line, .drains = true,
-                                                       .locked = true, .max_bins = MAX_BINS};
-    console.put = put;
-    return &transport;
+    arcprof_console_state.put = put;
+    arcprof_console_state.locked = true;
+    return &draining;
 }
 
 const struct arcprof_transport *arcprof_console_undrained(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_send_line, .drains = false,
-                                                       .max_bins = MAX_BINS};
-    console.put = put;
+    static const struct arcprof_transport transport = {arcprof_lose_call, arcprof_print_dump,
+                                                       arcprof_add_log_block, arcprof_time_output,
+                                                       .drains = false};
+    arcprof_console_state.put = put;
+    arcprof_console_state.locked = false;
     return &transport;
 }

@@ -1,19 +1,23 @@
-/* A transport sends the pieces that gmon/format/console_format.h describes, as text or as bytes. */
-#ifndef RUNTIME_FIRMWARE_TRANSPORTS_TRANSPORT_H
-#define RUNTIME_FIRMWARE_TRANSPORTS_TRANSPORT_H
+/* What the rest of the runtime knows of a way out. */
+#ifndef RUNTIME_FIRMWARE_TRANSPORT_H
+#define RUNTIME_FIRMWARE_TRANSPORT_H
 
 #include "arcprof/firmware.h"
-#include "gmon/format/console_format.h"
 
 #include <stdbool.h>
 
 struct arcprof_transport {
-    /* Sends one piece. `first` restarts the piece's channel, and a RECALL has no payload. Only the
-     * result for the END piece is used: it tells whether the whole dump went out. */
-    bool (*send)(enum gmon_console_kind kind, bool first, const uint8_t *payload, size_t size);
-    bool drains;
-    bool locked;       /* a drain sends under the lock */
-    uint16_t max_bins; /* the largest single histogram that is worth its time on this transport */
+    /* Deals with a call that found the table of arcs full, by sending it or counting it as lost.
+     * The lock is held. */
+    void (*take_call)(uintptr_t caller, uintptr_t callee);
+    /* Sends the whole profile while recording is paused, and tells whether all of it went out. */
+    bool (*dump)(void);
+    /* Adds the transport's block at `start` in a buffer of `size` bytes, and returns its end. This
+     * and the next may be NULL. */
+    uint8_t *(*add_block)(uint8_t *start, size_t size);
+    /* Told of each sample's stack pointer under the lock, so that it can time its output. */
+    void (*sampled)(uintptr_t sp);
+    bool drains; /* take_call() empties the table */
 };
 
 static inline bool arcprof_transport_drains(const struct arcprof_transport *transport)

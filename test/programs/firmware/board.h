@@ -13,7 +13,8 @@ enum way_out {
     CONSOLE_LOCKED,
     CONSOLE_UNDRAINED,
     DEBUGGER,
-    PROFILED_CONSOLE
+    PROFILED_CONSOLE,
+    DEFERRED
 };
 
 /* The test stores these before the board starts. */

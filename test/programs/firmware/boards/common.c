@@ -19,6 +19,8 @@ void board_start_profile(uint32_t rate)
         transport = arcprof_console_locked(board_put);
     if (way_out == CONSOLE_UNDRAINED)
         transport = arcprof_console_undrained(board_put);
+    if (way_out == DEFERRED)
+        transport = arcprof_deferred(board_put);
     if (way_out == PROFILED_CONSOLE)
         transport = arcprof_console(profiled_put);
     if (arcprof_init(board_buffer, board_options.buffer_size, rate, transport) != 0)

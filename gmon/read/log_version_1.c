@@ -1,4 +1,5 @@
-/* The scanner for our own runtime's lines; see gmon/format/console_format.h. */
+/* The scanner for the lines that our runtime printed in format version 1; see
+ * gmon/format/console_format.h. */
 #include "gmon/format/console_format.h"
 #include "gmon/read/log_scan.h"
 
@@ -6,7 +7,7 @@
 
 static const char format_name[] = "console log";
 
-struct frame {
+struct hex_frame {
     uint32_t number, check;
     guint size;
     uint8_t kind, payload[GMON_CONSOLE_MAX_PAYLOAD];
@@ -22,7 +23,7 @@ static bool parse_field(const char **text, size_t digits, uint32_t *value)
     return true;
 }
 
-static bool parse_frame(const char *marker, struct frame *frame)
+static bool parse_frame(const char *marker, struct hex_frame *frame)
 {
     static const char kinds[] = {GMON_CONSOLE_DRAINED, GMON_CONSOLE_DATA, GMON_CONSOLE_RECALL,
                                  GMON_CONSOLE_END};
@@ -42,7 +43,7 @@ static bool parse_frame(const char *marker, struct frame *frame)
 /* Advances the channel and returns true if `frame` is its next line. Otherwise it records the fault
  * in `dump`, unless the line is only a repeat. */
 static bool accept(const struct log_scan *scan, struct framed_channel *channel,
-                   struct log_dump *dump, const struct frame *frame)
+                   struct log_dump *dump, const struct hex_frame *frame)
 {
     uLong check = crc32(crc32(channel->check, &frame->kind, 1), frame->payload, frame->size);
     if (frame->number == channel->lines && frame->check == check) {
@@ -62,7 +63,7 @@ static bool accept(const struct log_scan *scan, struct framed_channel *channel,
     return false;
 }
 
-static void take_drained(struct log_scan *scan, const struct frame *frame)
+static void take_drained(struct log_scan *scan, const struct hex_frame *frame)
 {
     struct framed_scanner *framed = &scan->framed;
     if (frame->number == 0 || !framed->drained) {
@@ -75,7 +76,7 @@ static void take_drained(struct log_scan *scan, const struct frame *frame)
         g_byte_array_append(framed->drained->bytes, frame->payload, frame->size);
 }
 
-static void recall_drained(struct log_scan *scan, const struct frame *frame)
+static void recall_drained(struct log_scan *scan, const struct hex_frame *frame)
 {
     struct log_dump *dump = scan->framed.dump, *drained = scan->framed.drained;
     const struct framed_channel *channel = &scan->framed.drained_channel;
@@ -108,7 +109,7 @@ static void cut_dump(struct framed_scanner *framed)
         log_dump_fail(dump, dump->last_line, "the rest of the dump is missing");
 }
 
-static void take_dump_line(struct log_scan *scan, const struct frame *frame)
+static void take_dump_line(struct log_scan *scan, const struct hex_frame *frame)
 {
     struct framed_scanner *framed = &scan->framed;
     if (frame->number == 0 || !framed->dump) {
@@ -137,7 +138,7 @@ static void suspect_line(struct framed_channel *channel, size_t line)
 static void scan_line(struct log_scan *scan, const char *text)
 {
     for (; (text = strstr(text, GMON_CONSOLE_MARKER)); text++) {
-        struct frame frame;
+        struct hex_frame frame;
         if (!parse_frame(text, &frame)) {
             suspect_line(&scan->framed.dump_channel, scan->line);
             suspect_line(&scan->framed.drained_channel, scan->line);
@@ -163,9 +164,9 @@ static void finish(struct log_scan *scan)
 
 static bool ends_dump(const char *text)
 {
-    struct frame frame;
+    struct hex_frame frame;
     const char *marker = g_strrstr(text, GMON_CONSOLE_MARKER);
     return marker && parse_frame(marker, &frame) && frame.kind == GMON_CONSOLE_END;
 }
 
-const struct log_scanner log_framed = {scan_line, finish, ends_dump};
+const struct log_scanner log_version_1 = {scan_line, finish, ends_dump};

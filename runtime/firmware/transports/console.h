@@ -1,0 +1,23 @@
+/* What the deferred transport shares with the consoles that print at once. */
+#ifndef RUNTIME_FIRMWARE_CONSOLE_H
+#define RUNTIME_FIRMWARE_CONSOLE_H
+
+#include "runtime/firmware/transports/frames.h"
+#include "runtime/firmware/transports/transport.h"
+
+struct arcprof_console {
+    int (*put)(int);
+    uintptr_t output_sp; /* of the dump or the arcprof_pump() that is printing; 0 if none is */
+    bool locked;         /* a drain prints under the lock */
+    bool in_line; /* a drain or arcprof_pump() has begun a line, and may have been preempted */
+};
+
+extern struct arcprof_console arcprof_console_state;
+
+/* These four are for the fields of a struct arcprof_transport. */
+void arcprof_time_output(uintptr_t sp);
+void arcprof_lose_call(uintptr_t caller, uintptr_t callee);
+bool arcprof_print_dump(void);
+uint8_t *arcprof_add_log_block(uint8_t *start, size_t size);
+
+#endif
