@@ -1,6 +1,6 @@
 """arcprof record --calls beside -pg, callgrind, uftrace and perf.
 
-Every figure is the CPU time of the whole command, so it includes sampling, the recorder and packing."""
+Each figure is of the whole command, so it includes sampling, the recorder and packing."""
 
 import os
 import re
@@ -12,13 +12,13 @@ from typing import Callable, Sequence
 from bench.bench_real_programs import function_name
 from bench.bench_record import aliases
 from bench.timing import measure, print_table
-from support.commands import ARCHIVE, ARCPROF, ROOT, Word, arcprof, run
+from support.commands import ARCHIVE, ARCPROF, CASES, ROOT, Word, arcprof, run
 from support.report_text import flat_rows
 from support.workloads import DUKTAPE_O2, JSON_O0, JSON_O2, SOURCES, Workload
 
 CALLS: list[Word] = [ARCPROF, "record", "--calls", "--"]
 CALLGRIND: list[Word] = ["valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out"]
-UFTRACE: list[Word] = ["uftrace", "record", "-P.", "--no-libcall", "--no-event", "-d", "uftrace.data"]
+UFTRACE: list[Word] = ["uftrace", "record", "-P.", "--no-libcall", "--no-event"]
 SLOW_TOOLS_SHARE = 20  # callgrind and uftrace do this fraction of the work, and are scaled up
 
 Command = Callable[[int], list[Word]]  # for a number of rounds
@@ -76,7 +76,8 @@ def costs() -> None:
                  rebuilt_row("Duktape -O2, two threads", DUKTAPE_O2, 300, "2")])
     command = compiler("json.ii")
     alone, slow = cpu_seconds(command, [*CALLGRIND, *command], repeats=1)
-    print_table("CPU time added to Debian's programs", ["Program", "Plain", "`--calls`", "callgrind"],
+    print_table("CPU time added to Debian's programs",
+                ["Program", "Plain", "`--calls`", "callgrind"],
                 [installed_row("perl", perl(800), slowdown(CALLGRIND, perl, 800)),
                  installed_row("cc1plus", command, slow / alone)])
 
@@ -123,18 +124,32 @@ def starts() -> None:
 
 
 def memory() -> None:
-    """The program has 40,000 call sites, whose counters take 313 KiB, and each thread runs a few."""
+    """The program has 40,000 call sites, whose counters take 313 KiB. Each thread runs a few."""
     source = ROOT / "test" / "programs" / "runtime" / "load.c"
     calls = "".join(f"void many{i}(void) {{{'job();' * 100}}}\n" for i in range(400))
     Path("sites.c").write_text(f"void job(void);\n{calls}", "ascii")
-    run("gcc", "-O1", f"-I{ROOT / 'test' / 'cases'}", source, "sites.c", "-pthread", "-o", "crowd")
-    peaks = [measure([*tool, "./crowd", "crowds", "1", str(threads)], repeats=1, memory=True)[0].peak_kib
-             for threads in (1000, 3000) for tool in ([ARCPROF, "record"], CALLS)]
-    print_table("Memory that `--calls` adds to each thread", ["Call sites", "Sites that ran", "Memory"],
-                [["40,000", "2", f"{((peaks[3] - peaks[2]) - (peaks[1] - peaks[0])) / 2000:.1f} KiB"]])
+    run("gcc", "-O1", f"-I{CASES}", source, "sites.c", "-pthread", "-o", "crowd")
+
+    def kib_for_each_thread(*tool: Word) -> float:
+        few, many = measure([*tool, "./crowd", "crowds", "1", "1000"],
+                            [*tool, "./crowd", "crowds", "1", "3000"], repeats=1, memory=True)
+        return (many.peak_kib - few.peak_kib) / 2000
+
+    added = kib_for_each_thread(*CALLS) - kib_for_each_thread(ARCPROF, "record")
+    print_table("Memory that `--calls` adds to each thread", ["Call sites", "That ran", "Memory"],
+                [["40,000", "2", f"{added:.1f} KiB"]])
+
+
+def cpython() -> None:
+    """These take too long for the tests, mostly in sleeping."""
+    tests = ["test_signal", "test_thread", "test_threading", "test_subprocess"]
+    run(ARCPROF, "record", "--calls=all", "/usr/bin/python3", "-m", "test", "-j4", *tests)
+    calls = sum(row.calls or 0 for row in flat_rows(arcprof("-bp").stdout))
+    print_table("CPython's own tests under `--calls=all`", ["Passed", "Calls counted"],
+                [[", ".join(tests), f"{calls:,}"]])
 
 
 def main() -> None:
     run("g++", "-E", SOURCES / "json_main.cpp", "-o", "json.ii")
-    for part in (costs, shares, starts, memory):
+    for part in (costs, shares, starts, memory, cpython):
         part()

@@ -10,12 +10,14 @@ from support.report_text import call_counts
 from support.workloads import SOURCES
 
 COUNT_ALL: list[Word] = [ARCPROF, "record", "--calls=all", "--"]
-QUERY = """CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000)
+QUERY = """CREATE TABLE t AS
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 50000)
 SELECT i, hex(i * 7919 % 1000) AS name FROM n; CREATE INDEX by_name ON t(name);
 SELECT name, count(*), sum(i) FROM t GROUP BY name ORDER BY 3 DESC LIMIT 20;"""
 PYTHON = """import concurrent.futures as f, hashlib, json, subprocess, zlib
 def work(n): return hashlib.sha256(zlib.compress(json.dumps(list(range(n))).encode())).hexdigest()
-print(list(f.ThreadPoolExecutor(4).map(work, range(0, 40000, 4000))), subprocess.getoutput("echo 1"))"""
+print(list(f.ThreadPoolExecutor(4).map(work, range(0, 40000, 4000))))
+print(subprocess.getoutput("echo 1"))"""
 NODE = "let s = 0; for (let i = 0; i < 3e6; i++) s += JSON.stringify([i]).length; console.log(s)"
 
 

@@ -155,9 +155,9 @@ def test_short_run(rate: str) -> None:
 @pytest.mark.parametrize("perf", ["as it is", "refused"])
 def test_short_run_on_a_busy_machine(perf: str, tmp_path_factory: pytest.TempPathFactory) -> None:
     """A run that has to wait for a CPU gets it at a tick, so the ticks do not fall at random."""
-    launcher = [build_without_perf(tmp_path_factory), "refuse"] if perf == "refused" else []
+    launcher: list[Word] = [build_without_perf(tmp_path_factory), "refuse"]
     with busy_machine():
-        check_short_runs(*launcher)
+        check_short_runs(*(launcher if perf == "refused" else []))
 
 
 def test_short_run_as_ranks() -> None:

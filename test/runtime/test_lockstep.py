@@ -28,7 +28,7 @@ def total(field: str) -> int:
 
 
 def is_marked(program: Path) -> bool:
-    """Whether the profile says that most of the time was not seen, or seen in step with the tick."""
+    """Whether the profile says that most time was not seen, or was seen in step with the tick."""
     rows = flat_profile(arcprof("-b", program).stdout)
     unsampled = sum(row.percent for name, row in rows.items() if name.startswith("<unsampled"))
     return unsampled > 50 or total("in_step_samples") > total("samples") / 2

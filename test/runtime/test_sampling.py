@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import CASES, arcprof, build_case, run
+from support.commands import CASES, Word, arcprof, build_case, run
 from support.report_text import call_graph, flat_profile
 from support.scenarios import (LINKS, PROGRAMS, assert_share, assert_time, build_program,
                                build_without_perf, grants_perf_events, records)
@@ -123,10 +123,13 @@ def test_a_kernel_that_would_interrupt_waits(program: Path) -> None:
 def test_the_programs_limits_are_left_to_it(program: Path, limit: str, most: int) -> None:
     """It starts nearly as many threads and timers as it does alone."""
     run("gcc", "-O2", "-D_GNU_SOURCE", f"-I{CASES}", PROGRAMS / "sampling.c", "-o", "alone")
-    # A new user namespace keeps the timers of other tests out of the count.
-    command = ["unshare", "--user", "prlimit", limit]
-    alone, ours = (list(map(int, run(*command, each, "uses_up_its_limits", str(most)).stdout.split()))
-                   for each in ("./alone", program))
+
+    def started(path: Word) -> list[int]:
+        """A new user namespace keeps the timers of other tests out of the count."""
+        result = run("unshare", "--user", "prlimit", limit, path, "uses_up_its_limits", str(most))
+        return list(map(int, result.stdout.split()))
+
+    alone, ours = started("./alone"), started(program)
     assert min(alone) < most
     assert ours[0] >= 0.9 * alone[0] and ours[1] >= 0.9 * alone[1]
     assert flat_profile(arcprof("-b", program).stdout)["work"].seconds > 0.1

@@ -64,7 +64,7 @@ def traced_calls(*command: Word, rate: str = "") -> set[int]:
 def test_the_runtime_knows_every_system_call_that_it_makes(
         programs: dict[str, Path], tmp_path_factory: pytest.TempPathFactory) -> None:
     """A filter that forbids one of them makes it go quiet, or do without perf events."""
-    without_perf = [build_without_perf(tmp_path_factory), "refuse"]
+    without_perf: list[Word] = [build_without_perf(tmp_path_factory), "refuse"]
     needed: set[int] = set()
     for source in ("c11_thread.c", "fork.c", "large_handler.c", "own_sigurg.c"):
         run("gcc", "-O2", CASES / source, "-o", "alone")
