@@ -20,7 +20,7 @@ struct summation {
 };
 
 /* Past this many arcs, as in a large build, the calls of further runs are pooled by program. */
-enum { MOST_ARCS_BY_THREAD = 2000000 };
+enum { MOST_ARCS_BY_THREAD = 500000 };
 
 /* Returns NULL if there is no such file, or it cannot be read. */
 static struct gmon_profile *read_profile(struct summation *summation, const char *path,

@@ -10,7 +10,8 @@ from typing import Sequence
 import pytest
 
 from support.callgrind import count_with_callgrind, read_counts
-from support.commands import ARCPROF, DUKTAPE, Word, run
+from support.commands import DUKTAPE, Word, run
+from support.counted_calls import record
 from support.workloads import SOURCES, compiled
 
 ZLIB_EXAMPLES = Path("/usr/share/doc/zlib1g-dev/examples")
@@ -73,7 +74,7 @@ def test_unmarked_counts_are_callgrinds(name: str) -> None:
     modules = build.make()
     theirs = count_with_callgrind(["./prog", *build.arguments], modules)
     alone = run("./prog", *build.arguments).stdout
-    assert run(ARCPROF, "record", "--calls", "./prog", *build.arguments).stdout == alone
+    assert record("./prog", *build.arguments).stdout == alone
     ours = read_counts("gmon.out", modules)
 
     doubted = ours.marked | START_FILES
@@ -84,5 +85,5 @@ def test_unmarked_counts_are_callgrinds(name: str) -> None:
     Path("symbols").mkdir()
     twins = [Path(shutil.copy(module, "symbols")) for module in modules]
     run("strip", *modules)
-    run(ARCPROF, "record", "--calls", "-o", "stripped.out", "./prog", *build.arguments)
-    assert read_counts("stripped.out", twins) == ours
+    record("./prog", *build.arguments)
+    assert read_counts("gmon.out", twins) == ours

@@ -11,6 +11,7 @@
 #include "runtime/linux/patch/loader_hook.h"
 #include "runtime/linux/patch/recorder.h"
 #include "runtime/linux/patch/threads.h"
+#include "runtime/linux/sample/sampler.h"
 #include "runtime/linux/store/module_path.h"
 
 #include <fcntl.h>
@@ -134,7 +135,7 @@ static void on_loader_event(void)
     if (event == ARCPROF_LOADER_WILL_UNLOAD)
         arcprof_loading_publish_imports();
     else if (event == ARCPROF_LOADER_IS_CONSISTENT)
-        follow_loader();
+        arcprof_sampler_charge_work(follow_loader);
     if (arcprof_loader_hook_has_namespaces())
         arcprof_counters_doubt(ARCPROF_OBSTACLE_UNSEEN_PLUGINS);
     arcprof_guard_leave(&guard);
@@ -142,7 +143,7 @@ static void on_loader_event(void)
 
 void arcprof_loading_start(void)
 {
-    follow_loader();
+    arcprof_sampler_charge_work(follow_loader);
     int file = open_file(path_of(arcprof_loader_executable()));
     if (file >= 0 && arcprof_code_may_change(file))
         arcprof_loader_hook_install(on_loader_event);

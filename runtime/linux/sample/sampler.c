@@ -65,14 +65,21 @@ static uint64_t advance(uint64_t *last_ns, uint64_t now_ns)
     return passed_ns;
 }
 
+/* Returns the user time that ticks have counted since the last call, and gives the system time. */
+static uint64_t advance_tick_clocks(struct arcprof_sampler *sampler, uint64_t *system_ns)
+{
+    uint64_t user_ns = advance(&sampler->user_ticks_ns, arcprof_clock_ns(ARCPROF_CLOCK_USER_TICKS));
+    *system_ns = advance(&sampler->system_ticks_ns,
+                         arcprof_clock_ns(ARCPROF_CLOCK_TICKS) - sampler->user_ticks_ns);
+    return user_ns;
+}
+
 /* A timer's signal can be late for two reasons. After a long system call, the time belongs to the
  * code that made it. After user time with the signal blocked, nobody knows where it went. */
 static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsigned periods)
 {
     const struct arcprof_account *account = &sampler->account;
-    uint64_t user_ns = advance(&sampler->user_ticks_ns, arcprof_clock_ns(ARCPROF_CLOCK_USER_TICKS));
-    uint64_t system_ns = advance(&sampler->system_ticks_ns,
-                                 arcprof_clock_ns(ARCPROF_CLOCK_TICKS) - sampler->user_ticks_ns);
+    uint64_t system_ns, user_ns = advance_tick_clocks(sampler, &system_ns);
     uint64_t period = arcprof_rates.timer_ns;
     uint64_t owed_ns = account->owed_ns > 0 ? (uint64_t)account->owed_ns : 0;
     bool has_perf = sampler->sources.perf.page != NULL;
@@ -173,6 +180,18 @@ void arcprof_sampler_check_before_wait(void)
         (uint16_t)(waits < MOST_WAITS_BETWEEN_CHECKS ? waits : MOST_WAITS_BETWEEN_CHECKS);
     if (now_ns - sampler->account.cpu_ns > (uint64_t)SILENT_TICKS * arcprof_rates.timer_ns)
         review_silence(sampler);
+}
+
+void arcprof_sampler_charge_work(void (*work)(void))
+{
+    struct arcprof_sampler *sampler = arcprof_is_sandboxed() ? NULL : arcprof_thread.sampler;
+    if (sampler)
+        arcprof_account_update(&sampler->account);
+    work();
+    if (!sampler)
+        return;
+    sampler->overhead_ns += arcprof_account_charge_overhead(&sampler->account);
+    advance_tick_clocks(sampler, &(uint64_t){0});
 }
 
 void arcprof_sampler_flush_thread(void)

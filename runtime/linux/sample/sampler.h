@@ -25,6 +25,10 @@ void arcprof_sampler_check_before_wait(void);
 /* Takes a sample of the calling thread. */
 void arcprof_take_sample(const siginfo_t *info, const ucontext_t *context);
 
+/* Does some long work of the runtime's, during which no sample can be taken, and charges its time
+ * to the profiler. */
+void arcprof_sampler_charge_work(void (*work)(void));
+
 /* Accounts for the CPU time that the calling thread has used since its last sample. */
 void arcprof_sampler_flush_thread(void);
 
