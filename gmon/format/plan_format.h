@@ -71,6 +71,13 @@ static inline const void *arcprof_plan_table(const struct arcprof_plan *plan,
     return (const char *)plan + plan->tables[table].offset;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot have them
+#define ARCPROF_PLAN_FOR_EACH(type, entry, plan, table)                                            \
+    for (const type *entry = arcprof_plan_table(plan, table),                                      \
+                    *end = entry + (plan)->tables[table].count;                                    \
+         entry < end; entry++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 struct arcprof_patch {
     uint32_t offset, value;
 };

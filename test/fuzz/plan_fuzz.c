@@ -7,11 +7,6 @@
 
 enum { WORD = 4, POINTER = 8 };
 
-#define FOR_EACH(type, entry, plan, table)                                                         \
-    for (const type *entry = arcprof_plan_table(plan, table),                                      \
-                    *end = entry + (plan)->tables[table].count;                                    \
-         entry < end; entry++)
-
 static bool is_in_code(const struct arcprof_plan *plan, uint64_t offset, size_t size)
 {
     return offset >= plan->code_start && offset + size <= plan->code_end;
@@ -51,28 +46,26 @@ static void claim(const struct arcprof_plan *plan, bool *is_patched, uint32_t of
 static void check_patches(const struct arcprof_plan *plan)
 {
     g_autofree bool *is_patched = g_new0(bool, plan->code_end - plan->code_start);
-    FOR_EACH(struct arcprof_patch, patch, plan, ARCPROF_PLAN_BRANCH_PATCHES)
-    {
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_patch, patch, plan, ARCPROF_PLAN_BRANCH_PATCHES) {
         claim(plan, is_patched, patch->offset, WORD);
         /* An AArch64 module that is larger than a branch reaches gets no place for its stubs. */
         g_assert_true(is_in_stubs(plan, destination(plan, patch->offset, patch->value), 1) ||
                       (plan->machine == EM_AARCH64 && plan->code_end >= 1U << 27));
     }
-    FOR_EACH(struct arcprof_patch, patch, plan, ARCPROF_PLAN_BYTE_PATCHES)
-    claim(plan, is_patched, patch->offset, 1);
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_patch, patch, plan, ARCPROF_PLAN_BYTE_PATCHES)
+        claim(plan, is_patched, patch->offset, 1);
 }
 
 static void check_stubs(const struct arcprof_plan *plan)
 {
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_BRANCHES)
-    g_assert_true(is_in_stubs(plan, *offset, WORD));
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_PAGES)
-    g_assert_true(is_in_stubs(plan, *offset, WORD) && *offset % WORD == 0);
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
-    g_assert_cmpuint(stub_word(plan, *offset) / POINTER, <, arcprof_plan_counter_count(plan));
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_BRANCHES)
+        g_assert_true(is_in_stubs(plan, *offset, WORD));
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_PAGES)
+        g_assert_true(is_in_stubs(plan, *offset, WORD) && *offset % WORD == 0);
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
+        g_assert_cmpuint(stub_word(plan, *offset) / POINTER, <, arcprof_plan_counter_count(plan));
     uint64_t next = 0;
-    FOR_EACH(struct arcprof_origin, origin, plan, ARCPROF_PLAN_ORIGINS)
-    {
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_origin, origin, plan, ARCPROF_PLAN_ORIGINS) {
         g_assert_true(origin->stub >= next && is_in_stubs(plan, origin->stub, 0));
         g_assert_true(origin->offset >= ARCPROF_ORIGIN_FRAMED ||
                       is_in_code(plan, origin->offset, 0));
@@ -82,8 +75,7 @@ static void check_stubs(const struct arcprof_plan *plan)
 
 static void check_functions(const struct arcprof_plan *plan)
 {
-    FOR_EACH(struct arcprof_planned_function, function, plan, ARCPROF_PLAN_FUNCTIONS)
-    {
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_planned_function, function, plan, ARCPROF_PLAN_FUNCTIONS) {
         g_assert_true(is_in_code(plan, function->start, 1));
         g_assert_true(arcprof_plan_function(plan, function->start) == function);
         g_assert_true(!function->uncounted_entry ||
@@ -95,8 +87,7 @@ static void check_functions(const struct arcprof_plan *plan)
 static void check_sites(const struct arcprof_plan *plan)
 {
     uint32_t import_count = plan->tables[ARCPROF_PLAN_IMPORTS].count, last_end = 0;
-    FOR_EACH(struct arcprof_site, site, plan, ARCPROF_PLAN_SITES)
-    {
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_site, site, plan, ARCPROF_PLAN_SITES) {
         g_assert_true(site->end > last_end && is_in_code(plan, site->end - 1, 1));
         g_assert_true(site->flags & ARCPROF_SITE_IMPORT ? site->callee < import_count
                                                         : is_in_code(plan, site->callee, 1));
@@ -105,8 +96,7 @@ static void check_sites(const struct arcprof_plan *plan)
     g_assert_cmpuint(sizeof(struct arcprof_cells) +
                          import_count * sizeof(struct arcprof_import_cell),
                      <=, plan->cells_size);
-    FOR_EACH(struct arcprof_import, import, plan, ARCPROF_PLAN_IMPORTS)
-    {
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_import, import, plan, ARCPROF_PLAN_IMPORTS) {
         g_assert_cmpuint(import->slot + (uint64_t)POINTER, <=, plan->module_size);
         g_assert_true(!import->plt || is_in_code(plan, import->plt, 1));
     }

@@ -11,7 +11,7 @@ import pytest
 from support.commands import ARCHIVE, ROOT, SHARED, Result, Word, arcprof, run
 from support.counted_calls import PROGRAMS, SHAPES, Calls, build, read_calls, record, work
 from support.machines import AARCH64
-from support.report_text import call_graph, flat_profile
+from support.report_text import call_graph
 
 
 @dataclass
@@ -207,6 +207,12 @@ def test_plugins(target: Target, scenario: str, first: int, second: int,
     assert [calls.total(f"{name}:library_work") for name in ("first", "second")] == [first, second]
 
 
+def test_a_plugin_in_another_namespace_puts_counts_in_doubt(native: Target) -> None:
+    build("library.c", "-shared", "-fPIC", output="first.so")
+    assert "through dlmopen()" in native.record(native.processes, "other_namespace").stderr
+    assert "first:helper" in read_calls().marked
+
+
 def test_stop_and_start(target: Target) -> None:
     target.calls(target.processes, "stop_and_start").assert_exact(work(10000))
 
@@ -217,11 +223,11 @@ def test_reset(native: Target) -> None:
 
 
 @pytest.mark.parametrize("scenario", ["retry", "retry_on_signal_stack", "skip", "simple_handler",
-                                      "address_of_instruction"])
+                                      "address_of_instruction", "bad_pointer"])
 def test_a_handler_sees_a_fault_in_the_programs_own_code(target: Target, scenario: str) -> None:
     program = build("faults.c", compiler=target.compiler)
     calls = target.calls(program, scenario)
-    assert calls.total("store") + calls.total("trap") == 1
+    assert calls.total("store") + calls.total("trap") + calls.total("dispatch") == 1
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-pie -no-pie", "-O2 -fno-plt"])
@@ -230,20 +236,21 @@ def test_a_program_that_copies_its_code_is_left_alone(target: Target, flags: str
     assert "not counted because it copies its own code" in target.record(program).stderr
 
 
-def test_samples_in_stubs_are_the_profilers(native: Target) -> None:
-    native.record(native.processes, "sampled")
+def test_samples_in_stubs_are_the_profilers(target: Target) -> None:
+    """A sample in a moved instruction is its function's, and has a whole stack."""
+    target.record(target.processes, "sampled", str(40 * target.race))
     dump = arcprof("dump", "gmon.out").stdout
     assert "address=profiler" in dump and not re.search(r"address=(cut|\?)", dump)
-    report = arcprof("-b", "gmon.out").stdout
-    assert not [name for name in flat_profile(report) if name.startswith("<unknown")]
-    graph = call_graph(report)
-    assert graph["sampled"].percent > 90
+    graph = call_graph(arcprof("-b", "gmon.out").stdout)
+    seconds = sum(graph[name].self_seconds for name in ("work", "leaf", "pointed_to"))
+    assert seconds > 0 and graph["sampled"].children_seconds == pytest.approx(seconds, abs=0.021)
     assert {*graph["leaf"].callers, *graph["pointed_to"].callers} == {"work"}
+    assert set(graph["work"].callers) == {"sampled"}
 
 
 @pytest.mark.parametrize("compiler", ["g++ -O0", "g++ -O2", "g++ -Os"])
 def test_exceptions_and_coroutines(compiler: str) -> None:
-    program = build("exceptions.cpp", "-std=c++20", "-fnon-call-exceptions", compiler=compiler)
+    program = build("cpp/exceptions.cpp", "-std=c++20", "-fnon-call-exceptions", compiler=compiler)
     record(program, choice="all" if "-O2" in compiler else "")
     calls = read_calls()
     calls.assert_exact({"thrower": {"middle": 10}, "load": {"middle": 3},

@@ -16,8 +16,8 @@ static const char *const reasons[ARCPROF_OBSTACLE_LIMIT] = {
     [ARCPROF_OBSTACLE_THREAD_WITHOUT_COUNTERS] =
         "a thread could get no counters, under a seccomp filter or a limit on memory",
     [ARCPROF_OBSTACLE_STARTED_LATE] = "the loader ran other constructors before the runtime's",
-    [ARCPROF_OBSTACLE_UNSEEN_PLUGINS] = "the process loaded a library through dlmopen(), in a "
-                                        "sandbox, or out of the recorder's reach",
+    [ARCPROF_OBSTACLE_UNSEEN_PLUGINS] =
+        "the process loaded a library through dlmopen(), or out of the recorder's reach",
 };
 
 /* The runtime's wrappers take the place of these, and do not always call them. */

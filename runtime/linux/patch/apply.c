@@ -16,11 +16,6 @@
 #define MACHINE EM_AARCH64
 #endif
 
-#define FOR_EACH(type, entry, plan, table)                                                         \
-    for (const type *entry = arcprof_plan_table(plan, table),                                      \
-                    *end = entry + (plan)->tables[table].count;                                    \
-         entry < end; entry++)
-
 const struct arcprof_plan *arcprof_plan_map(int file)
 {
     long size = syscall(SYS_lseek, (long)file, 0L, (long)SEEK_END);
@@ -93,12 +88,11 @@ static void write_stubs(const struct arcprof_patched_module *module, uint32_t fi
                                (uintptr_t)ARCPROF_SITE_HOOK, first_counter};
     memcpy((char *)area + plan->cells_size, arcprof_plan_table(plan, ARCPROF_PLAN_STUBS),
            plan->tables[ARCPROF_PLAN_STUBS].count);
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_BRANCHES)
-    arcprof_code_store_branch(area + *offset, word_at(area + *offset), to_module);
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_PAGES)
-    add_pages(area + *offset, to_module);
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
-    {
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_BRANCHES)
+        arcprof_code_store_branch(area + *offset, word_at(area + *offset), to_module);
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_PAGES)
+        add_pages(area + *offset, to_module);
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS) {
         uint32_t counter = word_at(area + *offset) + first_counter * (uint32_t)sizeof(uint64_t);
         __builtin_memcpy((void *)(area + *offset), &counter, sizeof counter);
     }
@@ -108,10 +102,10 @@ static void write_patches(const void *context)
 {
     const struct arcprof_patched_module *module = context;
     uintptr_t base = module->base, to_stubs = (uintptr_t)module->cells - base;
-    FOR_EACH(struct arcprof_patch, patch, module->plan, ARCPROF_PLAN_BRANCH_PATCHES)
-    arcprof_code_store_branch(base + patch->offset, patch->value, to_stubs);
-    FOR_EACH(struct arcprof_patch, patch, module->plan, ARCPROF_PLAN_BYTE_PATCHES)
-    *(uint8_t *)(base + patch->offset) = (uint8_t)patch->value;
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_patch, patch, module->plan, ARCPROF_PLAN_BRANCH_PATCHES)
+        arcprof_code_store_branch(base + patch->offset, patch->value, to_stubs);
+    ARCPROF_PLAN_FOR_EACH(struct arcprof_patch, patch, module->plan, ARCPROF_PLAN_BYTE_PATCHES)
+        *(uint8_t *)(base + patch->offset) = (uint8_t)patch->value;
 }
 
 /* Maps the stub area, with its memory, and gives its size. The stubs of a large module take
@@ -188,8 +182,8 @@ bool arcprof_plan_stop_counting(const struct arcprof_patched_module *module)
     if (!copy)
         return size == 0;
     memcpy(copy, stubs, size);
-    FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
-    memcpy(copy + (*offset - plan->cells_size) - sizeof nop, nop, sizeof nop);
+    ARCPROF_PLAN_FOR_EACH(uint32_t, offset, plan, ARCPROF_PLAN_STUB_COUNTERS)
+        memcpy(copy + (*offset - plan->cells_size) - sizeof nop, nop, sizeof nop);
     if (arcprof_code_seal(copy, size) &&
         syscall(SYS_mremap, copy, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), stubs) != -1)
         return true;

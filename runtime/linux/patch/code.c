@@ -80,7 +80,7 @@ void *arcprof_code_map_near(uintptr_t start, uintptr_t end, size_t size)
         return NULL;
     uintptr_t room = ARCPROF_BRANCH_REACH - (end - start) - span;
     void *area = NULL;
-    for (uintptr_t i = 0; i < 2 * PLACES_TO_TRY && !area; i++) {
+    for (uintptr_t i = 0; i < 2 * (uintptr_t)PLACES_TO_TRY && !area; i++) {
         uintptr_t distance = room / PLACES_TO_TRY * (i % PLACES_TO_TRY);
         if (i >= PLACES_TO_TRY)
             area = try_place((end + room - distance) & -(uintptr_t)ALIGNMENT, start, end, size);

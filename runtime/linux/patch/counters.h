@@ -29,6 +29,6 @@ static inline uint32_t arcprof_area_of_thread(uint32_t id)
 void arcprof_counters_clear(uint32_t thread_id);
 
 /* While they are paused, this process's threads count in memory that nobody reads. */
-void arcprof_counters_pause(bool is_paused);
+void arcprof_counters_pause(bool pauses);
 
 #endif

@@ -80,13 +80,17 @@ __attribute__((noinline)) static void run_for_stub(int number, siginfo_t *info, 
         move_to(context, (struct position){arcprof_patched_later_copy(real.pc, next.pc), next.sp});
 }
 
+static bool must_hide(const ucontext_t *context)
+{
+    struct arcprof_stub_state stub = arcprof_patched_find_stub(position_of(context).pc);
+    return stub.kind == ARCPROF_STUB_RUNS_MOVED_CODE || stub.kind == ARCPROF_STUB_COUNTS;
+}
+
 /* It ends in a tail call, so that any other fault finds the stack as it would have been. A handler
  * that chains to this one may pass no context. */
 static void on_fault(int number, siginfo_t *info, void *context)
 {
-    struct arcprof_stub_state stub =
-        arcprof_patched_find_stub(info && context ? position_of(context).pc : 0);
-    if (stub.kind == ARCPROF_STUB_RUNS_MOVED_CODE || stub.kind == ARCPROF_STUB_COUNTS)
+    if (info && context && must_hide(context))
         run_for_stub(number, info, context);
     else
         handlers[number].function(number, info, context);

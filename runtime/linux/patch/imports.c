@@ -103,6 +103,8 @@ static void add_pending(uintptr_t caller, struct arcprof_import_cell *cell)
 static uintptr_t bind(uintptr_t caller, struct arcprof_import_cell *cell, bool is_programs)
 {
     struct import import = import_of(cell);
+    if (!import.module) /* Its stub has just run. */
+        __builtin_unreachable();
     uintptr_t target = read_slot(import);
     if (is_programs)
         arcprof_imports_take_pending(0, 0);

@@ -39,7 +39,7 @@ uintptr_t arcprof_patched_later_copy(uintptr_t pc, uintptr_t address);
 /* These serve as the functions of struct arcprof_patcher. */
 struct arcprof_stub_state arcprof_patched_find_stub(uintptr_t pc);
 bool arcprof_patched_follows_moved_call(uintptr_t pc);
-uintptr_t arcprof_patched_uncounted_entry(uintptr_t function);
+uintptr_t arcprof_patched_uncounted_entry(uintptr_t address);
 bool arcprof_patched_code_id(uintptr_t start, uint8_t id[ARCPROF_CODE_ID_SIZE]);
 
 #endif

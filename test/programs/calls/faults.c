@@ -11,6 +11,8 @@
 /* Each returns 7, if it gets past a fault at STORE_OFFSET or TRAP_OFFSET. */
 int store(int *place);
 int trap(void);
+/* Calls through a pointer in memory, and returns the result. */
+int dispatch(int (**place)(void));
 
 #define FUNCTION(name, code)                                                                       \
     ".text\n.p2align 4\n.type " name ", %function\n" name ":\n.cfi_startproc\n" code               \
@@ -22,6 +24,8 @@ enum { STORE_OFFSET = 2, STORE_SIZE = 2 };
 /* The jump to the stub covers the store, and the start of the next instruction. */
 __asm__(FUNCTION("store", "xor %eax, %eax\nmov %eax, (%rdi)\nadd $7, %eax\nret\n")
             FUNCTION("trap", "xor %ecx, %ecx\ndiv %ecx\nmov $7, %eax\nret\n"));
+__asm__(FUNCTION("dispatch", "push %rbx\n.cfi_def_cfa_offset 16\n{disp32} call *0(%rdi)\npop %rbx\n"
+                             ".cfi_def_cfa_offset 8\nret\n"));
 #define TRAP_SIGNAL SIGFPE
 #define TRAP_OFFSET 2
 #else
@@ -29,6 +33,7 @@ __asm__(FUNCTION("store", "xor %eax, %eax\nmov %eax, (%rdi)\nadd $7, %eax\nret\n
 enum { STORE_OFFSET = 0, STORE_SIZE = 4 };
 __asm__(FUNCTION("store", "str wzr, [x0]\nmov w0, 7\nret\n")
             FUNCTION("trap", "udf 1\nmov w0, 7\nret\n"));
+__asm__(FUNCTION("dispatch", "ldr x1, [x0]\nbr x1\n"));
 #define TRAP_SIGNAL SIGILL
 #define TRAP_OFFSET 0
 #endif
@@ -58,6 +63,7 @@ KEEP int call_store(void)
     return result;
 }
 
+// NOLINTBEGIN(bugprone-signal-handler): crash handlers do this, and the fault is in a known place
 static void check_stack(void)
 {
     void *frames[32];
@@ -66,6 +72,7 @@ static void check_stack(void)
         count--;
     CHECK(count >= 3 && (uintptr_t)frames[count - 3] == (uintptr_t)to_store + store_offset);
 }
+// NOLINTEND(bugprone-signal-handler)
 
 static void unprotect(int number, siginfo_t *info, void *context)
 {
@@ -128,5 +135,32 @@ static void address_of_instruction(void)
         CHECK(to_trap() && !"reached");
 }
 
-SCENARIOS(SCENARIO(retry), SCENARIO(retry_on_signal_stack), SCENARIO(skip),
+static int (*volatile to_dispatch)(int (**)(void)) = dispatch;
+
+KEEP int seven(void)
+{
+    return 7;
+}
+
+static void supply_function(int number, siginfo_t *info, void *context)
+{
+    void *frames[32];
+    int count = backtrace(frames, 32);
+    while (count > 0 && frames[count - 1] != return_address)
+        count--;
+    CHECK(count > 0 && number == SIGSEGV && info->si_addr == page);
+    CHECK((uintptr_t)PC((ucontext_t *)context) - (uintptr_t)to_dispatch < 8);
+    mprotect(page, 4096, PROT_READ | PROT_WRITE);
+    *(int (**)(void))page = seven;
+}
+
+/* On x86-64 the call itself is moved, and has pushed its return address when it faults. */
+KEEP void bad_pointer(void)
+{
+    handle(SIGSEGV, supply_function, 0);
+    return_address = __builtin_return_address(0);
+    CHECK(to_dispatch((int (**)(void))page) == 7);
+}
+
+SCENARIOS(SCENARIO(retry), SCENARIO(bad_pointer), SCENARIO(retry_on_signal_stack), SCENARIO(skip),
           SCENARIO(simple_handler), SCENARIO(address_of_instruction))

@@ -159,11 +159,8 @@ static void killed(void)
 
 static void sampled(void)
 {
-    double now;
-    do {
-        work(100000);
-        READ_CPU_MS(now);
-    } while (now < 600);
+    work(amount);
+    NO_TAIL_CALL();
 }
 
 EMPTY(callback)
@@ -224,6 +221,12 @@ static void plugins(void)
     in_child(load_second);
 }
 
+static void other_namespace(void)
+{
+    use_plugin("./first.so", 1);
+    CHECK(dlmopen(LM_ID_NEWLM, "./first.so", RTLD_NOW));
+}
+
 /* These come from the runtime that `record` preloads. */
 __attribute__((weak)) void arcprof_start(void), arcprof_stop(void), arcprof_reset(void);
 
@@ -249,5 +252,6 @@ static void reset(void)
 SCENARIOS(SCENARIO(plain), SCENARIO(frequent_callers), SCENARIO(two_threads),
           SCENARIO(many_threads), SCENARIO(racing_threads), SCENARIO(signals), SCENARIO(with_fork),
           SCENARIO(without_fork_handlers), SCENARIO(with_clone), SCENARIO(with_exec),
-          SCENARIO(killed), SCENARIO(plugins), SCENARIO(plugins_of_another_thread),
-          SCENARIO(sampled), SCENARIO(stop_and_start), SCENARIO(reset))
+          SCENARIO(killed), SCENARIO(plugins), SCENARIO(other_namespace),
+          SCENARIO(plugins_of_another_thread), SCENARIO(sampled), SCENARIO(stop_and_start),
+          SCENARIO(reset))
