@@ -30,7 +30,7 @@ struct arcprof_transport;
 const struct arcprof_transport *arcprof_deferred(int (*put)(int));
 
 /* Gives `put` at most `limit` characters, and returns at once if it refuses one. They are arcs from
- * a table that is three quarters full, or a dump that arcprof_dump_later() asked for. Returns
+ * a table that is five eighths full, or a dump that arcprof_dump_later() asked for. Returns
  * nonzero if more is waiting. With any other transport it does nothing. */
 int arcprof_pump(size_t limit);
 

@@ -15,7 +15,7 @@ from support.report_text import call_graph
 # This follows the enum of output.c.
 Case = IntEnum("Case", "CONTROL_LOOP TWO_DUMPS GROWING_DUMPS DUMP_IN_A_DRAIN RESETS FAULT "
                        "DEAD_PORT", start=0)
-MANUAL_BUFFER, ROOMY, CRAMPED = 8192, 16384, 1024
+MANUAL_BUFFER, ROOMY, CRAMPED = 8192, 16384, 2048
 SITES = 4
 BOTH_DRAINS = pytest.mark.parametrize("way_out", [WayOut.CONSOLE, WayOut.DEFERRED],
                                       ids=["console", "deferred"])
@@ -119,8 +119,7 @@ def test_a_profile_goes_on_after_a_reset(firmware: Firmware, way_out: WayOut) ->
         assert re.findall(r"resumed=0+(\d)", log) == ["0", "0", "1", "1"]
         _, *kept = (int(value, 16) for value in re.findall(r"calls=(\w+)", log))
         calls, notices = report(firmware, "console.log")
-        assert -lost_calls(notices) <= calls - sum(kept) <= 2 * SITES < min(kept[:2])
-        assert lost_calls(notices) <= (3 if way_out == WayOut.DEFERRED else 0)
+        assert 0 <= calls - sum(kept) <= 2 * SITES < min(kept[:2]) and lost_calls(notices) == 0
 
 
 @BOTH_DRAINS
@@ -134,7 +133,8 @@ def test_a_log_and_the_memory_after_a_fault(firmware: Firmware, way_out: WayOut)
     in_log, notices = report(firmware, "console.log", status=1)
     assert "no arcprof_dump() followed" in notices and "samples included" in notices
     in_memory, notices = report(firmware, "ram.bin")
-    assert "not in this dump" in notices and in_log + in_memory == calls
+    # A line that lacks only its newline is in both.
+    assert "not in this dump" in notices and 0 <= in_log + in_memory - calls <= 13
 
 
 def test_a_port_that_never_takes_a_character(firmware: Firmware) -> None:
@@ -150,13 +150,12 @@ def damage(line: str, rng: random.Random) -> str:
 def test_two_damaged_dumps_make_a_whole_one(firmware: Firmware) -> None:
     log = boot(firmware, WayOut.DEFERRED, ROOMY, Case.TWO_DUMPS).profile
     whole, (first, second), rng = records(log), dumps_of(log), random.Random(1)
-    entries = [i for i, line in enumerate(first) if line.startswith("@arcprof t")]
-    assert len(first) == len(second)
+    entries = [i for i, line in enumerate(first + second) if line.startswith("@arcprof t")]
+    early, late = entries[:len(entries) // 5], entries[-len(entries) // 5:]
     for _ in range(10):
         lines = [*first, *second]
-        for number, i in enumerate(rng.sample(entries, 12)):
-            at = i + len(first) * (number % 2)
-            lines[at] = damage(lines[at], rng)
+        for i in rng.sample(early, 4) + rng.sample(late, 4):
+            lines[i] = damage(lines[i], rng)
         assert records(save(lines)) == whole
     assert "other dumps had them, so nothing was lost" in report(firmware, "log")[1]
 

@@ -1,4 +1,5 @@
 /* The transport that prints only when the application calls arcprof_pump() or arcprof_dump(). */
+#include "runtime/core/block.h"
 #include "runtime/firmware/transports/console.h"
 
 /* arcprof_dump() fails once put() has refused a character this many times in a row. */
@@ -22,18 +23,44 @@ static struct {
     char text[GMON_FRAME_MAX_LINE];
 } deferred;
 
-/* True if the table is three quarters full, or has turned a call away since the last drain. */
-static bool is_crowded(void)
+/* A search of neighbouring slots may give up while the table still has room. Since a call cannot
+ * wait for a drain, this searches again, in slots all over the table. In a table that is
+ * nearly full, that would only make each lost call slower. */
+static void arcprof_count_elsewhere(uintptr_t caller, uintptr_t callee)
+{
+    struct arcprof_arc_table *table = arcprof_state.arcs;
+    uint32_t hash = (uint32_t)(caller ^ callee << 11);
+    bool has_room = table->head.used < table->head.capacity * 7 / 8;
+    for (unsigned probes = 0; has_room && probes < ARCPROF_MAX_PROBES; probes++) {
+        hash = hash * ARCPROF_HASH_MULTIPLIER + 1;
+        struct arcprof_arc *slot = &table->slots[arcprof_slot_of_hash(hash, table->head.capacity)];
+        if (slot->callee == 0) {
+            slot->count = 0;
+            slot->caller = caller;
+            arcprof_order_stores();
+            slot->callee = callee;
+            table->head.used++;
+        }
+        if (slot->callee == callee && slot->caller == caller && slot->count != ARCPROF_COUNT_FULL) {
+            slot->count++;
+            return;
+        }
+    }
+    arcprof_lose_call(caller, callee);
+}
+
+/* True if the table is five eighths full, or has turned a call away since the last drain. */
+static bool arcprof_is_crowded(void)
 {
     const struct arcprof_table_block *head = &arcprof_state.arcs->head;
-    return head->used >= head->capacity - head->capacity / 4 ||
+    return head->used >= head->capacity * 5 / 8 ||
            deferred.lost_calls != (uint32_t)arcprof_state.run->lost_calls;
 }
 
 /* Every slot has its turn, so arcs that are no longer called leave the table for good, while the
  * others come back. A pass takes every STEPth slot, because a search gives up after a long run of
  * slots in use, and freeing neighbours would leave such runs elsewhere. */
-static bool start_calls(void)
+static bool arcprof_start_calls(void)
 {
     struct arcprof_state *state = &arcprof_state;
     const struct arcprof_table_block *head = &state->arcs->head;
@@ -50,14 +77,14 @@ static bool start_calls(void)
 }
 
 /* Makes the next line, and returns false if there is nothing to send. */
-static bool start_line(void)
+static bool arcprof_start_line(void)
 {
     deferred.line.size = deferred.sent = 0;
     if (deferred.in_dump && arcprof_dump_frame(&deferred.dump, &deferred.line))
         return true;
     deferred.in_dump = deferred.dump_wanted;
     if (!deferred.in_dump)
-        return is_crowded() && start_calls();
+        return arcprof_is_crowded() && arcprof_start_calls();
     uintptr_t lock = arcprof_port_lock();
     deferred.dump_wanted = false;
     arcprof_dump_begin(&deferred.dump);
@@ -65,7 +92,7 @@ static bool start_line(void)
     return arcprof_dump_frame(&deferred.dump, &deferred.line);
 }
 
-static void finish_line(void)
+static void arcprof_finish_line(void)
 {
     uintptr_t lock = arcprof_port_lock();
     arcprof_console_state.in_line = false;
@@ -77,7 +104,7 @@ static void finish_line(void)
 
 /* Returns true if there is a character to send. After arcprof_dump(), arcprof_reset() or
  * arcprof_init(), a line or a dump that was under way is out of date, and is given up. */
-static bool has_output(void)
+static bool arcprof_has_output(void)
 {
     uint8_t epoch = arcprof_state.epoch;
     if (deferred.epoch != epoch) {
@@ -85,13 +112,13 @@ static bool has_output(void)
         deferred.in_dump = arcprof_console_state.in_line = false;
         deferred.line.size = 0;
     }
-    return deferred.sent < deferred.line.size || start_line();
+    return deferred.sent < deferred.line.size || arcprof_start_line();
 }
 
-static bool send_characters(size_t limit)
+static bool arcprof_send_characters(size_t limit)
 {
     for (; !arcprof_state.dumping; limit--) {
-        if (!has_output())
+        if (!arcprof_has_output())
             return deferred.dump_wanted;
         if (limit == 0 || deferred.epoch != arcprof_state.epoch)
             break;
@@ -99,27 +126,27 @@ static bool send_characters(size_t limit)
         if (deferred.put(deferred.text[deferred.sent]) < 0)
             break;
         if (++deferred.sent == deferred.line.size)
-            finish_line();
+            arcprof_finish_line();
     }
     return true;
 }
 
 /* This is the put() of arcprof_dump(), which waits until the user's put() takes the character. */
-static int put_patiently(int character)
+static int arcprof_put_patiently(int character)
 {
     for (uint32_t refusals = 0; !deferred.put_failed && deferred.put(character) < 0;)
         deferred.put_failed = ++refusals == MAX_REFUSALS;
     return character;
 }
 
-static bool dump_now(void)
+static bool arcprof_dump_now(void)
 {
     deferred.put_failed = deferred.dump_wanted = false;
     return arcprof_print_dump() && !deferred.put_failed;
 }
 
 /* A handler that preempts arcprof_pump() may run on the same stack, but is no output. */
-static void time_output(uintptr_t sp)
+static void arcprof_time_pump(uintptr_t sp)
 {
 #if defined(ARCPROF_CORTEX_M) && __ARM_ARCH_ISA_THUMB == 2
     enum { ONLY_THIS_HANDLER_IS_ACTIVE = 1 << 11 }; /* RETTOBASE, in the ICSR */
@@ -129,8 +156,9 @@ static void time_output(uintptr_t sp)
     arcprof_time_output(sp);
 }
 
-static const struct arcprof_transport transport = {
-    arcprof_lose_call, dump_now, arcprof_add_log_block, time_output, .drains = false};
+static const struct arcprof_transport transport = {arcprof_count_elsewhere, arcprof_dump_now,
+                                                   arcprof_add_log_block, arcprof_time_pump,
+                                                   .drains = false};
 
 const struct arcprof_transport *arcprof_deferred(int (*put)(int))
 {
@@ -138,7 +166,7 @@ const struct arcprof_transport *arcprof_deferred(int (*put)(int))
     deferred.calls.step = STEP;
     deferred.line.text = deferred.text;
     deferred.line.limit = sizeof deferred.text;
-    arcprof_console_state.put = put_patiently;
+    arcprof_console_state.put = arcprof_put_patiently;
     arcprof_console_state.locked = false;
     return &transport;
 }
@@ -153,7 +181,7 @@ int arcprof_pump(size_t limit)
     struct arcprof_state *state = &arcprof_state;
     if (state->transport != &transport ||
         !(deferred.sent < deferred.line.size || deferred.in_dump || deferred.dump_wanted ||
-          is_crowded()))
+          arcprof_is_crowded()))
         return 0;
     uintptr_t lock = arcprof_port_lock();
     bool busy = deferred.pumping || state->dumping;
@@ -162,7 +190,7 @@ int arcprof_pump(size_t limit)
     if (busy)
         return 1;
     arcprof_console_state.output_sp = (uintptr_t)__builtin_frame_address(0);
-    bool more = send_characters(limit);
+    bool more = arcprof_send_characters(limit);
     arcprof_console_state.output_sp = 0;
     deferred.pumping = false;
     return more;
