@@ -148,6 +148,19 @@ static void put_frame(FILE *out, const struct gmon_frame *frame, guint index)
     fprintf(out, " weight=%" PRIu64 " thread=%" PRIu32 "\n", frame->weight, frame->thread);
 }
 
+static void put_timing(FILE *out, const struct gmon_timing *timing)
+{
+    fputs("timing", out);
+    put_text(out, "name", timing->name);
+    fprintf(out,
+            " hz=%" PRIu32 " count=%" PRIu64 " total=%" PRIu64 " longest=%" PRIu32 " floor=%" PRIu32
+            "\n",
+            timing->hz, timing->count, timing->total, timing->longest, timing->floor);
+    for (guint i = 0; i < timing->bins->len; i++)
+        fprintf(out, "bucket number=%" PRIu64 " count=%" PRIu64 "\n", GMON_BIN(timing, i)->index,
+                GMON_BIN(timing, i)->count);
+}
+
 static void put_name_row(FILE *out, const struct gmon_name_set *set, const void *row)
 {
     fputs(set->name, out);
@@ -191,5 +204,7 @@ void report_write_dump(const struct gmon_profile *profile, const char *path, FIL
         fprintf(out, "basic_block address=0x%" PRIx64 " count=%" PRIu64 "\n", block.address,
                 block.count);
     }
+    for (guint i = 0; i < profile->timings->len; i++)
+        put_timing(out, GMON_TIMING(profile, i));
     put_names(out, &profile->names);
 }

@@ -86,9 +86,8 @@ static bool read_log(struct gmon_decoder *decoder, const struct gmon_block *bloc
     struct arcprof_log_block head;
     gmon_decoder_load(decoder, block, &head.block);
     run->output_characters = head.characters;
-    if (!(head.block.flags & ARCPROF_LOG_LOCKED))
-        run->output_ns =
-            head.samples * UINT64_C(1000000000) / gmon_profile_highest_rate(decoder->profile, 1);
+    run->output_ns =
+        head.samples * UINT64_C(1000000000) / gmon_profile_highest_rate(decoder->profile, 1);
     if (run->lost_calls > 0 || head.drained_calls > 0)
         run->buffer_needed = buffer_needed(decoder, block, head.buffer_size);
     return true;

@@ -41,6 +41,7 @@ void gmon_merger_clear(struct gmon_merger *merger)
     gmon_totals_clear(&merger->arcs);
     gmon_totals_clear(&merger->frames);
     gmon_totals_clear(&merger->basic_blocks);
+    row_index_clear(&merger->timings);
     g_array_unref(merger->bins);
     g_array_unref(merger->missing_names);
     for (size_t i = 0; i < GMON_NAME_SET_COUNT; i++)

@@ -34,7 +34,7 @@ struct gmon_merger {
     struct gmon_totals thread_cpu_ns, arcs, frames, basic_blocks;
     GArray *bins;          /* struct gmon_totals for each histogram */
     GArray *missing_names; /* uint32_t for each module: the kinds of names that a profile lacked */
-    struct row_index names[GMON_NAME_SET_COUNT];
+    struct row_index timings, names[GMON_NAME_SET_COUNT];
 };
 
 /* The caller then sets the options of the merger and its catalog. */

@@ -48,6 +48,7 @@ enum arcprof_block_type {
     ARCPROF_BLOCK_TAIL_CALLS = 15,
     ARCPROF_BLOCK_CODE_RANGES = 16,
     ARCPROF_BLOCK_LOG = 17,
+    ARCPROF_BLOCK_TIMING = 18,
 };
 
 /* True for the blocks of a runtime that start with a struct arcprof_table_block. */
@@ -66,8 +67,7 @@ enum arcprof_block_flag {
     ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
     ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
     ARCPROF_RUN_SPILLED = 32,       /* the live file could not grow, and lacks what came after */
-    ARCPROF_LOG_LOCKED = 2,  /* arcs are drained with interrupts off, where no sample sees it */
-    ARCPROF_THREAD_MAIN = 2, /* the first thread of its process */
+    ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
     /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
      * not sampled; calls were still counted. */
     ARCPROF_THREAD_SANDBOXED = 4,
@@ -219,6 +219,30 @@ struct arcprof_log_block {
     uint32_t buffer_size;
     uint32_t dumps; /* begun */
 };
+
+/* The runs of one timed region, in cycles. Entries of 4 bytes follow, or of 8 if ARCPROF_RESOLVED.
+ * Each has a bucket in its low ARCPROF_TIMING_BUCKET_BITS bits, and above them a number of runs
+ * that fell into it. Entries for one bucket add up. */
+struct arcprof_timing_block {
+    struct arcprof_block block;
+    char name[32]; /* NUL-padded */
+    uint32_t hz;   /* cycles in a second */
+    uint32_t key;  /* the runtime's own */
+    uint64_t count, total;
+    uint32_t longest;
+    uint32_t floor; /* the buckets below this one may lack runs */
+};
+
+#define ARCPROF_TIMING_BUCKET_BITS 8
+
+/* Each power of two from 8 on is split into 8 buckets. */
+static inline uint32_t arcprof_timing_bucket(uint32_t cycles)
+{
+    uint32_t bucket = 0;
+    for (; cycles >= 16; cycles >>= 1)
+        bucket += 8;
+    return bucket + cycles;
+}
 
 /* `count` strings follow, each with a NUL at its end. Strings are numbered from 1, in stream order
  * through all STRINGS blocks. The entries of the tables of stored names refer to them by number;

@@ -14,6 +14,11 @@ static void clear_histogram(void *element)
     g_array_unref(((struct gmon_histogram *)element)->bins);
 }
 
+static void clear_timing(void *element)
+{
+    g_array_unref(((struct gmon_timing *)element)->bins);
+}
+
 struct gmon_profile *gmon_profile_new(void)
 {
     struct gmon_profile *profile = g_new0(struct gmon_profile, 1);
@@ -27,6 +32,8 @@ struct gmon_profile *gmon_profile_new(void)
     g_array_set_clear_func(profile->histograms, clear_histogram);
     profile->basic_blocks = g_array_new(false, false, sizeof(struct gmon_basic_block));
     profile->thread_ids = g_array_new(false, false, sizeof(struct gmon_thread_id));
+    profile->timings = g_array_new(false, false, sizeof(struct gmon_timing));
+    g_array_set_clear_func(profile->timings, clear_timing);
     gmon_names_init(&profile->names);
     return profile;
 }
@@ -42,15 +49,16 @@ void gmon_profile_free(struct gmon_profile *profile)
     g_array_unref(profile->histograms);
     g_array_unref(profile->basic_blocks);
     g_array_unref(profile->thread_ids);
+    g_array_unref(profile->timings);
     gmon_names_clear(&profile->names);
     g_free(profile);
 }
 
 void gmon_profile_reset(struct gmon_profile *profile)
 {
-    GArray *arrays[] = {profile->modules,   profile->threads,    profile->arcs,
-                        profile->frames,    profile->histograms, profile->basic_blocks,
-                        profile->thread_ids};
+    GArray *arrays[] = {profile->modules,    profile->threads,    profile->arcs,
+                        profile->frames,     profile->histograms, profile->basic_blocks,
+                        profile->thread_ids, profile->timings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_set_size(arrays[i], 0);
     g_array_set_size(profile->modules, 1);

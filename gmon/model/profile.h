@@ -86,6 +86,14 @@ struct gmon_thread_id {
     uint32_t id, space, thread;
 };
 
+/* A region that firmware timed; see struct arcprof_timing_block. */
+struct gmon_timing {
+    char name[33];
+    uint32_t hz, longest, floor; /* `hz` is never 0 */
+    uint64_t count, total;       /* nor is `count` */
+    GArray *bins;                /* struct gmon_bin: the buckets in use, ascending */
+};
+
 /* What is known of the runs themselves; 0 where nothing is. */
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
@@ -112,6 +120,7 @@ struct gmon_profile {
     GArray *frames;       /* struct gmon_frame */
     GArray *histograms;   /* struct gmon_histogram, in the order first seen */
     GArray *basic_blocks; /* struct gmon_basic_block; an address may appear more than once */
+    GArray *timings;      /* struct gmon_timing */
     struct gmon_names names;
     /* struct gmon_thread_id for the THREAD blocks of the arena or stream that was read last, by id.
      */
@@ -134,6 +143,7 @@ void gmon_profile_reset(struct gmon_profile *profile);
 #define GMON_HISTOGRAM(profile, i) (&g_array_index((profile)->histograms, struct gmon_histogram, i))
 #define GMON_BASIC_BLOCK(profile, i)                                                               \
     (&g_array_index((profile)->basic_blocks, struct gmon_basic_block, i))
+#define GMON_TIMING(profile, i) (&g_array_index((profile)->timings, struct gmon_timing, i))
 #define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
 
 static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)

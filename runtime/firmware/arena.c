@@ -161,6 +161,19 @@ static void reset_log(struct arcprof_log_block *log)
         *bits++ = 0;
 }
 
+/* Clears the runs of the timed regions, which keep their names. */
+static void reset_timings(void)
+{
+    uint8_t *end = (uint8_t *)arcprof_state.arcs;
+    for (uint8_t *start = (uint8_t *)arcprof_state.run, *next; start < end; start = next) {
+        struct arcprof_timing_block *timing = (void *)start;
+        next = start + timing->block.size;
+        if (timing->block.type == ARCPROF_BLOCK_TIMING)
+            for (volatile uint8_t *byte = (uint8_t *)&timing->count; byte < next; byte++)
+                *byte = 0;
+    }
+}
+
 void arcprof_reset(void)
 {
     struct arcprof_state *state = &arcprof_state;
@@ -171,12 +184,14 @@ void arcprof_reset(void)
     for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end(); slot++) {
         uintptr_t lock = arcprof_port_lock();
         arcprof_arcs_remove(state->arcs, slot);
+        slot->caller = slot->count = 0;
         arcprof_port_unlock(lock);
     }
     for (uint32_t i = 0; i < state->bins->head.capacity; i++)
-        state->bins->slots[i].count = 0;
+        state->bins->slots[i].address = state->bins->slots[i].count = 0;
     if (state->transport && state->transport->add_block)
         reset_log(state->log);
+    reset_timings();
     state->run->block.flags = 0;
     state->run->lost_calls = state->run->bin_variance = 0;
     state->run->lost_samples = state->run->stack_bytes = 0;

@@ -5,6 +5,7 @@
 #include "analyzer/report/export/exports.h"
 #include "analyzer/report/export/short_name.h"
 #include "analyzer/report/summary.h"
+#include "gmon/model/timing.h"
 
 #define SCHEMA_VERSION 1
 
@@ -228,6 +229,26 @@ void json_write_profile(struct json_writer *json, const struct graph *graph,
     json_close(json, ']');
 }
 
+static void write_timings(struct json_writer *json, const struct gmon_profile *profile)
+{
+    g_autoptr(GPtrArray) timings = gmon_timings_by_longest(profile);
+    json_open(json, "timings", '[');
+    for (guint i = 0; i < timings->len; i++) {
+        const struct gmon_timing *timing = timings->pdata[i];
+        struct gmon_timing_figures figures = gmon_timing_figures(timing);
+        json_open_row(json);
+        json_string(json, "name", timing->name);
+        json_uint(json, "hz", timing->hz);
+        json_uint(json, "count", timing->count);
+        json_decimal(json, "mean", figures.mean);
+        json_decimal(json, "p99_low", figures.percentile_low);
+        json_decimal(json, "p99_high", figures.percentile_high);
+        json_decimal(json, "max", figures.longest);
+        json_close_row(json);
+    }
+    json_close(json, ']');
+}
+
 bool report_write_json(const struct graph *graph, const struct report_options *options,
                        FILE *stream, GError **error)
 {
@@ -236,6 +257,8 @@ bool report_write_json(const struct graph *graph, const struct report_options *o
     struct json_writer json = {.out = out};
     json_open(&json, NULL, '{');
     json_write_profile(&json, graph, NULL);
+    if (graph->profile->source->timings->len > 0)
+        write_timings(&json, graph->profile->source);
     json_close(&json, '}');
     text_char(out, '\n');
     return true;

@@ -37,4 +37,8 @@ void print_seconds(const struct printer *printer, double samples, int width);
 /* Says how fine the samples are. Leaves its line open if `total` is 0. */
 void print_granularity(const struct printer *printer, double total, const char *unit);
 
+/* The table of timed regions, for a profile that has some. */
+void print_worst_cases(const struct printer *printer);
+void explain_worst_cases(const struct printer *printer);
+
 #endif

@@ -34,10 +34,14 @@ static void print_tables(const struct graph *graph, const struct report_options 
                                       explain_flat_profile};
     static const struct table call_graph = {REPORT_GRAPH, "call graph profile:", print_call_graph,
                                             explain_call_graph};
+    static const struct table worst_cases = {REPORT_FLAT, "worst cases:", print_worst_cases,
+                                             explain_worst_cases};
     g_autoptr(TextWriter) writer = text_writer_new(out);
     g_auto(Numbering) numbering = numbering_new(graph);
     struct printer printer = {graph, options, &numbering, writer};
     print_table(&printer, options->traditional ? &call_graph : &flat);
+    if (graph->profile->source->timings->len > 0)
+        print_table(&printer, &worst_cases);
     print_table(&printer, options->traditional ? &flat : &call_graph);
     if (options->parts & REPORT_GRAPH) {
         start_page(&printer);

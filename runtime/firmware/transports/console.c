@@ -11,7 +11,6 @@ ARCPROF_INLINE uint8_t *add_log_block(uint8_t *start, size_t size, size_t bit_by
 {
     struct arcprof_log_block *log = (void *)start;
     arcprof_block_begin(&log->block, sizeof *log + bit_bytes);
-    log->block.flags = arcprof_console_state.locked ? ARCPROF_LOG_LOCKED : 0;
     log->buffer_size = (uint32_t)size;
     arcprof_block_publish(&log->block, ARCPROF_BLOCK_LOG);
     arcprof_state.log = log;
@@ -134,22 +133,24 @@ bool arcprof_print_dump(void)
     return epoch == state->epoch;
 }
 
-static const struct arcprof_transport draining = {arcprof_drain_to_console, arcprof_print_dump,
-                                                  add_plain_log_block, arcprof_time_output,
-                                                  .drains = true};
-
 const struct arcprof_transport *arcprof_console(int (*put)(int))
 {
+    static const struct arcprof_transport transport = {arcprof_drain_to_console, arcprof_print_dump,
+                                                       add_plain_log_block, arcprof_time_output,
+                                                       .drains = true};
     arcprof_console_state.put = put;
     arcprof_console_state.locked = false;
-    return &draining;
+    return &transport;
 }
 
+/* No sample can see its drains, so its output is not timed. */
 const struct arcprof_transport *arcprof_console_locked(int (*put)(int))
 {
+    static const struct arcprof_transport transport = {arcprof_drain_to_console, arcprof_print_dump,
+                                                       add_plain_log_block, .drains = true};
     arcprof_console_state.put = put;
     arcprof_console_state.locked = true;
-    return &draining;
+    return &transport;
 }
 
 const struct arcprof_transport *arcprof_console_undrained(int (*put)(int))

@@ -117,8 +117,10 @@ void arcprof_calls_remove(const struct arcprof_calls *calls)
     for (unsigned i = 0; i < calls->slots; i++, slot += calls->step) {
         arcprof_count count = calls->counts[i];
         state->log->drained_calls += count;
-        if (count && (slot->count -= count) == 0)
-            arcprof_arcs_remove(state->arcs, slot);
+        if (count && (slot->count -= count) == 0) {
+            slot->caller = slot->callee = 0; /* A dump skips only what is all zeros. */
+            state->arcs->head.used--;
+        }
     }
 }
 
@@ -131,12 +133,14 @@ static const struct arcprof_arena_header *arena(void)
  * like if that is not all of it. */
 static uint32_t examine_block(struct arcprof_dump_state *dump, const struct arcprof_block *block)
 {
-    dump->keyed = block->type == ARCPROF_BLOCK_ARCS || block->type == ARCPROF_BLOCK_BINS;
     if (arcprof_block_is_table(block->type)) {
         dump->entry_words = ((const struct arcprof_table_block *)block)->entry_size / WORD;
         return sizeof(struct arcprof_table_block);
     }
-    return block->size;
+    /* A timing's totals make one entry, so that they are copied under one lock and agree. */
+    enum { TOTALS = offsetof(struct arcprof_timing_block, count) };
+    dump->entry_words = (sizeof(struct arcprof_timing_block) - TOTALS) / WORD;
+    return block->type == ARCPROF_BLOCK_TIMING ? TOTALS : block->size;
 }
 
 /* Moves on past the next block that has entries. The arena ends with such a block. */
@@ -158,7 +162,6 @@ static void next_part(struct arcprof_dump_state *dump)
         dump->offset = start;
         dump->end = entries;
         dump->entry_words = 1;
-        dump->keyed = false;
     }
 }
 
@@ -168,9 +171,8 @@ static bool copy_entry(const struct arcprof_dump_state *dump, uint32_t *words)
     const arena_word *entry = (const arena_word *)arena() + dump->offset;
     uint32_t any = 0;
     uintptr_t lock = arcprof_port_lock();
-    if (!dump->keyed || ((const uintptr_t *)(const void *)entry)[1])
-        for (uint32_t i = 0; i < dump->entry_words; i++)
-            any |= words[i] = entry[i];
+    for (uint32_t i = 0; i < dump->entry_words; i++)
+        any |= words[i] = entry[i];
     arcprof_port_unlock(lock);
     return any != 0;
 }

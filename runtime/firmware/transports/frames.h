@@ -39,7 +39,6 @@ struct arcprof_dump_state {
     uint32_t pass, number, frames, sum;
     uint32_t offset, end, entry_words; /* of the part of the arena that is being sent */
     uint32_t next_block;
-    bool keyed; /* an entry is empty while its second field is 0 */
 };
 
 /* The caller holds the lock, or recording is paused. */

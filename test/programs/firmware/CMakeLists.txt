@@ -29,6 +29,7 @@ set_target_properties(scenarios_lto PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
 add_firmware(scenarios_own_hook ${scenarios} own_hook.c own_lock.c)
 add_firmware(two_cores two_cores.c leaves.c own_lock.c)
 add_firmware(costs costs.c)
+add_firmware(timings timings.c)
 add_firmware(output output.c leaves.c)
 
 add_firmware(footprint_console footprint.c)
