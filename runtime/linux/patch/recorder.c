@@ -75,13 +75,14 @@ static bool send_request(enum arcprof_request_kind kind, const char *text, const
     uint32_t head = kind;
     struct iovec parts[] = {{&head, sizeof head}, {(void *)text, arcprof_length(text) + 1}};
     size_t size = (files[1] >= 0 ? 2 : 1) * sizeof(int);
-    union control control = {
-        .header = {.cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+    union control control = {.header = {.cmsg_len = (socklen_t)CMSG_LEN(size),
+                                        .cmsg_level = SOL_SOCKET,
+                                        .cmsg_type = SCM_RIGHTS}};
     arcprof_copy(CMSG_DATA(&control.header), files, size);
     struct msghdr message = {.msg_iov = parts,
                              .msg_iovlen = 2,
                              .msg_control = &control,
-                             .msg_controllen = CMSG_SPACE(size)};
+                             .msg_controllen = (socklen_t)CMSG_SPACE(size)};
     bool is_sent =
         connect_to_recorder(socket) && transfer(SYS_sendmsg, socket, &message, MSG_NOSIGNAL);
     arcprof_close(socket);
