@@ -1,4 +1,4 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c symbols/*.c resolve/*.c graph/*.c report/*.c plan/*.c record/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c symbols/*.c unwind/*.c resolve/*.c graph/*.c report/*.c plan/*.c record/*.c)
 add_library(arcprof_analyzer STATIC ${library_sources})
 arcprof_host_defaults(arcprof_analyzer)
 target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")

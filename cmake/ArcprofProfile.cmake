@@ -1,6 +1,9 @@
 # arcprof_profile(TARGET) compiles an executable or a library with -pg and links the runtime, for
 # Linux or bare metal. -pg itself never reaches the link line, where it would ask for start files
 # and libraries that musl and newlib do not have.
+#
+# For firmware, STACKS also fills in the executable's unwind table at each link, and NO_CALLS leaves
+# out -pg. On Linux, stacks are always measured.
 include_guard(GLOBAL)
 
 function(_arcprof_compile_flags language result)
@@ -39,10 +42,38 @@ function(_arcprof_runtime type result)
   set(${result} "${runtime}" PARENT_SCOPE)
 endfunction()
 
+function(_arcprof_add_unwind_table target type)
+  target_compile_options(${target} PRIVATE -g) # for .debug_frame, which takes no flash
+  if(NOT type STREQUAL "EXECUTABLE")
+    return()
+  endif()
+  find_program(ARCPROF_PROGRAM arcprof NO_CMAKE_FIND_ROOT_PATH DOC "The arcprof of this machine")
+  if(NOT ARCPROF_PROGRAM)
+    message(FATAL_ERROR "arcprof_profile(${target} STACKS) runs arcprof after each link. "
+                        "Put it on the PATH, or name it with -DARCPROF_PROGRAM=PATH.")
+  endif()
+  foreach(language C CXX)
+    get_property(launcher TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER)
+    set_property(TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER
+                 ${CMAKE_COMMAND} -DARCPROF_PROGRAM=${ARCPROF_PROGRAM}
+                 -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ArcprofLink.cmake -- ${launcher})
+  endforeach()
+endfunction()
+
 function(arcprof_profile target)
+  cmake_parse_arguments(PARSE_ARGV 1 with "STACKS;NO_CALLS" "" "")
+  if(with_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "arcprof_profile() takes STACKS and NO_CALLS, not ${with_UNPARSED_ARGUMENTS}")
+  endif()
   get_target_property(type ${target} TYPE)
-  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  list(FILTER languages INCLUDE REGEX "^(C|CXX|Fortran)$")
+  if(with_STACKS AND NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    _arcprof_add_unwind_table(${target} ${type})
+  endif()
+  set(languages)
+  if(NOT with_NO_CALLS)
+    get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+    list(FILTER languages INCLUDE REGEX "^(C|CXX|Fortran)$")
+  endif()
   set(link_options)
   foreach(language ${languages})
     _arcprof_compile_flags(${language} flags)

@@ -28,7 +28,7 @@ configure_package_config_file(cmake/package/arcprofConfig.cmake.in package/arcpr
   INSTALL_DESTINATION ${package_folder} PATH_VARS firmware_folder)
 write_basic_package_version_file(package/arcprofConfigVersion.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/ArcprofProfile.cmake cmake/TargetDefaults.cmake
+install(FILES cmake/ArcprofProfile.cmake cmake/ArcprofLink.cmake cmake/TargetDefaults.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfig.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfigVersion.cmake DESTINATION ${package_folder})
 

@@ -13,7 +13,7 @@
 static void advise_on_samples(const struct inputs *inputs, struct sample_survey survey)
 {
     const struct gmon_profile *profile = inputs->profile;
-    if (survey.total == 0 && profile->threads->len)
+    if (survey.total == 0 && profile->threads->len && !gmon_profile_is_firmware(profile))
         gmon_notice(inputs->notices, "no time was sampled: the run was too short; make it longer, "
                                      "or sample faster with ARCPROF_HZ=10000");
     else if (survey.total == 0 && profile->run.recorded)

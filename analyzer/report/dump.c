@@ -70,6 +70,8 @@ static void put_run(FILE *out, const struct gmon_run *run)
             " lost_samples=%" PRIu64 " stack_bytes=%" PRIu64 " bin_variance=%" PRIu64,
             run->start_ns, run->elapsed_ns, run->lost_calls, run->lost_samples, run->stack_bytes,
             run->bin_variance);
+    if (run->sampling != 0 || run->delayed_samples != 0)
+        fprintf(out, " sampling=%u delayed_samples=%" PRIu64, run->sampling, run->delayed_samples);
     if (run->paused_ns != 0)
         fprintf(out, " paused_ns=%" PRIu64, run->paused_ns);
     if (run->output_characters != 0)
@@ -109,6 +111,9 @@ static void put_thread(FILE *out, const struct gmon_thread *thread, guint index)
         fprintf(out, " in_step_samples=%" PRIu64, thread->in_step_samples);
     if (thread->busy_start_samples != 0)
         fprintf(out, " busy_start_samples=%" PRIu64, thread->busy_start_samples);
+    if (thread->kind != 0)
+        fprintf(out, " kind=%u stack_bytes=%" PRIu32 " stack_size=%" PRIu32, thread->kind,
+                thread->deepest.bytes, thread->deepest.size);
     if (thread->start != 0)
         put_address(out, "start", thread->start_module, thread->start);
     put_text(out, "name", thread->name);

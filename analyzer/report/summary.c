@@ -1,5 +1,7 @@
 #include "analyzer/report/summary.h"
 
+#include "analyzer/report/firmware_summary.h"
+
 #include "analyzer/base/system_folder.h"
 
 #include <inttypes.h>
@@ -41,7 +43,7 @@ static void describe_time(const struct graph *graph, GPtrArray *lines)
            sampled = totals->run_value * graph->metric.period;
     if (elapsed > 0)
         g_string_append_printf(line, "%.*f s elapsed, ", decimals(elapsed), elapsed);
-    if (graph->profile->thread_count == 0) {
+    if (graph->profile->thread_count == 0 || gmon_profile_is_firmware(graph->profile->source)) {
         g_string_append_printf(line, "%.*f %s sampled", decimals(sampled), sampled,
                                graph->metric.unit);
     } else {
@@ -112,6 +114,13 @@ static double part_left_by_filters(const struct graph *graph)
     return MIN(MIN(graph->flat_total, graph->graph_total) / whole, 1);
 }
 
+/* Firmware's lockstep shows only in the counts of calls or of the scheduler's ticks. */
+static bool lockstep_could_hide(const struct gmon_profile *profile)
+{
+    return gmon_profile_is_firmware(profile) && profile->arcs->len == 0 &&
+           !(profile->run.sampling & (ARCPROF_RUN_DITHERED | ARCPROF_RUN_TICKS_COUNTED));
+}
+
 static void describe_precision(const struct graph *graph, GPtrArray *lines)
 {
     struct hits hits = graph->selection->totals.hits;
@@ -119,17 +128,23 @@ static void describe_precision(const struct graph *graph, GPtrArray *lines)
     if (count < 1)
         return;
     /* Filters may have kept any of the biased hits. */
-    double biased = MIN(hits.in_step + hits.busy_start, count);
+    double biased = MIN(hits.in_step + hits.busy_start + hits.delayed, count);
     bool matters = biased > count * TOLERABLE_BIAS;
     double variance = count + (double)graph->profile->source->run.bin_variance * part;
     if (matters)
         ADD_LINE(lines, "%.0f sample%s, of which %.0f may be biased, so no precision can be stated",
                  count, count == 1 ? "" : "s", ceil(biased));
     else
-        ADD_LINE(lines, "%.0f sample%s, so shares are within %.1f points (95%% confidence)", count,
-                 count == 1 ? "" : "s",
-                 (POINTS_AT_95_PERCENT * sqrt(variance) + 100 * biased) / count);
-    describe_bias(graph, matters, lines);
+        ADD_LINE(lines, "%.0f sample%s, so shares are within %.1f points (95%% confidence)%s",
+                 count, count == 1 ? "" : "s",
+                 (POINTS_AT_95_PERCENT * sqrt(variance) + 100 * biased) / count,
+                 lockstep_could_hide(graph->profile->source)
+                     ? ", unless the sampling interrupt also drives the work"
+                     : "");
+    if (gmon_profile_is_firmware(graph->profile->source))
+        summarize_firmware_bias(graph, lines);
+    else
+        describe_bias(graph, matters, lines);
 }
 
 /* Returns the CPU time, as a value, that is missing from the samples without a mark. A run keeps
@@ -317,6 +332,8 @@ void report_summary(const struct graph *graph, GPtrArray *lines)
     describe_marks(graph, lines);
     describe_output(&graph->profile->source->run, lines);
     describe_gaps(graph, lines);
+    if (gmon_profile_is_firmware(graph->profile->source))
+        summarize_firmware_stacks(graph, lines);
     describe_sandboxes(graph, lines);
     describe_state(graph->profile->source, lines);
 }

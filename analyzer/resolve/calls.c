@@ -23,7 +23,7 @@ static struct location callee_of(const struct call_resolver *resolver, const str
 
 static bool has_exact_caller(const struct gmon_profile *source, const struct gmon_arc *arc)
 {
-    return arc->thread != GMON_NONE || (source->run.recorded && source->threads->len == 0);
+    return arc->thread != GMON_NONE || gmon_profile_is_firmware(source);
 }
 
 /* glibc rounds a return address down, so it counts as it stands, as in gprof. If that is in no

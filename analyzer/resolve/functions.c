@@ -3,6 +3,7 @@
 #include "analyzer/base/address_order.h"
 #include "analyzer/base/prefetch.h"
 #include "gmon/base/row_index.h"
+#include "gmon/format/trustzone_format.h"
 
 #include <string.h>
 
@@ -88,6 +89,8 @@ uint32_t function_of_mark(struct function_table *table, uint64_t mark)
         [ARCPROF_MARK_CUT] = "<cut stack>",
         [ARCPROF_MARK_UNSAMPLED] = "<unsampled>",
         [ARCPROF_MARK_PROFILER] = "<profiler>",
+        [ARCPROF_MARK_SECURE] = "<secure>",
+        [ARCPROF_MARK_NON_SECURE] = "<non-secure>",
     };
     if (mark >= ARCPROF_MARK_LIMIT)
         mark = 0;
@@ -145,6 +148,11 @@ uint32_t function_at(struct function_table *table, const struct location *locati
         return symbol_function(table, location->module, location->symbol);
     if (location->module->index == GMON_MODULE_MARK)
         return function_of_mark(table, location->address);
+    if ((location->address == ARCPROF_SECURE_PC || location->address == ARCPROF_NON_SECURE_PC) &&
+        gmon_profile_is_firmware(table->profile->source))
+        return function_of_mark(table, location->address == ARCPROF_SECURE_PC
+                                           ? ARCPROF_MARK_SECURE
+                                           : ARCPROF_MARK_NON_SECURE);
     return unknown_function(table, location->module);
 }
 

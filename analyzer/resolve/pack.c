@@ -168,6 +168,7 @@ bool pack_profile(struct gmon_profile *profile, struct program *program, enum pa
     fresh.strings = profile->names.strings;
     g_autofree struct gmon_module *stored = g_new0(struct gmon_module, profile->modules->len);
     collect_names(resolved, effort, &fresh, stored);
+    profile->run.delayed_samples = resolved->bias.delayed;
     resolved_profile_free(resolved);
 
     for (uint32_t i = 0; i < profile->modules->len; i++)

@@ -28,6 +28,7 @@ struct thread {
     const char *unique_label; /* the label, with a number if other threads share it */
     const char *function;     /* the start function's readable name, or "main"; NULL if unknown */
     const char *process_name; /* such as "app (pid 123)" */
+    const char *deepest_path; /* in firmware, such as "main > parse > memcpy"; or NULL */
     uint32_t process;         /* numbers the distinct processes, from 0 */
 };
 
@@ -37,6 +38,13 @@ struct sample_survey {
     uint64_t bin_hits;     /* the counts of all bins, as recorded */
     double in_shared_bins; /* in bins that are wider than glibc's and hold several functions */
     uint64_t widest_shared_bin;
+};
+
+/* What is wrong with firmware's samples. A function is GMON_NONE if there is none to name. */
+struct sampling_bias {
+    uint64_t delayed;        /* samples that had to wait until interrupts were unmasked */
+    uint32_t most_delayed;   /* the function that got the most of them */
+    uint32_t called_in_step; /* a function that runs in step with the samples */
 };
 
 struct resolved_profile {
@@ -56,6 +64,7 @@ struct resolved_profile {
     uint32_t named_module; /* the executable that the user named, or else GMON_EXECUTABLE */
     struct profile_tables tables;
     struct sample_survey survey;
+    struct sampling_bias bias;
     /* The struct gmon_tail_call steps that were restored, with repeats, for pack.c to store. */
     GArray *tail_calls;
     GStringChunk *strings;

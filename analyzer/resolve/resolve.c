@@ -2,6 +2,7 @@
 
 #include "analyzer/resolve/calls.h"
 #include "analyzer/resolve/samples.h"
+#include "analyzer/resolve/sampling_bias.h"
 #include "analyzer/resolve/threads.h"
 #include "analyzer/symbols/program.h"
 
@@ -88,6 +89,7 @@ struct resolved_profile *resolve_profile(const struct gmon_profile *source, stru
     describe_modules(profile);
     resolve_threads(profile);
     fill_tables(profile);
+    profile->bias = find_sampling_bias(profile);
     return profile;
 }
 

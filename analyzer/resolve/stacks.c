@@ -81,11 +81,13 @@ static void expand(struct stack_resolver *resolver, uint32_t index, const struct
 }
 
 /* The PLT stub through which a module calls the hook lies in that module, so the runtime cannot
- * mark its samples as the profiler's. */
-static bool is_hook_stub(const struct resolved_profile *profile, const struct location *location)
+ * mark its samples as the profiler's. Nor can firmware mark any of its own without a table. */
+static bool is_unmarked_profiler(const struct resolved_profile *profile,
+                                 const struct location *location)
 {
     return location_is_runtime(profile, location) &&
-           location_symbol(location)->kind == SYMBOL_PLT_STUB;
+           (location_symbol(location)->kind == SYMBOL_PLT_STUB ||
+            gmon_profile_is_firmware(profile->source));
 }
 
 static struct sample resolve_sample(struct stack_resolver *resolver, uint32_t index, double value)
@@ -96,17 +98,17 @@ static struct sample resolve_sample(struct stack_resolver *resolver, uint32_t in
     struct location location = location_at(profile, recorded->module, recorded->address);
     struct sample sample = {
         .frame = GMON_NONE, .thread = recorded->thread, .mark = expansion->mark};
-    bool in_stub = is_hook_stub(profile, &location);
+    bool in_profiler = is_unmarked_profiler(profile, &location);
     /* A stub can still be a caller: that of a signal handler. */
-    if (profile->has_stacks && (!in_stub || expansion->has_samples_below))
+    if (profile->has_stacks && (!in_profiler || expansion->has_samples_below))
         expand(resolver, index, &location);
-    if (in_stub) {
+    if (in_profiler) {
         sample.mark = ARCPROF_MARK_PROFILER;
         location = location_at(profile, GMON_MODULE_MARK, ARCPROF_MARK_PROFILER);
     }
     if (profile->has_stacks) {
-        sample.frame = in_stub ? add_frames(resolver, GMON_NONE, recorded->thread, &location)
-                               : expansion->innermost;
+        sample.frame = in_profiler ? add_frames(resolver, GMON_NONE, recorded->thread, &location)
+                                   : expansion->innermost;
         sample.function = FRAME(resolver, sample.frame)->function;
     } else {
         sample.function = innermost_function_at(resolver->functions, &location, NULL);

@@ -8,19 +8,25 @@
 /* The kernel keeps this many bytes of a thread's name. */
 #define KERNEL_NAME_LENGTH 15
 
+/* The readable name of the function that holds `address`, or NULL. */
+static const char *name_at(const struct resolved_profile *profile, uint32_t module_index,
+                           uint64_t address)
+{
+    const struct module *module = resolved_module(profile, module_index);
+    uint32_t symbol = module_symbol_at(module, address);
+    if (symbol == GMON_NONE || module->symbols[symbol].kind == SYMBOL_UNNAMED)
+        return NULL;
+    return resolved_readable_name(profile, module_index, module->symbols[symbol].name, address);
+}
+
 static const char *start_function(const struct resolved_profile *profile,
                                   const struct gmon_thread *thread)
 {
     if (thread->is_main)
         return "main";
-    if (thread->start == 0)
-        return NULL;
-    const struct module *module = resolved_module(profile, thread->start_module);
-    uint32_t symbol = module_symbol_at(module, thread->start);
-    if (symbol == GMON_NONE || module->symbols[symbol].kind == SYMBOL_UNNAMED)
-        return NULL;
-    return resolved_readable_name(profile, thread->start_module, module->symbols[symbol].name,
-                                  thread->start);
+    if (thread->kind == ARCPROF_THREAD_IDLE)
+        return "idle";
+    return thread->start ? name_at(profile, thread->start_module, thread->start) : NULL;
 }
 
 /* A thread that nobody named has the name of its program, which is not worth showing. */
@@ -33,6 +39,8 @@ static bool has_own_name(const struct resolved_profile *profile, const struct gm
 static const char *describe_process(const struct resolved_profile *profile,
                                     const struct gmon_thread *thread)
 {
+    if (thread->kind != 0)
+        return resolved_module_name(profile, thread->program);
     g_autoptr(GString) text = g_string_new(resolved_module_name(profile, thread->program));
     g_string_append(text, " (");
     if (thread->rank != 0)
@@ -42,10 +50,28 @@ static const char *describe_process(const struct resolved_profile *profile,
     return resolved_keep_string(profile, "%spid %" PRIu32 ")", text->str, thread->pid);
 }
 
+/* Such as `task "sensor"`, `interrupt uart_handler "IRQ5"`, `idle` or `main`. */
+static const char *describe_firmware_thread(const struct resolved_profile *profile,
+                                            const struct thread *thread)
+{
+    const struct gmon_thread *recorded = thread->recorded;
+    if (recorded->is_main || recorded->kind == ARCPROF_THREAD_IDLE)
+        return thread->function;
+    g_autoptr(GString) text =
+        g_string_new(recorded->kind == ARCPROF_THREAD_INTERRUPT ? "interrupt" : "task");
+    if (thread->function)
+        g_string_append_printf(text, " %s", thread->function);
+    if (recorded->name[0] != '\0')
+        g_string_append_printf(text, " \"%s\"", recorded->name);
+    return resolved_keep_string(profile, "%s", text->str);
+}
+
 static const char *describe_thread(const struct resolved_profile *profile,
                                    const struct thread *thread)
 {
     const struct gmon_thread *recorded = thread->recorded;
+    if (recorded->kind != 0)
+        return describe_firmware_thread(profile, thread);
     g_autoptr(GString) text = g_string_new(thread->function ? thread->function : "thread");
     if (has_own_name(profile, recorded))
         g_string_append_printf(text, " \"%s\"", recorded->name);
@@ -100,6 +126,32 @@ static void make_labels_unique(struct resolved_profile *profile)
     }
 }
 
+static const char *describe_path(const struct resolved_profile *profile, uint32_t innermost)
+{
+    enum { MOST_NAMES = 256 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = innermost, count = 0; i != GMON_NONE && count < MOST_NAMES; count++) {
+        const struct gmon_frame *frame = GMON_FRAME(profile->source, i);
+        const char *name = name_at(profile, frame->module, frame->address);
+        g_string_prepend(text, count > 0 ? " > " : "");
+        g_string_prepend(text, name ? name : "...");
+        i = frame->parent;
+    }
+    return resolved_keep_string(profile, "%s", text->str);
+}
+
+static void find_deepest_paths(struct resolved_profile *profile)
+{
+    g_autofree uint64_t *paths = g_new(uint64_t, profile->source->frames->len);
+    for (guint i = 0; i < profile->source->frames->len; i++) {
+        const struct gmon_frame *frame = GMON_FRAME(profile->source, i);
+        struct thread *thread = &profile->threads[frame->thread];
+        paths[i] = gmon_extend_path(frame->parent == GMON_NONE ? 0 : paths[frame->parent], frame);
+        if (paths[i] == thread->recorded->deepest.path && !thread->deepest_path)
+            thread->deepest_path = describe_path(profile, i);
+    }
+}
+
 void resolve_threads(struct resolved_profile *profile)
 {
     profile->thread_count = profile->source->threads->len;
@@ -112,4 +164,6 @@ void resolve_threads(struct resolved_profile *profile)
     for (uint32_t i = 0; i < profile->thread_count; i++)
         profile->threads[i].label = describe_thread(profile, &profile->threads[i]);
     make_labels_unique(profile);
+    if (gmon_profile_is_firmware(profile->source))
+        find_deepest_paths(profile);
 }

@@ -83,6 +83,9 @@ void image_inline_chain(struct image *image, uint64_t address, GArray *frames);
  * `-c` needs. Returns false if this machine's code cannot be scanned. */
 bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *calls);
 
+/* True if the instruction at `address` is the first that runs after interrupts are unmasked. */
+bool image_unmasks_before(const struct image *image, uint64_t address);
+
 /* Finds the functions that tail calls removed from the stack between the call that returns to
  * `return_address` and the symbol `callee`, which is GMON_NONE for any code in another module.
  * Appends their indexes (uint32_t), outermost first, but only if DWARF allows exactly one path. */

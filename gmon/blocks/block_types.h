@@ -7,7 +7,8 @@
 extern const struct gmon_block_type gmon_run_type, gmon_module_type, gmon_thread_type,
     gmon_arcs_type, gmon_frames_type, gmon_bins_type, gmon_histogram_type, gmon_basic_blocks_type,
     gmon_log_type, gmon_timing_type, gmon_strings_type, gmon_named_module_type, gmon_functions_type,
-    gmon_lines_type, gmon_inlined_calls_type, gmon_tail_calls_type, gmon_code_ranges_type;
+    gmon_lines_type, gmon_inlined_calls_type, gmon_tail_calls_type, gmon_code_ranges_type,
+    gmon_task_tree_type, gmon_deepest_stack_type;
 
 /* Every type, and then NULL. Blocks are read, written and merged in this order, so a type comes
  * after those that it refers to. */

@@ -15,6 +15,7 @@ static const struct gmon_field run_fields[] = {
     GMON_INTEGER_FIELD(struct arcprof_run_block, output_characters),
     GMON_INTEGER_FIELD(struct arcprof_run_block, output_ns),
     GMON_INTEGER_FIELD(struct arcprof_run_block, buffer_needed),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, delayed_samples),
 };
 
 static const struct gmon_block_head run_head =
@@ -36,6 +37,8 @@ static bool read_run(struct gmon_decoder *decoder, const struct gmon_block *bloc
         .output_characters = head.output_characters,
         .output_ns = head.output_ns,
         .buffer_needed = head.buffer_needed,
+        .delayed_samples = head.delayed_samples,
+        .sampling = head.block.flags & ARCPROF_RUN_SAMPLING_FLAGS,
         .recorded = !(head.block.flags & ARCPROF_RUN_FOREIGN),
         .unfinished = head.block.flags & ARCPROF_RUN_UNFINISHED,
         .timer_fallback = head.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
@@ -50,7 +53,7 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
 {
     const struct gmon_run *run = &profile->run;
     struct arcprof_run_block head = {
-        .block.flags = (run->recorded ? 0 : ARCPROF_RUN_FOREIGN) |
+        .block.flags = run->sampling | (run->recorded ? 0 : ARCPROF_RUN_FOREIGN) |
                        (run->unfinished ? ARCPROF_RUN_UNFINISHED : 0) |
                        (run->timer_fallback ? ARCPROF_RUN_TIMER_FALLBACK : 0) |
                        (run->spilled ? ARCPROF_RUN_SPILLED : 0) |
@@ -65,6 +68,7 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
         .output_characters = run->output_characters,
         .output_ns = run->output_ns,
         .buffer_needed = run->buffer_needed,
+        .delayed_samples = run->delayed_samples,
     };
     gmon_encode_head(encoder, &head.block, 0);
 }

@@ -63,6 +63,7 @@ static bool read_thread(struct gmon_decoder *decoder, const struct gmon_block *b
         .samples = head.samples,
         .in_step_samples = head.in_step_samples,
         .busy_start_samples = head.busy_start_samples,
+        .kind = head.block.flags & ARCPROF_THREAD_KINDS,
         .is_main = head.block.flags & ARCPROF_THREAD_MAIN,
         .sandboxed = head.block.flags & ARCPROF_THREAD_SANDBOXED,
     };
@@ -78,7 +79,7 @@ static void write_thread(const struct gmon_encoder *encoder, const struct gmon_t
                          uint32_t id)
 {
     struct arcprof_thread_block head = {
-        .block.flags = (thread->is_main ? ARCPROF_THREAD_MAIN : 0) |
+        .block.flags = thread->kind | (thread->is_main ? ARCPROF_THREAD_MAIN : 0) |
                        (thread->sandboxed ? ARCPROF_THREAD_SANDBOXED : 0),
         .id = id,
         .process = thread->process,

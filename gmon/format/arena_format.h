@@ -49,6 +49,8 @@ enum arcprof_block_type {
     ARCPROF_BLOCK_CODE_RANGES = 16,
     ARCPROF_BLOCK_LOG = 17,
     ARCPROF_BLOCK_TIMING = 18,
+    ARCPROF_BLOCK_TASK_TREE = 19, /* see task_tree_format.h */
+    ARCPROF_BLOCK_DEEPEST_STACK = 20,
 };
 
 /* True for the blocks of a runtime that start with a struct arcprof_table_block. */
@@ -71,6 +73,22 @@ enum arcprof_block_flag {
     /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
      * not sampled; calls were still counted. */
     ARCPROF_THREAD_SANDBOXED = 4,
+
+    /* A thread of firmware has one of these. With ARCPROF_THREAD_MAIN, it is what ran before any
+     * task. */
+    ARCPROF_THREAD_TASK = 8,
+    ARCPROF_THREAD_IDLE = 16,
+    ARCPROF_THREAD_INTERRUPT = 32,
+    ARCPROF_THREAD_KINDS = 56,
+
+    /* How firmware was sampled. The analyzer takes all but the first from a TASK_TREE block. */
+    ARCPROF_RUN_DITHERED = 64,       /* the time between samples varied at random */
+    ARCPROF_RUN_TABLE_MISSING = 128, /* the unwind table was not filled in */
+    ARCPROF_RUN_TABLE_STALE = 256,   /* it was made for other code */
+    ARCPROF_RUN_TREE_FULL = 512,
+    ARCPROF_RUN_UNBOUNDED = 1024,     /* some samples were on stacks of unknown bounds */
+    ARCPROF_RUN_TICKS_COUNTED = 2048, /* so lockstep with the scheduler would have shown */
+    ARCPROF_RUN_SAMPLING_FLAGS = 4032,
     /* The callees of these arcs may have had calls that were not counted, or not for their callers.
      */
     ARCPROF_ARCS_INCOMPLETE = 2,
@@ -99,6 +117,9 @@ struct arcprof_run_block {
     /* Since version 2: what the analyzer made of a LOG block. The characters that firmware printed,
      * the time that samples saw this take, and the size of buffer that has room for every arc. */
     uint64_t output_characters, output_ns, buffer_needed;
+    /* Since version 2: firmware's samples that masked interrupts delayed. It takes the code to tell
+     * which they are, so this is stored along with the names. */
+    uint64_t delayed_samples;
 };
 
 /* A loaded executable or library. A run-time address is looked up among the modules of its
@@ -139,6 +160,18 @@ struct arcprof_thread_block {
     uint64_t in_step_samples, busy_start_samples;
 };
 
+/* The sample that used the most of the stack of a task or an interrupt. */
+struct arcprof_deepest_stack_block {
+    struct arcprof_block block;
+    uint32_t thread;      /* an id */
+    uint32_t bytes, size; /* in use, and in all */
+    uint32_t reserved;
+    /* Names the sample's frame, however frames are numbered: from 0, each frame of its stack,
+     * outermost first, makes it (path ^ address) * ARCPROF_PATH_MULTIPLIER + 1. */
+    uint64_t path;
+};
+#define ARCPROF_PATH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
 /* The head of every block of entries. The entries fill the rest of the block. */
 struct arcprof_table_block {
     struct arcprof_block block;
@@ -169,7 +202,8 @@ struct arcprof_frame {
     uint32_t module; /* if ARCPROF_RESOLVED */
 };
 
-/* Addresses of frames that stand for no code. Each is an outermost frame. */
+/* Addresses of frames that stand for no code. Each is an outermost frame, except that a cut may lie
+ * in the middle of one of firmware's stacks. */
 enum arcprof_mark {
     ARCPROF_MARK_CUT = 1, /* parent of a stack whose outer frames are missing */
     /* CPU time that no sample saw, for no particular cause: the starts and ends of threads, and
@@ -189,6 +223,10 @@ enum arcprof_mark {
     ARCPROF_MARK_NO_LIBC = 12,       /* it does not use the C library, as Go without cgo */
     ARCPROF_MARK_ENVIRONMENT = 13,   /* it was started with a cleared environment */
     ARCPROF_MARK_OTHER_ROOT = 14,    /* it was started in a chroot or container without our files */
+
+    /* The other security state of TrustZone. Files hold the PCs of trustzone_format.h instead. */
+    ARCPROF_MARK_SECURE = 15,
+    ARCPROF_MARK_NON_SECURE = 16,
     ARCPROF_MARK_LIMIT
 };
 
@@ -196,7 +234,7 @@ enum arcprof_mark {
 static inline bool arcprof_mark_is_unsampled(uint64_t mark)
 {
     return mark == ARCPROF_MARK_UNSAMPLED ||
-           (mark >= ARCPROF_MARK_IN_STEP && mark < ARCPROF_MARK_LIMIT);
+           (mark >= ARCPROF_MARK_IN_STEP && mark <= ARCPROF_MARK_OTHER_ROOT);
 }
 
 /* A histogram of the executable with any bin edges (see struct gmon_histogram). Pairs of u64

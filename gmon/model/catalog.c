@@ -66,7 +66,8 @@ static bool is_same_thread(const void *table, uint32_t row, const void *key)
     struct thread_key x = thread_key(catalog, a), y = thread_key(catalog, b);
     return x.pid == y.pid && x.rank == y.rank && x.number == y.number && a->program == b->program &&
            a->process == b->process && a->rate == b->rate && a->start_module == b->start_module &&
-           a->start == b->start && a->is_main == b->is_main && strcmp(a->name, b->name) == 0;
+           a->start == b->start && a->is_main == b->is_main && a->kind == b->kind &&
+           strcmp(a->name, b->name) == 0;
 }
 
 static void pool_thread(struct gmon_thread *pool, const struct gmon_thread *thread)
@@ -80,6 +81,7 @@ static void pool_thread(struct gmon_thread *pool, const struct gmon_thread *thre
     pool->in_step_samples = gmon_saturating_add(pool->in_step_samples, thread->in_step_samples);
     pool->busy_start_samples =
         gmon_saturating_add(pool->busy_start_samples, thread->busy_start_samples);
+    gmon_keep_deeper(&pool->deepest, thread->deepest);
     pool->sandboxed |= thread->sandboxed;
 }
 

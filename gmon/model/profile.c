@@ -115,6 +115,23 @@ uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t 
     return rate ? rate : otherwise;
 }
 
+bool gmon_profile_is_firmware(const struct gmon_profile *profile)
+{
+    return profile->run.recorded &&
+           (profile->threads->len == 0 || GMON_THREAD(profile, 0)->kind != 0);
+}
+
+bool gmon_counts_keep_step(uint64_t a, uint64_t b)
+{
+    /* Lower counts and higher multiples would match by chance too often. */
+    enum { LEAST_COUNT = 100, HIGHEST_MULTIPLE = 20 };
+    uint64_t low = MIN(a, b), high = MAX(a, b);
+    if (low < LEAST_COUNT)
+        return false;
+    uint64_t rest = high % low, multiple = high / low + (rest > low / 2);
+    return multiple <= HIGHEST_MULTIPLE && MIN(rest, low - rest) <= multiple + 1;
+}
+
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
 {
     sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);
@@ -128,6 +145,8 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->stack_bytes = MAX(sum->stack_bytes, run->stack_bytes);
     if (sum->start_ns == 0 || (run->start_ns != 0 && run->start_ns < sum->start_ns))
         sum->start_ns = run->start_ns;
+    sum->delayed_samples = gmon_saturating_add(sum->delayed_samples, run->delayed_samples);
+    sum->sampling |= run->sampling;
     sum->recorded |= run->recorded;
     sum->unfinished |= run->unfinished;
     sum->timer_fallback |= run->timer_fallback;

@@ -23,6 +23,12 @@ struct gmon_module {
     uint16_t machine; /* the ELF e_machine, stored with the names; 0 if unknown */
 };
 
+/* See struct arcprof_deepest_stack_block. All zero if nothing was measured. */
+struct gmon_deepest_stack {
+    uint32_t bytes, size;
+    uint64_t path;
+};
+
 /* One thread, or a pool of threads of one process that have the same start function and name. */
 struct gmon_thread {
     uint32_t program; /* the module that its process ran */
@@ -35,6 +41,8 @@ struct gmon_thread {
     uint64_t start;
     uint64_t threads, cpu_ns, samples;
     uint64_t in_step_samples, busy_start_samples; /* see struct arcprof_thread_block */
+    struct gmon_deepest_stack deepest;
+    uint8_t kind; /* in firmware, one of ARCPROF_THREAD_KINDS; otherwise 0 */
     bool is_main;
     bool sandboxed; /* see ARCPROF_THREAD_SANDBOXED */
     char name[17];
@@ -98,6 +106,8 @@ struct gmon_timing {
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
     uint64_t output_characters, output_ns, buffer_needed; /* see struct arcprof_run_block */
+    uint64_t delayed_samples;                             /* likewise */
+    uint16_t sampling;                                    /* any of ARCPROF_RUN_SAMPLING_FLAGS */
     bool recorded;                                        /* one of our runtimes wrote it */
     bool unfinished, timer_fallback, drained, spilled;    /* see enum arcprof_block_flag */
 };
@@ -174,6 +184,26 @@ void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module);
 /* Returns the highest rate of any histogram or thread, or `otherwise` if the profile has
  * neither. */
 uint32_t gmon_profile_highest_rate(const struct gmon_profile *profile, uint32_t otherwise);
+
+/* True if the firmware runtime wrote the profile. */
+bool gmon_profile_is_firmware(const struct gmon_profile *profile);
+
+/* True if two periodic events, which happened this often in the same time, kept step: one count is
+ * a small multiple of the other, to within a period at either end. */
+bool gmon_counts_keep_step(uint64_t a, uint64_t b);
+
+/* Returns the `path` of struct gmon_deepest_stack for `frame`, given that of its parent. */
+static inline uint64_t gmon_extend_path(uint64_t path, const struct gmon_frame *frame)
+{
+    return (path ^ frame->address) * ARCPROF_PATH_MULTIPLIER + 1;
+}
+
+static inline void gmon_keep_deeper(struct gmon_deepest_stack *kept,
+                                    struct gmon_deepest_stack other)
+{
+    if (other.bytes > kept->bytes || (other.bytes == kept->bytes && other.path >= kept->path))
+        *kept = other;
+}
 
 /* Adds the facts of one run to those of others. */
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);

@@ -73,10 +73,35 @@ typedef int arcprof_init_function(void *buffer, size_t size, uint32_t rate,
 int arcprof_resume(arcprof_init_function *init, void *buffer, size_t size, uint32_t rate,
                    const struct arcprof_transport *transport);
 
+/* These are like arcprof_init(), but each sample is recorded with its stack and its task; see
+ * arcprof/tasks.h. The second gives about `stack_bytes` of the buffer to the stacks and the rest to
+ * arcs. The firmware needs an unwind table. */
+int arcprof_init_stacks(void *buffer, size_t size, uint32_t rate,
+                        const struct arcprof_transport *transport);
+int arcprof_init_stacks_split(void *buffer, size_t size, size_t stack_bytes, uint32_t rate,
+                              const struct arcprof_transport *transport);
+#define ARCPROF_MIN_STACKS_BUFFER 2048
+
+/* Reserves flash for the table that `arcprof unwind-table` fills in after the link. Put it in one
+ * source file, unless CMake's arcprof_profile(TARGET STACKS) does the work. */
+#define ARCPROF_UNWIND_TABLE(bytes)                                                                \
+    extern const uint64_t arcprof_unwind_table[];                                                  \
+    __attribute__((used, section(".rodata.arcprof_unwind_table")))                                 \
+    const uint64_t arcprof_unwind_table[((bytes) + 7) / 8] = {0}
+
 /* Call from a periodic interrupt, with the registers of the code that it interrupted. */
 void arcprof_sample(uintptr_t pc, uintptr_t sp);
 
-/* Makes the report show how deep the samples found this stack. Call it after arcprof_init(). */
+/* The same, with the two further registers that a walk of the stack needs: on RISC-V ra and s0, on
+ * Xtensa a0 and a15 (windowed: a0 and a8), on ARM lr and r7 (A32: r11), on AArch64 x30 and x29. */
+void arcprof_sample_stack(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame);
+
+/* Returns a random time from a half to one and a half of `period`, which is its mean. If a timer of
+ * yours takes the samples, set each of its periods to this. */
+uint32_t arcprof_dither(uint32_t period);
+
+/* Gives the bounds of the stack that belongs to no task: that of main() and the handlers. The
+ * report shows how deep the samples found it, and no walk of it reads outside these bounds. */
 void arcprof_watch_stack(const void *bottom, const void *top);
 
 /* Define these for a processor that has no port, or build with ARCPROF_OWN_LOCK to replace the
@@ -86,7 +111,8 @@ uintptr_t arcprof_lock(void);
 void arcprof_unlock(uintptr_t state);
 
 /* Starts the processor's own timer (SysTick, the machine timer or CCOMPARE0), for firmware that has
- * no other use for it. It interrupts every `period` counts, once interrupts are enabled. */
+ * no other use for it. Once interrupts are enabled, it interrupts every `period` counts on average.
+ */
 void arcprof_timer_start(uint32_t period);
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
@@ -108,6 +134,7 @@ void arcprof_timer_interrupt(void);
 
 /* Call from the timer's interrupt: sets the next one and takes a sample. */
 void arcprof_timer_interrupt(uintptr_t pc, uintptr_t sp);
+void arcprof_timer_interrupt_stack(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame);
 
 #endif
 

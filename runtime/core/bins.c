@@ -2,8 +2,6 @@
 
 #include "runtime/core/block.h"
 
-#include <stdbool.h>
-
 enum {
     PROBES = 16,
     NEIGHBOURHOOD_SHIFT = 5, /* addresses this close search the same slots */
@@ -30,15 +28,6 @@ static uint32_t arcprof_cost_of_joining(const struct arcprof_bin *bin, uintptr_t
     uintptr_t distance = bin->address > pc ? bin->address - pc : pc - bin->address;
     return (uint32_t)((bin->count < MAX_WEIGHT ? bin->count : MAX_WEIGHT) *
                       (distance < FAR ? distance : FAR));
-}
-
-/* Returns true with a probability of 1 / `count`, without a division. */
-static bool arcprof_one_in(uintptr_t count, uint32_t random)
-{
-    for (; count >= 1 << 10; count >>= 1, random <<= 1)
-        if (random >> 31)
-            return false;
-    return (random >> 10) * count < 1 << 22;
 }
 
 static inline uint32_t first_slot_for(const struct arcprof_bin_table *table, uintptr_t address)

@@ -29,6 +29,19 @@ static inline uint32_t arcprof_slot_of_hash(uint32_t hash, uint32_t slots)
     return (hash >> 16) * slots >> 16;
 }
 
+/* Returns true with a probability of 1 / `count`, without a division. */
+static inline bool arcprof_one_in(uintptr_t count, uint32_t random)
+{
+#ifdef __thumb2__ /* It has a wide product, which takes less flash. */
+    return (uint64_t)random * count >> 32 == 0;
+#else
+    for (; count >= 1 << 10; count >>= 1, random <<= 1)
+        if (random >> 31)
+            return false;
+    return (random >> 10) * count < 1 << 22;
+#endif
+}
+
 /* Lays a table of `capacity` slots over zeroed memory and publishes it. */
 void arcprof_bins_init(struct arcprof_bin_table *table, uint32_t capacity, uint32_t rate);
 

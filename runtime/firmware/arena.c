@@ -110,6 +110,7 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
     state->epoch++;
     state->transport = NULL; /* so that no sample reaches it before its block is there */
     set_recording(0);
+    state->count_stack = NULL;
     uint8_t *start = (uint8_t *)buffer + (-(uintptr_t)buffer & (ALIGNMENT - 1));
     uint8_t *end = (uint8_t *)buffer + size;
     for (volatile uint8_t *byte = start; byte < end && !state->resuming; byte++)
@@ -192,6 +193,10 @@ void arcprof_reset(void)
     if (state->transport && state->transport->add_block)
         reset_log(state->log);
     reset_timings();
+    /* As in add_module(), the address of a weak symbol is kept in a variable. */
+    static void (*const volatile clear_stacks)(void) = arcprof_clear_stacks;
+    if (state->count_stack)
+        clear_stacks();
     state->run->block.flags = 0;
     state->run->lost_calls = state->run->bin_variance = 0;
     state->run->lost_samples = state->run->stack_bytes = 0;

@@ -16,6 +16,8 @@
 /* This hook searches the table itself, and does not call arcprof_hook(). */
 #define ARCPROF_THUMB2_HOOK
 #endif
+#elif defined(__riscv) || defined(__XTENSA__)
+#define ARCPROF_TIMER_TAKES_REGISTERS
 #endif
 
 #endif

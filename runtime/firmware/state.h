@@ -9,6 +9,9 @@
 
 enum { ARCPROF_ARENA_ALIGNMENT = 8, ARCPROF_MAX_OUTPUT_STACK = 512 };
 
+/* A `link` that is no return address, for a sample that comes without one. */
+enum { ARCPROF_UNKNOWN_LINK = 4 };
+
 struct arcprof_state {
     /* The Thumb-2 hook loads the first five fields with one instruction, so their order is
      * fixed. */
@@ -33,13 +36,25 @@ struct arcprof_state {
     uint8_t *(*add_timings)(uint8_t *start, size_t size);
     uint32_t random;
     const struct arcprof_transport *transport;
+    /* Records a sample with its stack; NULL unless arcprof_init_stacks() came last. The caller
+     * holds the lock, which this releases to `lock_state` now and then. */
+    void (*count_stack)(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame);
     uintptr_t lock_state; /* what restores the lock that the current call holds */
     uintptr_t drain_sp;   /* the stack pointer of the call that is draining; 0 if none is */
     uintptr_t stack_top, stack_size;
     arcprof_tick_listener *listener;
+    /* Notes how deep a sample found the watched stack; NULL if none is watched. */
+    void (*note_depth)(uintptr_t sp);
 };
 
 extern struct arcprof_state arcprof_state;
+
+/* Clears all that samples have put in the tree of stacks. Recording is off. It is weak, so that
+ * only firmware that records stacks links it. */
+void arcprof_clear_stacks(void) __attribute__((weak));
+
+/* On a Cortex-M, the xPSR of the code that the sampling exception interrupted. */
+extern uint32_t arcprof_interrupted_psr;
 
 ARCPROF_INLINE bool arcprof_is_recording(void)
 {

@@ -1,7 +1,8 @@
 import pytest
 
-from support.boards import BOARDS, Project
+from support.boards import Project
 from support.firmware_checks import results_on_host
+from support.firmware_stacks import project_with_libc
 
 
 @pytest.fixture(scope="session")
@@ -12,4 +13,4 @@ def results(tmp_path_factory: pytest.TempPathFactory) -> dict[str, int]:
 
 @pytest.fixture(scope="session")
 def cortex_m3(tmp_path_factory: pytest.TempPathFactory) -> Project:
-    return Project(BOARDS["cortex-m3"], tmp_path_factory.mktemp("cortex-m3"))
+    return project_with_libc("cortex-m3.gcc", tmp_path_factory.mktemp("cortex-m3"))

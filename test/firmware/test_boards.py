@@ -9,18 +9,27 @@ from support.commands import arcprof, run
 from support.firmware_checks import (LEAVES, SMALL_CALLS, WIDE_CALLS, check_report, check_shares,
                                      check_wide_scenario, leaf_calls, lost_calls)
 from support.firmware_costs import STATIC_RAM_BUDGET
+from support.firmware_stacks import check_stacks, project_with_libc
 from support.report_text import call_counts, flat_profile
 
 VARIANTS = [f"{board}.gcc" for board in BOARDS] + [
     f"{board}.clang" for board in ("cortex-m0", "cortex-m4f", "rv32", "rv64")]
 ROOMY = 8192
+# Each processor's walk meets each compiler, and between them all the options.
+STACK_BUILDS = {
+    "cortex-m0.gcc": "Os", "cortex-m3.gcc": "O0 Os pg", "cortex-m4f.gcc": "Os", "rv32.gcc": "O0 pg",
+    "rv64.gcc": "Os", "xtensa-call0.gcc": "O0 pg", "xtensa-windowed.gcc": "pg",
+    "cortex-m0.clang": "O0", "cortex-m4f.clang": "Os pg", "rv32.clang": "Os", "rv64.clang": "pg",
+}
 
 
 @pytest.fixture(scope="module", params=VARIANTS)
-def firmware(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Firmware:
-    board, compiler = request.param.split(".")
-    clang = "ON" if compiler == "clang" else "OFF"
-    project = Project(BOARDS[board], tmp_path_factory.mktemp("build"), f"-DARCPROF_CLANG={clang}")
+def project(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Project:
+    return project_with_libc(request.param, tmp_path_factory.mktemp("build"))
+
+
+@pytest.fixture(scope="module")
+def firmware(project: Project) -> Firmware:
     return project.build("scenarios")
 
 
@@ -124,3 +133,8 @@ def test_profil(firmware: Firmware) -> None:
     firmware.run(WayOut.SEMIHOSTING, ROOMY, Scenario.SMALL)
     seconds = flat_profile(arcprof("-b", firmware.elf, "gmon.out").stdout)["heavy"].seconds
     assert values["samples"] == pytest.approx(1000 * seconds, abs=15)
+
+
+def test_stacks_and_shares(project: Project, request: pytest.FixtureRequest) -> None:
+    for build in STACK_BUILDS[request.node.callspec.params["project"]].split():
+        check_stacks(project.build(f"shares_{build}"))

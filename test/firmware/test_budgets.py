@@ -3,8 +3,10 @@
 import pytest
 
 from support.boards import Project, WayOut
-from support.firmware_costs import (STATIC_RAM_BUDGET, count_instructions, flash_bytes,
-                                    run_interpreter, small_buffer, static_ram_bytes, text_bytes)
+from support.firmware_costs import (STATIC_RAM_BUDGET, count_instructions,
+                                    count_stack_instructions, flash_bytes, run_interpreter,
+                                    small_buffer, static_ram_bytes, text_bytes)
+from support.firmware_stacks import Shares, share, stacks_of
 from support.histograms import dumped_samples, histograms
 from support.synthetic import I386
 
@@ -38,3 +40,25 @@ def test_duktape_in_a_twentieth_of_the_ram(cortex_m3: Project) -> None:
     assert set(small.top_ten) == set(roomy.top_ten)
     for name in roomy.top_ten:
         assert small.shares[name] == pytest.approx(roomy.shares[name], abs=0.75)
+
+
+def test_flash_of_stacks_and_dithering(cortex_m3: Project) -> None:
+    """The bounds are the figures of docs/firmware-stacks.md."""
+    plain = flash_bytes(cortex_m3.build("footprint_console"))
+    assert 1024 < flash_bytes(cortex_m3.build("footprint_stacks")) - plain <= 1728
+    assert 0 < flash_bytes(cortex_m3.build("footprint_dithered")) - plain <= 96
+
+
+@pytest.mark.parametrize("buffer_size, mean", [(16384, 1200), (2048, 1500)], ids=["roomy", "full"])
+def test_instructions_of_a_stack(cortex_m3: Project, buffer_size: int, mean: int) -> None:
+    costs = count_stack_instructions(cortex_m3.build("shares_Os"), buffer_size, Shares.BRIEF)
+    assert 300 < costs.mean_sample <= mean
+    assert 100 < costs.interrupts_off <= 700
+
+
+def test_stacks_of_duktape(cortex_m3: Project) -> None:
+    firmware = cortex_m3.build("interpreter_stacks")
+    table = len(firmware.symbols()["arcprof_unwind_table"])
+    stacks = stacks_of(firmware.elf, firmware.run(WayOut.SEMIHOSTING, 0).profile)
+    assert 0.02 < table / text_bytes(firmware) < 0.08
+    assert share(stacks, "main") >= 99 and share(stacks, "<cut stack>") <= 1

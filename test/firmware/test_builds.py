@@ -19,7 +19,8 @@ def test_files_dropped_into_any_build(cortex_m3: Project, results: dict[str, int
     compiler = ["arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", f"-I{ROOT}", f"-I{ROOT}/include",
                 f"-I{PROGRAMS}"]
     runtime = [file for pattern in ("runtime/firmware/*.c", "runtime/firmware/ports/*.[cS]",
-                                    "runtime/firmware/transports/*.c", "runtime/core/*.c",
+                                    "runtime/firmware/stacks/*.c", "runtime/firmware/transports/*.c",
+                                    "runtime/core/*.c",
                                     "gmon/format/writer.c", "runtime/arch/cortex_m.S",
                                     "runtime/classic/profil.c")
                for file in ROOT.glob(pattern)]

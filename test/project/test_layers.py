@@ -20,7 +20,7 @@ MAY_INCLUDE = {
 FOLDER_ORDER = {
     "gmon": "format base model blocks read write combine gcda",
     "runtime/linux": "os unwind store sample process interpose shared patch",
-    "analyzer": "base symbols resolve graph report plan record cli",
+    "analyzer": "base symbols unwind resolve graph report plan record cli",
     "analyzer/symbols": "object code elf coff text table dwarf image program",
     "analyzer/graph": "select filter phases views",
     "analyzer/plan": "machine x86_64 aarch64 code",

@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Sequence
 
-from support.commands import DUKTAPE, ROOT, Word, run
+from support.commands import ARCPROF, DUKTAPE, ROOT, Word, run
 
 PROGRAMS = ROOT / "test" / "programs" / "firmware"
 TOOLCHAINS = ROOT / "cmake" / "toolchains"
@@ -147,7 +147,7 @@ class Project:
         run("cmake", "-G", "Ninja", "-S", PROGRAMS, "-B", directory, "-DARCPROF_WERROR=ON",
             f"--toolchain={TOOLCHAINS / board.name}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel",
             f"-Dcode={board.code:#x}", f"-Dram={board.ram:#x}", f"-Dram_size={board.ram_size}",
-            f"-Dduktape={DUKTAPE}", *settings)
+            f"-Dduktape={DUKTAPE}", f"-DARCPROF_PROGRAM={ARCPROF}", *settings)
 
     def build(self, name: str) -> Firmware:
         run("ninja", "-j2", "-C", self.directory, name)

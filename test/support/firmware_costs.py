@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from support.boards import INSTRUCTION_SECONDS, Firmware, Project, WayOut
+from support.boards import EXACT_TIME, INSTRUCTION_SECONDS, Firmware, Project, WayOut
 from support.commands import arcprof, run
 from support.firmware_checks import lost_calls
 from support.report_text import call_graph, flat_rows
@@ -52,6 +52,10 @@ class Instructions:
 
 def _trace(firmware: Firmware, way_out: WayOut) -> list[int]:
     firmware.run(way_out, 1024, machine=["-singlestep", "-d", "exec,nochain", "-D", "trace.txt"])
+    return _read_trace()
+
+
+def _read_trace() -> list[int]:
     text = Path("trace.txt").read_text()
     return [int(pc, 16) for pc in re.findall(r"(?m)^Trace [^[]*\[\w+/(\w+)/", text)]
 
@@ -82,6 +86,29 @@ def count_instructions(project: Project, way_out: WayOut) -> Instructions:
     marks = [time for time, pc in enumerate(trace) if pc == mark]
     _, known, plain, *samples = (end - start for start, end in zip(marks[::2], marks[1::2]))
     return Instructions(known - plain, max(samples) - plain, _longest_time_masked(firmware, trace))
+
+
+@dataclass
+class StackCosts:
+    mean_sample: float
+    longest_sample: int
+    interrupts_off: int
+
+
+def count_stack_instructions(firmware: Firmware, buffer_size: int, scenario: int) -> StackCosts:
+    """Traces only the runtime of firmware that was built without -pg, on a Cortex-M."""
+    symbols = firmware.symbols()
+    runtime = f"{symbols['board_runtime'].start:#x}+{section_sizes(firmware)['.runtime']:#x}"
+    firmware.run(WayOut.CONSOLE, buffer_size, scenario, machine=[
+        *EXACT_TIME, "-singlestep", "-d", "exec,nochain", "-dfilter", runtime, "-D", "trace.txt"])
+    trace = _read_trace()
+    entry = symbols["arcprof_sample_exception"]
+    starts = [time for time, pc in enumerate(trace) if pc == entry.start]
+    last = max(pc for pc in trace[starts[0]:starts[1]] if pc in entry)
+    ends = [time for time, pc in enumerate(trace) if pc == last]
+    samples = [end + 1 - start for start, end in zip(starts, ends)]
+    return StackCosts(sum(samples) / len(samples), max(samples),
+                      _longest_time_masked(firmware, trace[starts[0]:ends[-1]]))
 
 
 @dataclass

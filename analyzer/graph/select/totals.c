@@ -36,13 +36,17 @@ static void add_hits(struct totals *totals, const struct resolved_profile *profi
         double part = share(kept[i], all[i]);
         struct hits hits = {(double)thread->samples * part,
                             (double)MIN(thread->in_step_samples, thread->samples) * part,
-                            (double)MIN(thread->busy_start_samples, thread->samples) * part};
+                            (double)MIN(thread->busy_start_samples, thread->samples) * part, 0};
         totals->thread_hits[i] = hits;
         totals->hits.all += hits.all;
         totals->hits.in_step += hits.in_step;
         totals->hits.busy_start += hits.busy_start;
         totals->sampled_value += kept[i];
     }
+    totals->hits.delayed =
+        totals->hits.all * share((double)profile->bias.delayed, profile->survey.total);
+    if (profile->bias.called_in_step != GMON_NONE)
+        totals->hits.in_step = totals->hits.all;
 }
 
 static void add_threads(struct totals *totals, const struct resolved_profile *profile,

@@ -6,9 +6,10 @@
 
 #include "analyzer/graph/select/scope.h"
 
-/* Hits, and those among them that may be biased; see struct arcprof_thread_block. */
+/* Hits, and those among them that may be biased; see struct arcprof_thread_block and struct
+ * sampling_bias. */
 struct hits {
-    double all, in_step, busy_start;
+    double all, in_step, busy_start, delayed;
 };
 
 /* The CPU time of one program that went unsampled for one cause. */

@@ -111,6 +111,16 @@ bool module_has_code(const struct module *module, uint64_t start, uint64_t end)
     return module->stored && stored_has_code(module->stored, start, end);
 }
 
+bool module_unmasks_before(const struct module *module, uint64_t start, uint64_t end)
+{
+    enum { WIDEST_INSTRUCTION = 4 };
+    if (!module->image || end - start > WIDEST_INSTRUCTION)
+        return false;
+    while (start < end && !image_unmasks_before(module->image, start))
+        start++;
+    return start < end;
+}
+
 uint32_t *module_listing_order(const struct module *module)
 {
     if (module->image)

@@ -58,6 +58,9 @@ uint32_t module_symbol_at(const struct module *module, uint64_t address);
 uint32_t module_symbol_from(const struct module *module, uint64_t address);
 /* True if any byte from `start` up to `end` lies in a section of code. */
 bool module_has_code(const struct module *module, uint64_t start, uint64_t end);
+/* True if an instruction that starts from `start` up to `end` directly follows the unmasking of
+ * interrupts. It is false without the binary, and for a range that is wider than an instruction. */
+bool module_unmasks_before(const struct module *module, uint64_t start, uint64_t end);
 /* Returns a new array that gives each symbol's position in the binary's own, unsorted table. */
 uint32_t *module_listing_order(const struct module *module);
 

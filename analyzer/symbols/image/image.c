@@ -1,5 +1,6 @@
 /* Looks up addresses in an open image, and makes its parts on first use. */
 #include "analyzer/symbols/code/instructions.h"
+#include "analyzer/symbols/code/unmasking.h"
 #include "analyzer/symbols/elf/code_id.h"
 #include "analyzer/symbols/elf/eh_frame.h"
 #include "analyzer/symbols/image/image_private.h"
@@ -36,6 +37,11 @@ uint32_t *image_listed_positions(const struct image *image)
             positions[symbol] = i;
     }
     return positions;
+}
+
+bool image_unmasks_before(const struct image *image, uint64_t address)
+{
+    return unmasks_interrupts_before(&image->internal->object, address);
 }
 
 bool image_direct_calls(const struct image *image, uint32_t symbol, GArray *calls)

@@ -43,13 +43,16 @@ static void count_primes(bool (*test)(unsigned), unsigned limit)
     }
 }
 
+extern char stack_bottom[], stack_top[]; /* from the linker script */
+
 static void reset(void)
 {
     static char buffer[8192];
     UART[UART_DIVISOR] = 16;
     UART[UART_CONTROL] = 1;
 
-    arcprof_init(buffer, sizeof buffer, SAMPLE_HZ, arcprof_deferred(uart_put));
+    arcprof_init_stacks(buffer, sizeof buffer, SAMPLE_HZ, arcprof_deferred(uart_put));
+    arcprof_watch_stack(stack_bottom, stack_top);
     arcprof_timer_start(CLOCK_HZ / SAMPLE_HZ);
     count_primes(is_prime_slowly, 10000);
     count_primes(is_prime, 50000);

@@ -32,8 +32,9 @@ static uint64_t arcprof_read_halves(const volatile uint32_t *halves)
     }
 }
 
-static void arcprof_set_deadline(uint64_t time)
+static void arcprof_set_deadline(void)
 {
+    uint64_t time = arcprof_read_halves(clint(MTIME)) + arcprof_dither(timer_period);
     volatile uint32_t *halves = arcprof_deadline();
     /* While the two halves are written, the deadline must never lie in the past. */
     halves[0] = UINT32_MAX;
@@ -44,17 +45,15 @@ static void arcprof_set_deadline(uint64_t time)
 void arcprof_timer_start(uint32_t period)
 {
     timer_period = period;
-    arcprof_set_deadline(arcprof_read_halves(clint(MTIME)) + period);
+    arcprof_set_deadline();
     __asm__ volatile("csrs mie, %0" ::"r"(MACHINE_TIMER_INTERRUPT));
 }
 
-void arcprof_timer_interrupt(uintptr_t pc, uintptr_t sp)
+void arcprof_timer_interrupt_stack(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame)
 {
-    /* The timer runs on while a debugger halts the hart. Those ticks are not the program's. */
-    uint64_t now = arcprof_read_halves(clint(MTIME));
-    uint64_t next = arcprof_read_halves(arcprof_deadline()) + timer_period;
-    arcprof_set_deadline(next > now ? next : now + timer_period);
-    arcprof_sample(pc, sp);
+    /* The period starts after the sample, whose own time is thus charged to no code. */
+    arcprof_sample_stack(pc, sp, link, frame);
+    arcprof_set_deadline();
 }
 
 #endif

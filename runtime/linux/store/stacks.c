@@ -1,6 +1,11 @@
 #include "runtime/linux/store/stacks.h"
 
-#include "runtime/core/block.h"
+typedef struct arcprof_thread_profile arcprof_tree;
+typedef struct arcprof_frame arcprof_tree_node;
+typedef uint32_t arcprof_tree_number;
+#define ARCPROF_TREE_PROBES 0
+#define arcprof_tree_node_at arcprof_stacks_frame
+#include "runtime/core/stack_tree.h"
 
 /* Each table of frames is twice as long as the one before. A private block follows it: a hashed
  * index of all frames so far, at most half full. */
@@ -29,14 +34,10 @@ static uint32_t *search(const struct arcprof_thread_profile *profile,
                         struct arcprof_frame_table *table, uint32_t parent, uint64_t address)
 {
     const uint64_t golden = 0x9E3779B97F4A7C15U;
-    uint32_t mask = table->head.capacity * INDEX_SLOTS_PER_FRAME - 1;
-    uint32_t *numbers = index_of(table)->numbers;
-    for (uint32_t i = (uint32_t)((address * golden + parent) * golden >> 32);; i++) {
-        uint32_t *slot = &numbers[i & mask];
-        const struct arcprof_frame *frame = *slot ? arcprof_stacks_frame(profile, *slot) : NULL;
-        if (!frame || (frame->address == address && frame->parent == parent))
-            return slot;
-    }
+    uint32_t size = table->head.capacity * INDEX_SLOTS_PER_FRAME;
+    uint32_t home = (uint32_t)((address * golden + parent) * golden >> 32) & (size - 1);
+    return arcprof_tree_search(profile, index_of(table)->numbers, size, home, parent,
+                               (uintptr_t)address);
 }
 
 static struct arcprof_frame_table *newest_table(const struct arcprof_thread_profile *profile)
@@ -91,12 +92,8 @@ static uint32_t add_frame(struct arcprof_thread_profile *profile, uint32_t paren
      * between any two of them. */
     arcprof_block_publish(&table->head.block, ARCPROF_BLOCK_FRAMES);
     uint32_t number = ++profile->frame_count;
-    struct arcprof_frame *frame = &table->frames[number - table->head.first];
-    frame->parent = parent;
-    arcprof_order_stores();
-    frame->address = address;
-    arcprof_order_stores();
-    *search(profile, table, parent, address) = number;
+    arcprof_tree_add(&table->frames[number - table->head.first], number,
+                     search(profile, table, parent, address), parent, address);
     return number;
 }
 

@@ -34,14 +34,54 @@ add_firmware(output output.c leaves.c)
 
 add_firmware(footprint_console footprint.c)
 target_compile_definitions(footprint_console PRIVATE "TRANSPORT=arcprof_console(board_put)")
+add_firmware(footprint_stacks footprint.c)
+target_compile_definitions(footprint_stacks PRIVATE "TRANSPORT=arcprof_console(board_put)"
+                           INIT=arcprof_init_stacks)
+add_firmware(footprint_dithered footprint.c)
+target_compile_definitions(footprint_dithered PRIVATE "TRANSPORT=arcprof_console(board_put)" DITHERED)
 add_firmware(footprint_semihosting footprint.c)
 target_compile_definitions(footprint_semihosting PRIVATE "TRANSPORT=arcprof_semihosting(\"gmon.out\")")
+
+# -Dlibc names a C library with an assembly memcpy(). Otherwise ours has no call frame information.
+add_library(copy STATIC EXCLUDE_FROM_ALL stacks/copy.c)
+target_compile_options(copy PRIVATE -ffreestanding -fno-builtin -g0)
+if(NOT libc)
+  set(libc copy)
+endif()
+
+function(add_stacks_firmware name optimisation)
+  add_executable(${name} EXCLUDE_FROM_ALL stacks/shares.c stacks/load.c
+                 scheduler/scheduler.c boards/profiled.c)
+  target_compile_options(${name} PRIVATE ${optimisation})
+  target_link_libraries(${name} board -nostdlib ${libc})
+  arcprof_profile(${name} ${ARGN})
+endfunction()
+
+add_stacks_firmware(shares_O0 -O0 STACKS NO_CALLS)
+add_stacks_firmware(shares_Os -Os STACKS NO_CALLS)
+add_stacks_firmware(shares_pg -O2 STACKS)
+target_compile_definitions(shares_pg PRIVATE CALLER_SAMPLES=30000) # The hook gets most of them.
+# The space for its table is reserved as in a makefile's build, and nothing fills it.
+add_stacks_firmware(shares_unfilled -Os)
+target_sources(shares_unfilled PRIVATE stacks/reserve.c)
+
+add_executable(many_frames EXCLUDE_FROM_ALL stacks/many_frames.c boards/profiled.c)
+target_link_libraries(many_frames board -nostdlib)
+arcprof_profile(many_frames STACKS NO_CALLS)
+
+add_executable(bias EXCLUDE_FROM_ALL stacks/bias.c scheduler/scheduler.c boards/profiled.c)
+target_link_libraries(bias board -nostdlib)
+arcprof_profile(bias STACKS)
 
 # A profiled library under an executable that is not, linked with the C library.
 if(duktape)
   add_library(duktape STATIC EXCLUDE_FROM_ALL ${duktape}/duktape.c)
   target_include_directories(duktape SYSTEM PUBLIC ${duktape})
-  arcprof_profile(duktape)
+  arcprof_profile(duktape STACKS)
   add_executable(interpreter EXCLUDE_FROM_ALL interpreter.c boards/profiled.c)
   target_link_libraries(interpreter board duktape m --specs=nosys.specs -nostartfiles)
+  add_executable(interpreter_stacks EXCLUDE_FROM_ALL interpreter.c boards/profiled.c)
+  target_link_libraries(interpreter_stacks board duktape m --specs=nosys.specs -nostartfiles)
+  target_compile_definitions(interpreter_stacks PRIVATE STACKS)
+  arcprof_profile(interpreter_stacks STACKS NO_CALLS)
 endif()

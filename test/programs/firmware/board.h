@@ -22,8 +22,10 @@ extern const struct board_options {
     uint32_t way_out, buffer_size, scenario, waits_for_debugger;
 } board_options;
 
-extern char board_stack_bottom[], board_stack_top[];
+extern char board_stack_bottom[], board_stack_top[], board_handler_stack_top[], board_buffer[];
 
+/* The transport that the options name. */
+const struct arcprof_transport *board_transport(void);
 /* Calls arcprof_init() as the options say. */
 void board_start_profile(uint32_t rate);
 /* Dumps, unless a debugger is to read the buffer. */
@@ -32,6 +34,9 @@ int board_dump(void);
 /* Samples every `microseconds`. One instruction takes 32 ns. */
 void board_start_timer(uint32_t microseconds);
 void board_stop_timer(void);
+/* With arcprof_dither() here, a Cortex-M's timer varies its period, as that of the other boards
+ * always does. As there, each period then starts after the sample. */
+extern uint32_t (*board_dither)(uint32_t period);
 
 /* Hooks for the timer's interrupt; each may be NULL. A tick calls the first with interrupts off. It
  * then calls the second with interrupts on, unless it interrupted that one. The third takes the

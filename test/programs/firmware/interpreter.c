@@ -27,8 +27,15 @@ void *_sbrk(ptrdiff_t increment)
 
 int main(void)
 {
+#ifdef STACKS
+    static _Alignas(8) char buffer[256 << 10];
+    arcprof_init_stacks_split(buffer, sizeof buffer, sizeof buffer / 8 * 7, 500, board_transport());
+    arcprof_watch_stack(board_buffer, board_stack_top);
+    board_start_timer(2000);
+#else
     board_start_profile(10000);
     board_start_timer(100);
+#endif
     duk_context *context = duk_create_heap_default();
     duk_eval_string(context, script);
     board_print("sum", duk_get_uint(context, -1));

@@ -27,6 +27,6 @@ SECTIONS
   board_options = @ram@ + @ram_size@ - 16;
   board_handler_stack_top = board_options;
   board_stack_top = board_handler_stack_top - 1024;
-  board_stack_bottom = board_stack_top - 2048;
+  board_stack_bottom = board_stack_top - 4096;
   /DISCARD/ : { *(.eh_frame) }
 }

@@ -1,13 +1,14 @@
 #include "board.h"
 #include "runtime/firmware/transports/host_files.h"
 
-extern char board_bss_start[], board_bss_end[], board_buffer[];
+extern char board_bss_start[], board_bss_end[];
 
+uint32_t (*board_dither)(uint32_t period);
 void (*board_on_tick)(void);
 void (*board_after_tick)(void);
 void *(*board_next_task)(void *sp);
 
-void board_start_profile(uint32_t rate)
+const struct arcprof_transport *board_transport(void)
 {
     const struct arcprof_transport *transport = NULL;
     uint32_t way_out = board_options.way_out;
@@ -23,7 +24,12 @@ void board_start_profile(uint32_t rate)
         transport = arcprof_deferred(board_put);
     if (way_out == PROFILED_CONSOLE)
         transport = arcprof_console(profiled_put);
-    if (arcprof_init(board_buffer, board_options.buffer_size, rate, transport) != 0)
+    return transport;
+}
+
+void board_start_profile(uint32_t rate)
+{
+    if (arcprof_init(board_buffer, board_options.buffer_size, rate, board_transport()) != 0)
         board_exit(3);
 }
 

@@ -4,7 +4,11 @@
 
 #include <arcprof/tasks.h>
 
-enum { MAX_TASKS = 6, STACK_BYTES = 1536 };
+#ifdef __ARM_ARCH_6M__ /* That board has only 16 KiB. */
+enum { MAX_TASKS = 3, STACK_BYTES = 1024 };
+#else
+enum { MAX_TASKS = 6, STACK_BYTES = 4096 };
+#endif
 
 struct task {
     const char *name;

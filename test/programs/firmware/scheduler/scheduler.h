@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Adds one of at most six tasks, with a stack of 1.5 KiB. `entry` must not return. A higher
+/* Adds one of at most six tasks, or three on a Cortex-M0. `entry` must not return. A higher
  * `priority`, from 1, is more urgent. Returns false if the board cannot switch tasks. */
 bool scheduler_add(const char *name, void (*entry)(void), unsigned priority);
 

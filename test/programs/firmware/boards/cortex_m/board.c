@@ -6,6 +6,8 @@
 #define SHPR3 REGISTER(0xE000ED20)
 #define CPACR REGISTER(0xE000ED88)
 #define SYSTICK_CONTROL REGISTER(0xE000E010)
+#define SYSTICK_RELOAD REGISTER(0xE000E014)
+#define SYSTICK_CURRENT REGISTER(0xE000E018)
 
 #ifdef __ARM_ARCH_6M__
 enum { MHZ = 16, UART = 0x40002000 };
@@ -46,10 +48,13 @@ int board_put(int character)
 }
 #endif
 
+static uint32_t timer_period;
+
 void board_start_timer(uint32_t microseconds)
 {
     SHPR3 = 0x00FF0000; /* PendSV is the least urgent */
-    arcprof_timer_start(microseconds * MHZ);
+    timer_period = microseconds * MHZ;
+    arcprof_timer_start(timer_period);
 }
 
 void board_stop_timer(void)
@@ -76,6 +81,11 @@ void board_yield(void)
 void tick_handler(void);
 void tick_handler(void)
 {
+    if (board_dither) {
+        SYSTICK_RELOAD = board_dither(timer_period) - 1;
+        SYSTICK_CURRENT = 0;
+        ICSR = 1 << 25; /* At a high rate, the old period may have ended during the sample. */
+    }
     if (!board_on_tick)
         return;
     board_on_tick();
@@ -127,8 +137,6 @@ static void fault_handler(void)
 {
     board_exit(4);
 }
-
-extern char board_handler_stack_top[];
 
 __attribute__((section(".vectors"), used)) static const struct {
     void *stack;

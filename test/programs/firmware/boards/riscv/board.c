@@ -55,7 +55,7 @@ void *board_trap(uintptr_t *frame)
     }
     if (cause >= 0)
         board_exit(4);
-    arcprof_timer_interrupt(frame[0], (uintptr_t)(frame + FRAME_WORDS));
+    arcprof_timer_interrupt_stack(frame[0], (uintptr_t)(frame + FRAME_WORDS), frame[1], frame[8]);
     if (!board_on_tick)
         return frame;
     board_on_tick();

@@ -5,6 +5,11 @@
 /* The trap frame holds a0-a15 by number, with the PC in place of a1; then SAR and PS. */
 enum { MHZ = 40, FRAME_WORDS = 32, PC = 1, PS = 17, STDOUT = 1 };
 enum { ILLEGAL_INSTRUCTION = 0, LEVEL_1_INTERRUPT = 4 };
+#ifdef __XTENSA_CALL0_ABI__
+enum { FRAME_REGISTER = 15 };
+#else
+enum { FRAME_REGISTER = 8 };
+#endif
 
 int board_put(int character)
 {
@@ -53,7 +58,8 @@ void *board_trap(uint32_t *frame)
     }
     if (cause != LEVEL_1_INTERRUPT)
         board_exit(4);
-    arcprof_timer_interrupt(frame[PC], (uintptr_t)(frame + FRAME_WORDS));
+    arcprof_timer_interrupt_stack(frame[PC], (uintptr_t)(frame + FRAME_WORDS), frame[0],
+                                  frame[FRAME_REGISTER]);
     if (!board_on_tick)
         return frame;
     board_on_tick();

@@ -1,0 +1,3 @@
+#include <arcprof/firmware.h>
+
+ARCPROF_UNWIND_TABLE(1024);
