@@ -87,11 +87,14 @@ static void finish(struct log_scan *scan)
     struct bsd_header header;
     if (!dump)
         return;
-    if (!scan->nuttx.named_gmon && !log_dump_bsd_header(dump, &header)) {
+    /* Our own runtime writes the tagged layout, in which the reader notices a cut. */
+    bool tagged = dump->bytes->len >= 4 && memcmp(dump->bytes->data, GMON_MAGIC, 4) == 0;
+    if (!tagged && !scan->nuttx.named_gmon && !log_dump_bsd_header(dump, &header)) {
         log_dump_free(dump);
         return;
     }
-    log_dump_check_bsd(dump);
+    if (!tagged)
+        log_dump_check_bsd(dump);
     dump->may_be_cut = !scan->nuttx.followed && dump->bytes->len % ROW_BYTES == 0;
     g_ptr_array_add(scan->dumps, dump);
 }

@@ -5,8 +5,8 @@
 enum {
     PROBES = 16,
     NEIGHBOURHOOD_SHIFT = 5, /* addresses this close search the same slots */
-    FAR = 128,               /* addresses this many bytes apart count as in different functions */
-    MAX_WEIGHT = UINT32_MAX / FAR - 1,
+    APART = 128,             /* addresses this many bytes apart count as in different functions */
+    MAX_WEIGHT = UINT32_MAX / APART - 1,
 };
 
 void arcprof_bins_init(struct arcprof_bin_table *table, uint32_t capacity, uint32_t rate)
@@ -21,13 +21,13 @@ void arcprof_bins_init(struct arcprof_bin_table *table, uint32_t capacity, uint3
     arcprof_block_publish(&head->block, ARCPROF_BLOCK_BINS);
 }
 
-/* The variance, times FAR, of counting `pc` in this bin: all of the bin's samples may change
+/* The variance, times APART, of counting `pc` in this bin: all of the bin's samples may change
  * functions, and the further apart the two addresses are, the likelier that is. */
 static uint32_t arcprof_cost_of_joining(const struct arcprof_bin *bin, uintptr_t pc)
 {
     uintptr_t distance = bin->address > pc ? bin->address - pc : pc - bin->address;
     return (uint32_t)((bin->count < MAX_WEIGHT ? bin->count : MAX_WEIGHT) *
-                      (distance < FAR ? distance : FAR));
+                      (distance < APART ? distance : APART));
 }
 
 static inline uint32_t first_slot_for(const struct arcprof_bin_table *table, uintptr_t address)
@@ -60,7 +60,7 @@ void arcprof_bins_count(struct arcprof_bin_table *table, struct arcprof_run_bloc
         best->address = pc;
     arcprof_order_stores();
     best->count++;
-    run->bin_variance += least / FAR;
+    run->bin_variance += least / APART;
 }
 
 /* A bin takes its address only from a sample that searched its slot, so every bin of a

@@ -188,6 +188,12 @@ def test_lines_of_two_runs_never_pass_for_one() -> None:
         refused_line()
 
 
+def test_a_hexdump_of_the_tagged_layout() -> None:
+    make_program()
+    save([*nuttx_lines(Path("gmon.out").read_bytes(), "/tmp/profile"), "nsh> "])
+    check("log", expected())
+
+
 def test_a_hexdump_that_may_have_gone_on() -> None:
     save(log_lines("nuttx")[:-3])
     assert "may be missing" in arcprof("a.out", "log").stderr

@@ -11,6 +11,6 @@ endforeach()
 arcprof_add_pytest(firmware.cortex-m3.budgets firmware ${here}/test_budgets.py)
 arcprof_add_pytest(firmware.cortex-m3.host firmware ${here}/test_host.py)
 arcprof_add_pytest(firmware.cortex-m3.output firmware ${here}/test_output.py
-  ${here}/test_timings.py)
+  ${here}/test_timings.py ${here}/test_rtos.py)
 arcprof_add_pytest(firmware.builds firmware ${here}/test_builds.py)
 arcprof_add_pytest(firmware.cortex-m3.stacks firmware ${here}/test_stacks.py)

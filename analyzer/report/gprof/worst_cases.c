@@ -16,6 +16,7 @@ static void print_row(const struct printer *printer, const struct gmon_timing *t
     /* The bounds are rounded outward. The slack keeps an exact one from moving by a step. */
     double slack = 1e-6, low = floor(1e6 * steps * figures.percentile_low + slack) / steps;
     double high = ceil(1e6 * steps * figures.percentile_high - slack) / steps;
+    high = MIN(high, 1e6 * figures.longest); /* which is rounded to the nearest */
     g_autofree char *percentile =
         figures.percentile_low == figures.percentile_high
             ? g_strdup_printf("%.*f", decimals, 1e6 * figures.percentile_low)
