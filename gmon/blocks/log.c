@@ -21,20 +21,14 @@ static const struct gmon_field log_fields[] = {
 static const struct gmon_block_head log_head =
     GMON_BLOCK_HEAD(struct arcprof_log_block, log_fields);
 
-static inline bool is_same_arc(const void *profile, uint32_t row, const void *key)
-{
-    const struct gmon_arc *a = GMON_ARC((const struct gmon_profile *)profile, row), *b = key;
-    return a->caller == b->caller && a->callee == b->callee;
-}
-
 static uint32_t count_distinct_arcs(const struct gmon_profile *profile)
 {
     struct row_index index = {0};
     uint32_t count = 0;
     for (guint i = 0; i < profile->arcs->len; i++) {
         const struct gmon_arc *arc = GMON_ARC(profile, i);
-        count += row_index_find_or_add(&index, row_hash(arc->caller, arc->callee), is_same_arc,
-                                       profile, arc, i) == i;
+        count += row_index_find_or_add(&index, row_hash(arc->caller, arc->callee),
+                                       gmon_arc_has_addresses_of, profile, arc, i) == i;
     }
     row_index_clear(&index);
     return count;

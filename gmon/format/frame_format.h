@@ -43,6 +43,7 @@ enum {
     GMON_FRAME_MAX_LINE = 120,   /* with its marker and its newline */
     GMON_FRAME_MAX_ENTRIES =
         127, /* empty ones included, which bounds the time that a frame takes */
+    GMON_FRAME_MAX_ENTRY_WORDS = 8,
     /* A number is a run of digits, least significant first, each with 5 bits of it. */
     GMON_FRAME_MORE = 32, /* set in each digit of a number but the last */
     /* The lowest of those bits. If it is set, the next bit is a sign and the rest a distance from

@@ -156,6 +156,13 @@ void gmon_profile_reset(struct gmon_profile *profile);
 #define GMON_TIMING(profile, i) (&g_array_index((profile)->timings, struct gmon_timing, i))
 #define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
 
+/* For a row_index of a profile's arcs: true if the arc at `row` has the addresses of `arc`. */
+static inline bool gmon_arc_has_addresses_of(const void *profile, uint32_t row, const void *arc)
+{
+    const struct gmon_arc *a = GMON_ARC((const struct gmon_profile *)profile, row), *b = arc;
+    return a->caller == b->caller && a->callee == b->callee;
+}
+
 static inline uint64_t gmon_saturating_add(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;

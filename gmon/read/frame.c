@@ -83,7 +83,7 @@ static bool sum_calls(struct frame *frame)
 
 static bool fits_in_an_arena(const struct frame *frame)
 {
-    if (frame->entry_words == 0 || frame->entry_words >= GMON_FRAME_MAX_LINE ||
+    if (frame->entry_words == 0 || frame->entry_words > GMON_FRAME_MAX_ENTRY_WORDS ||
         frame->count % (frame->entry_words + 1) != 1)
         return false;
     uint64_t entries = 0;

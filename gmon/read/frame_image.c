@@ -11,7 +11,7 @@ enum {
     TABLE_HEAD_WORDS = sizeof(struct arcprof_table_block) / WORD,
 };
 
-/* Where a word came from. The last three are bits. */
+/* Where a word came from, as bits. */
 enum origin {
     MISSING = 0,
     OWN = 1,
@@ -46,7 +46,8 @@ static void put_word(struct assembly *assembly, uint32_t offset, uint32_t word, 
     }
 }
 
-static void put_frame(struct assembly *assembly, const struct frame *frame, unsigned origin)
+/* Returns the number of words that the frame covers. */
+static uint32_t put_frame(struct assembly *assembly, const struct frame *frame, unsigned origin)
 {
     uint32_t offset = frame->offset;
     for (size_t i = 0; i < frame->count; i++) {
@@ -56,14 +57,18 @@ static void put_frame(struct assembly *assembly, const struct frame *frame, unsi
             for (uint64_t zeros = frame->numbers[i] * frame->entry_words; zeros > 0; zeros--)
                 put_word(assembly, offset++, 0, origin);
     }
+    return offset - frame->offset;
 }
 
+/* A dump sends no word more than twice, so frames beyond that are ignored. */
 static void put_dump(struct assembly *assembly, const struct log_dump *dump, unsigned origin)
 {
     struct frame frame;
-    for (guint at = 0; frame_load(&frame, dump->bytes, &at, dump->bytes->len);) {
+    for (guint at = 0, words = 0; words <= 2 * GMON_FRAME_MAX_WORDS &&
+                                  frame_load(&frame, dump->bytes, &at, dump->bytes->len);) {
         if (frame.kind != GMON_FRAME_END) {
-            put_frame(assembly, &frame, origin | (frame.kind == GMON_FRAME_ENTRIES ? ENTRY : 0));
+            words += put_frame(assembly, &frame,
+                               origin | (frame.kind == GMON_FRAME_ENTRIES ? ENTRY : 0));
             continue;
         }
         g_array_append_val(assembly->sums, frame.numbers[0]);

@@ -24,19 +24,14 @@ static bool find_position(const struct gmon_input *arena, struct log_position *p
     return true;
 }
 
-static inline bool is_same_arc(const void *profile, uint32_t row, const void *key)
-{
-    const struct gmon_arc *a = GMON_ARC((const struct gmon_profile *)profile, row), *b = key;
-    return a->caller == b->caller && a->callee == b->callee;
-}
-
 static void add_arcs(struct gmon_profile *profile, struct row_index *index,
                      const struct frame *frame)
 {
     for (size_t i = 0; i < frame->count; i += 3) {
         struct gmon_arc arc = {frame->numbers[i], frame->numbers[i + 1], .thread = GMON_NONE};
-        uint32_t row = row_index_find_or_add(index, row_hash(arc.caller, arc.callee), is_same_arc,
-                                             profile, &arc, profile->arcs->len);
+        uint32_t row =
+            row_index_find_or_add(index, row_hash(arc.caller, arc.callee),
+                                  gmon_arc_has_addresses_of, profile, &arc, profile->arcs->len);
         if (row == profile->arcs->len)
             g_array_append_val(profile->arcs, arc);
         GMON_ARC(profile, row)->count += frame->numbers[i + 2];

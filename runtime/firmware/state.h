@@ -24,7 +24,7 @@ struct arcprof_state {
     bool resuming; /* arcprof_init() must neither clear the buffer nor start recording */
     /* Changes whenever a dump, a reset or a new arena makes a line that is being printed out of
      * date. */
-    volatile uint8_t epoch;
+    volatile uint16_t epoch;
 
     /* The RUN block ends before `start_ns`. The blocks from it up to `arcs` describe the run. */
     struct arcprof_run_block *run;

@@ -49,7 +49,7 @@ void arcprof_time_output(uintptr_t sp)
 }
 
 /* Prints a line, but gives up if a dump or a reset has ended the `epoch` that it was made in. */
-static void arcprof_print_line(const struct arcprof_line *line, uint8_t epoch)
+static void arcprof_print_line(const struct arcprof_line *line, uint16_t epoch)
 {
     for (unsigned i = 0; i < line->size && epoch == arcprof_state.epoch; i++)
         arcprof_console_state.put(line->text[i]);
@@ -69,7 +69,7 @@ static bool send_calls(struct arcprof_calls *calls, uintptr_t caller, uintptr_t 
     line.text = text;
     line.limit = sizeof text;
     uint32_t limit = head->limit;
-    uint8_t epoch = arcprof_state.epoch;
+    uint16_t epoch = arcprof_state.epoch;
     head->limit = head->capacity;
     console->in_line = true;
     if (!console->locked)
@@ -123,7 +123,7 @@ bool arcprof_print_dump(void)
     line.text = text;
     line.limit = sizeof text;
     struct arcprof_dump_state dump;
-    uint8_t epoch = ++state->epoch;
+    uint16_t epoch = ++state->epoch;
     arcprof_console_state.output_sp = (uintptr_t)text + sizeof text;
     if (arcprof_console_state.in_line)
         arcprof_console_state.put('\n');

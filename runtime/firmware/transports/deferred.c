@@ -13,7 +13,7 @@ static struct {
     bool put_failed; /* during this arcprof_dump() */
     volatile bool dump_wanted;
     bool in_dump;                   /* `dump` is under way; no arcs are drained meanwhile */
-    uint8_t epoch;                  /* in which `line` was made */
+    uint16_t epoch;                 /* in which `line` was made */
     unsigned sent;                  /* characters of `line` */
     uint32_t lost_calls;            /* the low bits of the run's, when arcs were last drained */
     uint32_t first_slot, next_slot; /* of the pass over the table that is under way */
@@ -106,7 +106,7 @@ static void arcprof_finish_line(void)
  * arcprof_init(), a line or a dump that was under way is out of date, and is given up. */
 static bool arcprof_has_output(void)
 {
-    uint8_t epoch = arcprof_state.epoch;
+    uint16_t epoch = arcprof_state.epoch;
     if (deferred.epoch != epoch) {
         deferred.epoch = epoch;
         deferred.in_dump = arcprof_console_state.in_line = false;

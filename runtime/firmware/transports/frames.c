@@ -7,7 +7,6 @@ enum {
     CHECK_AT = KIND_AT + 2,
     NUMBERS_AT = CHECK_AT + GMON_FRAME_CHECK_DIGITS,
     MAX_SKIP_DIGITS = 2,
-    MAX_ENTRY_WORDS = 8,
     WORD = sizeof(uint32_t),
 };
 
@@ -179,7 +178,7 @@ static bool copy_entry(const struct arcprof_dump_state *dump, uint32_t *words)
 
 static void add_entries(struct arcprof_dump_state *dump, struct arcprof_line *line)
 {
-    uint32_t skip = 0, words[MAX_ENTRY_WORDS];
+    uint32_t skip = 0, words[GMON_FRAME_MAX_ENTRY_WORDS];
     arcprof_add_field(line, dump->offset);
     arcprof_add_field(line, dump->entry_words);
     for (unsigned seen = 0; seen < GMON_FRAME_MAX_ENTRIES && dump->offset < dump->end;
