@@ -37,7 +37,7 @@ bool frame_check(struct frame_digits *digits, char kind, const char *text, size_
             return false;
         digits->values[i] = (uint8_t)digit;
     }
-    struct frame frame;
+    struct log_frame frame;
     return frame_decode(&frame, digits);
 }
 
@@ -70,7 +70,7 @@ static bool next_field(const struct frame_digits *digits, size_t *at, uint32_t *
     return read && value <= UINT32_MAX;
 }
 
-static bool sum_calls(struct frame *frame)
+static bool sum_calls(struct log_frame *frame)
 {
     frame->calls_before = (uint64_t)frame->dump << 32 | frame->number;
     uint64_t end = frame->calls_before;
@@ -81,7 +81,7 @@ static bool sum_calls(struct frame *frame)
     return frame->count > 0 && frame->count % 3 == 0;
 }
 
-static bool fits_in_an_arena(const struct frame *frame)
+static bool fits_in_an_arena(const struct log_frame *frame)
 {
     if (frame->entry_words == 0 || frame->entry_words > GMON_FRAME_MAX_ENTRY_WORDS ||
         frame->count % (frame->entry_words + 1) != 1)
@@ -97,7 +97,7 @@ static bool fits_in_an_arena(const struct frame *frame)
            frame->offset + entries * frame->entry_words <= GMON_FRAME_MAX_WORDS;
 }
 
-bool frame_decode(struct frame *frame, const struct frame_digits *digits)
+bool frame_decode(struct log_frame *frame, const struct frame_digits *digits)
 {
     size_t at = 0;
     frame->kind = digits->kind;
@@ -121,7 +121,7 @@ void frame_store(GByteArray *store, const struct frame_digits *digits)
     g_byte_array_append(store, (const uint8_t *)digits, STORED_HEAD + digits->size);
 }
 
-bool frame_load(struct frame *frame, const GByteArray *store, guint *position, guint end)
+bool frame_load(struct log_frame *frame, const GByteArray *store, guint *position, guint end)
 {
     if (*position >= end)
         return false;

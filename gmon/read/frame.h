@@ -15,7 +15,7 @@ struct frame_digits {
     uint8_t kind, size, values[GMON_FRAME_MAX_LINE];
 };
 
-struct frame {
+struct log_frame {
     enum gmon_frame_kind kind;
     uint64_t calls_before, calls; /* of a CALLS frame: before it, and in it */
     uint32_t dump, number;        /* of any other */
@@ -32,11 +32,11 @@ size_t frame_digit_run(const char *text);
 bool frame_check(struct frame_digits *digits, char kind, const char *text, size_t size);
 
 /* Returns false if the numbers do not suit the frame's kind, or lie beyond the largest arena. */
-bool frame_decode(struct frame *frame, const struct frame_digits *digits);
+bool frame_decode(struct log_frame *frame, const struct frame_digits *digits);
 
 /* Frames that were checked are kept as digits, which take less memory than their line did. */
 void frame_store(GByteArray *store, const struct frame_digits *digits);
 /* Decodes the stored frame at `*position` and steps over it. Returns false at `end`. */
-bool frame_load(struct frame *frame, const GByteArray *store, guint *position, guint end);
+bool frame_load(struct log_frame *frame, const GByteArray *store, guint *position, guint end);
 
 #endif

@@ -47,7 +47,7 @@ static void put_word(struct assembly *assembly, uint32_t offset, uint32_t word, 
 }
 
 /* Returns the number of words that the frame covers. */
-static uint32_t put_frame(struct assembly *assembly, const struct frame *frame, unsigned origin)
+static uint32_t put_frame(struct assembly *assembly, const struct log_frame *frame, unsigned origin)
 {
     uint32_t offset = frame->offset;
     for (size_t i = 0; i < frame->count; i++) {
@@ -63,7 +63,7 @@ static uint32_t put_frame(struct assembly *assembly, const struct frame *frame, 
 /* A dump sends no word more than twice, so frames beyond that are ignored. */
 static void put_dump(struct assembly *assembly, const struct log_dump *dump, unsigned origin)
 {
-    struct frame frame;
+    struct log_frame frame;
     for (guint at = 0, words = 0; words <= 2 * GMON_FRAME_MAX_WORDS &&
                                   frame_load(&frame, dump->bytes, &at, dump->bytes->len);) {
         if (frame.kind != GMON_FRAME_END) {

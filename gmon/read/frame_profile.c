@@ -25,7 +25,7 @@ static bool find_position(const struct gmon_input *arena, struct log_position *p
 }
 
 static void add_arcs(struct gmon_profile *profile, struct row_index *index,
-                     const struct frame *frame)
+                     const struct log_frame *frame)
 {
     for (size_t i = 0; i < frame->count; i += 3) {
         struct gmon_arc arc = {frame->numbers[i], frame->numbers[i + 1], .thread = GMON_NONE};
@@ -44,11 +44,11 @@ static uint64_t add_drained_calls(struct gmon_profile *profile, const struct log
                                   uint64_t limit)
 {
     struct row_index index = {0};
-    struct frame frames[2], *frame = &frames[0], *next = &frames[1];
+    struct log_frame frames[2], *frame = &frames[0], *next = &frames[1];
     uint64_t found = 0;
     guint at = 0;
     for (bool more = frame_load(next, dump->drained, &at, dump->drained_size); more;) {
-        struct frame *spare = frame;
+        struct log_frame *spare = frame;
         frame = next;
         next = spare;
         more = frame_load(next, dump->drained, &at, dump->drained_size);
@@ -121,7 +121,7 @@ bool frame_read_dump(struct gmon_profile *profile, const GPtrArray *dumps, guint
  * not yet have taken out of its table. */
 static uint64_t calls_surely_drained(const struct log_dump *dump)
 {
-    struct frame frame = {.calls_before = 0};
+    struct log_frame frame = {.calls_before = 0};
     for (guint at = 0; frame_load(&frame, dump->drained, &at, dump->drained_size);)
         continue;
     return frame.calls_before;

@@ -19,7 +19,7 @@ static void forget_calls(struct frames_scanner *frames)
 }
 
 /* A frame may be sent again if a dump or a reset met it. Any other step back is a new run. */
-static void take_calls(struct log_scan *scan, const struct frame *frame,
+static void take_calls(struct log_scan *scan, const struct log_frame *frame,
                        const struct frame_digits *digits)
 {
     struct frames_scanner *frames = &scan->frames;
@@ -65,7 +65,7 @@ static void start_dump(struct log_scan *scan, uint32_t number)
     frames->next_frame = 0;
 }
 
-static void take_dump_frame(struct log_scan *scan, const struct frame *frame,
+static void take_dump_frame(struct log_scan *scan, const struct log_frame *frame,
                             const struct frame_digits *digits)
 {
     struct frames_scanner *frames = &scan->frames;
@@ -86,7 +86,7 @@ static bool take(struct log_scan *scan, char kind, const char *text, size_t size
 {
     struct frames_scanner *frames = &scan->frames;
     struct frame_digits digits;
-    struct frame frame;
+    struct log_frame frame;
     if (!frame_check(&digits, kind, text, size) || !frame_decode(&frame, &digits))
         return false;
     frames->lines_to_wait = 0;

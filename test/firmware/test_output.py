@@ -85,7 +85,7 @@ def test_the_report_times_the_output(firmware: Firmware, way_out: WayOut) -> Non
     outcome = boot(firmware, way_out, 4096, Case.CONTROL_LOOP, 1)
     arcprof("rewrite", "-o", "gmon.out", outcome.profile)
     frames = sum(len(line) + 1 for line in dumps_of(outcome.profile)[0])
-    for profile in (outcome.profile, "gmon.out"):
+    for profile in (outcome.profile, Path("gmon.out")):
         found = re.search(r"output took ([\d.]+) s, for (\d+) char", report(firmware, profile)[1])
         assert found and frames - 300 < int(found[2]) <= frames
         assert float(found[1]) == pytest.approx(int(found[2]) / 11520, rel=0.15)

@@ -1,9 +1,8 @@
 """What can be checked of the kernels' integrations without the kernels."""
 
-from support.boards import PROGRAMS
 from support.commands import ROOT, run
 
-HOOKS = ["gcc", f"-I{ROOT}/include", PROGRAMS / "freertos_hooks.c"]
+HOOKS = ["gcc", f"-I{ROOT}/include", f"{ROOT}/test/programs/freertos/hooks.c"]
 # Short names that NuttX's headers define as macros.
 KERNEL_MACROS = ["FAR=", "NEAR=", "DSEG=", "CODE=", "IOBJ=", "IPTR=", "OK=0", "ERROR=-1", "TRUE=1",
                  "FALSE=0", "UNUSED(a)=", "BIT(n)=", "MIN(a,b)=", "MAX(a,b)=", "return_address(n)="]

@@ -59,8 +59,7 @@ static void arcprof_print_line(const struct arcprof_line *line, uint16_t epoch)
 /* Sends one frame of calls. The caller holds the lock, and `lock` is the state that releases it.
  * Unless the console is a locked one, the lock is released meanwhile, and the table may then fill
  * all its slots. Returns false if the frame was given up, and its calls are still in the table. */
-static bool send_calls(struct arcprof_calls *calls, uintptr_t caller, uintptr_t callee,
-                       uintptr_t lock)
+static bool send_calls(uintptr_t caller, uintptr_t callee, uintptr_t lock)
 {
     struct arcprof_console *console = &arcprof_console_state;
     struct arcprof_table_block *head = &arcprof_state.arcs->head;
@@ -74,7 +73,7 @@ static bool send_calls(struct arcprof_calls *calls, uintptr_t caller, uintptr_t 
     console->in_line = true;
     if (!console->locked)
         arcprof_port_unlock(lock);
-    arcprof_calls_frame(calls, &line, caller, callee);
+    arcprof_calls_frame(&console->calls, &line, caller, callee);
     arcprof_print_line(&line, epoch);
     if (!console->locked)
         arcprof_port_lock();
@@ -82,7 +81,7 @@ static bool send_calls(struct arcprof_calls *calls, uintptr_t caller, uintptr_t 
     bool sent = epoch == arcprof_state.epoch;
     if (sent) {
         arcprof_state.log->drained_calls += callee != 0;
-        arcprof_calls_remove(calls);
+        arcprof_calls_remove(&console->calls);
     } else if (callee && !arcprof_arcs_count(arcprof_state.arcs, caller, callee)) {
         arcprof_state.run->lost_calls++;
     }
@@ -101,12 +100,12 @@ static void arcprof_drain_to_console(uintptr_t caller, uintptr_t callee)
     }
     uintptr_t lock = state->lock_state;
     state->drain_sp = (uintptr_t)__builtin_frame_address(0);
-    struct arcprof_calls calls;
-    calls.step = 1;
-    for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end(); slot += calls.slots) {
-        if ((arcprof_calls_note(&calls, slot) || callee) &&
-            !send_calls(&calls, caller, callee, lock))
+    struct arcprof_calls *calls = &arcprof_console_state.calls;
+    calls->step = 1;
+    for (struct arcprof_arc *slot = state->slots; slot < arcprof_slots_end();) {
+        if ((arcprof_calls_note(calls, slot) || callee) && !send_calls(caller, callee, lock))
             break;
+        slot += calls->slots;
         callee = 0;
         arcprof_port_yield(lock);
         if (arcprof_console_state.in_line || state->dumping)

@@ -10,6 +10,7 @@ struct arcprof_console {
     uintptr_t output_sp; /* of the dump or the arcprof_pump() that is printing; 0 if none is */
     bool locked;         /* a drain prints under the lock */
     bool in_line; /* a drain or arcprof_pump() has begun a line, and may have been preempted */
+    struct arcprof_calls calls; /* those in that line, unless it belongs to a dump */
 };
 
 extern struct arcprof_console arcprof_console_state;

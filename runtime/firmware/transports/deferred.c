@@ -18,7 +18,6 @@ static struct {
     uint32_t lost_calls;            /* the low bits of the run's, when arcs were last drained */
     uint32_t first_slot, next_slot; /* of the pass over the table that is under way */
     struct arcprof_line line;
-    struct arcprof_calls calls; /* those in `line`, unless it belongs to a dump */
     struct arcprof_dump_state dump;
     char text[GMON_FRAME_MAX_LINE];
 } deferred;
@@ -68,11 +67,11 @@ static bool arcprof_start_calls(void)
         deferred.next_slot = deferred.first_slot = (deferred.first_slot + 3) % STEP;
     uintptr_t lock = arcprof_port_lock();
     deferred.lost_calls = (uint32_t)state->run->lost_calls;
-    bool any = arcprof_calls_note(&deferred.calls, &state->slots[deferred.next_slot]);
+    bool any = arcprof_calls_note(&arcprof_console_state.calls, &state->slots[deferred.next_slot]);
     arcprof_port_unlock(lock);
     if (any)
-        arcprof_calls_frame(&deferred.calls, &deferred.line, 0, 0);
-    deferred.next_slot += STEP * deferred.calls.slots;
+        arcprof_calls_frame(&arcprof_console_state.calls, &deferred.line, 0, 0);
+    deferred.next_slot += STEP * arcprof_console_state.calls.slots;
     return any;
 }
 
@@ -98,7 +97,7 @@ static void arcprof_finish_line(void)
     arcprof_console_state.in_line = false;
     arcprof_state.log->characters += deferred.line.size;
     if (!deferred.in_dump && deferred.epoch == arcprof_state.epoch)
-        arcprof_calls_remove(&deferred.calls);
+        arcprof_calls_remove(&arcprof_console_state.calls);
     arcprof_port_unlock(lock);
 }
 
@@ -163,7 +162,7 @@ static const struct arcprof_transport transport = {arcprof_count_elsewhere, arcp
 const struct arcprof_transport *arcprof_deferred(int (*put)(int))
 {
     deferred.put = put;
-    deferred.calls.step = STEP;
+    arcprof_console_state.calls.step = STEP;
     deferred.line.text = deferred.text;
     deferred.line.limit = sizeof deferred.text;
     arcprof_console_state.put = arcprof_put_patiently;

@@ -12,7 +12,7 @@ struct arcprof_line {
     uintptr_t base;
 };
 
-enum { ARCPROF_CALLS_LINE = 80, ARCPROF_CALLS_SLOTS = 12 };
+enum { ARCPROF_CALLS_LINE = 80, ARCPROF_CALLS_SLOTS = 10 };
 
 /* The calls of a CALLS frame. They stay in the table until the line has been printed, so that a
  * dump, a fault or a reset in the middle of the line loses none. */
