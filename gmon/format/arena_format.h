@@ -53,12 +53,6 @@ enum arcprof_block_type {
     ARCPROF_BLOCK_DEEPEST_STACK = 20,
 };
 
-/* True for the blocks of a runtime that start with a struct arcprof_table_block. */
-static inline bool arcprof_block_is_table(uint16_t type)
-{
-    return type >= ARCPROF_BLOCK_ARCS && type <= ARCPROF_BLOCK_BINS;
-}
-
 enum arcprof_block_flag {
     /* Addresses are link-time ones, and the module fields beside them are filled: they count
      * MODULE blocks from 0 in stream order. Without it addresses are run-time ones. */

@@ -8,7 +8,7 @@
 #ifndef GMON_FRAME_FORMAT_H
 #define GMON_FRAME_FORMAT_H
 
-#include <stdint.h>
+#include "gmon/format/task_tree_format.h"
 
 /* The character for a digit from 0 to 63: `#` to `@`, then `]` to `~`. None is an upper-case
  * letter, so letter case does not matter, and none needs escaping in JSON. */
@@ -51,6 +51,15 @@ enum {
      * A value becomes the base if it was given as a distance, or if it is greater. */
     GMON_FRAME_RELATIVE = 1,
 };
+
+/* True for a block whose head has the size of a table's, and is of use with any of its entries. */
+static inline bool gmon_frame_has_table_head(uint16_t type)
+{
+    _Static_assert(sizeof(struct arcprof_task_tree_block) == sizeof(struct arcprof_table_block),
+                   "a tree's head is sent like a table's");
+    return (type >= ARCPROF_BLOCK_ARCS && type <= ARCPROF_BLOCK_BINS) ||
+           type == ARCPROF_BLOCK_TASK_TREE;
+}
 
 static inline uint32_t gmon_frame_hash(uint32_t offset, uint32_t word)
 {

@@ -155,7 +155,7 @@ static uint32_t check_blocks(struct assembly *assembly, uint32_t end)
         if (size < 2 || size > end - at)
             break;
         uint16_t type = (uint16_t)(WORD_AT(assembly, at + 1) >> (assembly->big_endian ? 16 : 0));
-        uint32_t head = arcprof_block_is_table(type) ? MIN(TABLE_HEAD_WORDS, size) : size;
+        uint32_t head = gmon_frame_has_table_head(type) ? MIN(TABLE_HEAD_WORDS, size) : size;
         if (use_words(assembly, at, head)) {
             check_entries(assembly, at + head, at + size, type,
                           type == ARCPROF_BLOCK_ARCS ? &arcs : &samples);

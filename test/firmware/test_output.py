@@ -212,3 +212,41 @@ def test_lines_of_two_runs_never_pass_for_one(firmware: Firmware) -> None:
     _, first = dumps_of(boot(firmware, WayOut.DEFERRED, ROOMY, Case.TWO_DUMPS).profile)
     _, second = dumps_of(boot(firmware, WayOut.DEFERRED, ROOMY, Case.GROWING_DUMPS).profile)
     assert "another run" in report(firmware, save(first[:10] + second[10:]), status=1)[1]
+
+
+@pytest.fixture(scope="module")
+def with_stacks(cortex_m3: Project) -> Firmware:
+    return cortex_m3.build("output_stacks")
+
+
+def samples_in_frames(profile: Word, status: int = 0) -> int:
+    listing = arcprof("dump", profile, status=status).stdout
+    return sum(map(int, re.findall(r"(?m)^frame .* weight=(\d+)", listing)))
+
+
+def test_the_manuals_settings_miss_no_deadline(with_stacks: Firmware) -> None:
+    """With stacks, half of this buffer cannot hold the loop's arcs, so they drain all the time."""
+    outcome = boot(with_stacks, WayOut.DEFERRED, MANUAL_BUFFER, Case.CONTROL_LOOP)
+    assert outcome.values["missed"] == 0 and samples_in_frames(outcome.profile) > 1000
+    advice = re.search(r"a buffer of (\d+) bytes", report(with_stacks, outcome.profile)[1])
+    assert advice
+    outcome = boot(with_stacks, WayOut.DEFERRED, int(advice[1]), Case.CONTROL_LOOP)
+    assert outcome.values["missed"] == 0
+    assert report(with_stacks, outcome.profile)[0] == outcome.values["calls"]
+
+
+def test_stacks_are_repaired_or_partial(with_stacks: Firmware) -> None:
+    first, second = dumps_of(boot(with_stacks, WayOut.DEFERRED, 2 * ROOMY, Case.TWO_DUMPS).profile)
+    whole = samples_in_frames(save(first))
+    tree = next(i for i, line in enumerate(first) if line.startswith("@arcprof t"))
+    lines = first[:-8] + second[:tree] + second[tree + 8:]
+    assert samples_in_frames(save(lines)) == whole > 0
+    assert "table of samples" in report(with_stacks, save(first[:tree] + first[tree + 8:]),
+                                        status=1)[1]
+
+
+def test_stacks_go_on_after_a_reset(with_stacks: Firmware) -> None:
+    """The last boot only dumps, so the samples are those of the two boots before it."""
+    log = boot(with_stacks, WayOut.DEFERRED, 4096, Case.RESETS, 20000).profile
+    assert re.findall(r"resumed=0+(\d)", log.read_text()) == ["0", "0", "1", "1"]
+    assert samples_in_frames(log) > 50

@@ -132,8 +132,11 @@ static const struct arcprof_arena_header *arena(void)
  * like if that is not all of it. */
 static uint32_t examine_block(struct arcprof_dump_state *dump, const struct arcprof_block *block)
 {
-    if (arcprof_block_is_table(block->type)) {
-        dump->entry_words = ((const struct arcprof_table_block *)block)->entry_size / WORD;
+    if (gmon_frame_has_table_head(block->type)) {
+        /* The parts of a tree of stacks differ in size, and go as pairs of words. */
+        dump->entry_words = block->type == ARCPROF_BLOCK_TASK_TREE
+                                ? 2
+                                : ((const struct arcprof_table_block *)block)->entry_size / WORD;
         return sizeof(struct arcprof_table_block);
     }
     /* A timing's totals make one entry, so that they are copied under one lock and agree. */

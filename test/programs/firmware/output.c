@@ -54,9 +54,15 @@ static const struct arcprof_transport *transport(int (*put)(int))
     return board_options.way_out == CONSOLE ? arcprof_console(put) : arcprof_console_undrained(put);
 }
 
+#ifdef WITH_STACKS
+#define INIT arcprof_init_stacks
+#else
+#define INIT arcprof_init
+#endif
+
 static void start(int (*put)(int))
 {
-    arcprof_init(board_buffer, board_options.buffer_size, 997, transport(put));
+    INIT(board_buffer, board_options.buffer_size, 997, transport(put));
     board_start_timer(1003);
 }
 
@@ -154,7 +160,7 @@ static int resets(void)
 {
     uint32_t *boots = (uint32_t *)(void *)&board_buffer[1 << 20];
     uint32_t boot = (*boots)++;
-    int resumed = arcprof_resume(arcprof_init, board_buffer, board_options.buffer_size,
+    int resumed = arcprof_resume(INIT, board_buffer, board_options.buffer_size,
                                  boot == 0 ? 500 : 1000, transport(put_until_the_end));
     board_print("resumed", (uint32_t)resumed);
     board_start_timer(1000);
@@ -183,6 +189,7 @@ int main(void)
 {
     TIMER[2] = UINT32_MAX;
     TIMER[0] = 1;
+    arcprof_watch_stack(board_stack_bottom, board_stack_top);
     argument = board_options.scenario >> 8;
     enum scenario scenario = board_options.scenario & 255;
     if (scenario == FAULT) {
