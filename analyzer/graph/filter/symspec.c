@@ -1,13 +1,18 @@
 #include "analyzer/graph/filter/symspec.h"
 
 #include "analyzer/base/base_name.h"
+#include "analyzer/base/name_match.h"
+
+/* The ways of comparing a name, from the strictest. Each is tried if those before it match nothing.
+ */
+enum strictness { RAW_NAME, READABLE_NAME, SHORT_NAME, WILDCARD, WILDCARD_ANYWHERE };
 
 /* A condition that is NULL or 0 always holds. */
 struct symspec {
     const char *file, *name;
     size_t file_length;
     uint64_t line;
-    bool readable;
+    enum strictness strictness;
 };
 
 /* `colon` ends the file's name; NULL if none is given. */
@@ -38,9 +43,7 @@ static struct symspec parse_raw(const char *text)
 static struct symspec parse_readable(const char *text)
 {
     const char *colon = strchr(text, ':');
-    struct symspec spec = split_at(text, colon && colon[1] != ':' ? colon : NULL);
-    spec.readable = true;
-    return spec;
+    return split_at(text, colon && colon[1] != ':' ? colon : NULL);
 }
 
 const char *symspec_name_part(const char *text)
@@ -52,20 +55,34 @@ const char *symspec_name_part(const char *text)
 static bool name_fits(const struct resolved_profile *profile, struct function *function,
                       const struct symspec *spec)
 {
-    if (!spec->readable)
+    if (spec->strictness == RAW_NAME)
         return strcmp(function->raw_name, spec->name) == 0;
     const char *name = function_name(profile, function);
     size_t length = strlen(spec->name);
-    return strncmp(name, spec->name, length) == 0 && (name[length] == '\0' || name[length] == '(');
+    switch (spec->strictness) {
+    case READABLE_NAME:
+        return strncmp(name, spec->name, length) == 0 &&
+               (name[length] == '\0' || name[length] == '(');
+    case SHORT_NAME:
+        return name_is_short_for(spec->name, name);
+    case WILDCARD:
+        return name_matches_wildcard(spec->name, name);
+    default:
+        return g_pattern_match_simple(spec->name, name);
+    }
 }
 
 static bool position_fits(struct source_position position, const struct symspec *spec)
 {
     if (!position.file || (spec->line && position.line != spec->line))
         return false;
+    if (!spec->file)
+        return true;
     const char *base = base_name(position.file);
-    return !spec->file ||
-           (strncmp(base, spec->file, spec->file_length) == 0 && base[spec->file_length] == '\0');
+    if (spec->strictness < WILDCARD)
+        return strncmp(base, spec->file, spec->file_length) == 0 && base[spec->file_length] == '\0';
+    g_autofree char *pattern = g_strndup(spec->file, spec->file_length);
+    return g_pattern_match_simple(pattern, base);
 }
 
 /* As in gprof, the first line of a function stands for all of it, under -l too. */
@@ -81,9 +98,10 @@ static bool source_fits(const struct resolved_profile *profile, struct function 
 }
 
 static bool *match(const struct resolved_profile *profile, const struct profile_tables *tables,
-                   struct symspec spec)
+                   struct symspec spec, enum strictness strictness)
 {
     bool *named = NULL;
+    spec.strictness = strictness;
     for (uint32_t i = 0; i < tables->function_count; i++) {
         if ((spec.name && !name_fits(profile, &tables->functions[i], &spec)) ||
             ((spec.file || spec.line) && !source_fits(profile, &tables->functions[i], &spec)))
@@ -98,6 +116,13 @@ static bool *match(const struct resolved_profile *profile, const struct profile_
 bool *symspec_match(const struct resolved_profile *profile, const struct profile_tables *tables,
                     const char *text)
 {
-    bool *named = match(profile, tables, parse_raw(text));
-    return named ? named : match(profile, tables, parse_readable(text));
+    struct symspec raw = parse_raw(text), readable = parse_readable(text);
+    enum strictness loosest = has_wildcard(text) ? WILDCARD_ANYWHERE : SHORT_NAME;
+    bool *named = match(profile, tables, raw, RAW_NAME);
+    for (enum strictness next = READABLE_NAME; !named && next <= loosest; next++)
+        named = match(profile, tables, readable, next);
+    /* Only gprof's own rules take "*.c" for a file. */
+    if (!named && has_wildcard(text) && raw.file && !raw.name)
+        named = match(profile, tables, raw, WILDCARD);
+    return named;
 }

@@ -6,7 +6,7 @@
 
 /* Returns a new array that tells, for each function of `tables`, whether `text` names it. Returns
  * NULL if it names none. If no mangled name fits, readable names are tried, with or without their
- * parameter lists. */
+ * parameter lists; then short names; and then `text` as a pattern with the wildcards * and ?. */
 bool *symspec_match(const struct resolved_profile *profile, const struct profile_tables *tables,
                     const char *text);
 

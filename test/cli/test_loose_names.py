@@ -1,0 +1,40 @@
+"""A symspec may be a short name or a pattern, if no name is exactly that."""
+
+import json
+
+import pytest
+
+from support.commands import arcprof, build_case, run
+from support.export_inputs import made_up
+
+NAMES = {"_ZN4json5lexerIcE11scan_stringEv": "json::lexer<char>::scan_string()",
+         "_ZN4json5lexerIiE11scan_stringEv": "json::lexer<int>::scan_string()",
+         "_ZN4json5lexerIcE4scanEv": "json::lexer<char>::scan()",
+         "_ZN4json6parser4pushEP5Token": "json::parser::push(Token*)",
+         "_ZN6StringmlEi": "String::operator*(int)", "_ZN6StringplEi": "String::operator+(int)",
+         "scan": "scan"}
+
+
+def selected(*arguments: str) -> set[str]:
+    document = json.loads(arcprof("--format=json", *arguments).stdout)
+    return {function["name"] for function in document["functions"] if function["self"] > 0}
+
+
+@pytest.mark.parametrize("symspec, expected", [
+    ("scan_string", [0, 1]), ("lexer::scan_string", [0, 1]), ("lexer<int>::scan_string", [1]),
+    ("scan", [6]), ("lexer::scan", [2]), ("push(Token*)", [3]), ("operator*", [4]),
+    ("scan*", [0, 1, 2, 6]), ("lexer::*", [0, 1, 2]), ("json::*", [0, 1, 2, 3]), ("p?sh", [3]),
+    ("*String*", [4, 5]), ("*Token*", [3])])
+def test_the_strictest_match_wins(symspec: str, expected: list[int]) -> None:
+    made_up("prog", dict.fromkeys(NAMES, 10))
+    names = {list(NAMES.values())[index] for index in expected}
+    for option in "-p", "-f", "-n":
+        assert selected(option + symspec, "prog", "prog.out") == names
+    assert selected("-N" + symspec, "prog", "prog.out") == set(NAMES.values()) - names
+
+
+def test_a_file_may_be_a_pattern() -> None:
+    run(build_case("control.c"))
+    assert selected("-pcont*.c", "prog") == selected("-pcontrol.c", "prog") >= {"major"}
+    assert selected("-p*.c:maj*", "prog") == {"major"}
+    assert "matches no function" in arcprof("-pother*.c", "prog", status=1).stderr
