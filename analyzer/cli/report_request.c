@@ -193,6 +193,16 @@ const struct cli_section report_sections[] = {
     {0},
 };
 
+/* The debug information of the system's libraries is compressed, and unpacking it can take a
+ * hundred times as long as the report. Few users have those sources, so it is read only for an
+ * option that needs lines or says where such sources or debug files are. */
+static bool asks_for_system_lines(const struct report_request *request)
+{
+    const struct graph_options *graph = &request->graph;
+    return graph->resolve.by_line || graph->resolve.inlines || any_symspecs_given(graph->filters) ||
+           request->report.source_directories || request->inputs.image_options.debug_directory;
+}
+
 bool report_request_complete(struct report_request *request, const struct cli_call *call,
                              GError **error)
 {
@@ -209,10 +219,14 @@ bool report_request_complete(struct report_request *request, const struct cli_ca
 
     if (!request->format)
         request->format = report_format_for_path(request->output, error);
-    if (request->format && !report_request_is_text(request) && request->wanted & REQUEST_FILE_INFO)
+    if (!request->format)
+        return false;
+    request->inputs.image_options.no_system_lines =
+        request->format->skips_system_lines && !asks_for_system_lines(request);
+    if (!report_request_is_text(request) && request->wanted & REQUEST_FILE_INFO)
         return gmon_fail(error, GMON_ERROR_USAGE, "-i prints text; leave out the %s format",
                          request->format->name);
-    return request->format != NULL;
+    return true;
 }
 
 void report_request_clear(void *target)

@@ -1,17 +1,17 @@
 #include "analyzer/report/formats.h"
 
 const struct report_format report_formats[] = {
-    {"text", "gprof's flat profile and call graph", false, report_write_text,
+    {"text", "gprof's flat profile and call graph", false, false, report_write_text,
      comparison_write_text},
-    {"html", "one page with a flame graph, tables and source", false, report_write_html,
+    {"html", "one page with a flame graph, tables and source", false, true, report_write_html,
      comparison_write_html},
-    {"json", "everything, for scripts", false, report_write_json, comparison_write_json},
-    {"pprof", "gzipped profile.proto", true, report_write_pprof, NULL},
-    {"callgrind", "for KCachegrind", false, report_write_callgrind, NULL},
-    {"speedscope", "for speedscope", false, report_write_speedscope, NULL},
-    {"folded", "one stack a line, for flamegraph.pl", false, report_write_folded,
+    {"json", "everything, for scripts", false, false, report_write_json, comparison_write_json},
+    {"pprof", "gzipped profile.proto", true, true, report_write_pprof, NULL},
+    {"callgrind", "for KCachegrind", false, true, report_write_callgrind, NULL},
+    {"speedscope", "for speedscope", false, true, report_write_speedscope, NULL},
+    {"folded", "one stack a line, for flamegraph.pl", false, false, report_write_folded,
      comparison_write_folded},
-    {"dot", "the main functions, for Graphviz", false, report_write_dot, NULL},
+    {"dot", "the main functions, for Graphviz", false, false, report_write_dot, NULL},
     {0},
 };
 

@@ -7,6 +7,8 @@
 struct report_format {
     const char *name, *summary;
     bool binary; /* never written to a terminal */
+    /* It gives every function a source position, but the system's libraries only on request. */
+    bool skips_system_lines;
     report_writer *write;
     comparison_writer *write_comparison; /* NULL if the format cannot show one */
 };

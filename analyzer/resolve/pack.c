@@ -3,7 +3,6 @@
 #include "analyzer/resolve/pack.h"
 
 #include "analyzer/base/address_order.h"
-#include "analyzer/base/system_folder.h"
 #include "analyzer/resolve/module/store.h"
 #include "analyzer/resolve/resolve.h"
 #include "analyzer/symbols/jit.h"
@@ -77,12 +76,6 @@ static void note_everything(struct packer *packer)
     }
 }
 
-static bool is_system_library(const struct module *module)
-{
-    return !module->is_own_code && module->path &&
-           (is_in_system_folder(module->path) || !strchr(module->path, '/') /* the vDSO */);
-}
-
 /* Reports of functions that never ran (-z, -A, -r) are possible only for a small executable, so
  * that packing a large one takes time in step with its samples. But without stacks the names are
  * always needed: gprof's index numbers count them, and a bin is shared out by the symbols around
@@ -127,8 +120,8 @@ static void collect_names(const struct resolved_profile *profile, enum pack_effo
             continue;
         address_sort(noted);
         struct store_request request = {.ranges = noted,
-                                        .lines =
-                                            effort == PACK_THOROUGHLY || !is_system_library(module),
+                                        .lines = effort == PACK_THOROUGHLY ||
+                                                 !module_is_system_library(module),
                                         .idle = idle_detail_of(profile, module, effort)};
         stored[i] = module_store(module, &request, names);
     }

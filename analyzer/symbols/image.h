@@ -17,6 +17,8 @@ struct image_options {
     const char *symbol_listing;
     const char *debug_directory, *sysroot;
     bool ask_debuginfod; /* allows downloads from the servers that DEBUGINFOD_URLS names */
+    /* The system's libraries give function names only; see module_is_system_library(). */
+    bool no_system_lines;
 };
 
 struct image {

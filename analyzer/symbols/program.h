@@ -12,6 +12,9 @@ struct program *program_new(struct image *executable, const struct gmon_profile 
                             const struct image_options *options, GPtrArray *notices);
 void program_free(struct program *program);
 
+/* The options that the program's images are opened with. */
+const struct image_options *program_options(const struct program *program);
+
 /* The module of the executable that program_new() was given, or GMON_NONE if there was none. */
 uint32_t program_named_module(const struct program *program);
 

@@ -1,5 +1,6 @@
 #include "analyzer/resolve/module/module.h"
 
+#include "analyzer/base/system_folder.h"
 #include "analyzer/resolve/module/stored_module.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/program.h"
@@ -19,6 +20,12 @@ void module_init(struct module *module, const struct gmon_profile *profile, stru
     module->path = recorded->path;
     if (recorded->build_id && !gmon_is_code_id(recorded->build_id))
         module->build_id = recorded->build_id;
+}
+
+bool module_is_system_library(const struct module *module)
+{
+    return !module->is_own_code && module->path &&
+           (is_in_system_folder(module->path) || !strchr(module->path, '/') /* the vDSO */);
 }
 
 /* A binary tells more than stored names do, so it is preferred unless it was stripped since. But if
@@ -74,6 +81,8 @@ void module_open(struct module *module, const struct gmon_profile *profile, GPtr
     const struct gmon_module *recorded = GMON_MODULE(profile, module->index);
     struct image *image = find_binary(module, recorded);
     module->strings = g_string_chunk_new(1 << 12);
+    module->skips_lines =
+        program_options(module->program)->no_system_lines && module_is_system_library(module);
     if (image)
         use_binary(module, image);
     else if (recorded->names & GMON_NAMES_FUNCTIONS)
@@ -161,6 +170,8 @@ const char *module_folded_names(const struct module *module, uint32_t symbol)
 
 struct source_position module_position(const struct module *module, uint64_t address)
 {
+    if (module->skips_lines)
+        return (struct source_position){0};
     if (module->image)
         return image_position(module->image, address);
     return module->stored ? stored_position(module->stored, address) : (struct source_position){0};
@@ -168,6 +179,8 @@ struct source_position module_position(const struct module *module, uint64_t add
 
 uint64_t module_position_end(const struct module *module, uint64_t address)
 {
+    if (module->skips_lines)
+        return UINT64_MAX;
     if (module->image)
         return image_position_end(module->image, address);
     return module->stored ? stored_position_end(module->stored, address) : UINT64_MAX;
@@ -175,6 +188,8 @@ uint64_t module_position_end(const struct module *module, uint64_t address)
 
 void module_line_entries(const struct module *module, uint32_t symbol, GArray *entries)
 {
+    if (module->skips_lines)
+        return;
     if (module->image)
         image_line_entries(module->image, symbol, entries);
     else
@@ -183,6 +198,8 @@ void module_line_entries(const struct module *module, uint32_t symbol, GArray *e
 
 void module_inline_chain(const struct module *module, uint64_t address, GArray *frames)
 {
+    if (module->skips_lines)
+        return;
     if (module->image)
         image_inline_chain(module->image, address, frames);
     else if (module->stored)

@@ -33,6 +33,7 @@ struct module {
     bool stripped;           /* the binary has no full symbol table */
     bool has_every_function; /* it also describes the functions that never ran */
     bool is_coherent;        /* it is an l.out or COFF file */
+    bool skips_lines;        /* its debug information is left unread, so it has no positions */
 
     /* Only this folder and pack.c use these. */
     struct program *program;
@@ -49,6 +50,9 @@ void module_init(struct module *module, const struct gmon_profile *profile, stru
 /* Finds the binary or the stored names, and adds a notice if they are missing or incomplete. */
 void module_open(struct module *module, const struct gmon_profile *profile, GPtrArray *notices);
 void module_clear(struct module *module);
+
+/* True if the module is a library that came with the system, and its calls were not counted. */
+bool module_is_system_library(const struct module *module);
 
 /* The module must be open for everything below. */
 

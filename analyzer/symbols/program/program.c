@@ -78,6 +78,11 @@ struct program *program_new(struct image *executable, const struct gmon_profile 
     return program;
 }
 
+const struct image_options *program_options(const struct program *program)
+{
+    return &program->options;
+}
+
 uint32_t program_named_module(const struct program *program)
 {
     return program->named_module;
