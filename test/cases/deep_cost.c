@@ -5,8 +5,10 @@
 static volatile unsigned long state;
 
 #define WORK()                                                                                     \
-    for (long i = 0; i < 3000000; i++)                                                             \
-    state = state * 6364136223846793005u + 1
+    do {                                                                                           \
+        for (long i = 0; i < 3000000; i++)                                                         \
+            state = state * 6364136223846793005u + 1;                                              \
+    } while (0)
 
 KEEP void shallow(void)
 {

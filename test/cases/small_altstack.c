@@ -17,15 +17,16 @@ KEEP void in_handler(void)
 KEEP static void on_usr1(int s)
 {
     volatile char big[9000];
-    big[0] = s;
+    big[0] = (char)s;
     in_handler();
     big[1] = big[0];
 }
 int main(void)
 {
-    char *p = mmap(0, 5 * 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(p + 4096, 4 * 4096, PROT_READ | PROT_WRITE);
-    stack_t s = {.ss_sp = p + 4096, .ss_size = 4 * 4096};
+    const size_t page = 4096;
+    char *p = mmap(0, 5 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(p + page, 4 * page, PROT_READ | PROT_WRITE);
+    stack_t s = {.ss_sp = p + page, .ss_size = 4 * page};
     if (sigaltstack(&s, 0))
         return perror("sigaltstack"), 1;
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_usr1, .sa_flags = SA_ONSTACK}, 0);

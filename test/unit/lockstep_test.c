@@ -4,7 +4,10 @@
 
 #include <glib.h>
 
-enum { US = 1000, MS = 1000000, TICK_NS = 4 * MS };
+#define US UINT64_C(1000)
+#define MS (1000 * US)
+
+enum { TICK_NS = 4 * MS };
 
 struct simulation {
     struct arcprof_thread_usage now;

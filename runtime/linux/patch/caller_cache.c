@@ -15,11 +15,13 @@ static struct arcprof_caller_cache *cache_of(uintptr_t callee)
     if (!function || !function->cache || !profile || !arcprof_gate.open)
         return NULL;
     uint64_t *area = arcprof_counters_area(arcprof_area_of_thread(profile->thread.id));
-    return area ? (void *)(area + module->cells->first_counter + arcprof_plan_cache_counter(module->plan, function->cache - 1)) : NULL;
+    return area ? (void *)(area + module->cells->first_counter +
+                           arcprof_plan_cache_counter(module->plan, function->cache - 1))
+                : NULL;
 }
 
-/* A new thread starts with its creator's counters, and is noticed by a miss at its first entry. The C
- * library makes that call, so it is never cached. */
+/* A new thread starts with its creator's counters, and is noticed by a miss at its first entry. The
+ * C library makes that call, so it is never cached. */
 void arcprof_caller_cache_offer(uintptr_t caller, uintptr_t callee)
 {
     struct arcprof_caller_cache *cache = cache_of(callee);

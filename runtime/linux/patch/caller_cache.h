@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes a frequent caller the one that the entry of `callee` counts by itself, if it has none yet. */
+/* Makes a frequent caller the one that the entry of `callee` counts by itself, if it has none yet.
+ */
 void arcprof_caller_cache_offer(uintptr_t caller, uintptr_t callee);
 
 /* If `callee` has this caller in its cache, takes back one call and returns true. */

@@ -101,6 +101,7 @@ void arcprof_rates_init(void)
         rates->fell_back = !rates->uses_perf;
     }
     rates->weight_per_second = rate ? rate : tick_rate;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no tick is as long as a second
     rates->weight_ns = ARCPROF_NS_PER_SECOND / rates->weight_per_second;
     rates->timer_ns = rates->weight_per_second >= tick_rate ? rates->tick_ns : rates->weight_ns;
 }

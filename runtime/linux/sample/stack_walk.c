@@ -9,8 +9,12 @@
 
 #include <sys/resource.h>
 
-/* After the walk of a deep stack, the program runs this many times as long before the next. */
-enum { REST_FACTOR = 4 };
+enum {
+    /* After the walk of a deep stack, the program runs this many times as long before the next. */
+    REST_FACTOR = 4,
+    /* Stack pointers this close together are taken for the same depth of a deep stack. */
+    SAME_DEPTH_BYTES = 4 * ARCPROF_USUAL_DEPTH,
+};
 
 struct stack {
     const uintptr_t *frames; /* innermost first */
@@ -57,14 +61,13 @@ static void note_stack_size(uintptr_t size)
         *largest = (uint32_t)size;
 }
 
-/* True if the last walk was of a deep stack, a moment ago, and the thread is still about as deep.
- */
+/* True if the last walk was of a deep stack, a moment ago, and the thread is about as deep. */
 static bool last_walk_will_do(const struct arcprof_sampler *sampler, uintptr_t sp)
 {
     const struct arcprof_stack_walk *walk = &sampler->walk;
     uintptr_t distance = sp > walk->sp ? sp - walk->sp : walk->sp - sp;
     return sampler->account.cpu_ns < walk->fresh_until_ns && walk->frame &&
-           walk->profile == arcprof_current_profile_peek() && distance < ARCPROF_USUAL_DEPTH * 4;
+           walk->profile == arcprof_current_profile_peek() && distance < SAME_DEPTH_BYTES;
 }
 
 uint32_t arcprof_walk_stack(struct arcprof_sampler *sampler, const ucontext_t *context)

@@ -37,9 +37,11 @@ static void change_mask(int how, int number)
 static int is_blocked(int number)
 {
     sigset_t told, real = set_of(SIGHUP);
+    // NOLINTBEGIN(bugprone-signal-handler): only a failed check prints
     CHECK(sigprocmask(SIG_BLOCK, NULL, &told) == 0);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &real, KERNEL_MASK_SIZE) == 0);
     CHECK(sigismember(&told, number) == sigismember(&real, number));
+    // NOLINTEND(bugprone-signal-handler)
     return sigismember(&real, number);
 }
 

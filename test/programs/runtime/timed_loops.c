@@ -27,7 +27,8 @@ KEEP void control(void)
 
 static double setting(const char *name, double otherwise)
 {
-    return getenv(name) ? strtod(getenv(name), NULL) : otherwise;
+    const char *value = getenv(name);
+    return value ? strtod(value, NULL) : otherwise;
 }
 
 static void advance(long microseconds)
