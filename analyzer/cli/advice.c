@@ -1,6 +1,7 @@
 #include "analyzer/cli/advice.h"
 
 #include "analyzer/base/sort.h"
+#include "analyzer/report/summary.h"
 
 #include <inttypes.h>
 
@@ -115,7 +116,10 @@ void advice_on_graph(const struct inputs *inputs, const struct graph *graph)
         gmon_notice(inputs->notices, STRIPPED_MESSAGE,
                     inputs->executable ? inputs->executable->path : module->name);
     advise_on_calls(inputs);
-    advise_on_samples(inputs, profile->survey);
+    if (profile->metric.has_cpu_time || !profile->metric.has_waits)
+        advise_on_samples(inputs, profile->survey);
+    else if (profile->survey.total == 0)
+        gmon_notice(inputs->notices, "no thread was seen to wait");
     advise_on_folded_functions(graph, inputs->notices);
 }
 
@@ -127,4 +131,18 @@ void advice_on_idle_functions(const struct resolved_profile *profile)
                     "the profile does not describe the functions of %s that never ran; for those, "
                     "name the executable",
                     module->name);
+}
+
+char *advice_shell_word(const char *text)
+{
+    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-";
+    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+}
+
+void advice_with_summary(const struct inputs *inputs, const struct graph *graph)
+{
+    const struct input_file *first = &g_array_index(inputs->files, struct input_file, 0);
+    g_autofree char *operands =
+        inputs->files->len == 1 ? advice_shell_word(first->path) : g_strdup("PROFILE...");
+    report_summary_of_files(graph, operands, inputs->notices);
 }

@@ -14,4 +14,10 @@ void advice_on_graph(const struct inputs *inputs, const struct graph *graph);
 /* For a report that lists functions which never ran: adds a notice if they are not known. */
 void advice_on_idle_functions(const struct resolved_profile *profile);
 
+/* Adds the lines of report_summary() as notices, with the profile's path in their commands. */
+void advice_with_summary(const struct inputs *inputs, const struct graph *graph);
+
+/* Returns a new string that a shell reads as the one word `text`. */
+char *advice_shell_word(const char *text);
+
 #endif

@@ -18,6 +18,23 @@ static bool add_symspec(void *target, const struct cli_setting *setting, GError 
     return true;
 }
 
+static const char *time_choice(size_t index, const char **summary)
+{
+    static const char *const metrics[] = {METRIC_CPU, METRIC_WALL, METRIC_WAIT, NULL};
+    *summary = NULL;
+    return metrics[index];
+}
+
+/* In gprof, --time is the long form of -n. It still is, for any word that names no kind of time. */
+static bool set_time(void *target, const struct cli_setting *setting, GError **error)
+{
+    g_auto(GStrv) metrics = cli_choices(setting->option);
+    if (!g_strv_contains((const char *const *)metrics, setting->argument))
+        return add_symspec(target, setting, error);
+    ((struct graph_options *)target)->resolve.metric = setting->argument;
+    return true;
+}
+
 static bool set_style(void *target, const struct cli_setting *setting, GError **error)
 {
     struct graph_options *graph = target;
@@ -31,10 +48,12 @@ static bool set_style(void *target, const struct cli_setting *setting, GError **
 }
 
 const struct cli_option graph_options[] = {
+    {0, "time", "KIND", "cpu (the default), wall or wait; any other word is an S for -n",
+     .set = set_time, .value = INCLUDES(FILTER_TIME), .choice = time_choice},
     {'f', NULL, "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_GRAPH)},
     {'e', NULL, "S", "show S and all that it calls; hide S", .set = add_symspec,
      .value = EXCLUDES(FILTER_GRAPH)},
-    {'n', "time", "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_TIME)},
+    {'n', NULL, "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_TIME)},
     {'N', "no-time", "S", "count only the time under S; leave that time out", .set = add_symspec,
      .value = EXCLUDES(FILTER_TIME)},
     {'F', NULL, "S", NULL, .set = add_symspec,

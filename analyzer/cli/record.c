@@ -1,4 +1,5 @@
 /* arcprof record: profiles a command, and all that it starts, without relinking. */
+#include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/record/recording.h"
 
@@ -44,8 +45,8 @@ static const struct cli_option options[] = {
     {'o', "output", "FILE", "write FILE instead of gmon.out",
      CLI_FIELD(struct record_request, output)},
     {0, "calls", "[LIBRARY,...]",
-     "count calls exactly, with no rebuild: in programs, in their own libraries, and in the "
-     "system's libraries named here, or 'all'",
+     "count calls exactly, with no rebuild: in programs, in their own\n"
+     "libraries, and in the system's libraries named here, or 'all'",
      .set = set_calls},
     {0},
 };
@@ -60,15 +61,9 @@ static const char *default_output(void)
     return "gmon.out";
 }
 
-static char *shell_word(const char *text)
-{
-    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-";
-    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
-}
-
 static void say_how_to_report(const char *path)
 {
-    g_autofree char *word = shell_word(path);
+    g_autofree char *word = advice_shell_word(path);
     cli_say("wrote %s; to see the report: arcprof %s", path, word);
 }
 

@@ -4,7 +4,6 @@
 #include "analyzer/cli/output.h"
 #include "analyzer/cli/report_request.h"
 #include "analyzer/graph/build.h"
-#include "analyzer/report/summary.h"
 #include "gmon/write/save.h"
 
 #include <inttypes.h>
@@ -138,7 +137,7 @@ static bool run(struct job *job, const struct cli_call *call, GError **error)
     if (!output_write_report(call, request->output, write_output, job, error))
         return false;
     if (job->graph && request->inputs.profile->run.recorded)
-        report_summary(job->graph, request->inputs.notices);
+        advice_with_summary(&request->inputs, job->graph);
     return true;
 }
 

@@ -92,7 +92,8 @@ static uint64_t largest_sample_count(const struct gmon_profile *profile)
 {
     uint64_t largest = 0;
     for (guint i = 0; i < profile->frames->len; i++)
-        largest = MAX(largest, GMON_FRAME(profile, i)->weight);
+        if (!gmon_frame_is_wait(GMON_FRAME(profile, i)))
+            largest = MAX(largest, GMON_FRAME(profile, i)->weight);
     for (guint i = 0; i < profile->histograms->len; i++)
         for (guint bin = 0; bin < GMON_HISTOGRAM(profile, i)->bins->len; bin++)
             largest = MAX(largest, GMON_BIN(GMON_HISTOGRAM(profile, i), bin)->count);

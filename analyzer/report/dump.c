@@ -30,6 +30,23 @@ static void put_address(FILE *out, const char *name, uint32_t module, uint64_t a
         [ARCPROF_MARK_NO_LIBC] = "unsampled:no_libc",
         [ARCPROF_MARK_ENVIRONMENT] = "unsampled:environment",
         [ARCPROF_MARK_OTHER_ROOT] = "unsampled:other_root",
+        [ARCPROF_MARK_SECURE] = "secure",
+        [ARCPROF_MARK_NON_SECURE] = "non_secure",
+        [ARCPROF_MARK_KERNEL_REFUSED] = "unsampled:kernel_refused",
+        [ARCPROF_MARK_EVENTS_REFUSED] = "unsampled:events_refused",
+        [ARCPROF_MARK_WAIT_LOCK] = "wait:lock",
+        [ARCPROF_MARK_WAIT_SLEEP] = "wait:sleep",
+        [ARCPROF_MARK_WAIT_READ] = "wait:read",
+        [ARCPROF_MARK_WAIT_WRITE] = "wait:write",
+        [ARCPROF_MARK_WAIT_POLL] = "wait:poll",
+        [ARCPROF_MARK_WAIT_CHILD] = "wait:child",
+        [ARCPROF_MARK_WAIT_DISK] = "wait:disk",
+        [ARCPROF_MARK_WAIT_SIGNAL] = "wait:signal",
+        [ARCPROF_MARK_WAIT_STOPPED] = "wait:stopped",
+        [ARCPROF_MARK_WAIT_OTHER] = "wait:other",
+        [ARCPROF_MARK_WAIT_HIDDEN] = "wait:hidden",
+        [ARCPROF_MARK_WAIT_UNTRACED] = "wait:untraced",
+        [ARCPROF_MARK_WAIT_CPU] = "wait:cpu",
     };
     if (module == GMON_MODULE_MARK)
         fprintf(out, " %s=%s", name, marks[address < ARCPROF_MARK_LIMIT ? address : 0]);
@@ -72,6 +89,8 @@ static void put_run(FILE *out, const struct gmon_run *run)
             run->bin_variance);
     if (run->sampling != 0 || run->delayed_samples != 0)
         fprintf(out, " sampling=%u delayed_samples=%" PRIu64, run->sampling, run->delayed_samples);
+    if (run->watched_ns != 0)
+        fprintf(out, " watched_ns=%" PRIu64, run->watched_ns);
     if (run->paused_ns != 0)
         fprintf(out, " paused_ns=%" PRIu64, run->paused_ns);
     if (run->output_characters != 0)
@@ -79,9 +98,9 @@ static void put_run(FILE *out, const struct gmon_run *run)
                 run->output_ns);
     if (run->buffer_needed != 0)
         fprintf(out, " buffer_needed=%" PRIu64, run->buffer_needed);
-    fprintf(out, "%s%s%s%s\n", run->unfinished ? " unfinished" : "",
+    fprintf(out, "%s%s%s%s%s\n", run->unfinished ? " unfinished" : "",
             run->timer_fallback ? " timer_fallback" : "", run->drained ? " drained" : "",
-            run->spilled ? " spilled" : "");
+            run->spilled ? " spilled" : "", run->events_refused ? " events_refused" : "");
 }
 
 static void put_module(FILE *out, const struct gmon_module *module, guint index)
@@ -111,6 +130,10 @@ static void put_thread(FILE *out, const struct gmon_thread *thread, guint index)
         fprintf(out, " in_step_samples=%" PRIu64, thread->in_step_samples);
     if (thread->busy_start_samples != 0)
         fprintf(out, " busy_start_samples=%" PRIu64, thread->busy_start_samples);
+    if (thread->wait_samples != 0)
+        fprintf(out, " wait_samples=%" PRIu64, thread->wait_samples);
+    if (thread->tid != 0)
+        fprintf(out, " tid=%" PRIu32, thread->tid);
     if (thread->kind != 0)
         fprintf(out, " kind=%u stack_bytes=%" PRIu32 " stack_size=%" PRIu32, thread->kind,
                 thread->deepest.bytes, thread->deepest.size);

@@ -1,6 +1,7 @@
 #include "analyzer/report/summary.h"
 
 #include "analyzer/report/firmware_summary.h"
+#include "analyzer/report/wait_summary.h"
 
 #include "analyzer/base/system_folder.h"
 
@@ -53,6 +54,9 @@ static void describe_time(const struct graph *graph, GPtrArray *lines)
                                totals->thread_count, plural(totals->thread_count),
                                totals->process_count > 1 ? " of several processes" : "");
     }
+    if (graph->metric.has_waits)
+        g_string_append_printf(line, ", and %.2f s of waiting",
+                               totals->wait_value * graph->metric.period);
     if (totals->run_value > 0 && (graph->profile->thread_count > 0 || totals->profiler_value > 0))
         g_string_append_printf(line, "; the profiler's share is %.1f%%",
                                100 * totals->profiler_value / totals->run_value);
@@ -175,6 +179,9 @@ static const char *cause_of(enum arcprof_mark mark)
             "it was started with a cleared environment, without LD_PRELOAD",
         [ARCPROF_MARK_OTHER_ROOT] =
             "it was started in a chroot or container that hides the profiler",
+        [ARCPROF_MARK_KERNEL_REFUSED] = ("it was in the kernel; to see which code it worked for, "
+                                         "use 'sysctl kernel.perf_event_paranoid=1'"),
+        [ARCPROF_MARK_EVENTS_REFUSED] = "the kernel refused perf events on it",
     };
     return causes[mark] ? causes[mark] : "its threads or processes were too short to sample";
 }
@@ -206,7 +213,7 @@ static void describe_causes(const struct graph *graph, double whole, bool told_t
 static void describe_gaps(const struct graph *graph, GPtrArray *lines)
 {
     const struct totals *totals = &graph->selection->totals;
-    double shortfall = clear_shortfall(graph);
+    double shortfall = graph->metric.has_cpu_time ? clear_shortfall(graph) : 0;
     double unsampled = totals->unsampled_value + shortfall, whole = totals->run_value + shortfall;
     bool tells_total = unsampled > whole * UNSAMPLED_WORTH_TELLING;
     if (tells_total)
@@ -214,7 +221,7 @@ static void describe_gaps(const struct graph *graph, GPtrArray *lines)
     describe_causes(graph, whole, tells_total, lines);
     if (totals->cut_value > 0)
         ADD_LINE(lines, "%.1f%% of the time has stacks that were cut short",
-                 100 * totals->cut_value / whole);
+                 100 * totals->cut_value / (whole + totals->wait_value));
 }
 
 static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
@@ -310,6 +317,8 @@ static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
         const char *text;
     } states[] = {
         {profile->run.timer_fallback, "perf events were refused, so ARCPROF_HZ was not reached"},
+        {profile->run.events_refused,
+         "to sample the processes that the runtime cannot enter, " ALLOW_PERF_EVENTS},
         {profile->run.drained,
          "some calls were sent to the transport and are not in this dump, so "
          "some counts are too low; name the run's log with it, if there is one"},
@@ -324,10 +333,11 @@ static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
             g_ptr_array_add(lines, g_strdup(states[i].text));
 }
 
-void report_summary(const struct graph *graph, GPtrArray *lines)
+void report_summary_of_files(const struct graph *graph, const char *operands, GPtrArray *lines)
 {
     describe_time(graph, lines);
     describe_precision(graph, lines);
+    summarize_waits(graph, operands, lines);
     describe_losses(&graph->profile->source->run, lines);
     describe_marks(graph, lines);
     describe_output(&graph->profile->source->run, lines);

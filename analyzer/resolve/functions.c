@@ -2,6 +2,7 @@
 
 #include "analyzer/base/address_order.h"
 #include "analyzer/base/prefetch.h"
+#include "analyzer/resolve/marks.h"
 #include "gmon/base/row_index.h"
 #include "gmon/format/trustzone_format.h"
 
@@ -81,24 +82,12 @@ static void set_position(struct function *function, struct source_position posit
     function->has_position = true;
 }
 
-/* All the causes of unsampled time share one function. The summary tells them apart. */
 uint32_t function_of_mark(struct function_table *table, uint64_t mark)
 {
-    static const char *const names[ARCPROF_MARK_LIMIT] = {
-        [0] = "<unrecorded>",
-        [ARCPROF_MARK_CUT] = "<cut stack>",
-        [ARCPROF_MARK_UNSAMPLED] = "<unsampled>",
-        [ARCPROF_MARK_PROFILER] = "<profiler>",
-        [ARCPROF_MARK_SECURE] = "<secure>",
-        [ARCPROF_MARK_NON_SECURE] = "<non-secure>",
-    };
-    if (mark >= ARCPROF_MARK_LIMIT)
-        mark = 0;
-    else if (arcprof_mark_is_unsampled(mark))
-        mark = ARCPROF_MARK_UNSAMPLED;
+    mark = mark_shown_for(mark);
     if (table->marks[mark] == GMON_NONE) {
         struct location location = location_at(table->profile, GMON_MODULE_MARK, mark);
-        table->marks[mark] = add_function(table, FUNCTION_MARK, names[mark], &location);
+        table->marks[mark] = add_function(table, FUNCTION_MARK, mark_name(mark), &location);
     }
     return table->marks[mark];
 }

@@ -5,24 +5,29 @@
 #include <string.h>
 
 #define DEFAULT_RATE 100
-#define CPU_NAME "cpu"
 #define TIME_UNIT "seconds"
 
 static struct metric new_metric(const char *name, const char *unit, char abbreviation,
                                 uint32_t rate)
 {
-    return (struct metric){name, unit,         1.0 / rate,
-                           rate, abbreviation, strcmp(unit, TIME_UNIT) == 0};
+    bool is_time = strcmp(unit, TIME_UNIT) == 0;
+    return (struct metric){.name = name,
+                           .unit = unit,
+                           .period = 1.0 / rate,
+                           .rate = rate,
+                           .abbreviation = abbreviation,
+                           .is_time = is_time,
+                           .has_cpu_time = is_time};
 }
 
 static struct metric metric_of_thread(const struct gmon_thread *thread)
 {
-    return new_metric(CPU_NAME, TIME_UNIT, 's', thread->rate);
+    return new_metric(METRIC_CPU, TIME_UNIT, 's', thread->rate);
 }
 
 static struct metric metric_of_histogram(const struct gmon_histogram *histogram)
 {
-    const char *name = strcmp(histogram->unit, TIME_UNIT) == 0 ? CPU_NAME : histogram->unit;
+    const char *name = strcmp(histogram->unit, TIME_UNIT) == 0 ? METRIC_CPU : histogram->unit;
     return new_metric(name, histogram->unit, histogram->abbreviation, histogram->rate);
 }
 
@@ -40,14 +45,29 @@ static bool find_metric(struct metric *metric, const struct gmon_profile *profil
     return false;
 }
 
+static bool choose_with_waits(struct metric *metric, const struct gmon_profile *profile,
+                              bool has_cpu_time, GError **error)
+{
+    if (!profile_has_waits(profile) || !find_metric(metric, profile, METRIC_CPU))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "the profile has only CPU time; to measure waiting too, run the program "
+                         "under 'arcprof record', or attach with 'arcprof record -p PID'");
+    metric->name = has_cpu_time ? METRIC_WALL : METRIC_WAIT;
+    metric->has_cpu_time = has_cpu_time;
+    metric->has_waits = true;
+    return true;
+}
+
 bool metric_choose(struct metric *metric, const struct gmon_profile *profile, const char *name,
                    GError **error)
 {
+    if (g_strcmp0(name, METRIC_WALL) == 0 || g_strcmp0(name, METRIC_WAIT) == 0)
+        return choose_with_waits(metric, profile, strcmp(name, METRIC_WALL) == 0, error);
     if (name)
         return find_metric(metric, profile, name) ||
                gmon_fail(error, GMON_ERROR_INPUT, "the profile has no samples of '%s'", name);
     if (!find_metric(metric, profile, NULL))
-        *metric = new_metric(CPU_NAME, TIME_UNIT, 's', DEFAULT_RATE);
+        *metric = new_metric(METRIC_CPU, TIME_UNIT, 's', DEFAULT_RATE);
     for (guint i = 0; i < profile->histograms->len; i++)
         if (strcmp(GMON_HISTOGRAM(profile, i)->unit, metric->unit) != 0)
             return gmon_fail(error, GMON_ERROR_INPUT,
@@ -58,7 +78,8 @@ bool metric_choose(struct metric *metric, const struct gmon_profile *profile, co
 
 static bool is_chosen(const struct sample_iterator *iterator, struct metric metric)
 {
-    return strcmp(metric.name, iterator->metric->name) == 0;
+    return metric.is_time ? iterator->metric->has_cpu_time
+                          : strcmp(metric.name, iterator->metric->name) == 0;
 }
 
 static bool next_bin(struct sample_iterator *iterator, struct raw_sample *sample)
@@ -90,7 +111,9 @@ static bool next_stack(struct sample_iterator *iterator, struct raw_sample *samp
     while (iterator->frame < iterator->profile->frames->len) {
         const struct gmon_frame *frame = GMON_FRAME(iterator->profile, iterator->frame++);
         const struct gmon_thread *thread = GMON_THREAD(iterator->profile, frame->thread);
-        if (frame->weight == 0 || !is_chosen(iterator, metric_of_thread(thread)))
+        const struct metric *metric = iterator->metric;
+        if (frame->weight == 0 ||
+            !(gmon_frame_is_wait(frame) ? metric->has_waits : metric->has_cpu_time))
             continue;
         *sample = (struct raw_sample){.module = frame->module,
                                       .thread = frame->thread,

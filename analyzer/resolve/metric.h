@@ -4,14 +4,26 @@
 
 #include "gmon/model/profile.h"
 
+/* The three kinds of time that --time chooses from. Wall time is the sum of the other two. */
+#define METRIC_CPU "cpu"
+#define METRIC_WALL "wall"
+#define METRIC_WAIT "wait"
+
+/* True if the profile has METRIC_WALL and METRIC_WAIT, even if no thread waited. */
+static inline bool profile_has_waits(const struct gmon_profile *profile)
+{
+    return profile->run.watched_ns > 0;
+}
+
 /* A report shows one metric. Every value after this point is a number of that metric's periods. */
 struct metric {
-    const char *name;  /* "cpu", or the unit of a histogram that counts something else */
+    const char *name;  /* one of the above, or the unit of a histogram of something else */
     const char *unit;  /* "seconds", or such as "cache misses" */
     double period;     /* the units that one sample stands for */
     uint32_t rate;     /* 1 / period. gprof divides by it, and its reports round accordingly. */
     char abbreviation; /* of the unit */
     bool is_time;
+    bool has_cpu_time, has_waits; /* the parts of a thread's time that it includes */
 };
 
 /* Chooses the metric called `name`, or the profile's main one if `name` is NULL. Its period is that

@@ -149,8 +149,9 @@ bool pack_profile(struct gmon_profile *profile, struct program *program, enum pa
                   GPtrArray *notices, GError **error)
 {
     /* With clones apart, every symbol that the profile touches is a function. */
-    struct resolved_profile *resolved = resolve_profile(
-        profile, program, &(struct resolve_options){.clones_apart = true}, notices, error);
+    struct resolve_options options = {.metric = profile_has_waits(profile) ? METRIC_WALL : NULL,
+                                      .clones_apart = true};
+    struct resolved_profile *resolved = resolve_profile(profile, program, &options, notices, error);
     if (!resolved)
         return false;
     /* The resolved profile may borrow the old rows, so the new ones wait until it is freed. They

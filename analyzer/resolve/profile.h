@@ -30,6 +30,8 @@ struct thread {
     const char *process_name; /* such as "app (pid 123)" */
     const char *deepest_path; /* in firmware, such as "main > parse > memcpy"; or NULL */
     uint32_t process;         /* numbers the distinct processes, from 0 */
+    /* Seconds, whatever the metric. A thread that is off the CPU is either blocked or ready. */
+    double running, blocked, ready;
 };
 
 /* How much was sampled, and how well. Values are in periods of the metric. */

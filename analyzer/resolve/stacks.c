@@ -96,8 +96,10 @@ static struct sample resolve_sample(struct stack_resolver *resolver, uint32_t in
     const struct gmon_frame *recorded = GMON_FRAME(profile->source, index);
     const struct expansion *expansion = &resolver->expansions[index];
     struct location location = location_at(profile, recorded->module, recorded->address);
-    struct sample sample = {
-        .frame = GMON_NONE, .thread = recorded->thread, .mark = expansion->mark};
+    struct sample sample = {.frame = GMON_NONE,
+                            .thread = recorded->thread,
+                            .mark = expansion->mark,
+                            .wait = gmon_frame_is_wait(recorded) ? (uint8_t)recorded->address : 0};
     bool in_profiler = is_unmarked_profiler(profile, &location);
     /* A stub can still be a caller: that of a signal handler. */
     if (profile->has_stacks && (!in_profiler || expansion->has_samples_below))
@@ -121,7 +123,8 @@ static struct sample resolve_sample(struct stack_resolver *resolver, uint32_t in
 
 static uint8_t mark_of(const struct stack_resolver *resolver, const struct gmon_frame *frame)
 {
-    if (frame->module == GMON_MODULE_MARK && frame->address < ARCPROF_MARK_LIMIT)
+    if (frame->module == GMON_MODULE_MARK && frame->address < ARCPROF_MARK_LIMIT &&
+        !gmon_frame_is_wait(frame))
         return (uint8_t)frame->address;
     return frame->parent == GMON_NONE ? 0 : resolver->expansions[frame->parent].mark;
 }

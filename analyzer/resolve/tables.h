@@ -58,9 +58,10 @@ struct frame {
 /* The samples of one stack, or the part of a histogram's bin that lies in one function. */
 struct sample {
     uint32_t function;
-    uint32_t frame;        /* its innermost frame; GMON_NONE if it has no stack */
-    uint32_t thread;       /* GMON_NONE for a bin */
-    uint32_t mark;         /* the enum arcprof_mark that it is in or under, or 0 */
+    uint32_t frame;  /* its innermost frame; GMON_NONE if it has no stack */
+    uint32_t thread; /* GMON_NONE for a bin */
+    uint8_t mark;    /* the enum arcprof_mark that it is in or under, other than a wait; or 0 */
+    uint8_t wait;    /* the enum arcprof_mark of a wait, or 0 for time on a CPU */
     uint64_t address, end; /* in the function's module */
     double value;          /* in periods of the metric */
     /* gprof adds up whole bins, which rounds otherwise than adding their parts. This is the value

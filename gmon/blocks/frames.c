@@ -170,17 +170,18 @@ static void merge_frames(struct gmon_merger *merger, struct gmon_addend *addend)
 }
 
 /* Where there is rounding, the frames are sorted first. Each subtree is then a run of neighbours,
- * and so stays within one sample of its exact weight. */
+ * and so stays within one sample of its exact weight. CPU time and waits are rounded apart. */
 static void round_frames(struct gmon_merger *merger)
 {
     struct gmon_profile *sum = merger->sum;
     g_autofree uint32_t *rows =
         merger->others.factor.denominator > 1 ? gmon_sort_frames(sum) : NULL;
-    g_autofree gmon_wide *carries = g_new0(gmon_wide, sum->threads->len);
+    g_autofree gmon_wide *carries = g_new0(gmon_wide, 2 * (size_t)sum->threads->len);
     for (guint i = 0; i < sum->frames->len; i++) {
         struct gmon_frame *frame = GMON_FRAME(sum, i);
-        frame->weight = gmon_round_samples(
-            &merger->others, merger->frames.values[rows ? rows[i] : i], &carries[frame->thread]);
+        frame->weight =
+            gmon_round_samples(&merger->others, merger->frames.values[rows ? rows[i] : i],
+                               &carries[2 * (size_t)frame->thread + gmon_frame_is_wait(frame)]);
     }
 }
 

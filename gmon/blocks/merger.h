@@ -29,7 +29,7 @@ struct gmon_merger {
     struct gmon_scaler calls;    /* divides call and block counts by the weights' denominator */
     struct gmon_scaler others;   /* divides all other totals by it */
 
-    gmon_wide lost_calls, lost_samples, elapsed_ns, paused_ns, bin_variance;
+    gmon_wide lost_calls, lost_samples, elapsed_ns, watched_ns, paused_ns, bin_variance;
     gmon_wide output_characters, output_ns;
     struct gmon_totals thread_cpu_ns, arcs, frames, basic_blocks;
     GArray *bins;          /* struct gmon_totals for each histogram */

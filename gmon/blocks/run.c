@@ -16,6 +16,7 @@ static const struct gmon_field run_fields[] = {
     GMON_INTEGER_FIELD(struct arcprof_run_block, output_ns),
     GMON_INTEGER_FIELD(struct arcprof_run_block, buffer_needed),
     GMON_INTEGER_FIELD(struct arcprof_run_block, delayed_samples),
+    GMON_INTEGER_FIELD(struct arcprof_run_block, watched_ns),
 };
 
 static const struct gmon_block_head run_head =
@@ -38,12 +39,14 @@ static bool read_run(struct gmon_decoder *decoder, const struct gmon_block *bloc
         .output_ns = head.output_ns,
         .buffer_needed = head.buffer_needed,
         .delayed_samples = head.delayed_samples,
+        .watched_ns = head.watched_ns,
         .sampling = head.block.flags & ARCPROF_RUN_SAMPLING_FLAGS,
         .recorded = !(head.block.flags & ARCPROF_RUN_FOREIGN),
         .unfinished = head.block.flags & ARCPROF_RUN_UNFINISHED,
         .timer_fallback = head.block.flags & ARCPROF_RUN_TIMER_FALLBACK,
         .spilled = head.block.flags & ARCPROF_RUN_SPILLED,
         .drained = head.block.flags & ARCPROF_RUN_DRAINED,
+        .events_refused = head.block.flags & ARCPROF_RUN_EVENTS_REFUSED,
     };
     gmon_run_add(&decoder->profile->run, &run);
     return true;
@@ -57,7 +60,8 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
                        (run->unfinished ? ARCPROF_RUN_UNFINISHED : 0) |
                        (run->timer_fallback ? ARCPROF_RUN_TIMER_FALLBACK : 0) |
                        (run->spilled ? ARCPROF_RUN_SPILLED : 0) |
-                       (run->drained ? ARCPROF_RUN_DRAINED : 0),
+                       (run->drained ? ARCPROF_RUN_DRAINED : 0) |
+                       (run->events_refused ? ARCPROF_RUN_EVENTS_REFUSED : 0),
         .lost_calls = run->lost_calls,
         .lost_samples = (uint32_t)MIN(run->lost_samples, UINT32_MAX),
         .stack_bytes = (uint32_t)MIN(run->stack_bytes, UINT32_MAX),
@@ -69,6 +73,7 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
         .output_ns = run->output_ns,
         .buffer_needed = run->buffer_needed,
         .delayed_samples = run->delayed_samples,
+        .watched_ns = run->watched_ns,
     };
     gmon_encode_head(encoder, &head.block, 0);
 }
@@ -80,6 +85,7 @@ static void merge_run(struct gmon_merger *merger, struct gmon_addend *addend)
     gmon_add_weighted(&merger->lost_calls, addend, run->lost_calls);
     gmon_add_weighted(&merger->lost_samples, addend, run->lost_samples);
     gmon_add_weighted(&merger->elapsed_ns, addend, run->elapsed_ns);
+    gmon_add_weighted(&merger->watched_ns, addend, run->watched_ns);
     gmon_add_weighted(&merger->paused_ns, addend, run->paused_ns);
     gmon_add_weighted(&merger->output_characters, addend, run->output_characters);
     gmon_add_weighted(&merger->output_ns, addend, run->output_ns);
@@ -93,6 +99,7 @@ static void round_run(struct gmon_merger *merger)
     run->lost_calls = gmon_round_total(&merger->others, merger->lost_calls);
     run->lost_samples = gmon_round_total(&merger->others, merger->lost_samples);
     run->elapsed_ns = gmon_round_total(&merger->others, merger->elapsed_ns);
+    run->watched_ns = gmon_round_total(&merger->others, merger->watched_ns);
     run->paused_ns = gmon_round_total(&merger->others, merger->paused_ns);
     run->output_characters = gmon_round_total(&merger->others, merger->output_characters);
     run->output_ns = gmon_round_total(&merger->others, merger->output_ns);

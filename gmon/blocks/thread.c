@@ -16,12 +16,13 @@ static const struct gmon_field thread_fields[] = {
     GMON_INTEGER_FIELD(struct arcprof_thread_block, rate),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, start_module),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, program_module),
-    GMON_INTEGER_FIELD(struct arcprof_thread_block, reserved),
+    GMON_INTEGER_FIELD(struct arcprof_thread_block, tid),
     GMON_TEXT_FIELD(struct arcprof_thread_block, name),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, number),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, rank),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, in_step_samples),
     GMON_INTEGER_FIELD(struct arcprof_thread_block, busy_start_samples),
+    GMON_INTEGER_FIELD(struct arcprof_thread_block, wait_samples),
 };
 
 static const struct gmon_block_head thread_head =
@@ -54,6 +55,7 @@ static bool read_thread(struct gmon_decoder *decoder, const struct gmon_block *b
     struct gmon_thread thread = {
         .process = head.process,
         .pid = head.pid,
+        .tid = head.tid,
         .number = head.number,
         .rank = head.rank,
         .rate = head.rate,
@@ -63,6 +65,7 @@ static bool read_thread(struct gmon_decoder *decoder, const struct gmon_block *b
         .samples = head.samples,
         .in_step_samples = head.in_step_samples,
         .busy_start_samples = head.busy_start_samples,
+        .wait_samples = head.block.flags & ARCPROF_RESOLVED ? head.wait_samples : 0,
         .kind = head.block.flags & ARCPROF_THREAD_KINDS,
         .is_main = head.block.flags & ARCPROF_THREAD_MAIN,
         .sandboxed = head.block.flags & ARCPROF_THREAD_SANDBOXED,
@@ -84,6 +87,7 @@ static void write_thread(const struct gmon_encoder *encoder, const struct gmon_t
         .id = id,
         .process = thread->process,
         .pid = thread->pid,
+        .tid = thread->tid,
         .start = thread->start,
         .threads = thread->threads,
         .cpu_ns = thread->cpu_ns,
@@ -95,6 +99,7 @@ static void write_thread(const struct gmon_encoder *encoder, const struct gmon_t
         .rank = thread->rank,
         .in_step_samples = thread->in_step_samples,
         .busy_start_samples = thread->busy_start_samples,
+        .wait_samples = thread->wait_samples,
     };
     memcpy(head.name, thread->name, strnlen(thread->name, sizeof head.name));
     gmon_encode_head(encoder, &head.block, 0);

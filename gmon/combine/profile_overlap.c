@@ -166,7 +166,8 @@ static void add_samples(struct table *table, uint8_t side)
         const struct gmon_frame *frame = GMON_FRAME(profile, i);
         struct entry entry = {.function = frame->address, .module = frame->module, .side = side};
         entry.amount = (double)frame->weight / GMON_THREAD(profile, frame->thread)->rate;
-        add_entry(table, entry);
+        if (!gmon_frame_is_wait(frame))
+            add_entry(table, entry);
     }
     for (guint i = 0; i < profile->histograms->len; i++) {
         const struct gmon_histogram *histogram = GMON_HISTOGRAM(profile, i);

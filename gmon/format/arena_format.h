@@ -63,7 +63,9 @@ enum arcprof_block_flag {
     ARCPROF_RUN_DRAINED = 8,        /* some arcs went to a transport and are not in this arena */
     ARCPROF_RUN_FOREIGN = 16,       /* converted from the file of another profiler */
     ARCPROF_RUN_SPILLED = 32,       /* the live file could not grow, and lacks what came after */
-    ARCPROF_THREAD_MAIN = 2,        /* the first thread of its process */
+    /* The recorder could not sample from outside, because the kernel refused it perf events. */
+    ARCPROF_RUN_EVENTS_REFUSED = 4096,
+    ARCPROF_THREAD_MAIN = 2, /* the first thread of its process */
     /* The process installed a seccomp filter, under which the runtime went quiet. Later time was
      * not sampled; calls were still counted. */
     ARCPROF_THREAD_SANDBOXED = 4,
@@ -114,6 +116,8 @@ struct arcprof_run_block {
     /* Since version 2: firmware's samples that masked interrupts delayed. It takes the code to tell
      * which they are, so this is stored along with the names. */
     uint64_t delayed_samples;
+    /* Since version 2: the part of `elapsed_ns` in which the recorder watched the threads wait. */
+    uint64_t watched_ns;
 };
 
 /* A loaded executable or library. A run-time address is looked up among the modules of its
@@ -143,7 +147,7 @@ struct arcprof_thread_block {
     uint64_t samples;                      /* interrupts taken; one may carry a weight above 1 */
     uint32_t rate;                         /* weight per second of this thread's frames */
     uint32_t start_module, program_module; /* if ARCPROF_RESOLVED */
-    uint32_t reserved;
+    uint32_t tid;  /* the kernel's id of the thread; 0 for a pool, and in version 1 */
     char name[16]; /* NUL-padded */
     /* Version 1 ends here. In its live files the runtime's private data follows. */
     uint32_t number; /* the thread's ordinal in its process, from 1; 0 for a pool of threads */
@@ -152,6 +156,7 @@ struct arcprof_thread_block {
      * events were unavailable: while the thread's wake-ups kept step with the tick, and in the
      * first milliseconds of a short thread or process on a busy machine. */
     uint64_t in_step_samples, busy_start_samples;
+    uint64_t wait_samples; /* if ARCPROF_RESOLVED: how often the recorder found it blocked */
 };
 
 /* The sample that used the most of the stack of a task or an interrupt. */
@@ -197,7 +202,7 @@ struct arcprof_frame {
 };
 
 /* Addresses of frames that stand for no code. Each is an outermost frame, except that a cut may lie
- * in the middle of one of firmware's stacks. */
+ * in the middle of one of firmware's stacks, and a wait is the innermost frame of its stack. */
 enum arcprof_mark {
     ARCPROF_MARK_CUT = 1, /* parent of a stack whose outer frames are missing */
     /* CPU time that no sample saw, for no particular cause: the starts and ends of threads, and
@@ -221,6 +226,26 @@ enum arcprof_mark {
     /* The other security state of TrustZone. Files hold the PCs of trustzone_format.h instead. */
     ARCPROF_MARK_SECURE = 15,
     ARCPROF_MARK_NON_SECURE = 16,
+
+    /* CPU time that no sample saw, in a process that was to be sampled from outside. */
+    ARCPROF_MARK_KERNEL_REFUSED = 17, /* kernel time, which this user may not sample */
+    ARCPROF_MARK_EVENTS_REFUSED = 18, /* this user may open no perf event on the process */
+
+    /* Time that a thread spent off the CPU. The weight of every other frame is CPU time. */
+    ARCPROF_MARK_WAIT_LOCK = 19, /* a futex, a semaphore or a file lock */
+    ARCPROF_MARK_WAIT_SLEEP = 20,
+    ARCPROF_MARK_WAIT_READ = 21,  /* for data or a connection to arrive */
+    ARCPROF_MARK_WAIT_WRITE = 22, /* for data or a connection to be taken */
+    ARCPROF_MARK_WAIT_POLL = 23,
+    ARCPROF_MARK_WAIT_CHILD = 24,
+    ARCPROF_MARK_WAIT_DISK = 25, /* a page fault, or flushing a file */
+    ARCPROF_MARK_WAIT_SIGNAL = 26,
+    ARCPROF_MARK_WAIT_STOPPED = 27, /* by a signal or a debugger */
+    ARCPROF_MARK_WAIT_OTHER = 28,
+    /* These have no stack. */
+    ARCPROF_MARK_WAIT_HIDDEN = 29,   /* the process is another user's, or is not dumpable */
+    ARCPROF_MARK_WAIT_UNTRACED = 30, /* a security module, such as Yama, hides its stacks */
+    ARCPROF_MARK_WAIT_CPU = 31,      /* the thread was ready to run, but had no CPU */
     ARCPROF_MARK_LIMIT
 };
 
@@ -228,7 +253,13 @@ enum arcprof_mark {
 static inline bool arcprof_mark_is_unsampled(uint64_t mark)
 {
     return mark == ARCPROF_MARK_UNSAMPLED ||
-           (mark >= ARCPROF_MARK_IN_STEP && mark <= ARCPROF_MARK_OTHER_ROOT);
+           (mark >= ARCPROF_MARK_IN_STEP && mark <= ARCPROF_MARK_OTHER_ROOT) ||
+           mark == ARCPROF_MARK_KERNEL_REFUSED || mark == ARCPROF_MARK_EVENTS_REFUSED;
+}
+
+static inline bool arcprof_mark_is_wait(uint64_t mark)
+{
+    return mark >= ARCPROF_MARK_WAIT_LOCK && mark <= ARCPROF_MARK_WAIT_CPU;
 }
 
 /* A histogram of the executable with any bin edges (see struct gmon_histogram). Pairs of u64

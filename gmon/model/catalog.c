@@ -73,6 +73,7 @@ static bool is_same_thread(const void *table, uint32_t row, const void *key)
 static void pool_thread(struct gmon_thread *pool, const struct gmon_thread *thread)
 {
     pool->pid = pool->pid == thread->pid ? pool->pid : 0;
+    pool->tid = pool->tid == thread->tid ? pool->tid : 0;
     pool->rank = pool->rank == thread->rank ? pool->rank : 0;
     pool->number = pool->number == thread->number ? pool->number : 0;
     pool->threads = gmon_saturating_add(pool->threads, thread->threads);
@@ -81,6 +82,7 @@ static void pool_thread(struct gmon_thread *pool, const struct gmon_thread *thre
     pool->in_step_samples = gmon_saturating_add(pool->in_step_samples, thread->in_step_samples);
     pool->busy_start_samples =
         gmon_saturating_add(pool->busy_start_samples, thread->busy_start_samples);
+    pool->wait_samples = gmon_saturating_add(pool->wait_samples, thread->wait_samples);
     gmon_keep_deeper(&pool->deepest, thread->deepest);
     pool->sandboxed |= thread->sandboxed;
 }

@@ -137,6 +137,7 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);
     sum->lost_samples = gmon_saturating_add(sum->lost_samples, run->lost_samples);
     sum->elapsed_ns = gmon_saturating_add(sum->elapsed_ns, run->elapsed_ns);
+    sum->watched_ns = gmon_saturating_add(sum->watched_ns, run->watched_ns);
     sum->paused_ns = gmon_saturating_add(sum->paused_ns, run->paused_ns);
     sum->bin_variance = gmon_saturating_add(sum->bin_variance, run->bin_variance);
     sum->output_characters = gmon_saturating_add(sum->output_characters, run->output_characters);
@@ -152,6 +153,7 @@ void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
     sum->timer_fallback |= run->timer_fallback;
     sum->spilled |= run->spilled;
     sum->drained |= run->drained;
+    sum->events_refused |= run->events_refused;
 }
 
 void gmon_profile_rebase(struct gmon_profile *profile, uint64_t offset)

@@ -34,13 +34,15 @@ struct gmon_thread {
     uint32_t program; /* the module that its process ran */
     uint32_t process; /* 0 for the first process of a run; forked ones count up */
     uint32_t pid;     /* 0 if it stands for several processes */
+    uint32_t tid;     /* the kernel's id; 0 if it stands for several threads, or if not recorded */
     uint32_t number;  /* its ordinal in its process, from 1; 0 for a pool, or if not recorded */
     uint32_t rank;    /* the MPI rank plus 1; 0 if it has none, or stands for several */
     uint32_t rate;    /* weight per second of its frames; never 0 */
     uint32_t start_module;
     uint64_t start;
     uint64_t threads, cpu_ns, samples;
-    uint64_t in_step_samples, busy_start_samples; /* see struct arcprof_thread_block */
+    uint64_t in_step_samples, busy_start_samples,
+        wait_samples; /* see struct arcprof_thread_block */
     struct gmon_deepest_stack deepest;
     uint8_t kind; /* in firmware, one of ARCPROF_THREAD_KINDS; otherwise 0 */
     bool is_main;
@@ -106,10 +108,11 @@ struct gmon_timing {
 struct gmon_run {
     uint64_t lost_calls, lost_samples, stack_bytes, start_ns, elapsed_ns, paused_ns, bin_variance;
     uint64_t output_characters, output_ns, buffer_needed; /* see struct arcprof_run_block */
-    uint64_t delayed_samples;                             /* likewise */
+    uint64_t delayed_samples, watched_ns;                 /* likewise */
     uint16_t sampling;                                    /* any of ARCPROF_RUN_SAMPLING_FLAGS */
     bool recorded;                                        /* one of our runtimes wrote it */
-    bool unfinished, timer_fallback, drained, spilled;    /* see enum arcprof_block_flag */
+    bool unfinished, timer_fallback, drained, spilled,
+        events_refused; /* see enum arcprof_block_flag */
 };
 
 /* The standard records of the file that was read, carriers included, as `-i` counts them. */
@@ -155,6 +158,12 @@ void gmon_profile_reset(struct gmon_profile *profile);
     (&g_array_index((profile)->basic_blocks, struct gmon_basic_block, i))
 #define GMON_TIMING(profile, i) (&g_array_index((profile)->timings, struct gmon_timing, i))
 #define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
+
+/* True if the frame's weight is time off the CPU. */
+static inline bool gmon_frame_is_wait(const struct gmon_frame *frame)
+{
+    return frame->module == GMON_MODULE_MARK && arcprof_mark_is_wait(frame->address);
+}
 
 /* For a row_index of a profile's arcs: true if the arc at `row` has the addresses of `arc`. */
 static inline bool gmon_arc_has_addresses_of(const void *profile, uint32_t row, const void *arc)

@@ -10,6 +10,8 @@ RUN, MODULE, THREAD, ARCS, FRAMES = 1, 2, 3, 4, 5
 EXECUTABLE_FLAG = MAIN_THREAD_FLAG = 2
 SANDBOXED_FLAG = 4
 MARKS = {"<cut>": 1, "<unsampled>": 2, "<profiler>": 3, "<sandboxed>": 7, "<static>": 9}
+WAITS = {"<lock>": 19, "<sleep>": 20, "<poll>": 23, "<hidden>": 29, "<untraced>": 30, "<ready>": 31}
+MARKS.update(WAITS)
 UNSAMPLED_MARKS = ["<unsampled>", "<sandboxed>", "<static>"]
 MODULE_SPACING = 1 << 32
 
@@ -55,7 +57,8 @@ def _frames(stacks: Mapping[str, int], addresses: Mapping[str, int]) -> list[byt
 
 
 def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
-    weight = sum(thread.stacks.values())
+    weight = sum(samples for stack, samples in thread.stacks.items()
+                 if stack.split()[-1] not in WAITS)
     samples = weight - sum(thread.stacks.get(mark, 0) for mark in UNSAMPLED_MARKS)
     head = X86_64.pack("IIIIQQQQI12x16s", number, 0, thread.process, 5000 + thread.process,
                        addresses[thread.start] + 4 if thread.start else 0, thread.count,
@@ -73,11 +76,14 @@ def _thread(number: int, thread: Thread, addresses: Mapping[str, int]) -> bytes:
 
 
 def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thread,
-              profile: Union[str, Path] = "gmon.out", build_id: bytes = b"") -> None:
+              profile: Union[str, Path] = "gmon.out", build_id: bytes = b"",
+              elapsed: float = 0, watched: bool = False) -> None:
     """Writes each module's file, the first of them the executable, and the profile.
     `build_id` is recorded for the executable, for a test that then replaces it with a real one.
-    A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol."""
-    blocks = [_block(RUN, 0, bytes(32))]
+    A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol.
+    `watched` says that the recorder watched the waits for all of the `elapsed` seconds."""
+    elapsed_ns = int(elapsed * 1e9)
+    blocks = [_block(RUN, 0, X86_64.pack("32xQ40xQ", elapsed_ns, elapsed_ns * watched))]
     addresses: dict[str, int] = {}
     for number, (path, functions) in enumerate(modules.items()):
         symbols = tile([name for name in functions if isinstance(name, str)])

@@ -39,10 +39,12 @@ static void add_run(GRand *random, struct gmon_profile *profile)
         .stack_bytes = 4096,
         .start_ns = UINT64_C(1) << 60,
         .elapsed_ns = 123456789012,
+        .watched_ns = 23456789012,
         .paused_ns = 77,
         .bin_variance = 5,
         .recorded = true,
         .drained = true,
+        .events_refused = true,
     };
     profile->run.lost_samples = below(random, 9);
     g_array_set_size(profile->modules, 1 + LIBRARIES);
@@ -53,6 +55,7 @@ static void add_run(GRand *random, struct gmon_profile *profile)
     for (uint32_t i = 0; i < THREADS; i++) {
         struct gmon_thread thread = {.process = i / 2,
                                      .pid = 100 + i,
+                                     .tid = 200 + i,
                                      .rate = i == 2 ? 1000 : 250,
                                      .start_module = i,
                                      .start = any_address(random),
@@ -63,6 +66,7 @@ static void add_run(GRand *random, struct gmon_profile *profile)
                                      .rank = 2 * i,
                                      .in_step_samples = 5 + i,
                                      .busy_start_samples = 9 + i,
+                                     .wait_samples = 30 + i,
                                      .sandboxed = i == 1,
                                      .is_main = i == 0,
                                      .name = "sixteen letters!"};

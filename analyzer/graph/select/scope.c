@@ -33,7 +33,9 @@ static bool thread_matches(const struct resolved_profile *profile, uint32_t inde
 {
     const struct thread *thread = &profile->threads[index];
     return is_number(wanted, (uint64_t)index + 1) || is_named(thread->function, wanted, "(") ||
-           strcmp(thread->recorded->name, wanted) == 0;
+           strcmp(thread->recorded->name, wanted) == 0 ||
+           (thread->recorded->tid > profile->thread_count &&
+            is_number(wanted, thread->recorded->tid));
 }
 
 /* An MPI rank is written as "rank3", "rank:3" or "rank 3". */

@@ -2,16 +2,21 @@
 
 #include "gmon/base/compare.h"
 
-/* Returns a new array of the sampled value in `tables` for each thread, and last that of the bins.
- */
-static double *sampled_by_thread(const struct resolved_profile *profile,
-                                 const struct profile_tables *tables)
+struct sampled {
+    double running, blocked;
+};
+
+/* Returns a new array of the sampled values in `tables` for each thread, and last those of the
+ * bins. The wait for a CPU comes from the kernel's account, and not from samples. */
+static struct sampled *sampled_by_thread(const struct resolved_profile *profile,
+                                         const struct profile_tables *tables)
 {
-    double *values = g_new0(double, (size_t)profile->thread_count + 1);
+    struct sampled *values = g_new0(struct sampled, (size_t)profile->thread_count + 1);
     for (uint32_t i = 0; i < tables->sample_count; i++) {
         const struct sample *sample = &tables->samples[i];
-        if (!arcprof_mark_is_unsampled(sample->mark))
-            values[MIN(sample->thread, profile->thread_count)] += sample->value;
+        struct sampled *sampled = &values[MIN(sample->thread, profile->thread_count)];
+        if (!arcprof_mark_is_unsampled(sample->mark) && sample->wait != ARCPROF_MARK_WAIT_CPU)
+            *(sample->wait ? &sampled->blocked : &sampled->running) += sample->value;
     }
     return values;
 }
@@ -26,22 +31,24 @@ static void add_hits(struct totals *totals, const struct resolved_profile *profi
                      const struct profile_tables *selected)
 {
     uint32_t count = profile->thread_count;
-    g_autofree double *kept = sampled_by_thread(profile, selected);
-    g_autofree double *all = sampled_by_thread(profile, &profile->tables);
+    g_autofree struct sampled *kept = sampled_by_thread(profile, selected);
+    g_autofree struct sampled *all = sampled_by_thread(profile, &profile->tables);
     totals->thread_hits = g_new(struct hits, count);
-    totals->hits.all = (double)profile->survey.bin_hits * share(kept[count], all[count]);
-    totals->sampled_value = kept[count];
+    totals->hits.all =
+        (double)profile->survey.bin_hits * share(kept[count].running, all[count].running);
+    totals->sampled_value = kept[count].running;
     for (uint32_t i = 0; i < count; i++) {
         const struct gmon_thread *thread = profile->threads[i].recorded;
-        double part = share(kept[i], all[i]);
+        double part = share(kept[i].running, all[i].running);
         struct hits hits = {(double)thread->samples * part,
                             (double)MIN(thread->in_step_samples, thread->samples) * part,
                             (double)MIN(thread->busy_start_samples, thread->samples) * part, 0};
+        hits.all += (double)thread->wait_samples * share(kept[i].blocked, all[i].blocked);
         totals->thread_hits[i] = hits;
         totals->hits.all += hits.all;
         totals->hits.in_step += hits.in_step;
         totals->hits.busy_start += hits.busy_start;
-        totals->sampled_value += kept[i];
+        totals->sampled_value += kept[i].running + kept[i].blocked;
     }
     totals->hits.delayed =
         totals->hits.all * share((double)profile->bias.delayed, profile->survey.total);
@@ -84,11 +91,12 @@ static void add_marked_time(struct totals *totals, const struct resolved_profile
         const struct sample *sample = &profile->tables.samples[i];
         if (!scope_has_thread(scope, sample->thread))
             continue;
-        totals->run_value += sample->value;
-        if (sample->mark == ARCPROF_MARK_PROFILER) {
+        *(sample->wait ? &totals->wait_value : &totals->run_value) += sample->value;
+        totals->cut_value += sample->mark == ARCPROF_MARK_CUT ? sample->value : 0;
+        if (sample->wait) {
+            totals->wait_values[sample->wait] += sample->value;
+        } else if (sample->mark == ARCPROF_MARK_PROFILER) {
             totals->profiler_value += sample->value;
-        } else if (sample->mark == ARCPROF_MARK_CUT) {
-            totals->cut_value += sample->value;
         } else if (arcprof_mark_is_unsampled(sample->mark)) {
             size_t program = MIN(profile->threads[sample->thread].recorded->program, programs - 1);
             unsampled[program * ARCPROF_MARK_LIMIT + sample->mark] += sample->value;

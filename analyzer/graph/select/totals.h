@@ -24,14 +24,16 @@ struct totals {
     uint64_t thread_count;
     uint32_t process_count;
     double cpu_seconds; /* by the threads' own clocks */
-    double run_value;   /* of which the next three are parts */
-    double profiler_value, unsampled_value, cut_value;
+    double run_value;   /* on a CPU; the next two are parts of it */
+    double profiler_value, unsampled_value;
     double run_hits;
+    double wait_values[ARCPROF_MARK_LIMIT], wait_value; /* off the CPU: by mark, and in all */
+    double cut_value;                                   /* on a CPU or off it */
     GArray *unsampled; /* struct unsampled_time, the largest first */
 
     /* These cover the selected samples. */
     double value;
-    double sampled_value; /* `value` without the unsampled time */
+    double sampled_value; /* `value` without the unsampled time and the wait for a CPU */
     struct hits hits;
     struct hits *thread_hits; /* by thread */
 

@@ -18,6 +18,12 @@ static const char flat_pseudo_rows[] =
     " <profiler> is the cost of counting calls, and <unsampled> is CPU time that no\n"
     " sample saw.\n";
 
+static const char flat_waits[] =
+    "\n"
+    " Time off the CPU is in a row for each kind of wait, such as <lock wait> or <sleep>.\n"
+    " The call graph shows which functions waited, and total/call includes their waits.\n"
+    " <CPU wait> is time in which a thread was ready to run, but had no CPU.\n";
+
 static const char graph_lines[] =
     "\n"
     " Each entry describes the function on the line that starts with an index number.\n"
@@ -56,6 +62,8 @@ void explain_flat_profile(const struct printer *printer)
 {
     text_string(printer->out, flat_columns);
     text_string(printer->out, flat_pseudo_rows);
+    if (printer->graph->metric.has_waits)
+        text_string(printer->out, flat_waits);
 }
 
 void explain_call_graph(const struct printer *printer)

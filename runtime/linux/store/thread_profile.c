@@ -127,7 +127,7 @@ struct arcprof_thread_profile *arcprof_thread_profile_create(const struct arcpro
     thread->rate = arcprof_run->rate;
     profile->plugin_set = key->modules.plugin_set;
     if (key->number != 0 && !arcprof_is_sandboxed())
-        profile->tid = (uint32_t)syscall(SYS_gettid);
+        thread->tid = (uint32_t)syscall(SYS_gettid);
     profile->has_owner_mutex = arcprof_run_may_use_mutexes();
     if (profile->has_owner_mutex) {
         arcprof_mutex_init(&profile->owner);
@@ -199,7 +199,7 @@ static void read_name_from_proc(struct arcprof_thread_profile *profile)
     char path[64], name[sizeof profile->thread.name + 1] = "";
     struct arcprof_text text = ARCPROF_TEXT(path);
     arcprof_text_add(&text, "/proc/self/task/");
-    arcprof_text_add_number(&text, profile->tid);
+    arcprof_text_add_number(&text, profile->thread.tid);
     arcprof_text_add(&text, "/comm");
     arcprof_read_file(path, name, sizeof name);
     size_t length = arcprof_length(name);
@@ -216,7 +216,7 @@ void arcprof_thread_profiles_read_names(void)
     struct arcprof_thread_profile *profile;
     for (struct arcprof_records all = ARCPROF_THREAD_PROFILES;
          (profile = arcprof_arena_next(&all));) {
-        if (!profile->tid || profile->last_process != arcprof_process)
+        if (!profile->thread.tid || profile->last_process != arcprof_process)
             continue;
         /* The id of a dead thread may have gone to another. */
         if (arcprof_mutex_try(&profile->owner))

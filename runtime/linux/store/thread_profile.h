@@ -29,7 +29,6 @@ struct arcprof_thread_profile {
     struct arcprof_thread_block thread; /* readers ignore the rest of the block */
     pthread_mutex_t owner;              /* held by the thread that uses it; freed by its death */
     bool has_owner_mutex;               /* if not, the profile never passes to another thread */
-    uint32_t tid;                       /* the kernel's id of a numbered thread, or 0 */
     struct arcprof_series arcs, frames;
     _Atomic uint32_t frame_count;
     int64_t owed_ns;       /* CPU time of its threads that its frames do not show */
