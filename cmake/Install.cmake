@@ -3,10 +3,16 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/arcprof)
 set(firmware_folder ${CMAKE_INSTALL_DATADIR}/arcprof)
 
-set_target_properties(arcprof_static PROPERTIES EXPORT_NAME static)
-set_target_properties(arcprof_shared PROPERTIES EXPORT_NAME shared)
-install(TARGETS arcprof_static arcprof_shared EXPORT arcprofTargets
-  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET arcprof_static)
+  set_target_properties(arcprof_static PROPERTIES EXPORT_NAME static)
+  set_target_properties(arcprof_shared PROPERTIES EXPORT_NAME shared)
+  install(TARGETS arcprof_static arcprof_shared EXPORT arcprofTargets
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT arcprofTargets NAMESPACE arcprof:: DESTINATION ${package_folder})
+  file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+  configure_file(cmake/package/arcprof.pc.in package/arcprof.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/arcprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 if(TARGET arcprof_calls)
   install(TARGETS arcprof_calls LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/arcprof)
 endif()
@@ -23,7 +29,6 @@ file(GLOB freestanding_gmon gmon/format/*)
 install(FILES ${freestanding_gmon} DESTINATION ${firmware_folder}/gmon/format)
 install(DIRECTORY cmake/toolchains DESTINATION ${firmware_folder}/cmake)
 
-install(EXPORT arcprofTargets NAMESPACE arcprof:: DESTINATION ${package_folder})
 configure_package_config_file(cmake/package/arcprofConfig.cmake.in package/arcprofConfig.cmake
   INSTALL_DESTINATION ${package_folder} PATH_VARS firmware_folder)
 write_basic_package_version_file(package/arcprofConfigVersion.cmake
@@ -31,10 +36,6 @@ write_basic_package_version_file(package/arcprofConfigVersion.cmake
 install(FILES cmake/ArcprofProfile.cmake cmake/ArcprofLink.cmake cmake/TargetDefaults.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfig.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfigVersion.cmake DESTINATION ${package_folder})
-
-file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-configure_file(cmake/package/arcprof.pc.in package/arcprof.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/package/arcprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(ARCPROF_ANALYZER)
   install(TARGETS arcprof_program)

@@ -12,6 +12,8 @@ file(GLOB shared_only_sources CONFIGURE_DEPENDS linux/shared/*.c)
 file(GLOB patch_sources CONFIGURE_DEPENDS linux/patch/*.c arch/*_patch.S)
 
 arcprof_drop_instrumentation()
+# Flags such as -fcf-protection must reach the hooks too, and users give them only for C.
+string(PREPEND CMAKE_ASM_FLAGS "${CMAKE_C_FLAGS} ")
 
 add_library(arcprof_objects OBJECT ${sources})
 add_library(arcprof_shared_only_objects OBJECT ${shared_only_sources})
@@ -37,6 +39,9 @@ endforeach()
 
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/linux/join.ld)
 separate_arguments(driver_flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+# Only GNU ld can join objects by a script. Any linker can use the result.
+list(FILTER driver_flags EXCLUDE REGEX "^(-fuse-ld|--ld-path)=")
+list(APPEND driver_flags -fuse-ld=bfd)
 if(CMAKE_C_COMPILER_TARGET)
   list(APPEND driver_flags --target=${CMAKE_C_COMPILER_TARGET})
 endif()

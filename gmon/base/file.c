@@ -80,7 +80,9 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
     bool terminal = isatty(fd);
     for (struct read_on read_on = {0}; worth_reading_on(fd, read_on);) {
         uint8_t chunk[CHUNK_SIZE];
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
+        ssize_t got = read(fd, chunk, sizeof chunk);
+        if (got < 0 && errno == EINTR)
+            continue;
         if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
             break;
         if (got < 0)

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct staged_file {
@@ -124,7 +125,8 @@ static bool make_folder_of(const char *path, char **made, GError **error)
 
 static bool exchange(const struct staged_file *file)
 {
-    return renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0;
+    enum { EXCHANGE = 2 }; /* musl has neither renameat2() nor its RENAME_EXCHANGE */
+    return syscall(SYS_renameat2, AT_FDCWD, file->temporary, AT_FDCWD, file->target, EXCHANGE) == 0;
 }
 
 /* Where the file system can exchange two names, the old file takes the temporary one, so that

@@ -1,5 +1,7 @@
 /* The -pg hook for AArch64 (see runtime/linux/hook.h). Compilers treat it as an ordinary call.
  * GCC passes the caller in x0 and Clang 14 does not, but both have made a frame record. */
+#include "runtime/arch/linux_notes.S"
+
 #ifdef __aarch64__
 #include "runtime/linux/hook.h"
 
@@ -63,15 +65,4 @@ mcount:
     .cfi_endproc
     .size _mcount, . - _mcount
     .size mcount, . - mcount
-
-#ifdef __ARM_FEATURE_BTI_DEFAULT
-    /* One object without this note would turn branch protection off for the whole program. */
-    .section .note.gnu.property, "a"
-    .p2align 3
-    .word 4, 16, 5                      /* sizes of name and body, NT_GNU_PROPERTY_TYPE_0 */
-    .asciz "GNU"
-    .word 0xc0000000, 4, 3, 0           /* FEATURE_1_AND: BTI and PAC */
 #endif
-#endif
-
-    .section .note.GNU-stack, "", %progbits

@@ -1,6 +1,8 @@
 /* The hooks that stubs call on AArch64; see runtime/linux/patch/hooks.h. The first two take their
  * argument in x16, and a frame in which the stub has saved x16, x30 and x17. They restore x17 from
  * it, and change no other register and no flag. */
+#include "runtime/arch/linux_notes.S"
+
 #ifdef __aarch64__
 
 #include "gmon/format/plan_format.h"
@@ -185,5 +187,3 @@ arcprof_import_hook:
     .size arcprof_import_hook, . - arcprof_import_hook
 
 #endif
-
-    .section .note.GNU-stack, "", %progbits

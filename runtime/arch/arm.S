@@ -1,4 +1,6 @@
 /* The -pg hooks for 32-bit ARM and Thumb callers (see runtime/linux/hook.h). */
+#include "runtime/arch/linux_notes.S"
+
 #ifdef __arm__
 #include "runtime/linux/hook.h"
 
@@ -108,5 +110,3 @@ __gnu_mcount_nc:
 #endif
     .size __gnu_mcount_nc, . - __gnu_mcount_nc
 #endif
-
-    .section .note.GNU-stack, "", %progbits

@@ -1,5 +1,7 @@
 /* The -pg hooks for i386 (see runtime/linux/hook.h). Any register may hold an argument, and the
  * stack is aligned to 4 bytes only. */
+#include "runtime/arch/linux_notes.S"
+
 #ifdef __i386__
 #include "runtime/linux/hook.h"
 
@@ -36,6 +38,7 @@
     .type __fentry__, @function
 __fentry__:
     .cfi_startproc
+    _CET_ENDBR
     save %eax
     mov 8(%esp), %eax
     jmp .Lhave_caller
@@ -48,6 +51,7 @@ __fentry__:
 mcount:
 _mcount:
     .cfi_startproc
+    _CET_ENDBR
     save %eax
     mov 4(%ebp), %eax
 .Lhave_caller:
@@ -140,5 +144,3 @@ _mcount:
     .size mcount, . - mcount
     .size _mcount, . - _mcount
 #endif
-
-    .section .note.GNU-stack, "", %progbits

@@ -1,5 +1,7 @@
 /* The -pg hook for RISC-V 64 (see runtime/linux/hook.h). Compilers treat it as an ordinary call.
  * runtime/linux/unwind/riscv_caller.h says how it serves their two conventions. */
+#include "runtime/arch/linux_notes.S"
+
 #if defined __riscv && __riscv_xlen == 64
 #include "runtime/linux/hook.h"
 #include "runtime/linux/unwind/riscv_caller.h"
@@ -64,5 +66,3 @@ _mcount:
     .cfi_endproc
     .size _mcount, . - _mcount
 #endif
-
-    .section .note.GNU-stack, "", %progbits

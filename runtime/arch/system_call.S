@@ -1,5 +1,6 @@
 /* long arcprof_system_call(long number, const long arguments[6]), for each Linux machine.
  * See runtime/linux/os/system_call.h. */
+#include "runtime/arch/linux_notes.S"
 
     /* The program's own calls of syscall() come here too, so this is not the profiler's time. */
     .section .text.arcprof_for_program, "ax", %progbits
@@ -71,5 +72,3 @@ arcprof_system_call:
 #endif
     .cfi_endproc
     .size arcprof_system_call, . - arcprof_system_call
-
-    .section .note.GNU-stack, "", %progbits

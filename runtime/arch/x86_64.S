@@ -1,10 +1,10 @@
 /* The -pg hooks of x86-64 Linux; runtime/linux/hook.h has the contract.
  * GCC calls them with the function's arguments live, so only r11 and the flags may change. */
+#include "runtime/arch/linux_notes.S"
+
 #if defined __x86_64__ && defined __linux__
 
 #include "runtime/arch/x86_64_macros.S"
-
-#include <cet.h>
 
 #define POP_R10 0x5a41
 
@@ -108,8 +108,4 @@ arcprof_miss:
     .cfi_endproc
     .size arcprof_miss, . - arcprof_miss
 
-#endif
-
-#ifdef __linux__
-    .section .note.GNU-stack, "", %progbits
 #endif

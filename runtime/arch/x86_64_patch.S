@@ -1,11 +1,11 @@
 /* The hooks that stubs call on x86-64; see runtime/linux/patch/hooks.h. They change only the flags,
  * since a compiler may keep values in any register that it knows the callee to leave alone. */
+#include "runtime/arch/linux_notes.S"
+
 #if defined __x86_64__ && defined __linux__
 
 #include "gmon/format/plan_format.h"
 #include "runtime/arch/x86_64_macros.S"
-
-#include <cet.h>
 
 /* Places in the entry hook, whose own return address lies below the function's. */
 #define FUNCTIONS_RETURN_ADDRESS 8
@@ -135,5 +135,3 @@ arcprof_import_hook:
     .size arcprof_import_hook, . - arcprof_import_hook
 
 #endif
-
-    .section .note.GNU-stack, "", %progbits

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#define SPARES_VECTORS __attribute__((target("general-regs-only")))
+#define SPARES_VECTORS __attribute__((target("no-mmx,no-sse")))
 
 enum processor { NOT_ASKED, HAS_NO_XSAVE, CANNOT_TELL_USE, TELLS_USE };
 

@@ -57,7 +57,7 @@ END_TEST
 START_TEST(random_wakes_are_left_alone)
 {
     GRand *random = g_rand_new_with_seed((guint32)_i);
-    int longest_work_ns = (200 * US) << _i, longest_sleep_ns = 20 * MS;
+    int longest_work_ns = (int)(200 * US) << _i, longest_sleep_ns = 20 * MS;
     struct simulation thread = {0};
     while (thread.verdicts[ARCPROF_LOCKSTEP_ABSENT] < 50)
         run_round(&thread,

@@ -6,6 +6,18 @@
 
 #include <dwarf.h>
 
+/* musl's <elf.h> lacks these. */
+#ifndef STO_AARCH64_VARIANT_PCS
+#define STO_AARCH64_VARIANT_PCS 0x80
+#endif
+#ifndef R_AARCH64_IRELATIVE
+#define R_AARCH64_IRELATIVE 1032
+#endif
+#ifndef GNU_PROPERTY_AARCH64_FEATURE_1_AND
+#define GNU_PROPERTY_AARCH64_FEATURE_1_AND 0xc0000000
+#define GNU_PROPERTY_AARCH64_FEATURE_1_BTI 1U
+#endif
+
 enum { SMALLEST_PAGE = 4096, POINTER_SIZE = 8 };
 
 static bool refuse(GError **error, const char *reason)

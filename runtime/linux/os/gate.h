@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#if defined __x86_64__ || defined __i386__ || defined __arm__ || defined __riscv
+#if defined __x86_64__ || defined __i386__ || defined __riscv
 #define ARCPROF_LARGEST_PAGE 4096
 #else
 #define ARCPROF_LARGEST_PAGE 65536

@@ -4,6 +4,7 @@
 #include "runtime/linux/os/loader.h"
 #include "runtime/linux/os/patcher.h"
 #include "runtime/linux/os/settings.h"
+#include "runtime/linux/os/system_call.h"
 #include "runtime/linux/process/run.h"
 #include "runtime/linux/process/startup.h"
 #include "runtime/linux/sample/join.h"

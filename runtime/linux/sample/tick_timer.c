@@ -1,6 +1,7 @@
 #include "runtime/linux/sample/tick_timer.h"
 
 #include "runtime/linux/os/system.h"
+#include "runtime/linux/os/system_call.h"
 #include "runtime/linux/sample/rates.h"
 
 #include <stdatomic.h>
