@@ -1,4 +1,6 @@
 /* Lays the arena over the user's buffer; starts, stops and resets the recording. */
+#include "runtime/firmware/arena.h"
+
 #include "runtime/core/block.h"
 #include "runtime/firmware/port.h"
 #include "runtime/firmware/transports/transport.h"
@@ -61,31 +63,25 @@ static uint8_t *add_module(uint8_t *start)
     return start + size;
 }
 
-static size_t at_most(size_t limit, size_t value)
-{
-    return value < limit ? value : limit;
-}
-
 /* Returns how many arcs fit in `bytes`, or one less. It multiplies by a reciprocal, because the
  * smallest processors cannot divide. */
 static uint32_t arc_slots_in(size_t bytes)
 {
     enum { WORDS = sizeof(struct arcprof_arc) / sizeof(uintptr_t) };
-    size_t words = at_most(WORDS * ARCPROF_MAX_SLOTS - 1, bytes / sizeof(uintptr_t));
+    size_t words = arcprof_at_most(WORDS * ARCPROF_MAX_SLOTS - 1, bytes / sizeof(uintptr_t));
     return (uint32_t)(words + 1) * (0x10000 / WORDS) >> 16;
 }
 
-/* Lays the tables of arcs and of bins over the memory from `start` to `end`, and returns their
- * end. */
-static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_bytes, uint32_t rate)
+uint8_t *arcprof_add_tables(uint8_t *start, uint8_t *end, size_t sample_bytes, uint32_t rate)
 {
     struct arcprof_state *state = &arcprof_state;
     size_t room = (size_t)(end - start) - 2 * sizeof(struct arcprof_table_block);
-    uint32_t arcs = arc_slots_in(at_most(room - MIN_BIN_BYTES, room - at_most(room, sample_bytes)));
+    uint32_t arcs = arc_slots_in(
+        arcprof_at_most(room - MIN_BIN_BYTES, room - arcprof_at_most(room, sample_bytes)));
     if (arcs < ARCPROF_HOOK_PROBES)
         arcs = ARCPROF_HOOK_PROBES;
     room -= arcs * sizeof(struct arcprof_arc);
-    uint32_t bins = (uint32_t)at_most(ARCPROF_MAX_SLOTS, room / sizeof(struct arcprof_bin));
+    uint32_t bins = (uint32_t)arcprof_at_most(ARCPROF_MAX_SLOTS, room / sizeof(struct arcprof_bin));
 
     /* A table that drains stays sparse: searches are short, and there is room meanwhile for the
      * calls of whatever interrupts the drain. */
@@ -101,8 +97,8 @@ static uint8_t *add_tables(uint8_t *start, const uint8_t *end, size_t sample_byt
     return (uint8_t *)&state->bins->slots[bins];
 }
 
-int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
-                       const struct arcprof_transport *transport)
+int arcprof_init_arena(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
+                       const struct arcprof_transport *transport, arcprof_table_layout *add_tables)
 {
     if (size < ARCPROF_MIN_BUFFER || rate == 0)
         return -1;
@@ -134,13 +130,19 @@ int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t 
     return 0;
 }
 
+int arcprof_init_split(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
+                       const struct arcprof_transport *transport)
+{
+    return arcprof_init_arena(buffer, size, sample_bytes, rate, transport, arcprof_add_tables);
+}
+
 int arcprof_init(void *buffer, size_t size, uint32_t rate,
                  const struct arcprof_transport *transport)
 {
     /* Without a drain, arcs get more of the buffer: a full table of arcs then loses calls, while a
      * full table of bins only blurs the samples. */
     size_t sample_bytes = arcprof_transport_drains(transport) ? size / 8 * 3 : size / 4;
-    return arcprof_init_split(buffer, size, sample_bytes, rate, transport);
+    return arcprof_init_arena(buffer, size, sample_bytes, rate, transport, arcprof_add_tables);
 }
 
 void arcprof_start(void)

@@ -43,9 +43,8 @@ def test_duktape_in_a_twentieth_of_the_ram(cortex_m3: Project) -> None:
 
 
 def test_flash_of_stacks_and_dithering(cortex_m3: Project) -> None:
-    """The bounds are the figures of docs/firmware-stacks.md."""
     plain = flash_bytes(cortex_m3.build("footprint_console"))
-    assert 1024 < flash_bytes(cortex_m3.build("footprint_stacks")) - plain <= 1728
+    assert 1024 < flash_bytes(cortex_m3.build("footprint_stacks")) - plain <= 1536
     assert 0 < flash_bytes(cortex_m3.build("footprint_dithered")) - plain <= 96
 
 

@@ -12,9 +12,10 @@ import pytest
 
 from support.boards import (BOARDS, CONSOLE_LOG, EXACT_TIME, TOOLCHAINS, Firmware, Project,
                             Scenario, WayOut)
-from support.commands import ROOT, arcprof, run
+from support.commands import ARCPROF, ROOT, arcprof, run
 from support.firmware_checks import WIDE_CALLS, check_report
-from support.histograms import dumped_samples, histograms, seconds_in_last_histogram
+from support.firmware_stacks import samples_in_frames
+from support.histograms import histograms, seconds_in_last_histogram
 from support.report_text import call_counts, flat_profile
 from support.synthetic import I386
 
@@ -42,7 +43,7 @@ def test_every_report_and_gnu_gprof(firmware: Firmware, way_out: WayOut) -> None
 
 def test_the_example_has_one_histogram() -> None:
     run("cmake", "-G", "Ninja", "-S", ROOT / "docs" / "examples" / "firmware", "-B", "demo",
-        "--toolchain", TOOLCHAINS / "cortex-m3.cmake")
+        "--toolchain", TOOLCHAINS / "cortex-m3.cmake", f"-DARCPROF_PROGRAM={ARCPROF}")
     run("ninja", "-C", "demo")
     board, elf = BOARDS["cortex-m3"], "demo/firmware.elf"
     run(*board.qemu.split(), "-display", "none", "-no-reboot", *EXACT_TIME, "-serial", CONSOLE_LOG,
@@ -50,7 +51,7 @@ def test_the_example_has_one_histogram() -> None:
     arcprof("rewrite", "-o", "rewritten.out", "console.log")
     ours = flat_profile(arcprof("-b", elf, "console.log").stdout)
     (histogram,) = histograms("rewritten.out", I386)
-    assert histogram.samples == dumped_samples("console.log") > 1000
+    assert histogram.samples == samples_in_frames("console.log") > 1000
     seen = seconds_in_last_histogram(elf, "rewritten.out", I386, board.tool("gprof"))
     for name in ("is_prime_slowly", "is_prime"):
         assert seen[name] == pytest.approx(ours[name].seconds, abs=0.011)

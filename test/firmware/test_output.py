@@ -10,6 +10,7 @@ import pytest
 from support.boards import Firmware, Outcome, Project, WayOut
 from support.commands import Word, arcprof
 from support.firmware_checks import LEAVES, lost_calls
+from support.firmware_stacks import samples_in_frames
 from support.report_text import call_graph
 
 # This follows the enum of output.c.
@@ -217,11 +218,6 @@ def test_lines_of_two_runs_never_pass_for_one(firmware: Firmware) -> None:
 @pytest.fixture(scope="module")
 def with_stacks(cortex_m3: Project) -> Firmware:
     return cortex_m3.build("output_stacks")
-
-
-def samples_in_frames(profile: Word, status: int = 0) -> int:
-    listing = arcprof("dump", profile, status=status).stdout
-    return sum(map(int, re.findall(r"(?m)^frame .* weight=(\d+)", listing)))
 
 
 def test_the_manuals_settings_miss_no_deadline(with_stacks: Firmware) -> None:

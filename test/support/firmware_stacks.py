@@ -54,6 +54,11 @@ def stacks_of(*arguments: Word) -> Stacks:
     return stacks
 
 
+def samples_in_frames(profile: Word, status: int = 0) -> int:
+    listing = arcprof("dump", profile, status=status).stdout
+    return sum(map(int, re.findall(r"(?m)^frame .* weight=(\d+)", listing)))
+
+
 def share(stacks: Stacks, function: str, within: Optional[str] = None) -> float:
     """The percentage of the time under `within`, or of all time, that is under `function`."""
     chosen = {stack: value for stack, value in stacks.items() if not within or within in stack}

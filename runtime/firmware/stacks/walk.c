@@ -5,7 +5,13 @@
 
 enum {
     WORD = sizeof(uintptr_t),
-    NO_RULE = ARCPROF_RULE_SLOT_MASK << ARCPROF_RULE_FRAME_SHIFT | ARCPROF_LINK_UNKNOWN,
+/* The rule for code outside the table, as in a ROM. It describes a leaf function, which step()
+ * accepts only as the first frame. */
+#ifdef __XTENSA_WINDOWED_ABI__
+    NO_RULE = 1,
+#else
+    NO_RULE = ARCPROF_LINK_IN_REGISTER,
+#endif
     KNOWN_CALLS = 32,
     LEAST_FRAME = 8, /* no caller's frame fits in less */
     /* A walk that fails this near the top of its stack has met a scheduler's made-up caller. */
@@ -133,7 +139,7 @@ ARCPROF_INLINE bool step(struct registers *registers, uint32_t rule, bool is_fir
         encoded = registers->frame;
     } else {
         const uintptr_t *below = (const uintptr_t *)registers->sp - 4;
-        if (registers->sp >= top || registers->sp % WORD != 0)
+        if (registers->sp >= top || registers->sp % WORD != 0 || (rule == NO_RULE && !is_first))
             return false;
         registers->link = below[0];
         registers->sp = below[1] > registers->sp && below[1] <= top ? below[1] : top;
@@ -153,7 +159,7 @@ ARCPROF_INLINE bool step(struct registers *registers, uint32_t rule, bool is_fir
     uint32_t link_slot = rule & ARCPROF_RULE_SLOT_MASK;
     uint32_t frame_slot = rule >> ARCPROF_RULE_FRAME_SHIFT & ARCPROF_RULE_SLOT_MASK;
     uintptr_t base = rule & ARCPROF_RULE_FROM_FRAME ? registers->frame : registers->sp;
-    uintptr_t end = base + (rule >> ARCPROF_RULE_SIZE_SHIFT) * ARCPROF_RULE_SIZE_UNIT;
+    uintptr_t end = base + (uintptr_t)(rule >> ARCPROF_RULE_SIZE_SHIFT) * ARCPROF_RULE_SIZE_UNIT;
     uintptr_t words = (end - registers->sp) / WORD;
     if (end < registers->sp || end > top || end % WORD != 0 || link_slot > words ||
         frame_slot > words)
@@ -179,7 +185,8 @@ ARCPROF_INLINE bool step(struct registers *registers, uint32_t rule, bool is_fir
 ARCPROF_INLINE bool ends_a_stack(uintptr_t return_address)
 {
 #ifdef ARCPROF_CORTEX_M
-    return return_address + 0x100 <= 0x100; /* 0, or an EXC_RETURN value */
+    /* That is 0, an EXC_RETURN value, or FNC_RETURN in a call from the secure state. */
+    return -return_address <= 0x02000000;
 #else
     return return_address == 0;
 #endif
@@ -193,15 +200,13 @@ enum arcprof_walk_end arcprof_walk_stack(struct arcprof_walk *walk)
     struct registers registers = {walk->sp, walk->link, walk->frame};
     uintptr_t address = walk->pc, top = walk->top;
     uint32_t rule = arcprof_find_rule(address, &walk->function);
-    if (rule == NO_RULE)
-        rule = 0; /* Unknown code, as in a ROM, counts as a leaf. */
-    for (unsigned depth = 0; rule != NO_RULE; rule = rule_of_call(address)) {
+    for (unsigned depth = 0;; rule = rule_of_call(address)) {
         uint32_t link = rule & ARCPROF_RULE_SLOT_MASK;
         walk->frames[depth] = address - 1;
-        if (link == ARCPROF_LINK_PROFILER)
-            return ARCPROF_WALK_PROFILER;
         if (link > ARCPROF_LINK_MAX_SLOT) {
             walk->count = depth;
+            if (link == ARCPROF_LINK_PROFILER)
+                return ARCPROF_WALK_PROFILER;
             if (link == ARCPROF_LINK_OUTERMOST)
                 return ARCPROF_WALK_WHOLE;
             break;

@@ -34,6 +34,7 @@ int main(void)
     board_start_timer(2000);
 #else
     board_start_profile(10000);
+    board_dither = arcprof_dither; /* A fixed period would keep step with the script's loops. */
     board_start_timer(100);
 #endif
     duk_context *context = duk_create_heap_default();
