@@ -19,7 +19,7 @@ function(_arcprof_compile_flags language result)
     endif()
     if(machine MATCHES "(^| )(arm|thumb|cortex)" AND NOT machine MATCHES "arm64")
       list(APPEND flags "SHELL:-meabi gnu") # for the hook that GCC calls
-    elseif(machine MATCHES "riscv|rv32|rv64")
+    elseif(machine MATCHES "riscv|rv32|rv64|aarch64|arm64")
       list(APPEND flags -fno-omit-frame-pointer) # where the hook finds the caller
     endif()
   endif()

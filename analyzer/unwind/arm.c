@@ -92,6 +92,8 @@ static void decode_thumb_branch(struct effect *effect, uint32_t word, uint64_t a
 {
     uint32_t sign = bits_of(word, 26, 1), j1 = bits_of(word, 13, 1), j2 = bits_of(word, 11, 1);
     uint32_t low = bits_of(word, 0, 11) << 1;
+    if ((word & 0x5001) == 0x4001) /* Armv8.1-M's loop instructions, which resemble blx */
+        return;
     if (word & 0x5000) { /* b.w, bl, blx */
         uint32_t high = sign << 2 | (j1 ^ sign ^ 1) << 1 | (j2 ^ sign ^ 1);
         uint64_t from = word & 0x1000 ? address + 4 : (address + 4) & ~(uint64_t)3;

@@ -10,6 +10,8 @@
 #define ARM_EXECUTE_ONLY 0x20000000 /* SHF_ARM_PURECODE */
 #define ARM_FRAME_REGISTER 11
 #define THUMB_FRAME_REGISTER 7
+#define MAX_CODE_SECTIONS 1024
+#define MAX_CODE_MIB 256
 
 struct named_symbol {
     GElf_Sym elf;
@@ -27,14 +29,13 @@ struct reader {
 static bool choose_machine(struct reader *reader, GError **error)
 {
     static const struct {
-        uint16_t elf_machine;
         effect_decoder *decode;
-        unsigned sp, link, frame;
+        unsigned elf_machine, sp, link, frame;
     } machines[] = {
-        {EM_ARM, effect_of_thumb, 13, 14, THUMB_FRAME_REGISTER},
-        {EM_AARCH64, effect_of_aarch64, 31, 30, 29},
-        {EM_RISCV, effect_of_riscv, 2, 1, 8},
-        {EM_XTENSA, effect_of_xtensa, 1, 0, 15},
+        {effect_of_thumb, EM_ARM, 13, 14, THUMB_FRAME_REGISTER},
+        {effect_of_aarch64, EM_AARCH64, 31, 30, 29},
+        {effect_of_riscv, EM_RISCV, 2, 1, 8},
+        {effect_of_xtensa, EM_XTENSA, 1, 0, 15},
     };
     const struct elf_file *file = reader->firmware->file;
     GElf_Ehdr header;
@@ -213,16 +214,28 @@ static void add_section(const struct reader *reader, size_t index, const GElf_Sh
     g_array_append_val(reader->firmware->sections, section);
 }
 
-static void read_sections(const struct reader *reader)
+/* Sections may share their bytes in the file, so its size alone would not bound the work. */
+static bool read_sections(const struct reader *reader, GError **error)
 {
     const struct elf_file *file = reader->firmware->file;
     const uint64_t code_flags = SHF_ALLOC | SHF_EXECINSTR;
+    uint64_t code_bytes = 0;
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-        if (gelf_getshdr(section, &header) && (header.sh_flags & code_flags) == code_flags &&
-            header.sh_size > 0 && has_contents(file, &header))
-            add_section(reader, elf_ndxscn(section), &header);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, &header) || (header.sh_flags & code_flags) != code_flags ||
+            header.sh_size == 0 || !has_contents(file, &header))
+            continue;
+        code_bytes += header.sh_size;
+        if (reader->firmware->sections->len == MAX_CODE_SECTIONS ||
+            code_bytes > (uint64_t)MAX_CODE_MIB << 20)
+            return gmon_fail(error, GMON_ERROR_INPUT,
+                             "%s is past the limit of %d MiB of code in %d sections; join its "
+                             "sections in the linker script, or profile it without stacks",
+                             file->path, MAX_CODE_MIB, MAX_CODE_SECTIONS);
+        add_section(reader, elf_ndxscn(section), &header);
+    }
     address_sort(reader->firmware->sections);
+    return true;
 }
 
 struct firmware *firmware_open(const char *path, GError **error)
@@ -236,11 +249,10 @@ struct firmware *firmware_open(const char *path, GError **error)
     g_autoptr(GArray) symbols = g_array_new(false, false, sizeof(struct named_symbol));
     struct reader reader = {.firmware = firmware, .symbols = symbols};
     if (!choose_machine(&reader, error) || !read_symbols(&reader, error) ||
-        !find_table(&reader, error)) {
+        !find_table(&reader, error) || !read_sections(&reader, error)) {
         firmware_close(firmware);
         return NULL;
     }
-    read_sections(&reader);
     return firmware;
 }
 

@@ -31,6 +31,7 @@ struct gmon_decoder {
     GPtrArray *strings;   /* the profile's copy of each string of the STRINGS blocks */
     size_t arc_slots;     /* of the last ARCS block */
     bool has_log;         /* a LOG block has been read */
+    bool has_task_tree;   /* a TASK_TREE block has been read */
     const struct gmon_mapping *last_mapping; /* that held an address; it is tried first */
 };
 

@@ -82,7 +82,6 @@ static uint32_t add_thread(const struct tree *tree, const uint8_t *root)
         return GMON_NONE;
     struct gmon_thread thread = {
         .rate = tree->head.rate,
-        .start = ROOT_FIELD(tree, root, handler) & ~(uint64_t)1, /* the Thumb bit */
         .threads = 1,
         .is_main = kind == ARCPROF_ROOT_MAIN,
         .kind = kind >= ARCPROF_ROOT_INTERRUPT ? ARCPROF_THREAD_INTERRUPT
@@ -90,10 +89,12 @@ static uint32_t add_thread(const struct tree *tree, const uint8_t *root)
                                                : ARCPROF_THREAD_TASK,
     };
     memcpy(thread.name, root, sizeof((struct arcprof_root *)NULL)->name);
-    if (kind == ARCPROF_ROOT_OTHERS)
+    if (kind == ARCPROF_ROOT_OTHERS) {
         g_strlcpy(thread.name, "<others>", sizeof thread.name);
-    else if (kind > ARCPROF_ROOT_INTERRUPT)
+    } else if (kind > ARCPROF_ROOT_INTERRUPT) {
         name_exception(&thread, kind - ARCPROF_ROOT_INTERRUPT);
+        thread.start = ROOT_FIELD(tree, root, handler) & ~(uint64_t)1; /* the Thumb bit */
+    }
     return gmon_catalog_thread(tree->decoder->catalog, &thread);
 }
 
@@ -197,8 +198,8 @@ static void finish_thread(const struct tree *tree, size_t index, size_t node_cou
 
 static void read_parts(struct tree *tree, size_t node_count)
 {
-    g_autofree uint32_t *threads = tree->threads = g_new(uint32_t, tree->head.root_count);
-    g_autofree struct parent *by_node = tree->by_node = g_new(struct parent, node_count);
+    g_autofree uint32_t *threads = tree->threads = g_new0(uint32_t, tree->head.root_count);
+    g_autofree struct parent *by_node = tree->by_node = g_new0(struct parent, node_count);
     g_autoptr(GArray) overflows = tree->overflows =
         g_array_new(false, false, sizeof(struct overflow));
     for (size_t i = 0; i < tree->head.root_count; i++)
@@ -222,6 +223,10 @@ static bool read_tree(struct gmon_decoder *decoder, const struct gmon_block *blo
     if (tree.head.rate == 0 || tree.head.bin_count > ARCPROF_MAX_OVERFLOW_BINS || nodes > size)
         return gmon_decoder_damaged(decoder, block, "the tree of stacks has an impossible shape",
                                     error);
+    /* One full tree can make millions of frames, so their number is bounded only by this. */
+    if (decoder->has_task_tree)
+        return gmon_decoder_damaged(decoder, block, "there is a second tree of stacks", error);
+    decoder->has_task_tree = true;
     tree.bins = body + sizeof(struct arcprof_table_block);
     tree.roots = body + roots;
     tree.nodes = body + nodes;

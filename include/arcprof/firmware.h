@@ -110,9 +110,9 @@ void arcprof_watch_stack(const void *bottom, const void *top);
 uintptr_t arcprof_lock(void);
 void arcprof_unlock(uintptr_t state);
 
-/* Starts the processor's own timer (SysTick, the machine timer or CCOMPARE0), for firmware that has
- * no other use for it. Once interrupts are enabled, it interrupts every `period` counts on average.
- */
+/* Starts the processor's own timer, for firmware that has no other use for it: SysTick, ARM's
+ * virtual timer, RISC-V's machine timer or Xtensa's CCOMPARE0. Once interrupts are enabled, it
+ * interrupts every `period` counts on average. */
 void arcprof_timer_start(uint32_t period);
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'

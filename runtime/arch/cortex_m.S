@@ -1,8 +1,9 @@
-/* The -pg hook of Cortex-M. The profiled function has pushed its return address, which goes back
- * into lr. Its arguments are still in r0-r3 and d0-d7; ip is free. */
+/* The -pg hook of Cortex-M, which Cortex-A and Cortex-R share. The profiled function has pushed its
+ * return address, which goes back into lr. Its arguments are still in r0-r3 and d0-d7; ip is
+ * free. */
 #include "runtime/firmware/hook.h"
 
-#ifdef ARCPROF_CORTEX_M
+#if defined(ARCPROF_CORTEX_M) || defined(ARCPROF_CORTEX_AR)
 
 	.syntax unified
 	.thumb
@@ -29,6 +30,15 @@
 
 #ifdef ARCPROF_THUMB2_HOOK
 
+/* These are those of runtime/firmware/ports/lock.h, with the state in r4. */
+#ifdef ARCPROF_CORTEX_M
+#define LOCK mrs r4, primask; cpsid i
+#define UNLOCK msr primask, r4
+#else
+#define LOCK mrs r4, cpsr; cpsid if
+#define UNLOCK msr cpsr_c, r4
+#endif
+
 __gnu_mcount_nc:
 	push	{r0-r5, lr}
 	ldr	r0, =arcprof_state
@@ -42,8 +52,7 @@ __gnu_mcount_nc:
 	mul	r0, r3
 	umull	r3, r0, r0, r2
 	mla	r0, r0, r4, r1
-	mrs	r4, primask
-	cpsid	i
+	LOCK
 	ldm	r0!, {r1-r3}
 	cmp	r1, r5
 	bne	.Lnext_slots
@@ -53,7 +62,7 @@ __gnu_mcount_nc:
 	adds	r3, #1
 	bcs	.Lsearch
 	str	r3, [r0, #-4]
-	msr	primask, r4
+	UNLOCK
 .Lreturn:
 	pop	{r0-r5, ip, lr}
 	bx	ip
@@ -65,7 +74,7 @@ __gnu_mcount_nc:
 	beq	.Lcaller_found
 	.endr
 .Lsearch:
-	msr	primask, r4
+	UNLOCK
 	mov	r0, r5
 	mov	r1, lr
 	call_aligned mcount_internal

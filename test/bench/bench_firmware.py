@@ -1,12 +1,17 @@
-"""Flash, RAM and instructions of the firmware runtime on each board; speed of the log readers."""
+"""Flash, RAM and instructions of the firmware runtime on each board; the cost and the accuracy of
+its stacks; the size of its logs, and the speed of their readers."""
 
+import re
 from pathlib import Path
 
 from bench.timing import measure, print_table
-from support.boards import BOARDS, Project, WayOut
+from support.boards import BOARDS, Project, Scenario, WayOut
 from support.commands import ARCPROF
-from support.firmware_costs import (NUTTX_RAM_PER_TEXT_BYTE, count_instructions, flash_bytes,
-                                    run_interpreter, small_buffer, static_ram_bytes, text_bytes)
+from support.firmware_costs import (NUTTX_RAM_PER_TEXT_BYTE, count_instructions,
+                                    count_stack_instructions, flash_bytes, run_interpreter,
+                                    small_buffer, static_ram_bytes, text_bytes)
+from support.firmware_stacks import (Shares, measure_stacks, project_with_libc, share, stacks_of,
+                                     whole_share)
 from support.foreign_dumps import (bsd_parts, espressif_partition, framed_lines, nuclei_lines,
                                    nuttx_lines)
 from support.synthetic import I386, random_program
@@ -41,6 +46,39 @@ def print_real_code(project: Project) -> None:
                  "Their largest difference, points", "Hook instructions a call"], rows)
 
 
+def print_stack_costs(project: Project) -> None:
+    plain, stacks = project.build("footprint_console"), project.build("footprint_stacks")
+    roomy, full = (count_stack_instructions(project.build("shares_Os"), size, Shares.BRIEF)
+                   for size in (16384, 2048))
+    duktape = project.build("interpreter_stacks")
+    table = len(duktape.symbols()["arcprof_unwind_table"])
+    cut = share(stacks_of(duktape.elf, duktape.run(WayOut.SEMIHOSTING, 0).profile), "<cut stack>")
+    print_table("What stacks cost on the Cortex-M3", ["", "With room", "With a full tree"], [
+        ["Instructions of a mean sample", f"{roomy.mean_sample:.0f}", f"{full.mean_sample:.0f}"],
+        ["Of the longest", str(roomy.longest_sample), str(full.longest_sample)],
+        ["With interrupts off, at most", str(roomy.interrupts_off), str(full.interrupts_off)],
+        ["More flash, bytes", str(flash_bytes(stacks) - flash_bytes(plain)), ""],
+        ["More static RAM, bytes", str(static_ram_bytes(stacks) - static_ram_bytes(plain)), ""],
+        ["duktape's table, bytes", f"{table} ({table / text_bytes(duktape):.1%} of its code)", ""],
+        ["duktape's whole stacks", f"{100 - cut:.1f}%", ""]])
+
+
+def accuracy_row(project: Project) -> list[str]:
+    results = [measure_stacks(project.build(f"shares_{build}")) for build in ("O0", "Os", "pg")]
+    tasks = [abs(error) for result in results for error in result.task_errors.values()]
+    return [project.board.name, f"{max(tasks):.2f}" if tasks else "",
+            f"{max(abs(result.caller_error) for result in results):.2f}",
+            f"{min(whole_share(result.stacks) for result in results):.2f}"]
+
+
+def print_log_sizes(project: Project) -> None:
+    firmware, rows = project.build("scenarios"), []
+    for size in (8192, 768):
+        log = firmware.run(WayOut.CONSOLE, size, Scenario.WIDE).profile.read_text()
+        rows.append([str(size), str(sum(map(len, re.findall(r"@arcprof .*\n", log))))])
+    print_table("The log of the wide scenario on the Cortex-M3", ["Buffer", "Characters"], rows)
+
+
 def print_log_reading() -> None:
     rows = []
     for functions in (200, 20000, 200000):
@@ -62,11 +100,16 @@ def print_log_reading() -> None:
 
 
 def main() -> None:
-    projects = {name: Project(board, Path(name).resolve()) for name, board in BOARDS.items()}
+    projects = {name: project_with_libc(f"{name}.gcc", Path(name).resolve()) for name in BOARDS}
     print_table("The firmware runtime at -Os: bytes, then instructions",
                 ["Board", "Flash, console", "Flash, semihosting", "RAM beside the buffer",
                  "A known call", "Interrupts off, at most", "The same with semihosting",
                  "Longest sample"],
                 [board_row(project) for project in projects.values()])
     print_real_code(projects["cortex-m3"])
+    print_stack_costs(projects["cortex-m3"])
+    print_table("Stacks against known shares: the worst of GCC's -O0, -Os and -O2 -pg",
+                ["Board", "A task's error, points", "A caller's error, points", "Whole stacks, %"],
+                [accuracy_row(project) for project in projects.values()])
+    print_log_sizes(projects["cortex-m3"])
     print_log_reading()

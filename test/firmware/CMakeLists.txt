@@ -8,6 +8,7 @@ foreach(board cortex-m0 cortex-m4f rv32 rv64)
   arcprof_add_pytest(firmware.${board}.clang firmware ${here}/test_boards.py -k "${board} and clang")
 endforeach()
 
+arcprof_add_pytest(firmware.cores firmware ${here}/test_cores.py)
 arcprof_add_pytest(firmware.cortex-m3.budgets firmware ${here}/test_budgets.py)
 arcprof_add_pytest(firmware.cortex-m3.host firmware ${here}/test_host.py)
 arcprof_add_pytest(firmware.cortex-m3.output firmware ${here}/test_output.py

@@ -1,10 +1,11 @@
-"""Real firmware on every emulated board, through every way out."""
+"""Real firmware through every way out, on one emulated board of each kind. test_cores.py has a
+shorter test for the other boards."""
 
 from pathlib import Path
 
 import pytest
 
-from support.boards import BOARDS, Firmware, Project, Scenario, WayOut
+from support.boards import Firmware, Project, Scenario, WayOut
 from support.commands import arcprof, run
 from support.firmware_checks import (LEAVES, SMALL_CALLS, WIDE_CALLS, check_report, check_shares,
                                      check_wide_scenario, leaf_calls, lost_calls)
@@ -12,8 +13,6 @@ from support.firmware_costs import STATIC_RAM_BUDGET
 from support.firmware_stacks import check_stacks, project_with_libc
 from support.report_text import call_counts, flat_profile
 
-VARIANTS = [f"{board}.gcc" for board in BOARDS] + [
-    f"{board}.clang" for board in ("cortex-m0", "cortex-m4f", "rv32", "rv64")]
 ROOMY = 8192
 # Each processor's walk meets each compiler, and between them all the options.
 STACK_BUILDS = {
@@ -23,7 +22,7 @@ STACK_BUILDS = {
 }
 
 
-@pytest.fixture(scope="module", params=VARIANTS)
+@pytest.fixture(scope="module", params=STACK_BUILDS)
 def project(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Project:
     return project_with_libc(request.param, tmp_path_factory.mktemp("build"))
 

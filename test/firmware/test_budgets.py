@@ -52,7 +52,7 @@ def test_flash_of_stacks_and_dithering(cortex_m3: Project) -> None:
 def test_instructions_of_a_stack(cortex_m3: Project, buffer_size: int, mean: int) -> None:
     costs = count_stack_instructions(cortex_m3.build("shares_Os"), buffer_size, Shares.BRIEF)
     assert 300 < costs.mean_sample <= mean
-    assert 100 < costs.interrupts_off <= 700
+    assert 50 < costs.interrupts_off <= 700
 
 
 def test_stacks_of_duktape(cortex_m3: Project) -> None:

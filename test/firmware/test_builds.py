@@ -18,12 +18,11 @@ def test_files_dropped_into_any_build(cortex_m3: Project, results: dict[str, int
     """The files that docs/porting.md lists, unoptimised and with no C library."""
     compiler = ["arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", f"-I{ROOT}", f"-I{ROOT}/include",
                 f"-I{PROGRAMS}"]
-    runtime = [file for pattern in ("runtime/firmware/*.c", "runtime/firmware/ports/*.[cS]",
-                                    "runtime/firmware/stacks/*.c", "runtime/firmware/transports/*.c",
-                                    "runtime/core/*.c",
-                                    "gmon/format/writer.c", "runtime/arch/cortex_m.S",
-                                    "runtime/classic/profil.c")
-               for file in ROOT.glob(pattern)]
+    patterns = ("runtime/firmware/*.c", "runtime/firmware/ports/*.[cS]",
+                "runtime/firmware/stacks/*.c", "runtime/firmware/transports/*.c",
+                "runtime/core/*.c", "gmon/format/writer.c", "runtime/arch/cortex_m.S",
+                "runtime/classic/profil.c")
+    runtime = [file for pattern in patterns for file in ROOT.glob(pattern)]
     run(*compiler, "-c", *runtime, PROGRAMS / "boards/common.c",
         PROGRAMS / "boards/cortex_m/board.c")
     run(*compiler, "-c", "-pg", "-Os", "-ffreestanding", *(PROGRAMS / name for name in (

@@ -14,7 +14,6 @@ from support.boards import (BOARDS, CONSOLE_LOG, EXACT_TIME, TOOLCHAINS, Firmwar
                             Scenario, WayOut)
 from support.commands import ARCPROF, ROOT, arcprof, run
 from support.firmware_checks import WIDE_CALLS, check_report
-from support.firmware_stacks import samples_in_frames
 from support.histograms import histograms, seconds_in_last_histogram
 from support.report_text import call_counts, flat_profile
 from support.synthetic import I386
@@ -49,9 +48,10 @@ def test_the_example_has_one_histogram() -> None:
     run(*board.qemu.split(), "-display", "none", "-no-reboot", *EXACT_TIME, "-serial", CONSOLE_LOG,
         "-kernel", elf)
     arcprof("rewrite", "-o", "rewritten.out", "console.log")
-    ours = flat_profile(arcprof("-b", elf, "console.log").stdout)
+    result = arcprof("-b", elf, "console.log")
+    ours = flat_profile(result.stdout)
     (histogram,) = histograms("rewritten.out", I386)
-    assert histogram.samples == samples_in_frames("console.log") > 1000
+    assert histogram.samples > 1000 and f": {histogram.samples} samples, so" in result.stderr
     seen = seconds_in_last_histogram(elf, "rewritten.out", I386, board.tool("gprof"))
     for name in ("is_prime_slowly", "is_prime"):
         assert seen[name] == pytest.approx(ours[name].seconds, abs=0.011)

@@ -10,7 +10,6 @@ import pytest
 from support.boards import Firmware, Outcome, Project, WayOut
 from support.commands import Word, arcprof
 from support.firmware_checks import LEAVES, lost_calls
-from support.firmware_stacks import samples_in_frames
 from support.report_text import call_graph
 
 # This follows the enum of output.c.
@@ -220,12 +219,18 @@ def with_stacks(cortex_m3: Project) -> Firmware:
     return cortex_m3.build("output_stacks")
 
 
+def samples_in_frames(profile: Word, status: int = 0) -> int:
+    listing = arcprof("dump", profile, status=status).stdout
+    return sum(map(int, re.findall(r"(?m)^frame .* weight=(\d+)", listing)))
+
+
 def test_the_manuals_settings_miss_no_deadline(with_stacks: Firmware) -> None:
     """With stacks, half of this buffer cannot hold the loop's arcs, so they drain all the time."""
     outcome = boot(with_stacks, WayOut.DEFERRED, MANUAL_BUFFER, Case.CONTROL_LOOP)
     assert outcome.values["missed"] == 0 and samples_in_frames(outcome.profile) > 1000
-    advice = re.search(r"a buffer of (\d+) bytes", report(with_stacks, outcome.profile)[1])
-    assert advice
+    notices = report(with_stacks, outcome.profile)[1]
+    advice = re.search(r"a buffer of (\d+) bytes", notices)
+    assert advice and lost_calls(notices) == 0
     outcome = boot(with_stacks, WayOut.DEFERRED, int(advice[1]), Case.CONTROL_LOOP)
     assert outcome.values["missed"] == 0
     assert report(with_stacks, outcome.profile)[0] == outcome.values["calls"]

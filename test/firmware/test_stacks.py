@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+import struct
 from enum import IntEnum
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def test_a_full_tree_keeps_self_times_and_ancestors(cortex_m3: Project) -> None:
     for name in ("memcpy", "work", "leaf", "recurse", "with_array"):
         assert full[name] == pytest.approx(roomy[name], abs=2)
     errors = task_errors(shares, shares.run(WayOut.CONSOLE, 2048, Shares.TASKS))
-    assert max(map(abs, errors.values())) < 1
+    assert all(abs(error) < 1 for error in errors.values()), errors
 
 
 def test_hundreds_of_kinds_of_frame(cortex_m3: Project) -> None:
@@ -139,16 +140,32 @@ def test_refusals_leave_the_file_alone(cortex_m3: Project, unfilled: Firmware) -
         assert Path(name).read_bytes() == before
 
 
+def test_size_limits(unfilled: Firmware) -> None:
+    Path("code").write_bytes(bytes(2))
+    sections = [f"--add-section=.s{i}=code --set-section-flags=.s{i}=alloc,code,contents"
+                for i in range(1024)]
+    run(unfilled.board.tool("objcopy"), *" ".join(sections).split(), unfilled.elf, "many")
+    assert "in 1024 sections" in arcprof("unwind-table", "many", status=1).stderr
+
+    unfilled.run(WayOut.DEBUGGER, 4096, Shares.BRIEF)
+    arena = Path("buffer.bin").read_bytes()
+    arcs = re.search(rb"\x04\0\0\0\x04\x04\x0c", arena)  # the type and the sizes of a table
+    assert arcs
+    tree = struct.pack("<IIHH", 19, 1000, 0, 0)
+    Path("two").write_bytes(arena[:arcs.start()] + tree + arena[arcs.start() + len(tree):])
+    assert "a second tree of stacks" in arcprof(unfilled.elf, "two", status=1).stderr
+
+
 def test_damaged_files_end_in_an_answer_or_an_error(shares: Firmware) -> None:
     shares.run(WayOut.DEBUGGER, 2048, Shares.BRIEF)
     chance = random.Random(1)
-    for original, command in ((shares.elf, ["unwind-table"]), ("buffer.bin", [shares.elf])):
+    for original, command in ((shares.elf, "unwind-table"), (Path("buffer.bin"), str(shares.elf))):
         for _ in range(60):
-            data = bytearray(Path(original).read_bytes())
+            data = bytearray(original.read_bytes())
             for _ in range(len(data) // 200):
                 data[chance.randrange(len(data))] = chance.randrange(256)
             Path("damaged").write_bytes(data)
-            assert run(ARCPROF, *command, "damaged", status=None).returncode in (0, 1)
+            assert run(ARCPROF, command, "damaged", status=None).returncode in (0, 1)
 
 
 def biased(project: Project, scenario: Bias) -> tuple[dict[str, float], str]:

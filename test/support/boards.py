@@ -19,30 +19,46 @@ EXACT_TIME = ("-icount", "shift=5,sleep=off")
 
 @dataclass(frozen=True)
 class Board:
-    name: str
+    name: str  # that of its toolchain file
+    family: str  # its folder in test/programs/firmware/boards
     qemu: str
     code: int
     ram: int
     ram_size: int
+    non_secure: bool = False  # the firmware runs in that state, once a secure image has started it
 
     @property
     def is_xtensa(self) -> bool:
-        return self.name.startswith("xtensa")
+        return self.family == "xtensa"
 
     def tool(self, name: str) -> str:
-        prefixes = {"co": "arm-none-eabi", "rv": "riscv64-unknown-elf", "xt": "xtensa-lx106-elf"}
+        prefixes = {"co": "arm-none-eabi", "aa": "aarch64-linux-gnu", "rv": "riscv64-unknown-elf",
+                    "xt": "xtensa-lx106-elf"}
         return f"{prefixes[self.name[:2]]}-{name}"
 
 
+KIB, MIB = 1 << 10, 1 << 20
+ARM, VIRT = "qemu-system-arm -M", "virt -nic none -cpu"
 BOARDS = {board.name: board for board in (
-    Board("cortex-m0", "qemu-system-arm -M microbit", 0, 0x20000000, 16 << 10),
-    Board("cortex-m3", "qemu-system-arm -M mps2-an385", 0, 0x20000000, 4 << 20),
-    Board("cortex-m4f", "qemu-system-arm -M mps2-an386", 0, 0x20000000, 4 << 20),
-    Board("rv32", "qemu-system-riscv32 -M virt -bios none", 0x80000000, 0x87000000, 64 << 10),
-    Board("rv64", "qemu-system-riscv64 -M virt -bios none", 0x80000000, 0x87000000, 64 << 10),
-    Board("xtensa-call0", "qemu-system-xtensa -M sim -cpu lx106", 0x40100000, 0x401F0000, 64 << 10),
-    Board("xtensa-windowed", "qemu-system-xtensa -M sim -cpu de212", 0x60000000, 0x67000000,
-          64 << 10),
+    Board("cortex-m0", "cortex_m", f"{ARM} microbit", 0, 0x20000000, 16 * KIB),
+    Board("cortex-m3", "cortex_m", f"{ARM} mps2-an385", 0, 0x20000000, 4 * MIB),
+    Board("cortex-m4f", "cortex_m", f"{ARM} mps2-an386", 0, 0x20000000, 4 * MIB),
+    Board("cortex-m7", "cortex_m", f"{ARM} mps2-an500", 0, 0x20000000, 4 * MIB),
+    Board("cortex-m33", "cortex_m", f"{ARM} mps2-an505", 0x28000000, 0x28100000, MIB, True),
+    Board("cortex-m55", "cortex_m", f"{ARM} mps3-an547", 0, 0x20000000, 512 * KIB),
+    Board("cortex-r5", "cortex_a", f"{ARM} versatilepb -cpu cortex-r5 -audiodev none,id=none "
+          "-global pl041.audiodev=none", 0, 0x07000000, 64 * KIB),
+    Board("cortex-a7", "cortex_a", f"{ARM} {VIRT} cortex-a7", 0x40200000, 0x47000000, 64 * KIB),
+    Board("aarch64", "cortex_a", f"qemu-system-aarch64 -M {VIRT} cortex-a53", 0x40200000,
+          0x47000000, 64 * KIB),
+    Board("rv32", "riscv", "qemu-system-riscv32 -M virt -bios none", 0x80000000, 0x87000000,
+          64 * KIB),
+    Board("rv64", "riscv", "qemu-system-riscv64 -M virt -bios none", 0x80000000, 0x87000000,
+          64 * KIB),
+    Board("xtensa-call0", "xtensa", "qemu-system-xtensa -M sim -cpu lx106", 0x40100000, 0x401F0000,
+          64 * KIB),
+    Board("xtensa-windowed", "xtensa", "qemu-system-xtensa -M sim -cpu de212", 0x60000000,
+          0x67000000, 64 * KIB),
 )}
 
 # These two follow the enums of board.h and scenarios.c.
@@ -83,6 +99,8 @@ class Firmware:
             words += ["-device", f"loader,file={self.elf},cpu-num=0"]
         else:
             words += ["-kernel", str(self.elf)]
+        if self.board.non_secure:
+            words += ["-device", f"loader,file={self.elf.with_name('secure_boot')}"]
         return words + self._options(way_out, buffer_size, scenario)
 
     def _options(self, *values: int) -> list[str]:
@@ -146,6 +164,7 @@ class Project:
         self.board, self.directory = board, directory
         run("cmake", "-G", "Ninja", "-S", PROGRAMS, "-B", directory, "-DARCPROF_WERROR=ON",
             f"--toolchain={TOOLCHAINS / board.name}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel",
+            f"-Dfamily={board.family}", f"-Dnon_secure={board.non_secure}",
             f"-Dcode={board.code:#x}", f"-Dram={board.ram:#x}", f"-Dram_size={board.ram_size}",
             f"-Dduktape={DUKTAPE}", f"-DARCPROF_PROGRAM={ARCPROF}", *settings)
 

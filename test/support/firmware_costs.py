@@ -30,16 +30,23 @@ def static_ram_bytes(firmware: Firmware) -> int:
     return sizes[".runtime_bss"] + sizes.get(".runtime_data", 0)
 
 
-def masks_interrupts(board: str, code: bytes) -> Optional[bool]:
+# The lock and unlock instructions of each family of boards, as a mask and a value. Cortex-A has
+# three instruction sets: Thumb, A32 and A64.
+LOCKS = {"cortex_m": [(0xFFFF, 0xB672)],
+         "cortex_a": [(0xFFFF, 0xB673), (0xFFFFFFFF, 0xF10C00C0), (0xFFFFFFFF, 0xD50343DF)],
+         "riscv": [(0xFFFFF07F, 0x30047073)], "xtensa": [(0xFFFF0F, 0x006F00)]}
+UNLOCKS = {"cortex_m": [(0xFFFFFFF0, 0x8810F380)],
+           "cortex_a": [(0xFFFFFFF0, 0x8100F380), (0xFFFFFFF0, 0xE121F000),
+                        (0xFFFFFFE0, 0xD51B4220)],
+           "riscv": [(0xFFF07FFF, 0x30002073)], "xtensa": [(0xFFFF0F, 0x13E600)]}
+
+
+def masks_interrupts(family: str, code: bytes) -> Optional[bool]:
     """Returns True if `code` starts with the runtime's lock instruction, False for its unlock
     instruction, and None for any other."""
     word = int.from_bytes(code, "little")
-    if board.startswith("cortex"):
-        lock, unlock = word & 0xFFFF == 0xB672, word & 0xFFFFFFF0 == 0x8810F380
-    elif board.startswith("rv"):
-        lock, unlock = word & 0xFFFFF07F == 0x30047073, word & 0xFFF07FFF == 0x30002073
-    else:
-        lock, unlock = word & 0xFFFF0F == 0x006F00, word & 0xFFFF0F == 0x13E600
+    lock, unlock = (any(word & mask == value for mask, value in table[family])
+                    for table in (LOCKS, UNLOCKS))
     return lock if lock or unlock else None
 
 
@@ -65,7 +72,7 @@ def _longest_time_masked(firmware: Firmware, trace: list[int]) -> int:
     run(objcopy, "-O", "binary", "-j", ".runtime", firmware.elf, "runtime.bin")
     code = Path("runtime.bin").read_bytes()
     start = firmware.symbols()["board_runtime"].start
-    effects = {pc: masks_interrupts(firmware.board.name, code[pc - start:pc - start + 4])
+    effects = {pc: masks_interrupts(firmware.board.family, code[pc - start:pc - start + 4])
                for pc in set(trace) if 0 <= pc - start < len(code)}
     longest, since = 0, None
     for time, pc in enumerate(trace):

@@ -1,12 +1,14 @@
 """What the firmware of test/programs/firmware/stacks must report."""
 
 import re
+import shutil
 from collections import Counter
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import Optional
 
-from support.boards import BOARDS, Firmware, Outcome, Project, WayOut
+from support.boards import BOARDS, TOOLCHAINS, Firmware, Outcome, Project, WayOut
 from support.commands import Word, arcprof, run
 
 Stacks = Counter[tuple[str, ...]]
@@ -32,17 +34,15 @@ OUTERMOST = {"start_board", "board_boot", "control_task", "parser_task", "pendsv
              "pending_work", "switch_task", "same_task", "trap"}
 START_UP = {"reset_handler", "start", "<unknown>"}  # assembly that may come before those
 
-ARM_FLAGS = {"cortex-m0": "-mcpu=cortex-m0", "cortex-m3": "-mcpu=cortex-m3",
-             "cortex-m4f": "-mcpu=cortex-m4 -mfloat-abi=hard"}
-
 
 def project_with_libc(variant: str, directory: Path) -> Project:
     """`variant` is such as "rv32.clang". Where there is newlib, the load uses its memcpy()."""
     board, compiler = variant.split(".")
     settings = [f"-DARCPROF_CLANG={'ON' if compiler == 'clang' else 'OFF'}"]
-    if board in ARM_FLAGS:
-        settings.append("-Dlibc=" + run("arm-none-eabi-gcc", "-mthumb", *ARM_FLAGS[board].split(),
-                                        "-print-file-name=libc.a").stdout.strip())
+    if board.startswith("cortex"):
+        (flags,) = re.findall(r'set\(flags "(.*)"', (TOOLCHAINS / f"{board}.cmake").read_text())
+        libc = run("arm-none-eabi-gcc", *flags.split(), "-print-file-name=libc.a").stdout.strip()
+        settings.append(f"-Dlibc={libc}")
     return Project(BOARDS[board], directory, *settings)
 
 
@@ -52,11 +52,6 @@ def stacks_of(*arguments: Word) -> Stacks:
         names, value = line.rsplit(" ", 1)
         stacks[tuple(names.split(";"))] += int(value)
     return stacks
-
-
-def samples_in_frames(profile: Word, status: int = 0) -> int:
-    listing = arcprof("dump", profile, status=status).stdout
-    return sum(map(int, re.findall(r"(?m)^frame .* weight=(\d+)", listing)))
 
 
 def share(stacks: Stacks, function: str, within: Optional[str] = None) -> float:
@@ -84,7 +79,7 @@ def caller_error(stacks: Stacks) -> float:
 
 def task_errors(firmware: Firmware, outcome: Outcome) -> dict[str, float]:
     """By how many points each thread's share differs from its share of the counted units."""
-    handler = "PendSV" if firmware.board.name.startswith("cortex-m") else "slow"
+    handler = "PendSV" if firmware.board.family == "cortex_m" else "slow"
     threads = {"control": "control", "parser": "parser", "idle": "idle", "handler": handler}
     times = {name: stacks_of("-z", f"--thread={thread}", firmware.elf, outcome.profile).total()
              for name, thread in threads.items()}
@@ -93,17 +88,30 @@ def task_errors(firmware: Firmware, outcome: Outcome) -> dict[str, float]:
     return {name: 100 * (times[name] / whole - outcome.values[name] / units) for name in threads}
 
 
-def check_stacks(firmware: Firmware) -> None:
+@dataclass
+class MeasuredStacks:
+    stacks: Stacks
+    caller_error: float
+    task_errors: dict[str, float]  # empty if the board cannot switch tasks
+
+
+def measure_stacks(firmware: Firmware) -> MeasuredStacks:
     size = 6144 if firmware.board.name == "cortex-m0" else 32768
     stacks = stacks_of(firmware.elf, firmware.run(WayOut.SEMIHOSTING, size, Shares.CALLERS).profile)
-    assert abs(caller_error(stacks)) < 1
-    if firmware.board.name != "xtensa-windowed":  # which cannot switch tasks
-        outcome = firmware.run(WayOut.CONSOLE, size, Shares.TASKS)
-        errors = task_errors(firmware, outcome)
-        assert max(map(abs, errors.values())) < 1, errors
-        stacks += stacks_of(firmware.elf, outcome.profile)
-    assert whole_share(stacks) >= 99
-    assert share(stacks, "memcpy") > 10 and share(stacks, "with_array") > 1
+    if firmware.board.name == "xtensa-windowed":
+        return MeasuredStacks(stacks, caller_error(stacks), {})
+    outcome = firmware.run(WayOut.CONSOLE, size, Shares.TASKS)
+    return MeasuredStacks(stacks + stacks_of(firmware.elf, outcome.profile), caller_error(stacks),
+                          task_errors(firmware, outcome))
+
+
+def check_stacks(firmware: Firmware) -> None:
+    shutil.copy(firmware.elf, ".")  # where it seeds the fuzzer of unwind tables
+    result = measure_stacks(firmware)
+    assert abs(result.caller_error) < 1
+    assert all(abs(error) < 1 for error in result.task_errors.values()), result.task_errors
+    assert whole_share(result.stacks) >= 99
+    assert share(result.stacks, "memcpy") > 10 and share(result.stacks, "with_array") > 1
 
 
 def deepest_stacks(notices: str) -> dict[str, tuple[int, int, list[str]]]:

@@ -4,6 +4,8 @@
 
 #ifdef ARCPROF_CORTEX_M
 
+#define FPCCR 0xE000EF34
+
 	.syntax unified
 	.thumb
 	.section .text.arcprof_sample_exception, "ax", %progbits
@@ -25,6 +27,10 @@ arcprof_sample_exception:
 #endif
 	lsls	r3, r4, #29		/* bit 2: the frame is on the process stack */
 	bpl	1f
+#if __ARM_ARCH >= 8
+	lsls	r3, r4, #28		/* bit 3: thread mode, without which bit 2 may be stale */
+	bpl	1f
+#endif
 	mrs	r1, psp
 1:
 #if __ARM_ARCH >= 8
@@ -46,6 +52,13 @@ arcprof_sample_exception:
 3:	lsls	r4, r4, #27		/* bit 4: no floating-point registers */
 	bmi	.Lsample
 	adds	r1, #72
+#if __ARM_ARCH >= 8
+	ldr	r3, =FPCCR
+	ldr	r3, [r3]
+	lsls	r3, r3, #5		/* bit 26, which only secure code sees: s16-s31 too */
+	bpl	.Lsample
+	adds	r1, #64
+#endif
 .Lsample:
 	mov	r3, r7
 	bl	arcprof_sample_stack
@@ -59,6 +72,7 @@ arcprof_sample_exception:
 	bx	r0
 
 #if __ARM_ARCH >= 8
+/* The registers of the other security state are out of reach, or of another program. */
 .Lother_state:
 	movs	r1, #0
 	ldr	r0, =arcprof_interrupted_psr

@@ -11,21 +11,28 @@ enum { READ_BELOW_SP = 16 };
 enum { READ_BELOW_SP = 0 };
 #endif
 
+/* The task or interrupt that a sample belongs to. The fields are those of struct arcprof_root. */
+struct owner {
+    unsigned kind;
+    const char *name;
+    uint32_t handler;
+};
+
 #ifdef ARCPROF_CORTEX_M
 
 #define VTOR (*(const volatile uint32_t *const volatile *)0xE000ED08)
 enum { EXCEPTION_MASK = 0x1FF, SYSTICK = 15 };
 
-/* Returns the root of the exception that the sample interrupted, or NULL if there was none. */
-ARCPROF_INLINE struct arcprof_root *interrupt_root(bool is_off_the_task_stack)
+/* Changes `owner` to the exception that the sample interrupted, if there was one. */
+ARCPROF_INLINE void note_interrupt(struct owner *owner, bool is_off_the_task_stack)
 {
     (void)is_off_the_task_stack;
     uint32_t number = arcprof_interrupted_psr & EXCEPTION_MASK;
-    if (number == 0)
-        return NULL;
-    struct arcprof_root *root = arcprof_tree_root(ARCPROF_ROOT_INTERRUPT + number, NULL);
-    root->handler = VTOR[number];
-    return root;
+    if (number != 0) {
+        owner->kind = ARCPROF_ROOT_INTERRUPT + number;
+        owner->name = NULL;
+        owner->handler = VTOR[number];
+    }
 }
 
 /* SysTick is the clock of a scheduler even if that does not call arcprof_task_tick(). */
@@ -39,11 +46,12 @@ ARCPROF_INLINE bool samples_on_the_tick(void)
 #else
 
 /* A handler that does not name itself still shows if it runs on a stack of its own. */
-ARCPROF_INLINE struct arcprof_root *interrupt_root(bool is_off_the_task_stack)
+ARCPROF_INLINE void note_interrupt(struct owner *owner, bool is_off_the_task_stack)
 {
-    return arcprof_running.interrupt || is_off_the_task_stack
-               ? arcprof_tree_root(ARCPROF_ROOT_INTERRUPT, arcprof_running.interrupt)
-               : NULL;
+    if (arcprof_running.interrupt || is_off_the_task_stack) {
+        owner->kind = ARCPROF_ROOT_INTERRUPT;
+        owner->name = arcprof_running.interrupt;
+    }
 }
 
 ARCPROF_INLINE bool samples_on_the_tick(void)
@@ -58,9 +66,9 @@ ARCPROF_INLINE bool holds(uintptr_t top, uintptr_t size, uintptr_t sp)
     return size > READ_BELOW_SP && top - sp <= size - READ_BELOW_SP;
 }
 
-/* Returns the root of the interrupted code. Sets the top of the walk, and `stack_size`, to those of
- * the stack that it was using; the size is 0 if that is unknown. */
-ARCPROF_INLINE struct arcprof_root *find_root(struct arcprof_walk *walk, uintptr_t *stack_size)
+/* Returns the owner of the interrupted code. Sets the top of the walk, and `stack_size`, to those
+ * of the stack that it was using; the size is 0 if that is unknown. */
+ARCPROF_INLINE struct owner find_owner(struct arcprof_walk *walk, uintptr_t *stack_size)
 {
     const struct arcprof_running *running = &arcprof_running;
     bool is_off_the_task_stack = false;
@@ -74,11 +82,14 @@ ARCPROF_INLINE struct arcprof_root *find_root(struct arcprof_walk *walk, uintptr
         else
             *stack_size = 0;
     }
-    struct arcprof_root *root = interrupt_root(is_off_the_task_stack);
-    unsigned kind = !running->has_task              ? ARCPROF_ROOT_MAIN
-                    : running->task == ARCPROF_IDLE ? ARCPROF_ROOT_IDLE
-                                                    : ARCPROF_ROOT_TASK;
-    return root ? root : arcprof_tree_root(kind, running->task);
+    struct owner owner;
+    owner.kind = !running->has_task              ? ARCPROF_ROOT_MAIN
+                 : running->task == ARCPROF_IDLE ? ARCPROF_ROOT_IDLE
+                                                 : ARCPROF_ROOT_TASK;
+    owner.name = running->task;
+    owner.handler = 0;
+    note_interrupt(&owner, is_off_the_task_stack);
+    return owner;
 }
 
 void arcprof_count_stack(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame)
@@ -100,14 +111,19 @@ void arcprof_count_stack(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t f
     walk.frame = frame;
     walk.count = 0;
     uintptr_t stack_size;
-    struct arcprof_root *root = find_root(&walk, &stack_size);
+    struct owner owner = find_owner(&walk, &stack_size);
+
+    /* Only this interrupt adds roots, so their search and the walk need no lock. */
+    arcprof_port_unlock(lock);
+    struct arcprof_root *root = arcprof_tree_root(owner.kind, owner.name);
+    root->handler = owner.handler;
     enum arcprof_walk_end end = ARCPROF_WALK_WHOLE;
     if (head->table_state == ARCPROF_TABLE_GOOD && walk.sp != 0) {
-        arcprof_port_unlock(lock);
         end = stack_size ? arcprof_walk_stack(&walk) : ARCPROF_WALK_CUT;
-        arcprof_port_lock();
         head->unbounded += !stack_size;
     }
+    arcprof_port_lock();
+
     if (end == ARCPROF_WALK_PROFILER) {
         root->profiler++;
         return;

@@ -90,6 +90,7 @@ uint32_t arcprof_tree_count(struct arcprof_root *root, const struct arcprof_walk
         return number;
     }
 full:
+    arcprof_port_yield(lock);
     ++*overflow;
     arcprof_bins_count(arcprof_tree_bins(), arcprof_state.run, walk->function,
                        arcprof_state.random);

@@ -31,8 +31,7 @@ static inline struct arcprof_bin_table *arcprof_tree_bins(void)
     return (struct arcprof_bin_table *)(arcprof_task_tree.head + 1);
 }
 
-/* Returns the root of this kind and name, which it adds if need be. `name` may be NULL. The caller
- * holds the lock. */
+/* Returns the root of this kind and name, which it adds if need be. `name` may be NULL. */
 struct arcprof_root *arcprof_tree_root(unsigned kind, const char *name);
 
 /* Counts the stack of `walk` under `root`. Returns the number of the node that got the sample, or a

@@ -35,7 +35,8 @@ static inline size_t host_bytes_moved(intptr_t result, size_t size)
     return (size_t)result;
 }
 
-#elif defined(ARCPROF_CORTEX_M) || defined(__riscv)
+#elif defined(ARCPROF_CORTEX_M) || defined(ARCPROF_CORTEX_AR) || defined(ARCPROF_AARCH64) ||       \
+    defined(__riscv)
 #define ARCPROF_HAS_HOST_FILES
 
 enum { HOST_OPEN = 1, HOST_CLOSE = 2, HOST_WRITE = 5, HOST_READ = 6 };
@@ -48,6 +49,18 @@ __attribute__((noinline)) static intptr_t arcprof_host_call(uintptr_t call, uint
 #ifdef ARCPROF_CORTEX_M
     register uintptr_t result __asm__("r0") = call, *arguments __asm__("r1") = block;
     __asm__ volatile("bkpt 0xab" : "+r"(result) : "r"(arguments) : "memory");
+#elif defined(ARCPROF_CORTEX_AR)
+#ifdef __thumb__
+#define HOST_TRAP "svc 0xab"
+#else
+#define HOST_TRAP "svc 0x123456"
+#endif
+    register uintptr_t result __asm__("r0") = call, *arguments __asm__("r1") = block;
+    /* In Supervisor mode the exception overwrites lr. */
+    __asm__ volatile(HOST_TRAP : "+r"(result) : "r"(arguments) : "lr", "memory");
+#elif defined(ARCPROF_AARCH64)
+    register uintptr_t result __asm__("x0") = call, *arguments __asm__("x1") = block;
+    __asm__ volatile("hlt 0xf000" : "+r"(result) : "r"(arguments) : "memory");
 #else
     register uintptr_t result __asm__("a0") = call, *arguments __asm__("a1") = block;
     /* The debugger wants these three uncompressed, and in one page. */

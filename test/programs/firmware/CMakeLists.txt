@@ -5,10 +5,8 @@ project(test_firmware C ASM)
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
 add_subdirectory(${root} arcprof)
 
-# -Dcode, -Dram and -Dram_size describe the board.
+# -Dfamily, -Dcode, -Dram and -Dram_size describe the board.
 configure_file(boards/board.ld board.ld @ONLY)
-string(REGEX REPLACE "^arm$" cortex_m family ${CMAKE_SYSTEM_PROCESSOR})
-string(REGEX REPLACE "(32|64)$" "" family ${family})
 file(GLOB board_sources boards/common.c boards/${family}/*.[cS])
 
 add_library(board OBJECT ${board_sources})
@@ -76,6 +74,21 @@ arcprof_profile(many_frames STACKS NO_CALLS)
 add_executable(bias EXCLUDE_FROM_ALL stacks/bias.c scheduler/scheduler.c boards/profiled.c)
 target_link_libraries(bias board -nostdlib)
 arcprof_profile(bias STACKS)
+
+add_executable(trustzone EXCLUDE_FROM_ALL trustzone/both_states.c boards/profiled.c)
+target_link_libraries(trustzone board -nostdlib)
+arcprof_profile(trustzone STACKS NO_CALLS)
+
+# With -Dnon_secure, the board needs this second image.
+if(non_secure)
+  target_compile_definitions(board PUBLIC NON_SECURE)
+  add_executable(secure_boot trustzone/secure_boot.c)
+  target_include_directories(secure_boot PRIVATE .)
+  target_compile_options(secure_boot PRIVATE -ffreestanding)
+  target_link_options(secure_boot PRIVATE -nostdlib
+                      -T ${CMAKE_CURRENT_SOURCE_DIR}/trustzone/secure_boot.ld)
+  add_dependencies(board secure_boot)
+endif()
 
 # A profiled library under an executable that is not, linked with the C library.
 if(duktape)

@@ -1,10 +1,11 @@
-/* QEMU's microbit (Cortex-M0) and mps2 (Cortex-M3 and M4). */
+/* QEMU's microbit (Cortex-M0), mps2 (Cortex-M3, M4, M7 and M33) and mps3 (Cortex-M55). */
 #include "board.h"
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define ICSR REGISTER(0xE000ED04)
 #define SHPR3 REGISTER(0xE000ED20)
 #define CPACR REGISTER(0xE000ED88)
+#define FPCCR REGISTER(0xE000EF34)
 #define SYSTICK_CONTROL REGISTER(0xE000E010)
 #define SYSTICK_RELOAD REGISTER(0xE000E014)
 #define SYSTICK_CURRENT REGISTER(0xE000E018)
@@ -27,7 +28,13 @@ int board_put(int character)
     return character;
 }
 #else
+#if defined(NON_SECURE)
+enum { MHZ = 20, UART = 0x40200000 };
+#elif __ARM_ARCH >= 8
+enum { MHZ = 32, UART = 0x49303000 };
+#else
 enum { MHZ = 25, UART = 0x40004000 };
+#endif
 
 static void start_uart(void)
 {
@@ -66,7 +73,11 @@ void *board_new_task(void *stack_top, void (*entry)(void))
 {
     /* r8-r11 and r4-r7, EXC_RETURN, then the exception frame */
     uint32_t *frame = (uint32_t *)stack_top - 17;
+#ifdef NON_SECURE
+    frame[8] = 0xFFFFFFBC;
+#else
     frame[8] = 0xFFFFFFFD;
+#endif
     frame[15] = (uint32_t)entry & ~1u;
     frame[16] = 1 << 24;
     return frame;
@@ -120,7 +131,11 @@ void start_board(void)
 {
 #ifdef __ARM_PCS_VFP
     CPACR = 0xF << 20;
-    __asm__ volatile("dsb\n isb");
+#if __ARM_ARCH >= 8
+    FPCCR |= 1 << 26; /* A secure exception then stacks s16-s31 too. */
+#endif
+    /* From here on, main()'s exception frames have room for the floating-point registers. */
+    __asm__ volatile("dsb\n isb\n vmov.f32 s0, #1.0" ::: "s0");
 #endif
     start_uart();
     board_boot();

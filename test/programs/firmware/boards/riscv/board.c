@@ -1,5 +1,5 @@
 /* QEMU's virt. */
-#include "board.h"
+#include "boards/tick.h"
 
 #define UART ((volatile uint8_t *)0x10000000)
 
@@ -20,10 +20,18 @@ int board_put(int character)
     return character;
 }
 
+static inline void allow_interrupts(bool allowed)
+{
+    if (allowed)
+        __asm__ volatile("csrs mstatus, %0" ::"r"(INTERRUPTS_ON) : "memory");
+    else
+        __asm__ volatile("csrc mstatus, %0" ::"r"(INTERRUPTS_ON) : "memory");
+}
+
 void board_start_timer(uint32_t microseconds)
 {
     arcprof_timer_start(microseconds * MHZ);
-    __asm__ volatile("csrs mstatus, %0" ::"r"(INTERRUPTS_ON));
+    allow_interrupts(true);
 }
 
 void board_stop_timer(void)
@@ -46,7 +54,6 @@ void board_yield(void)
 void *board_trap(uintptr_t *frame);
 void *board_trap(uintptr_t *frame)
 {
-    static bool nested;
     intptr_t cause;
     __asm__ volatile("csrr %0, mcause" : "=r"(cause));
     if (cause == ENVIRONMENT_CALL) {
@@ -56,17 +63,5 @@ void *board_trap(uintptr_t *frame)
     if (cause >= 0)
         board_exit(4);
     arcprof_timer_interrupt_stack(frame[0], (uintptr_t)(frame + FRAME_WORDS), frame[1], frame[8]);
-    if (!board_on_tick)
-        return frame;
-    board_on_tick();
-    if (nested)
-        return frame;
-    if (!board_after_tick)
-        return board_next_task(frame);
-    nested = true;
-    __asm__ volatile("csrs mstatus, %0" ::"r"(INTERRUPTS_ON) : "memory");
-    board_after_tick();
-    __asm__ volatile("csrc mstatus, %0" ::"r"(INTERRUPTS_ON) : "memory");
-    nested = false;
-    return board_next_task(frame);
+    return finish_tick(frame);
 }

@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(gcc_prefix arm-none-eabi-)
+set(clang_target armv7a-none-eabi)
+set(flags "-mcpu=cortex-a7 -marm -mfloat-abi=soft")
+include(${CMAKE_CURRENT_LIST_DIR}/bare-metal.cmake)

@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(gcc_prefix arm-none-eabi-)
+set(clang_target thumbv8m.main-none-eabi)
+set(flags "-mcpu=cortex-m33 -mthumb -mfloat-abi=soft")
+include(${CMAKE_CURRENT_LIST_DIR}/bare-metal.cmake)

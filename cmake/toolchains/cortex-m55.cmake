@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(gcc_prefix arm-none-eabi-)
+set(clang_target thumbv8.1m.main-none-eabihf)
+set(flags "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard")
+include(${CMAKE_CURRENT_LIST_DIR}/bare-metal.cmake)

@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(gcc_prefix arm-none-eabi-)
+set(clang_target thumbv7em-none-eabihf)
+set(flags "-mcpu=cortex-m7 -mthumb -mfpu=fpv5-d16 -mfloat-abi=hard")
+include(${CMAKE_CURRENT_LIST_DIR}/bare-metal.cmake)

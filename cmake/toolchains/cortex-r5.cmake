@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(gcc_prefix arm-none-eabi-)
+set(clang_target thumbv7r-none-eabi)
+set(flags "-mcpu=cortex-r5 -mthumb -mfloat-abi=soft")
+include(${CMAKE_CURRENT_LIST_DIR}/bare-metal.cmake)
