@@ -38,3 +38,12 @@ def test_links_lead_to_files(page: Path) -> None:
 def test_the_readme_lists_every_page() -> None:
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_troubleshooting_quotes_real_messages() -> None:
+    sources = "".join(path.read_text("utf-8") for folder in ("analyzer", "gmon", "runtime")
+                      for path in (ROOT / folder).rglob("*.[ch]"))
+    strings = re.sub(r'"[\s\\]+"', "", sources)  # joins the lines of each long literal
+    page = (ROOT / "docs" / "troubleshooting.md").read_text("utf-8")
+    messages = re.findall(r"^\| `([^`]+)` \|", page, re.M)
+    assert len(messages) > 20 and [text for text in messages if text not in strings] == []
