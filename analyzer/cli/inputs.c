@@ -111,8 +111,12 @@ static struct gmon_profile *read_profile(struct inputs *inputs, const struct cli
 {
     g_autoptr(GmonProfile) profile = gmon_profile_new();
     g_autoptr(GError) failure = NULL;
-    if (!gmon_read_file(profile, path, &inputs->read_options, inputs->notices, &failure) &&
-        !accept_partial(inputs, profile, failure, error))
+    const GByteArray *bytes = inputs->profile_bytes;
+    bool is_whole =
+        bytes ? gmon_read_bytes(profile, path, bytes->data, bytes->len, &inputs->read_options,
+                                inputs->notices, &failure)
+              : gmon_read_file(profile, path, &inputs->read_options, inputs->notices, &failure);
+    if (!is_whole && !accept_partial(inputs, profile, failure, error))
         return NULL;
     jit_add_modules(profile, inputs->notices);
     note_profile(inputs, call, path, profile);
@@ -194,7 +198,7 @@ static bool load_profiles(struct inputs *inputs, const struct cli_call *call, bo
 static void start_loading(struct inputs *inputs, const struct cli_call *call)
 {
     inputs->notices = call->notices;
-    inputs->image_options.ask_debuginfod = true;
+    inputs->image_options.ask_debuginfod = !inputs->offline;
     inputs->files = g_array_new(false, false, sizeof(struct input_file));
     /* Each library and its debug file stay open, and a program may have loaded hundreds. */
     struct rlimit limit;

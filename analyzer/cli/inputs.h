@@ -17,6 +17,8 @@ struct inputs {
     struct image_options image_options;
     bool processes_apart, threads_apart; /* as in struct gmon_merge_options */
     bool classic_defaults;               /* look for l.out and mon.out too, as prof does */
+    bool offline;                        /* ask no server for debug files */
+    const GByteArray *profile_bytes;     /* if set, what the one profile holds; it is not opened */
 
     GPtrArray *notices;           /* those of the call */
     struct gmon_profile *profile; /* the sum of the files; `partial` calls for exit status 1 */

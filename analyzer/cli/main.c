@@ -9,12 +9,12 @@
 
 extern const struct cli_command command_report, command_record, command_diff, command_merge,
     command_merge_stream, command_rewrite, command_overlap, command_prof, command_dump,
-    command_pack, command_unwind_table;
+    command_pack, command_top, command_unwind_table;
 
 static const struct cli_command *const commands[] = {
-    &command_report, &command_record,       &command_pack,         &command_diff,
-    &command_merge,  &command_merge_stream, &command_rewrite,      &command_overlap,
-    &command_prof,   &command_dump,         &command_unwind_table,
+    &command_report,  &command_top,   &command_record,       &command_pack,
+    &command_diff,    &command_merge, &command_merge_stream, &command_rewrite,
+    &command_overlap, &command_prof,  &command_dump,         &command_unwind_table,
 };
 
 static bool runs_as_gprof(char **argv)

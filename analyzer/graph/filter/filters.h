@@ -12,6 +12,7 @@ enum graph_filter {
     FILTER_ARCS, /* each symspec is FROM/TO */
     FILTER_COUNTS,
     FILTER_ANNOTATE,
+    FILTER_CALLERS, /* the functions whose callers `top` shows */
     FILTER_KINDS,
 };
 

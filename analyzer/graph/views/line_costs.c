@@ -75,3 +75,44 @@ GArray *graph_line_costs(const struct graph *graph)
     join_equal_lines(costs);
     return costs;
 }
+
+/* A wait has no code, so it is put on the innermost line of the user's own that led to it. */
+static void add_wait(GArray *costs, const struct graph *graph, struct sample wait)
+{
+    const struct frame *frames = graph->tables.frames;
+    uint32_t at = wait.frame;
+    while (at != GMON_NONE && !graph_row_module(graph, frames[at].function)->is_own_code)
+        at = frames[at].parent;
+    if (at == GMON_NONE)
+        return;
+    struct line_cost *cost = add_cost(costs, graph, frames[at].function, frames[at].address);
+    cost->row = wait.function;
+    cost->self = wait.value;
+}
+
+struct source_position *graph_hottest_lines(const struct graph *graph, const uint32_t *rows,
+                                            uint32_t count)
+{
+    g_autofree uint32_t *place_of = new_indexes(graph->row_count);
+    for (uint32_t i = 0; i < count; i++)
+        place_of[rows[i]] = i;
+    g_autoptr(GArray) costs = g_array_sized_new(false, false, sizeof(struct line_cost), 1);
+    for (uint32_t i = 0; i < graph->tables.sample_count; i++) {
+        struct sample sample = graph_counted_sample(graph, i);
+        if (place_of[sample.function] != GMON_NONE && sample.value > 0)
+            (sample.wait ? add_wait : add_sample)(costs, graph, sample);
+    }
+    join_equal_lines(costs);
+
+    struct source_position *lines = g_new0(struct source_position, (size_t)count + 1);
+    g_autofree double *most = g_new0(double, (size_t)count + 1);
+    for (guint i = 0; i < costs->len; i++) {
+        const struct line_cost *cost = &g_array_index(costs, struct line_cost, i);
+        uint32_t place = place_of[cost->row];
+        if (cost->position.file && cost->self > most[place]) {
+            most[place] = cost->self;
+            lines[place] = cost->position;
+        }
+    }
+    return lines;
+}

@@ -16,4 +16,10 @@ struct line_cost {
  * and line. The costs of a row add up to its self time. */
 GArray *graph_line_costs(const struct graph *graph);
 
+/* Returns a new array of the line that has the most self time in each of the rows. For a kind of
+ * wait it is the line that waited. A row without lines gets no file. Debug information is read for
+ * these rows only. */
+struct source_position *graph_hottest_lines(const struct graph *graph, const uint32_t *rows,
+                                            uint32_t count);
+
 #endif
