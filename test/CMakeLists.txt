@@ -14,7 +14,7 @@ add_subdirectory(firmware)
 add_subdirectory(fuzz)
 
 # The label is the folder. Only cli/ is worth repeating under the sanitizers.
-foreach(folder cli runtime project)
+foreach(folder cli page runtime project)
   file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(module ${modules})
     get_filename_component(name ${module} NAME_WE)

@@ -130,13 +130,17 @@ def read_json(path: Path) -> Figures:
 
 
 def read_html(path: Path) -> Figures:
-    """The page's data. test_page.py covers what a browser makes of it."""
-    data = path.read_text(encoding="utf-8").split('type="application/json">')[1].split("<")[0]
+    """The page's data. test/page/ covers what a browser makes of it."""
+    data = json.loads(
+        path.read_text(encoding="utf-8").split('type="application/json">')[1].split("<")[0])
     figures = Figures()
-    for name, calls, recursive_calls, own, total, *_ in json.loads(data)["functions"]:
-        figures.own[name] += own
-        figures.total[name] += total
-        figures.calls[name] += calls + recursive_calls
+    for name, _, calls, *_ in data["functions"]:
+        figures.own[name] = figures.total[name] = 0
+        figures.calls[name] += calls
+    for metric in data["metrics"]:
+        for function, own, total in metric["times"] * (data["time"] in (metric["name"], "wall")):
+            figures.own[data["functions"][function][0]] += own
+            figures.total[data["functions"][function][0]] += total
     return figures
 
 

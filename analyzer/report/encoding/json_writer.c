@@ -46,3 +46,12 @@ void json_put_decimal(struct text_writer *out, double value)
         length--;
     text_bytes(out, digits, length);
 }
+
+void json_pack(struct json_writer *json, uint64_t value)
+{
+    enum { BITS = 5, MORE = 1 << BITS };
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (; value >= MORE; value >>= BITS)
+        text_char(json->out, digits[MORE | value % MORE]);
+    text_char(json->out, digits[value]);
+}

@@ -18,6 +18,9 @@ void json_put_string(struct text_writer *out, const char *text);
 /* Nine decimals, less the trailing zeros. Not for negative numbers. */
 void json_put_decimal(struct text_writer *out, double value);
 
+/* Appends a number to a packed list, which json_open_packed() starts. */
+void json_pack(struct json_writer *json, uint64_t value);
+
 static inline void json_key(struct json_writer *json, const char *key)
 {
     if (json->needs_comma)
@@ -65,6 +68,34 @@ static inline void json_string(struct json_writer *json, const char *key, const 
         json_put_string(json->out, text);
     else
         text_string(json->out, "null");
+}
+
+/* An array of the strings in `texts`. */
+static inline void json_strings(struct json_writer *json, const char *key, const GPtrArray *texts)
+{
+    json_open(json, key, '[');
+    for (guint i = 0; i < texts->len; i++)
+        json_string(json, NULL, texts->pdata[i]);
+    json_close(json, ']');
+}
+
+/* A packed list is a string of whole numbers, a fraction of an array's size and much quicker to
+ * read. Each number is a run of base64 digits, the least significant first. A digit holds five
+ * bits, and its sixth says that another digit follows. page/packed.js reads it. */
+static inline void json_open_packed(struct json_writer *json, const char *key)
+{
+    json_open(json, key, '"');
+}
+
+static inline void json_close_packed(struct json_writer *json)
+{
+    json_close(json, '"');
+}
+
+/* Packs an index plus one, which makes 0 of GMON_NONE. */
+static inline void json_pack_index(struct json_writer *json, uint32_t index)
+{
+    json_pack(json, index + 1);
 }
 
 static inline void json_uint(struct json_writer *json, const char *key, uint64_t value)

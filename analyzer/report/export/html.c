@@ -1,81 +1,59 @@
-/* The HTML page: the files of page/, around the JSON document and the source lines that it needs.
- */
-#include "analyzer/base/sort.h"
+/* The HTML page: the files of page/, around the data of a profile or a comparison. */
+#include "analyzer/graph/build.h"
 #include "analyzer/report/export/exports.h"
+#include "analyzer/report/export/html_data.h"
 #include "analyzer/report/export/json.h"
 #include "analyzer/report/page/page.h"
-#include "analyzer/report/source_file.h"
+#include "analyzer/report/summary.h"
 
-#define CONTEXT_LINES 5 /* as in page/source.js */
-#define MAX_LINE_SIZE 240
-#define MAX_SOURCE_SIZE (16 << 20)
+/* The graphs that a page shows. Wall time is the sum of the two before it, which the page works
+ * out itself, so that graph only gives its summary. */
+enum { TIME_CPU, TIME_WAIT, TIME_WALL, TIME_KINDS };
 
-static uint64_t file_then_line(const void *lines, uint32_t index)
+struct page_graphs {
+    const struct graph *of_kind[TIME_KINDS]; /* only the first, if the profile has no waits */
+    struct graph *built[TIME_KINDS];         /* those that we own */
+    struct graph_options options[TIME_KINDS];
+};
+
+/* Builds the graphs of the kinds of time that `chosen` is not. Free them after a failure too. */
+static bool find_graphs(struct page_graphs *graphs, const struct graph *chosen, GError **error)
 {
-    const struct used_line *used = (const struct used_line *)lines + index;
-    return (uint64_t)used->file << 32 | used->line;
+    static const char *const metrics[TIME_KINDS] = {METRIC_CPU, METRIC_WAIT, METRIC_WALL};
+    *graphs = (struct page_graphs){.of_kind = {chosen}};
+    if (!chosen->metric.is_time || !profile_has_waits(chosen->profile->source))
+        return true;
+    for (size_t kind = 0; kind < TIME_KINDS; kind++) {
+        graphs->of_kind[kind] = chosen;
+        if (strcmp(metrics[kind], chosen->metric.name) == 0)
+            continue;
+        struct graph_options *options = &graphs->options[kind];
+        *options = *chosen->options;
+        options->resolve.metric = metrics[kind];
+        /* A summary needs the stacks only to tell what a symspec leaves of the time. */
+        options->resolve.no_callers |= kind == TIME_WALL && !any_symspecs_given(options->filters);
+        /* A symspec may name a function that only waits, or never does. */
+        if (options->unmatched == UNMATCHED_FAILS)
+            options->unmatched = UNMATCHED_IS_LISTED;
+        graphs->of_kind[kind] = graphs->built[kind] = graph_rebuild(chosen, options, error);
+        if (!graphs->built[kind])
+            return false;
+    }
+    return true;
 }
 
-static void write_line(struct json_writer *json, const struct source_file *source, uint32_t line)
+static void write_summaries(struct json_writer *json, const struct page_graphs *graphs)
 {
-    size_t size;
-    const char *start = source_file_line(source, line, &size);
-    char text[MAX_LINE_SIZE + 1];
-    size = MIN(size, MAX_LINE_SIZE);
-    memcpy(text, start, size);
-    text[size] = '\0';
-    json_string(json, NULL, text);
-}
-
-/* Writes the run of lines around the first of `order`, up to where the context of the others no
- * longer joins it, or the output reaches `limit`. Returns how many of them it covers. */
-static uint32_t write_excerpt(struct json_writer *json, const struct source_file *source,
-                              const struct used_line *lines, const uint32_t *order, uint32_t count,
-                              uint64_t limit)
-{
-    struct used_line first = lines[order[0]];
-    if (!source || first.line > source->line_count)
-        return 1;
-    uint32_t next = MAX(first.line, CONTEXT_LINES + 1) - CONTEXT_LINES, covered = 0;
-    json_open_row(json);
-    json_uint(json, "file", first.file);
-    json_uint(json, "line", next);
-    json_open(json, "texts", '[');
-    for (; covered < count && text_position(json->out) < limit; covered++) {
-        struct used_line at = lines[order[covered]];
-        if (at.file != first.file || at.line > next + CONTEXT_LINES)
-            break;
-        while (next <= MIN(at.line + CONTEXT_LINES, source->line_count))
-            write_line(json, source, next++);
+    json_open(json, "summaries", '[');
+    for (size_t kind = 0; kind < TIME_KINDS && graphs->of_kind[kind]; kind++) {
+        g_autoptr(GPtrArray) lines = gmon_notices_new();
+        report_summary(graphs->of_kind[kind], lines);
+        json_open_row(json);
+        json_string(json, "time", graphs->of_kind[kind]->metric.name);
+        json_strings(json, "lines", lines);
+        json_close_row(json);
     }
     json_close(json, ']');
-    json_close_row(json);
-    return covered;
-}
-
-static void write_source(struct json_writer *json, const struct graph *graph,
-                         const struct used_sources *used, const struct report_options *options)
-{
-    const struct used_line *lines = (void *)used->lines->data;
-    uint32_t count = used->lines->len, file = GMON_NONE;
-    g_autofree uint32_t *order = sorted_indexes(count, file_then_line, lines);
-
-    g_autoptr(SourceFile) source = NULL;
-    uint64_t limit = text_position(json->out) + MAX_SOURCE_SIZE;
-    json_open(json, "source", '[');
-    for (uint32_t i = 0; i < count && text_position(json->out) < limit;) {
-        if (lines[order[i]].file != file) {
-            file = lines[order[i]].file;
-            source_file_close(source);
-            source = source_file_open(graph_row_module(graph, lines[order[i]].row),
-                                      used->files->pdata[file], options->source_directories);
-        }
-        i += write_excerpt(json, source, lines, order + i, count - i, limit);
-    }
-    json_close(json, ']');
-    if (text_position(json->out) >= limit)
-        gmon_notice(options->notices, "the page holds only the first %d MiB of source lines",
-                    MAX_SOURCE_SIZE >> 20);
 }
 
 static struct json_writer open_page(struct text_writer *out)
@@ -95,21 +73,29 @@ static void close_page(struct json_writer *json)
 bool report_write_html(const struct graph *graph, const struct report_options *options,
                        FILE *stream, GError **error)
 {
-    (void)error;
-    g_autoptr(TextWriter) out = text_writer_new(stream);
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct used_line));
-    struct used_sources used = {files, lines};
-    struct json_writer json = open_page(out);
-    json_write_profile(&json, graph, &used);
-    write_source(&json, graph, &used, options);
-    close_page(&json);
-    return true;
+    struct page_graphs graphs;
+    bool found = find_graphs(&graphs, graph, error);
+    if (found) {
+        g_autoptr(TextWriter) out = text_writer_new(stream);
+        struct json_writer json = open_page(out);
+        json_string(&json, "time", graph->metric.name);
+        write_summaries(&json, &graphs);
+        html_write_profile(&json, graphs.of_kind, graphs.of_kind[TIME_WAIT] ? TIME_WALL : 1,
+                           options);
+        close_page(&json);
+    }
+    for (size_t kind = 0; kind < TIME_KINDS; kind++)
+        graph_free(graphs.built[kind]);
+    return found;
 }
 
 void comparison_write_html(const struct comparison *comparison, struct text_writer *out)
 {
+    g_autoptr(GPtrArray) names = g_ptr_array_sized_new(comparison->function_count);
+    for (uint32_t i = 0; i < comparison->function_count; i++)
+        g_ptr_array_add(names, (void *)comparison->functions[i].name);
     struct json_writer json = open_page(out);
     json_write_comparison(&json, comparison);
+    html_write_labels(&json, names);
     close_page(&json);
 }

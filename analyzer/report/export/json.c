@@ -1,9 +1,7 @@
-/* With rows as arrays, the page reads fields by position (page/data.js), and the fields that it
- * has no use for, which come last, are left out. */
 #include "analyzer/report/export/json.h"
 
 #include "analyzer/report/export/exports.h"
-#include "analyzer/report/export/short_name.h"
+#include "analyzer/report/export/file_table.h"
 #include "analyzer/report/summary.h"
 #include "gmon/model/timing.h"
 
@@ -14,8 +12,7 @@ struct document {
     const struct graph *graph;
     const struct call_paths *paths;
     const struct path_labels *labels;
-    GHashTable *file_numbers; /* path -> number plus one, by pointer */
-    struct used_sources sources;
+    struct file_table *files;
 };
 
 static void write_time(struct document *document, const char *key, double samples)
@@ -23,24 +20,9 @@ static void write_time(struct document *document, const char *key, double sample
     json_decimal(document->json, key, samples / document->graph->metric.rate);
 }
 
-/* `position` is in the code of `row`, if it has a file. */
-static void write_position(struct document *document, uint32_t row, struct source_position position,
-                           bool is_worth_showing)
+static void write_position(struct document *document, struct source_position position)
 {
-    uint32_t file = GMON_NONE;
-    if (position.file) {
-        file = GPOINTER_TO_UINT(g_hash_table_lookup(document->file_numbers, position.file)) - 1;
-        if (file == GMON_NONE) {
-            file = document->sources.files->len;
-            g_ptr_array_add(document->sources.files, (void *)position.file);
-            g_hash_table_insert(document->file_numbers, (void *)position.file,
-                                GUINT_TO_POINTER(file + 1));
-        }
-        if (document->sources.lines && is_worth_showing)
-            g_array_append_val(document->sources.lines,
-                               ((struct used_line){file, position.line, row}));
-    }
-    json_index(document->json, "file", file);
+    json_index(document->json, "file", file_table_number(document->files, position.file));
     json_uint_if(document->json, "line", position.line, position.file);
 }
 
@@ -59,10 +41,7 @@ static void write_heading(struct document *document)
 
     g_autoptr(GPtrArray) summary = gmon_notices_new();
     report_summary(graph, summary);
-    json_open(json, "summary", '[');
-    for (guint i = 0; i < summary->len; i++)
-        json_string(json, NULL, summary->pdata[i]);
-    json_close(json, ']');
+    json_strings(json, "summary", summary);
 }
 
 static void write_modules(struct document *document)
@@ -99,21 +78,24 @@ static void write_threads(struct document *document)
 
 void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete)
 {
-    g_autofree char *short_name = json->rows_as_arrays ? short_name_new(name) : NULL;
-    if (short_name || (json->rows_as_arrays && may_be_incomplete))
-        json_string(json, "short_name", short_name);
+    (void)name;
     if (may_be_incomplete)
         json_bool(json, "incomplete", true);
     json_close_row(json);
 }
 
-/* A cycle or the gap is written as a row that has nothing of its own. */
-static void write_function(struct document *document, uint32_t number)
+const char *json_label_kind(const struct graph *graph, uint32_t label)
 {
     static const char *const kinds[] = {
         [FUNCTION_SYMBOL] = "function", [FUNCTION_LINE] = "line", [FUNCTION_INLINED] = "inlined",
         [FUNCTION_UNKNOWN] = "unknown", [FUNCTION_MARK] = "mark", [FUNCTION_GROUP] = "group",
     };
+    return label < graph->row_count ? kinds[graph_function(graph, label)->kind] : "frame";
+}
+
+/* A cycle or the gap is written as a row that has nothing of its own. */
+static void write_function(struct document *document, uint32_t number)
+{
     static const struct graph_row no_row = {.cycle = GMON_NONE};
     static const struct function no_function = {.module = GMON_MODULE_MARK};
     const struct graph *graph = document->graph;
@@ -130,13 +112,11 @@ static void write_function(struct document *document, uint32_t number)
     write_time(document, "self", row->graph_self);
     write_time(document, "total", graph_row_total(row));
     json_uint_if(json, "module", function->module, function->module < GMON_MODULE_UNKNOWN);
-    write_position(document, label,
-                   is_row ? graph_row_position(graph, label) : (struct source_position){0},
-                   graph_row_total(row) > 0);
+    write_position(document,
+                   is_row ? graph_row_position(graph, label) : (struct source_position){0});
     json_uint_if(json, "cycle", row->cycle + 1, row->cycle != GMON_NONE);
-    json_string(json, "kind", is_row ? kinds[function->kind] : "frame");
-    if (!json->rows_as_arrays)
-        json_string(json, "symbol", function->raw_name);
+    json_string(json, "kind", json_label_kind(graph, label));
+    json_string(json, "symbol", function->raw_name);
     json_close_function(json, document->labels->names[number], function->may_be_incomplete);
 }
 
@@ -159,8 +139,7 @@ static uint32_t *write_arcs(struct document *document)
         json_uint(json, "callee", callee);
         json_uint_if(json, "calls", arc->count, arc->counted);
         write_time(document, "total", graph_arc_total(graph, arc));
-        if (!json->rows_as_arrays)
-            write_time(document, "self", graph_arc_time(graph, arc).self);
+        write_time(document, "self", graph_arc_time(graph, arc).self);
         json_close_row(json);
     }
     json_close(json, ']');
@@ -197,22 +176,18 @@ static void write_paths(struct document *document)
         json_uint(json, "function", document->labels->number_of[node->label]);
         write_time(document, "self", node->self);
         json_index(json, "thread", node->thread);
-        write_position(document, node->label, call_paths_position(document->paths, i), true);
+        write_position(document, call_paths_position(document->paths, i));
         json_close_row(json);
     }
     json_close(json, ']');
 }
 
-void json_write_profile(struct json_writer *json, const struct graph *graph,
-                        struct used_sources *sources)
+static void write_profile(struct json_writer *json, const struct graph *graph)
 {
     g_autoptr(CallPaths) paths = call_paths_new(graph, PATHS_BY_ADDRESS);
     g_autoptr(PathLabels) labels = path_labels_new(paths);
-    g_autoptr(GHashTable) file_numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    struct document document = {
-        json,   graph,        paths,
-        labels, file_numbers, sources ? *sources : (struct used_sources){files, NULL}};
+    g_autoptr(FileTable) files = file_table_new();
+    struct document document = {json, graph, paths, labels, files};
     write_heading(&document);
     write_modules(&document);
     write_threads(&document);
@@ -223,10 +198,7 @@ void json_write_profile(struct json_writer *json, const struct graph *graph,
     g_autofree uint32_t *arc_numbers = write_arcs(&document);
     write_thread_calls(&document, arc_numbers);
     write_paths(&document);
-    json_open(json, "files", '[');
-    for (guint i = 0; i < document.sources.files->len; i++)
-        json_string(json, NULL, document.sources.files->pdata[i]);
-    json_close(json, ']');
+    file_table_write(files, json);
 }
 
 static void write_timings(struct json_writer *json, const struct gmon_profile *profile)
@@ -256,7 +228,7 @@ bool report_write_json(const struct graph *graph, const struct report_options *o
     g_autoptr(TextWriter) out = text_writer_new(stream);
     struct json_writer json = {.out = out};
     json_open(&json, NULL, '{');
-    json_write_profile(&json, graph, NULL);
+    write_profile(&json, graph);
     if (graph->profile->source->timings->len > 0)
         write_timings(&json, graph->profile->source);
     json_close(&json, '}');

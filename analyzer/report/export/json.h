@@ -1,29 +1,17 @@
-/* The JSON documents of docs/exports.md and docs/diff.md, which the HTML page embeds too. */
+/* What the JSON documents of docs/exports.md and docs/diff.md share with the page's data. */
 #ifndef ANALYZER_REPORT_EXPORT_JSON_H
 #define ANALYZER_REPORT_EXPORT_JSON_H
 
 #include "analyzer/graph/views/comparison.h"
 #include "analyzer/report/encoding/json_writer.h"
 
-/* A source line that a function starts on, or that a path runs or calls from. */
-struct used_line {
-    uint32_t file, line;
-    uint32_t row; /* one that has code there */
-};
-
-struct used_sources {
-    GPtrArray *files; /* const char *, in the order of the document's "files" */
-    GArray *lines;    /* struct used_line, in no order and with repeats */
-};
-
-/* Each writes the members of a document, into an object that is open. */
-/* `sources` may be NULL; otherwise its arrays are appended to. */
-void json_write_profile(struct json_writer *json, const struct graph *graph,
-                        struct used_sources *sources);
+/* Writes the members of the document, into an object that is open. */
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison);
 
-/* Ends a function's row with the fields that most rows lack: the short form of its name, for the
- * page, and its mark. */
+/* The "kind" of the function that a label of paths stands for, such as "inlined". */
+const char *json_label_kind(const struct graph *graph, uint32_t label);
+
+/* Ends a function's row with the mark that most rows lack. */
 void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete);
 
 #endif

@@ -1,6 +1,7 @@
 # The page's files become the two arrays of page.h. Scripts are listed after those they import.
-set(scripts data.js format.js model.js frames.js flame.js table.js columns.js details.js source.js
-    main.js)
+set(scripts format.js packed.js tree.js data.js model.js address.js search.js frames.js colours.js
+    columns.js tooltip.js flame.js table.js details.js source.js heading.js display.js menu.js
+    splitters.js main.js)
 add_custom_command(OUTPUT page.c
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/page.c "-DSCRIPTS=${scripts}"
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake

@@ -1,12 +1,14 @@
 // The columns of the table, and the cells that the lists of callers and callees share with it.
-import { element, formatCount, formatPercent, formatSigned, formatTime } from "./format.js";
+import {
+  element, formatCount, formatCountOf, formatPercent, formatSigned, formatTime,
+} from "./format.js";
 
 /**
  * @typedef {import("./model.js").Model} ColumnModel
- * @typedef {import("./data.js").Func} ColumnFunc
  * @typedef {import("./model.js").Time} ColumnTime
- * @typedef {{title: string, className: string, key: (fn: ColumnFunc) => number | string,
- *   cell: (fn: ColumnFunc) => HTMLElement}} Column
+ * @typedef {{id: string, title: string, className: string,
+ *   key: (model: ColumnModel, fn: number) => number | string,
+ *   cell: (model: ColumnModel, fn: number) => HTMLElement}} Column
  */
 
 /** @param {ColumnModel} model @param {ColumnTime} time */
@@ -46,7 +48,12 @@ export function timeCell(model, time) {
 
 export const INCOMPLETE = "<incomplete>: some calls may be missing, or have the wrong caller";
 
-/** @param {number | null} calls @param {ColumnFunc} callee */
+/** Such as "≥ 20 calls", or "" for none. @param {ColumnModel} model @param {number} fn */
+export function formatCalls({ calls, functions }, fn) {
+  return calls[fn] ? (functions[fn].incomplete ? "≥ " : "") + formatCountOf(calls[fn], "call") : "";
+}
+
+/** @param {number | null} calls @param {import("./data.js").Func} callee */
 export function callsCell(calls, callee) {
   if (calls === null || !callee.incomplete) {
     return element("span", "count", calls ? formatCount(calls) : "");
@@ -56,63 +63,88 @@ export function callsCell(calls, callee) {
   return cell;
 }
 
-/** @param {ColumnModel} model @param {ColumnFunc} fn */
+/** What follows a function's label in a list, with the gap before it.
+ * @param {ColumnModel} model @param {number} fn */
+export function remarkOn(model, fn) {
+  const { place, module, kind } = model.functions[fn];
+  const library = module > 0 ? model.profile.modules[module].name : "";
+  const remarks = [place, !place.includes(library) && library,
+    ["added", "removed", "inlined"].includes(kind) && kind];
+  return remarks.filter(Boolean).map((remark) => `  ${remark}`).join("");
+}
+
+/** @param {ColumnModel} model @param {number} fn */
 export function nameCell(model, fn) {
-  const remark = fn.module ? model.profile.modules[fn.module]
-    : fn.kind === "added" || fn.kind === "removed" || fn.kind === "inlined" ? fn.kind : "";
-  const cell = element("span", "name", fn.label);
-  if (remark) {
-    cell.append(element("span", "faint", `  ${remark}`));
-  }
-  cell.title = fn.name;
+  const { label, name } = model.functions[fn];
+  const cell = element("span", "name", label, element("span", "faint", remarkOn(model, fn)));
+  cell.title = name;
   return cell;
 }
 
-/** @param {ColumnFunc} fn @param {"self" | "total"} part @returns {ColumnTime} */
-export function timeOfFunction(fn, part) {
-  return { now: fn[part], old: fn.old?.[part] ?? 0 };
-}
-
 /** In a comparison, certain changes sort before all that may be sampling error.
- * @param {ColumnModel} model @param {string} title @param {"self" | "total"} part
- * @returns {Column} */
-function timeColumn(model, title, part) {
+ * @param {string} title @param {"self" | "total"} part @returns {Column} */
+function timeColumn(title, part) {
   return {
-    title, className: "time",
-    key(fn) {
-      const time = timeOfFunction(fn, part);
+    id: part, title, className: "time",
+    key(model, fn) {
+      const time = model.timeOf(fn, part);
       const size = Math.abs(time.now - time.old);
-      return !fn.old || model.isSignificant(time) ? size : -1 / size;
+      return !model.profile.comparison || model.isSignificant(time) ? size : -1 / size;
     },
-    cell: (fn) => timeCell(model, timeOfFunction(fn, part)),
+    cell: (model, fn) => timeCell(model, model.timeOf(fn, part)),
   };
 }
 
-/** @param {ColumnModel} model @returns {Column[]} */
-export function columnsFor(model) {
-  /** @type {Column} */
-  const calls = {
-    title: "Calls", className: "count", key: (fn) => fn.calls,
-    cell: (fn) => callsCell(fn.calls, fn),
-  };
-  /** @type {Column} */
-  const name = {
-    title: "Function", className: "name", key: (fn) => fn.label, cell: (fn) => nameCell(model, fn),
-  };
-  if (model.profile.comparison) {
-    /** @param {ColumnFunc} fn */
-    const growth = (fn) => fn.calls - (fn.old?.calls ?? 0);
-    return [timeColumn(model, "Self change", "self"), timeColumn(model, "Total change", "total"), {
-      title: "Calls change", className: "count", key: (fn) => Math.abs(growth(fn)),
-      cell: (fn) => element("span", `count ${changeClass(growth(fn), growth(fn) !== 0)}`,
-        formatSigned(growth(fn), formatCount)),
-    }, calls, name];
-  }
-  /** @param {ColumnFunc} fn */
-  const perCall = (fn) => (fn.calls ? fn.total / fn.calls : 0);
-  return [timeColumn(model, "Self", "self"), timeColumn(model, "Total", "total"), calls, {
-    title: "Per call", className: "brief", key: perCall,
-    cell: (fn) => element("span", "brief faint",
-      perCall(fn) ? formatTime(perCall(fn), model.profile.unit) : ""),
-  }, name];
+/** @param {ColumnModel} model @param {number} fn */
+function growthOfCalls(model, fn) {
+  return model.calls[fn] - (model.profile.comparison?.oldCalls[fn] ?? 0);
+}
+
+/** @param {ColumnModel} model @param {number} fn */
+function timePerCall(model, fn) {
+  return model.calls[fn] ? model.times.total[fn] / model.calls[fn] : 0;
+}
+
+/** @type {Record<string, Column>} */
+const COLUMNS = {
+  calls: {
+    id: "calls", title: "Calls", className: "count", key: (model, fn) => model.calls[fn],
+    cell: (model, fn) => callsCell(model.calls[fn], model.functions[fn]),
+  },
+  growth: {
+    id: "growth", title: "Calls change", className: "count",
+    key: (model, fn) => Math.abs(growthOfCalls(model, fn)),
+    cell(model, fn) {
+      const growth = growthOfCalls(model, fn);
+      return element("span", `count ${changeClass(growth, growth !== 0)}`,
+        formatSigned(growth, formatCount));
+    },
+  },
+  perCall: {
+    id: "per-call", title: "Per call", className: "brief", key: timePerCall,
+    cell: (model, fn) => element("span", "brief faint",
+      timePerCall(model, fn) ? formatTime(timePerCall(model, fn), model.profile.unit) : ""),
+  },
+  name: {
+    id: "name", title: "Function", className: "name",
+    key: (model, fn) => model.functions[fn].title, cell: nameCell,
+  },
+};
+
+/** The width, in digits, that the profile's counts of calls need. It is 0 if it has none, which
+ * leaves their room to the names. @param {import("./data.js").Profile} profile */
+export function widthOfCounts({ functions, comparison }) {
+  const most = functions.reduce(
+    (max, { calls }, fn) => Math.max(max, calls, comparison?.oldCalls[fn] ?? 0), 0);
+  const marks = functions.some((fn) => fn.incomplete) ? "≥ " : "";
+  return most && Math.max((marks + formatCount(most)).length, comparison ? 14 : 7);
+}
+
+/** @param {import("./data.js").Profile} profile @returns {Column[]} */
+export function columnsFor(profile) {
+  const { calls, growth, perCall, name } = COLUMNS;
+  const [suffix, counts] = profile.comparison ? [" change", [growth, calls]]
+    : ["", [calls, perCall]];
+  return [timeColumn(`Self${suffix}`, "self"), timeColumn(`Total${suffix}`, "total"),
+    ...(widthOfCounts(profile) ? counts : []), name];
 }

@@ -1,9 +1,10 @@
 // The chosen function: its figures, its callers and its callees.
 import {
-  INCOMPLETE, callsCell, describeChange, nameCell, timeCell, timeOfFunction,
+  INCOMPLETE, callsCell, describeChange, formatCalls, nameCell, timeCell,
 } from "./columns.js";
-import { baseName, byId, element, formatCount, formatCountOf, formatTime } from "./format.js";
+import { baseName, byId, element, formatCount, formatTime } from "./format.js";
 import { PROFILER } from "./model.js";
+import { NONE } from "./tree.js";
 
 const MOST_NEIGHBOURS = 200;
 
@@ -12,43 +13,48 @@ export const MARKS = new Map([
   ["<unsampled>", "CPU time that no sample saw."],
 ]);
 
-/** @param {import("./model.js").Model} model @param {import("./data.js").Func} fn */
+/** @param {import("./model.js").Model} model @param {number} fn */
 function factsOf(model, fn) {
-  const { unit, files, modules } = model.profile;
-  if (fn.kind === "frame") {
+  const { unit, files, modules, comparison } = model.profile;
+  const { kind, name, calls, incomplete, cycle, module, file, line } = model.functions[fn];
+  if (kind === "frame") {
     return ["Not a function: it holds other frames together."];
   }
-  if (MARKS.has(fn.name)) {
-    return [MARKS.get(fn.name)];
+  if (kind === "wait") {
+    return [`${formatTime(model.times.self[fn], unit)} of waiting`, "its callers are what waited"];
   }
-  if (fn.old) {
-    return [`self ${describeChange(model, timeOfFunction(fn, "self"))}`,
-      `total ${describeChange(model, timeOfFunction(fn, "total"))}`,
-      `calls ${formatCount(fn.old.calls)} → ${formatCount(fn.calls)}`,
-      fn.incomplete ? INCOMPLETE : ""].filter(Boolean);
+  if (MARKS.has(name)) {
+    return [MARKS.get(name)];
+  }
+  if (comparison) {
+    return [`self ${describeChange(model, model.timeOf(fn, "self"))}`,
+      `total ${describeChange(model, model.timeOf(fn, "total"))}`,
+      `calls ${formatCount(comparison.oldCalls[fn])} → ${formatCount(calls)}`,
+      incomplete && INCOMPLETE];
   }
   return [
-    `self ${formatTime(fn.self, unit)}`,
-    `total ${formatTime(fn.total, unit)}`,
-    fn.calls ? formatCountOf(fn.calls, "call") : "calls not counted",
-    fn.incomplete ? INCOMPLETE : "",
-    fn.recursiveCalls ? `${formatCount(fn.recursiveCalls)} by itself` : "",
-    fn.cycle === null ? "" : `in cycle ${fn.cycle}`,
-    fn.module === null ? "" : modules[fn.module],
-    fn.file === null ? "" : `${baseName(files[fn.file])}:${fn.line}`,
-  ].filter(Boolean);
+    `self ${formatTime(model.times.self[fn], unit)}`,
+    `total ${formatTime(model.times.total[fn], unit)}`,
+    calls ? formatCalls(model, fn) : "calls not counted",
+    model.calls[fn] && `${formatTime(model.times.total[fn] / model.calls[fn], unit)} each`,
+    incomplete && INCOMPLETE,
+    model.recursiveCalls[fn] && `${formatCount(model.recursiveCalls[fn])} by itself`,
+    cycle && `in cycle ${cycle}`,
+    modules[module]?.name,
+    file !== NONE && `${baseName(files[file])}:${line}`,
+  ];
 }
 
-/** @param {import("./model.js").Model} model @param {number} fn @param {"callers" | "callees"} side
+/** @param {import("./model.js").Model} model @param {number} fn @param {"caller" | "callee"} side
  * @param {(fn: number) => void} onChoose */
 function listNeighbours(model, fn, side, onChoose) {
   const neighbours = model.neighbours(fn, side);
-  const list = byId(side);
+  const hasCalls = model.profile.calls.length > 0;
+  const list = byId(`${side}s`);
   list.replaceChildren(...neighbours.slice(0, MOST_NEIGHBOURS).map((neighbour) => {
-    const callee = model.functions[side === "callers" ? fn : neighbour.fn];
-    const calls = model.profile.comparison ? [] : [callsCell(neighbour.calls, callee)];
-    const row = element("button", "row", timeCell(model, neighbour), ...calls,
-      nameCell(model, model.functions[neighbour.fn]));
+    const callee = model.functions[side === "caller" ? fn : neighbour.fn];
+    const row = element("button", "row", timeCell(model, neighbour),
+      ...(hasCalls ? [callsCell(neighbour.calls, callee)] : []), nameCell(model, neighbour.fn));
     row.addEventListener("click", () => onChoose(neighbour.fn));
     return row;
   }));
@@ -62,13 +68,13 @@ function listNeighbours(model, fn, side, onChoose) {
 /** @param {import("./model.js").Model} model @param {number} fn
  * @param {(fn: number) => void} onChoose */
 export function showDetails(model, fn, onChoose) {
-  const chosen = model.functions[fn];
-  byId("chosen").replaceChildren(chosen.label,
-    element("span", "faint", chosen.label === chosen.name ? "" : `  ${chosen.name}`));
-  byId("chosen").title = chosen.name;
-  byId("facts").textContent = factsOf(model, chosen).join("  ·  ");
-  byId("facts").title = chosen.file === null ? "" : model.profile.files[chosen.file];
-  listNeighbours(model, fn, "callers", onChoose);
-  listNeighbours(model, fn, "callees", onChoose);
+  const { title, label, name, file } = model.functions[fn];
+  byId("chosen").textContent = title;
+  byId("full-name").hidden = label === name;
+  byId("full-name").textContent = name;
+  byId("facts").textContent = factsOf(model, fn).filter(Boolean).join("  ·  ");
+  byId("facts").title = model.profile.files[file] ?? "";
+  listNeighbours(model, fn, "caller", onChoose);
+  listNeighbours(model, fn, "callee", onChoose);
   byId("neighbours").scrollTop = 0;
 }

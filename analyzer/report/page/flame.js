@@ -1,8 +1,9 @@
-// Draws the flame graph, and turns the pointer and the keys into a zoom and a chosen function.
+// Draws the flame graph, and reports what the pointer and the keys pick in it.
+import { colourOfFrame, greyColour } from "./colours.js";
 import { describeChange } from "./columns.js";
-import { byId, element, formatCountOf, formatPercent, formatTime } from "./format.js";
-import { FrameTree } from "./frames.js";
-import { NONE, PROFILER } from "./model.js";
+import { byId, formatPercent, formatTime, shortened } from "./format.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+import { NONE } from "./tree.js";
 
 /**
  * @typedef {import("./frames.js").Frame} FlameFrame
@@ -13,67 +14,76 @@ import { NONE, PROFILER } from "./model.js";
 const FRAME_HEIGHT = 19;
 const LEAST_ROWS = 10;
 const LEAST_WIDTH = 1.5;
-const LIBRARY_HUES = [205, 150, 275, 180, 325, 95, 240];
-export const WORSE_HUE = 2;
-export const BETTER_HUE = 214;
-
-/** @param {number} hue @param {number} saturation @param {number} strength From 0 to 1. */
-export function frameColour(hue, saturation, strength) {
-  return document.documentElement.classList.contains("dark")
-    ? `hsl(${hue} ${saturation * 0.68}% ${17 + 24 * strength}%)`
-    : `hsl(${hue} ${saturation}% ${95 - 27 * strength}%)`;
-}
-
-/** The executable is warm, and libraries are cool. @param {number} module */
-export function moduleHue(module) {
-  return module === 0 ? 27 : LIBRARY_HUES[(module - 1) % LIBRARY_HUES.length];
-}
-
-/** From 0 to 1, so that a function keeps its colour everywhere. @param {string} name */
-function nameShade(name) {
-  let hash = 0;
-  for (let i = 0; i < name.length; i++) {
-    hash = Math.imul(hash ^ name.charCodeAt(i), 0x9e3779b1);
-  }
-  return (hash >>> 0) / 2 ** 32;
-}
-
-/** Names differ more at their ends than at their starts.
- * @param {string} name @param {number} length */
-function shortened(name, length) {
-  const head = Math.floor(length / 4);
-  return `${name.slice(0, head)}…${name.slice(name.length - length + head)}`;
-}
+const CONTEXT_ROWS = 3;
+const TRUNK_SHARE = 0.98;
 
 export class Flame {
-  /** @param {import("./model.js").Model} model
-   * @param {(fn: number) => void} onChoose @param {() => void} onZoom */
-  constructor(model, onChoose, onZoom) {
-    this.model = model;
+  /** @param {import("./frames.js").FrameTree} frames
+   * @param {(fn: number) => void} onChoose @param {(frame: FlameFrame) => void} onZoom */
+  constructor(frames, onChoose, onZoom) {
+    this.frames = frames;
     this.onChoose = onChoose;
     this.onZoom = onZoom;
     this.view = byId("flame");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
-    this.frames = new FrameTree(model, { inverted: false, flattened: false, focus: NONE });
-    this.zoomed = this.cursor = this.frames.root;
+    this.zoomed = this.cursor = frames.root;
     this.chosen = NONE;
-    /** By function; null without a search. @type {boolean[] | null} */
+    /** By function; null without a search. @type {Uint8Array | null} */
     this.matches = null;
     /** Laid out only as far down as the view has been. @type {Box[][]} */
     this.rows = [];
+    this.layOutAgain();
+    this.scrollToStart();
 
-    new ResizeObserver(() => this.layOutAgain()).observe(this.view);
-    this.view.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => {
+      this.layOutAgain();
+      this.draw();
+    }).observe(this.view);
+    for (const type of ["scroll", "focus", "blur"]) {
+      this.view.addEventListener(type, () => this.draw());
+    }
     this.view.addEventListener("keydown", (event) => this.onKey(event));
-    this.canvas.addEventListener("mousemove", (event) => this.showTooltip(event));
-    this.canvas.addEventListener("mouseleave", () => { byId("tooltip").hidden = true; });
-    this.canvas.addEventListener("click", (event) => this.zoomTo(this.boxAt(event)?.frame));
+    this.canvas.addEventListener("mousemove", (event) => this.onPointerMove(event));
+    this.canvas.addEventListener("mouseleave", hideTooltip);
+    this.canvas.addEventListener("click", (event) => {
+      const frame = this.boxAt(event)?.frame;
+      if (frame) {
+        onZoom(frame);
+      }
+    });
   }
 
-  /** @param {Partial<import("./frames.js").Shape>} change */
-  show(change) {
-    this.frames = new FrameTree(this.model, { ...this.frames, ...change });
-    this.zoomTo(this.frames.root);
+  /** It does not draw.
+   * @param {import("./frames.js").FrameTree} frames @param {FlameFrame} zoomed */
+  zoomTo(frames, zoomed) {
+    if (zoomed === this.zoomed) {
+      return;
+    }
+    this.frames = frames;
+    this.zoomed = zoomed;
+    hideTooltip();
+    this.layOutAgain();
+    this.putCursorOn(zoomed);
+    this.scrollToStart();
+  }
+
+  /** Shows the zoomed frame. Without a zoom, it passes over the frames that hold nearly all the
+   * time, such as the C library's start-up, if they would fill most of the view. */
+  scrollToStart() {
+    let { depth } = this.zoomed;
+    if (depth === 0) {
+      const least = TRUNK_SHARE * this.zoomed.width;
+      /** @param {FlameFrame} frame */
+      const trunkBeneath = (frame) => this.frames.childrenOf(frame).find(
+        (child) => child.width >= least);
+      for (let frame = trunkBeneath(this.zoomed); frame; frame = trunkBeneath(frame)) {
+        depth = frame.depth;
+      }
+      this.layOutTo(depth + this.screenful);
+      this.view.scrollTop = 2 * depth > this.screenful ? (depth - CONTEXT_ROWS) * FRAME_HEIGHT : 0;
+    } else {
+      this.bringIntoView(depth);
+    }
   }
 
   /** A shallow graph leaves its room to the tables. */
@@ -84,30 +94,55 @@ export class Flame {
     }
   }
 
-  /** @param {FlameFrame | null | undefined} frame */
-  zoomTo(frame) {
-    if (frame) {
-      this.zoomed = frame;
-      byId("tooltip").hidden = true;
-      this.layOutAgain();
-      this.moveTo(frame);
-      this.onZoom();
+  /** How many rows are in view, in whole or in part. */
+  get screenful() {
+    return Math.ceil(this.view.clientHeight / FRAME_HEIGHT) + 1;
+  }
+
+  /** Unless a row and a few beneath it are in view, scrolls it to near the top.
+   * @param {number} depth */
+  bringIntoView(depth) {
+    const { view } = this;
+    this.layOutTo(depth + this.screenful);
+    const top = depth * FRAME_HEIGHT;
+    const context = Math.min(CONTEXT_ROWS * FRAME_HEIGHT, view.clientHeight / 3);
+    if (top < view.scrollTop || top + FRAME_HEIGHT + context > view.scrollTop + view.clientHeight) {
+      view.scrollTop = top - context;
     }
+  }
+
+  /** The widest frame within the zoomed one that matches the search, if any is wide enough to draw.
+   * No frame is wider than its parent, which ends the search early. */
+  widestMatch() {
+    /** @type {Box} */
+    let widest = { frame: null, x: 0, width: 0 };
+    for (let depth = this.zoomed.depth, goesOn = true; goesOn; depth++) {
+      this.layOutTo(depth);
+      const wider = this.rows[depth].filter((box) => box.frame && box.width > widest.width);
+      for (const box of wider) {
+        if (box.frame && this.matches?.[box.frame.fn] && box.width > widest.width) {
+          widest = box;
+        }
+      }
+      goesOn = wider.length > 0;
+    }
+    return widest.frame;
+  }
+
+  /** @param {FlameFrame} frame */
+  putCursorOn(frame) {
+    this.cursor = frame;
+    this.view.setAttribute("aria-label",
+      `Flame graph: ${frame.title}, ${this.timeOf(frame)}`);
   }
 
   /** @param {FlameFrame} frame */
   moveTo(frame) {
-    this.cursor = frame;
     const top = frame.depth * FRAME_HEIGHT;
-    const least = top + 4 * FRAME_HEIGHT - this.view.clientHeight;
+    const least = top + (CONTEXT_ROWS + 1) * FRAME_HEIGHT - this.view.clientHeight;
     this.view.scrollTop = Math.min(Math.max(this.view.scrollTop, least), top);
-    this.view.setAttribute("aria-label",
-      `Flame graph: ${this.nameOf(frame)}, ${this.timeOf(frame)}`);
-    if (frame.fn === NONE) {
-      this.draw();
-    } else {
-      this.onChoose(frame.fn);
-    }
+    this.putCursorOn(frame);
+    this.onChoose(frame.fn);
   }
 
   /** @param {KeyboardEvent} event */
@@ -121,10 +156,13 @@ export class Flame {
       ArrowLeft: row[row.indexOf(cursor) - 1],
       ArrowRight: row[row.indexOf(cursor) + 1],
     };
+    if (event.altKey || event.metaKey) {
+      return; // With an arrow, these are the browser's Back and Forward.
+    }
     if (event.key in moves) {
       this.moveTo(moves[event.key] ?? cursor);
     } else if (event.key === "Enter" || event.key === "Backspace") {
-      this.zoomTo(event.key === "Enter" ? cursor : this.zoomed.parent);
+      this.onZoom(event.key === "Enter" ? cursor : this.zoomed.parent ?? this.zoomed);
     } else {
       return;
     }
@@ -140,7 +178,6 @@ export class Flame {
       this.rows.push([{ frame, x: 0, width }]);
     }
     this.rows.reverse();
-    this.draw();
   }
 
   /** @param {Box[]} above */
@@ -169,7 +206,7 @@ export class Flame {
     return row;
   }
 
-  /** @param {number} depth */
+  /** The last row is empty once the graph has ended. @param {number} depth */
   layOutTo(depth) {
     const { rows } = this;
     while (rows.length <= depth && rows.at(-1)?.length) {
@@ -179,17 +216,8 @@ export class Flame {
   }
 
   /** @param {FlameFrame} frame */
-  nameOf(frame) {
-    if (frame.fn !== NONE) {
-      return this.model.functions[frame.fn].label;
-    }
-    const { focus, leftOut } = this.frames;
-    return focus === NONE && leftOut !== NONE ? `all but ${PROFILER}` : "all";
-  }
-
-  /** @param {FlameFrame} frame */
   timeOf(frame) {
-    const { model } = this;
+    const { model } = this.frames;
     const { comparison, unit } = model.profile;
     return comparison ? describeChange(model, frame)
       : `${formatTime(frame.now, unit)} (${formatPercent(frame.now, model.now.whole)})`;
@@ -197,28 +225,7 @@ export class Flame {
 
   /** @param {FlameFrame} frame */
   isDimmed(frame) {
-    if (this.matches) {
-      return !this.matches[frame.fn];
-    }
-    return frame.depth < this.zoomed.depth || (frame.fn !== NONE && !this.model.inModule(frame.fn));
-  }
-
-  /** @param {FlameFrame} frame */
-  colourOf(frame) {
-    const { model } = this;
-    const dimmed = this.isDimmed(frame);
-    if (model.isSignificant(frame)) {
-      const change = (frame.now - frame.old) / frame.width;
-      return frameColour(change > 0 ? WORSE_HUE : BETTER_HUE, 85,
-        dimmed ? 0.1 : 0.25 + 0.65 * Math.sqrt(Math.abs(change)));
-    }
-    const module = model.functions[frame.fn]?.module ?? null;
-    if (module === null) {
-      return frameColour(220, 12, dimmed ? 0.05 : 0.4);
-    }
-    const shade = nameShade(this.nameOf(frame));
-    return frameColour(moduleHue(module) + 28 * (shade - 0.5), dimmed ? 25 : module ? 62 : 92,
-      dimmed ? 0.08 : 0.9 - 0.15 * shade);
+    return this.matches ? !this.matches[frame.fn] : frame.depth < this.zoomed.depth;
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Box} box @param {number} y
@@ -226,21 +233,25 @@ export class Flame {
   drawBox(pen, { frame, x, width }, y, style) {
     const left = Math.round(x);
     const inner = Math.max(Math.round(x + width) - left - 1, 1);
-    pen.fillStyle = frame ? this.colourOf(frame) : frameColour(220, 12, 0.15);
+    const dimmed = !frame || this.isDimmed(frame);
+    pen.fillStyle = frame ? colourOfFrame(this.frames.model, frame, dimmed) : greyColour(0.15);
     pen.fillRect(left, y, inner, FRAME_HEIGHT - 1);
-    if (frame && frame.fn === this.chosen && frame.fn !== NONE) {
-      pen.lineWidth = frame === this.cursor ? 2 : 1;
+    const hasCursor = frame === this.cursor && this.view.matches(":focus-visible");
+    if (hasCursor || (frame?.fn === this.chosen && this.chosen !== NONE)) {
+      pen.lineWidth = hasCursor ? 2 : 1;
       pen.strokeRect(left + 0.5, y + 0.5, inner - 1, FRAME_HEIGHT - 2);
     }
     if (inner < 32) {
       return;
     }
     const room = inner - 8;
-    const name = frame ? this.nameOf(frame) : "narrower frames";
+    const name = frame ? frame.title : "narrower frames";
     const nameWidth = pen.measureText(name).width;
     const fits = Math.floor(name.length * (room - 10) / nameWidth);
-    pen.fillStyle = style.getPropertyValue(!frame || this.isDimmed(frame) ? "--faint" : "--text");
-    pen.fillText(nameWidth <= room ? name : shortened(name, fits), left + 4, y + 13, room);
+    pen.fillStyle = style.getPropertyValue(dimmed ? "--faint" : "--text");
+    if (frame || nameWidth <= room) {
+      pen.fillText(nameWidth <= room ? name : shortened(name, fits), left + 4, y + 13, room);
+    }
     const time = frame && room - nameWidth > 50 ? this.timeOf(frame) : "";
     const timeWidth = pen.measureText(time).width;
     if (nameWidth + timeWidth + 16 <= room) {
@@ -251,9 +262,8 @@ export class Flame {
   }
 
   draw() {
-    const { canvas, view } = this;
-    const screenful = Math.ceil(view.clientHeight / FRAME_HEIGHT) + 1;
-    this.layOutTo(Math.max(view.scrollTop / FRAME_HEIGHT, this.zoomed.depth) + 4 * screenful);
+    const { canvas, view, screenful } = this;
+    this.layOutTo(Math.max(view.scrollTop / FRAME_HEIGHT, this.zoomed.depth) + 2 * screenful);
     canvas.style.height = `${view.clientHeight}px`;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = view.clientHeight * devicePixelRatio;
@@ -279,27 +289,12 @@ export class Flame {
   }
 
   /** @param {MouseEvent} event */
-  showTooltip(event) {
-    const tooltip = byId("tooltip");
+  onPointerMove(event) {
     const frame = this.boxAt(event)?.frame;
-    tooltip.hidden = !frame;
-    if (!frame) {
-      return;
+    if (frame) {
+      showTooltip(this.frames.model, frame.fn, frame.title, this.timeOf(frame), event);
+    } else {
+      hideTooltip();
     }
-    const { unit, modules } = this.model.profile;
-    tooltip.replaceChildren(element("b", "", this.nameOf(frame)),
-      element("div", "", `${this.timeOf(frame)} on this path`));
-    const fn = this.model.functions[frame.fn];
-    if (fn && fn.module !== null) {
-      const calls = fn.calls ? `, ${fn.incomplete ? "≥ " : ""}${formatCountOf(fn.calls, "call")}`
-        : "";
-      tooltip.append(element("div", "faint",
-        `In all: self ${formatTime(fn.self, unit)}, total ${formatTime(fn.total, unit)}${calls}`),
-      element("div", "faint", modules[fn.module]),
-      element("div", "faint", fn.label === fn.name ? "" : fn.name));
-    }
-    tooltip.style.left = "0"; // so that its width is not squeezed by the edge
-    tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8)}px`;
-    tooltip.style.top = `${event.clientY + 18}px`;
   }
 }

@@ -55,3 +55,34 @@ export function formatSigned(change, formatSize) {
   const size = formatSize(Math.abs(change));
   return size === "0" ? size : (change < 0 ? "−" : "+") + size;
 }
+
+/** A number of 32 bits. @param {string} text */
+export function hashOfText(text) {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) {
+    hash = Math.imul(hash ^ text.charCodeAt(i), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return hash >>> 0;
+}
+
+/** Names differ more at their ends than at their starts, so this keeps more of the end.
+ * @param {string} name @param {number} length */
+export function shortened(name, length) {
+  const head = Math.floor(length / 4);
+  return name.length <= length ? name
+    : `${name.slice(0, head)}…${name.slice(name.length - length + head)}`;
+}
+
+/** Groups the names that differ only in numbers, such as "worker-2" and "worker-3". A group has the
+ * indexes of its members, and a title such as "worker-*". @param {string[]} names */
+export function groupByName(names) {
+  /** @type {Map<string, number[]>} */
+  const groups = new Map();
+  names.forEach((name, i) => {
+    const pattern = name.replace(/\d+/g, "*");
+    groups.get(pattern)?.push(i) ?? groups.set(pattern, [i]);
+  });
+  return [...groups].map(
+    ([pattern, members]) => ({ title: members.length > 1 ? pattern : names[members[0]], members }));
+}

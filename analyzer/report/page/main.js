@@ -1,213 +1,258 @@
-// Ties the views together: the controls, the keys, and the function that is chosen.
-import { columnsFor, describeChange } from "./columns.js";
+// The controls and the keys. Each makes a new view, which goes to the address and to the display.
+import { Address } from "./address.js";
+import { showLegend } from "./colours.js";
+import { columnsFor, widthOfCounts } from "./columns.js";
 import { parseProfile } from "./data.js";
-import { MARKS, showDetails } from "./details.js";
-import { BETTER_HUE, Flame, frameColour, moduleHue, WORSE_HUE } from "./flame.js";
-import { byId, element, formatCountOf, formatPercent, formatTime } from "./format.js";
-import { Model, NONE } from "./model.js";
-import { SourceView } from "./source.js";
-import { Table } from "./table.js";
+import { Display } from "./display.js";
+import { byId, element, formatTime } from "./format.js";
+import { showProgram } from "./heading.js";
+import { Menu } from "./menu.js";
+import { WALL } from "./model.js";
+import { makeSplitters } from "./splitters.js";
+import { NONE } from "./tree.js";
 
-const MOST_LEGEND_ENTRIES = 6;
+/** @typedef {import("./address.js").View} PageView */
 
-/** A name matches as text or as a regular expression, so "operator()" and "^duk_" both work.
- * @param {string} query @returns {(name: string) => boolean} */
-function matcherFor(query) {
-  const text = query.toLowerCase();
-  /** @type {RegExp | null} */
-  let pattern;
-  try {
-    pattern = new RegExp(query, "i");
-  } catch {
-    pattern = null;
-  }
-  return (name) => Boolean(pattern?.test(name)) || name.toLowerCase().includes(text);
-}
+/** @type {Record<string, [title: string, hint: string]>} */
+const TIME_BUTTONS = {
+  cpu: ["CPU", "The time spent running"],
+  [WALL]: ["Wall", "Running and waiting together"],
+  wait: ["Waiting", "The time spent blocked, or ready but without a CPU"],
+};
 
-/** @param {string} id @param {string} all @param {string[]} names
- * @param {Set<number | null>} used */
-function fillFilter(id, all, names, used) {
-  const select = /** @type {HTMLSelectElement} */ (byId(id));
-  select.add(new Option(all, String(NONE)));
-  names.forEach((name, i) => used.has(i) && select.add(new Option(name, String(i))));
-  select.hidden = select.length <= 2;
-  return select;
+/** @param {import("./data.js").Profile} profile @returns {import("./address.js").Choices} */
+function choicesOf(profile) {
+  const { metrics, tree, calls, functions, estimated } = profile;
+  const threads = new Set([...tree.roots, ...calls].map(({ thread }) => thread));
+  const modules = new Set(functions.map(({ module }) => module));
+  // Only stacks tell whose time it was.
+  return {
+    times: metrics.length > 1 ? Object.keys(TIME_BUTTONS) : [metrics[0].name],
+    threads: estimated ? [] : [...profile.threads.keys()].filter((thread) => threads.has(thread)),
+    modules: estimated ? []
+      : [...new Set(profile.modules.filter((_, i) => modules.has(i)).map(({ name }) => name))],
+    columns: columnsFor(profile).map(({ id }) => id),
+    functions,
+  };
 }
 
 class Page {
   /** @param {import("./data.js").Profile} profile */
   constructor(profile) {
-    /** @param {number} fn */
-    const choose = (fn) => this.choose(fn);
-    this.model = new Model(profile);
-    this.flame = new Flame(this.model, choose, () => this.showZoom());
-    this.table = new Table(this.model, columnsFor(this.model), choose, () => this.toggleFocus());
-    this.source = new SourceView(this.model);
+    this.profile = profile;
+    this.choices = choicesOf(profile);
+    this.address = new Address(this.choices, this.viewOfTime(profile.time),
+      (view) => this.show(view));
     this.searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-    const busy = new Set(profile.paths.map((path) => path[3]));
-    profile.threadCalls.forEach((row) => busy.add(row[1]));
-    this.threads = fillFilter("thread", "All threads", profile.threads, busy);
-    this.threads.hidden ||= profile.estimated; // only stacks tell whose time it was
-    this.modules = fillFilter("module", "All modules", profile.modules,
-      new Set(profile.functions.map((fn) => fn.module)));
+    /** The times that the menus show, once one is opened.
+     * @type {{model: object, threads: Float64Array, modules: Float64Array} | null} */
+    this.menuTimes = null;
+    this.threadMenu = this.makeThreadMenu();
+    this.moduleMenu = this.makeModuleMenu();
+    this.timeButtons = this.makeTimeButtons();
 
-    document.title = `${profile.program} · arcprof`;
-    byId("program").textContent = profile.program;
-    byId("summary").textContent = profile.summary.join("  ·  ");
-    byId("estimated").hidden = !profile.estimated;
+    showProgram(profile);
+    document.body.style.setProperty("--count-width", `${widthOfCounts(profile)}ch`);
+    byId("by-thread").hidden = this.choices.threads.length < 2;
+    byId("details").classList.toggle("has-source", profile.files.length > 0);
+    const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+    document.documentElement.classList.toggle("dark", prefersDark.matches);
+    prefersDark.addEventListener("change", (event) => this.setDark(event.matches));
+
+    this.display = new Display(profile, columnsFor(profile), this.address.read(), {
+      step: (change) => this.change(change, true),
+      adjust: (change) => this.change(change, false),
+      sortBy: (id) => this.sortBy(id),
+      toggleFocus: () => this.toggleFocus(),
+    });
+    this.display.flame.fitHeight();
+    this.showControls();
     this.listen();
-    this.setDark(matchMedia("(prefers-color-scheme: dark)").matches);
-    this.refresh();
-    this.flame.fitHeight();
+    makeSplitters();
+  }
+
+  get view() {
+    return this.display.view;
+  }
+
+  /** Added up, the waits of idle threads would bury those of a busy one. @param {string} time */
+  viewOfTime(time) {
+    const hasWaits = this.choices.times.indexOf(time) > 0;
+    return { time, byThread: hasWaits && this.choices.threads.length > 1 };
+  }
+
+  /** @param {string} time */
+  chooseTime(time) {
+    if (time !== this.view.time) {
+      const { byThread } = this.viewOfTime(time);
+      const zoom = byThread === this.view.byThread ? this.view.zoom : [];
+      this.change({ time, byThread, zoom, chosen: NONE });
+    }
+  }
+
+  /** @param {Partial<PageView>} change @param {boolean} isStep Back will undo it. */
+  change(change, isStep = true) {
+    this.show({ ...this.view, ...change });
+    this.address.write(this.view, isStep);
+  }
+
+  /** @param {PageView} view */
+  show(view) {
+    this.display.show(view);
+    this.showControls();
+  }
+
+  showControls() {
+    const { view, choices } = this;
+    const pressed = {
+      "invert": view.inverted, "flatten": view.flattened, "by-thread": view.byThread,
+      "focus": view.focus !== NONE, "full-names": view.fullNames,
+      "show-calls": !view.source, "show-source": view.source,
+    };
+    for (const [id, isPressed] of Object.entries(pressed)) {
+      byId(id).setAttribute("aria-pressed", String(isPressed));
+    }
+    this.timeButtons.forEach((button, i) => button.setAttribute("aria-pressed",
+      String(choices.times[i] === view.time)));
+    byId("reset").toggleAttribute("disabled", this.address.format(view) === "");
+    if (this.searchBox.value !== view.search) {
+      this.searchBox.value = view.search;
+    }
+    this.threadMenu.show(view.threads.map((thread) => choices.threads.indexOf(thread)));
+    this.moduleMenu.show(view.modules.map((name) => choices.modules.indexOf(name)));
+  }
+
+  /** @param {"threads" | "modules"} kind @param {number[]} indexes */
+  timeInMenu(kind, indexes) {
+    const { model } = this.display;
+    if (this.menuTimes?.model !== model) {
+      this.menuTimes = { model, ...model.timesOfChoices() };
+    }
+    const times = this.menuTimes[kind];
+    return formatTime(indexes.reduce((sum, i) => sum + times[i], 0), this.profile.unit);
+  }
+
+  makeThreadMenu() {
+    /** @param {number[]} items */
+    const threadsOf = (items) => items.map((item) => this.choices.threads[item]);
+    return new Menu("thread", this.choices.threads.map((thread) => this.profile.threads[thread]),
+      (items) => this.timeInMenu("threads", threadsOf(items)),
+      (items) => this.change({ threads: threadsOf(items), chosen: NONE }));
+  }
+
+  makeModuleMenu() {
+    const { modules } = this.profile;
+    /** @param {number[]} items */
+    const namesOf = (items) => items.map((item) => this.choices.modules[item]);
+    return new Menu("module", this.choices.modules,
+      (items) => this.timeInMenu("modules",
+        [...modules.keys()].filter((i) => namesOf(items).includes(modules[i].name))),
+      (items) => this.change({ modules: namesOf(items), chosen: NONE }));
+  }
+
+  makeTimeButtons() {
+    const { times } = this.choices;
+    byId("times").hidden = times.length < 2;
+    return times.length < 2 ? [] : times.map((time) => {
+      const button = byId("times").appendChild(element("button", "", TIME_BUTTONS[time][0]));
+      button.title = `${TIME_BUTTONS[time][1]} (w)`;
+      button.addEventListener("click", () => this.chooseTime(time));
+      return button;
+    });
   }
 
   listen() {
-    for (const select of [this.threads, this.modules]) {
-      select.addEventListener("change", () => {
-        this.model.filter(Number(this.threads.value), Number(this.modules.value));
-        this.refresh();
-      });
+    /** @type {Record<string, () => void>} */
+    const clicks = {
+      "invert": () => this.toggleShape("inverted"),
+      "flatten": () => this.toggleShape("flattened"),
+      "by-thread": () => this.toggleShape("byThread"),
+      "focus": () => this.toggleFocus(),
+      "reset": () => this.reset(),
+      "full-names": () => this.change({ fullNames: !this.view.fullNames }),
+      "show-calls": () => this.change({ source: false }, false),
+      "show-source": () => this.change({ source: true }, false),
+      "full-name": () => byId("full-name").classList.toggle("whole"),
+      "theme": () => this.toggleDark(),
+      "show-help": () => this.showHelp(),
+    };
+    for (const [id, action] of Object.entries(clicks)) {
+      byId(id).addEventListener("click", action);
     }
-    this.searchBox.addEventListener("input", () => this.search());
-    byId("invert").addEventListener("click", () => this.toggleInverted());
-    byId("flatten").addEventListener("click", () => this.toggleFlattened());
-    byId("focus").addEventListener("click", () => this.toggleFocus());
-    byId("reset").addEventListener("click", () => this.reset());
-    byId("theme").addEventListener("click", () => this.toggleDark());
-    byId("show-help").addEventListener("click", () => this.showHelp());
+    // One step holds a whole search, not each of its letters.
+    this.searchBox.addEventListener("input", () => this.change(
+      { search: this.searchBox.value, chosen: NONE }, !this.view.search || !this.searchBox.value));
     document.addEventListener("keydown", (event) => this.onKey(event));
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change",
-      (event) => this.setDark(event.matches));
-
-    const splitter = byId("splitter");
-    splitter.addEventListener("pointerdown",
-      (event) => splitter.setPointerCapture(event.pointerId));
-    splitter.addEventListener("pointermove", (event) => {
-      if (splitter.hasPointerCapture(event.pointerId)) {
-        const bottom = Math.min(event.clientY, innerHeight - splitter.offsetHeight);
-        const { view } = this.flame;
-        view.style.height = `${Math.max(bottom - view.getBoundingClientRect().top, 0)}px`;
-      }
-    });
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
+    const { flame, table } = this.display;
+    const { times, columns } = this.choices;
     /** @type {Record<string, () => void>} */
     const whileTyping = {
       Escape: () => this.escape(),
-      Enter: () => this.leaveSearch(),
-      ArrowDown: () => this.leaveSearch(),
+      Enter: () => table.view.focus(),
+      ArrowDown: () => table.view.focus(),
     };
     /** @type {Record<string, () => void>} */
     const otherwise = {
       "Escape": () => this.escape(),
       "/": () => this.searchBox.select(),
       "?": () => this.showHelp(),
+      "b": () => byId("by-thread").hidden || this.toggleShape("byThread"),
       "d": () => this.toggleDark(),
       "f": () => this.toggleFocus(),
-      "g": () => this.flame.view.focus(),
-      "i": () => this.toggleInverted(),
-      "r": () => this.toggleFlattened(),
-      "t": () => this.table.view.focus(),
-      ...Object.fromEntries(this.table.columns.map((_, i) => [i + 1, () => this.table.sortBy(i)])),
+      "g": () => flame.view.focus(),
+      "i": () => this.toggleShape("inverted"),
+      "r": () => this.toggleShape("flattened"),
+      "s": () => this.change({ source: !this.view.source }, false),
+      "t": () => table.view.focus(),
+      "w": () => this.chooseTime(times[(times.indexOf(this.view.time) + 1) % times.length]),
+      ...Object.fromEntries(columns.map((id, i) => [i + 1, () => this.sortBy(id)])),
     };
     const action = (event.target === this.searchBox ? whileTyping : otherwise)[event.key];
     const isOurs = !event.ctrlKey && !event.metaKey && !event.altKey &&
-      !document.querySelector("dialog[open], select:focus");
+      !document.querySelector("dialog[open]");
     if (action && isOurs) {
       event.preventDefault();
       action();
     }
   }
 
-  /** After a change of the filters. */
-  refresh() {
-    const { model, table } = this;
-    const calls = model.functions.reduce(
-      (sum, fn, i) => sum + (model.inModule(i) ? fn.calls : 0), 0);
-    byId("headline").textContent = model.profile.comparison
-      ? describeChange(model, { now: model.now.whole, old: model.old.whole })
-      : `${model.now.whole ? formatTime(model.now.whole, model.profile.unit) : "no samples"}, ` +
-        formatCountOf(calls, "call");
-    this.reset();
-    this.search();
-    this.choose(table.order.includes(table.chosen) ? table.chosen
-      : table.order.find((fn) => !MARKS.has(model.functions[fn].name)));
-  }
-
-  /** @param {number | undefined} fn */
-  choose(fn) {
-    if (fn === undefined) {
-      return;
-    }
-    this.flame.chosen = fn;
-    this.flame.draw();
-    this.table.reveal(fn);
-    showDetails(this.model, fn, (neighbour) => this.choose(neighbour));
-    this.source.show(fn);
-  }
-
-  search() {
-    const { model, flame, table } = this;
-    const query = this.searchBox.value;
-    const isMatch = matcherFor(query);
-    const matches = !query ? null
-      : model.functions.map((fn) => isMatch(fn.name) || isMatch(fn.label));
-    flame.matches = matches;
-    flame.draw();
-    table.list(matches);
-    byId("matches").textContent = "";
-    if (matches) {
-      const time = model.totalsBy((node) => (matches[model.tree.fn[node]] ? 0 : NONE)).get(0);
-      byId("matches").textContent = `${formatCountOf(table.order.length, "function")}, in ` +
-        `${formatPercent(time?.now ?? 0, model.now.whole)} of the time`;
-    }
-  }
-
-  leaveSearch() {
-    this.table.view.focus();
-    this.choose(this.table.order[0]);
-  }
-
+  /** Undoes the search, or else the zoom and focus, or else all the rest. The function that the
+   * search found stays chosen. */
   escape() {
+    const { search, zoom, focus } = this.view;
+    const wasTyping = document.activeElement === this.searchBox;
     this.searchBox.blur();
-    if (this.searchBox.value) {
-      this.searchBox.value = "";
-      this.search();
-    } else {
+    if (search) {
+      this.change({ search: "", fullNames: false, chosen: this.display.chosen });
+    } else if (!wasTyping && (zoom.length > 0 || focus !== NONE)) {
+      this.change({ zoom: [], focus: NONE });
+    } else if (!wasTyping) {
       this.reset();
     }
   }
 
   reset() {
-    this.flame.show({ focus: NONE });
+    this.change(this.address.start);
+    this.display.flame.scrollToStart();
   }
 
-  toggleInverted() {
-    this.flame.show({ inverted: !this.flame.frames.inverted });
+  /** @param {string} sort */
+  sortBy(sort) {
+    this.change({ sort, reversed: sort === this.view.sort && !this.view.reversed, chosen: NONE });
   }
 
-  toggleFlattened() {
-    this.flame.show({ flattened: !this.flame.frames.flattened });
+  /** @param {"inverted" | "flattened" | "byThread"} flag */
+  toggleShape(flag) {
+    this.change({ [flag]: !this.view[flag], zoom: [] });
   }
 
   toggleFocus() {
-    const { frames, chosen } = this.flame;
-    this.flame.show({ focus: frames.focus === chosen ? NONE : chosen });
-  }
-
-  showZoom() {
-    const { flame } = this;
-    const { inverted, flattened, focus, root } = flame.frames;
-    byId("invert").setAttribute("aria-pressed", String(inverted));
-    byId("flatten").setAttribute("aria-pressed", String(flattened));
-    byId("focus").setAttribute("aria-pressed", String(focus !== NONE));
-    byId("reset").toggleAttribute("disabled", flame.zoomed === root && focus === NONE);
-    byId("zoomed").textContent = flame.zoomed !== root
-      ? `${flame.nameOf(flame.zoomed)}: ${flame.timeOf(flame.zoomed)}`
-      : focus === NONE ? ""
-        : `${inverted ? "Callers" : "Callees"} of ${this.model.functions[focus].label}`;
+    const { chosen } = this.display;
+    this.change({ focus: this.view.focus === chosen ? NONE : chosen, zoom: [] });
   }
 
   showHelp() {
@@ -221,21 +266,8 @@ class Page {
   /** @param {boolean} dark */
   setDark(dark) {
     document.documentElement.classList.toggle("dark", dark);
-    this.showLegend();
-    this.flame.draw();
-  }
-
-  showLegend() {
-    const entries = this.model.profile.comparison
-      ? [["slower", frameColour(WORSE_HUE, 85, 0.9)], ["faster", frameColour(BETTER_HUE, 85, 0.9)],
-        ["within sampling error", frameColour(220, 12, 0.4)]]
-      : [...this.modules.options].slice(1, this.modules.hidden ? 1 : 1 + MOST_LEGEND_ENTRIES).map(
-        (option) => [option.text, frameColour(moduleHue(Number(option.value)), 80, 0.9)]);
-    byId("legend").replaceChildren(...entries.flatMap(([name, colour]) => {
-      const swatch = element("i", "");
-      swatch.style.background = colour;
-      return [swatch, name];
-    }));
+    showLegend(this.display.model);
+    this.display.flame.draw();
   }
 }
 

@@ -1,136 +1,163 @@
-// The profile as the thread and module filters leave it, and sums over its tree of paths.
+// The figures of a selection from the profile. They equal those of a report with the same --time,
+// --thread and --module: it keeps the samples taken, and the calls that arrived, in what is named.
+import { NONE } from "./tree.js";
 
 /**
  * @typedef {import("./data.js").Profile} Profile
+ * @typedef {{time: string, threads: number[], modules: string[]}} Selection An empty list is all.
  * @typedef {{now: number, old: number}} Time `old` is 0 except in a comparison.
  * @typedef {Time & {fn: number, calls: number | null}} Neighbour
+ * @typedef {{self: Float64Array, total: Float64Array}} FunctionTimes By function.
  */
 
-export const NONE = -1;
 export const PROFILER = "<profiler>";
+/** The name of the sum of all metrics, where there are several. */
+export const WALL = "wall";
 
-/** The paths in preorder, so that the subtree of node n is n up to end[n]. */
-class Tree {
-  /** @param {import("./data.js").PathRow[]} rows Parents first. */
-  constructor(rows) {
-    this.size = rows.length;
-    this.parent = new Int32Array(this.size);
-    this.fn = new Int32Array(this.size);
-    this.end = new Int32Array(this.size);
-    this.row = new Int32Array(this.size);
-
-    const sizes = new Int32Array(this.size).fill(1);
-    for (let i = this.size - 1; i >= 0; i--) {
-      const parent = rows[i][0];
-      if (parent !== null) {
-        sizes[parent] += sizes[i];
-      }
-    }
-    const positions = new Int32Array(this.size);
-    const nextFree = new Int32Array(this.size + 1); // by parent plus one
-    for (let i = 0; i < this.size; i++) {
-      const parent = rows[i][0] ?? NONE;
-      const node = positions[i] = nextFree[parent + 1];
-      nextFree[parent + 1] += sizes[i];
-      nextFree[i + 1] = node + 1;
-      this.parent[node] = parent === NONE ? NONE : positions[parent];
-      this.fn[node] = rows[i][1];
-      this.end[node] = node + sizes[i];
-      this.row[node] = i;
+/** @param {number} count @param {import("./data.js").TimeRow[][]} tables
+ * @returns {FunctionTimes} */
+function sumOfTimeRows(count, tables) {
+  const sums = { self: new Float64Array(count), total: new Float64Array(count) };
+  for (const rows of tables) {
+    for (const row of rows) {
+      sums.self[row[0]] += row[1];
+      sums.total[row[0]] += row[2];
     }
   }
-
-  /** Self and total time of each node. @param {(node: number) => number} selfOf */
-  weigh(selfOf) {
-    const self = new Float64Array(this.size);
-    const total = new Float64Array(this.size);
-    let whole = 0;
-    for (let node = this.size - 1; node >= 0; node--) {
-      self[node] = selfOf(node);
-      total[node] += self[node];
-      whole += self[node];
-      if (this.parent[node] !== NONE) {
-        total[this.parent[node]] += total[node];
-      }
-    }
-    return { self, total, whole };
-  }
+  return sums;
 }
 
 export class Model {
-  /** @param {Profile} profile */
-  constructor(profile) {
+  /** @param {Profile} profile @param {Selection} selection */
+  constructor(profile, { time, threads, modules }) {
+    const { tree, functions, comparison } = profile;
     this.profile = profile;
-    this.tree = new Tree(profile.paths);
-    this.thread = NONE;
-    this.module = NONE;
-    this.functions = profile.functions;
-    this.arcCalls = profile.arcs.map((arc) => arc[2]);
-    this.now = this.tree.weigh((node) => this.path(node)[2]);
-    this.old = this.tree.weigh((node) => profile.comparison?.oldSelf[this.tree.row[node]] ?? 0);
-  }
+    this.tree = tree;
+    this.functions = functions;
+    this.time = time;
+    this.metrics = profile.metrics.filter((metric) => time === WALL || metric.name === time);
+    this.threads = new Set(threads);
+    this.isNarrowed = threads.length + modules.length > 0;
+    const keptModules = profile.modules.map(({ name }) => modules.includes(name));
+    this.inModules = functions.map((fn) => modules.length === 0 || keptModules[fn.module] === true);
 
-  /** @param {number} node */
-  path(node) {
-    return this.profile.paths[this.tree.row[node]];
-  }
+    // The times of the nodes.
+    this.now = tree.weigh(this.selectedSelfTimes());
+    this.old = comparison ? tree.weigh(tree.oldSelf)
+      : { self: tree.oldSelf, total: tree.oldSelf, whole: 0 };
 
-  /** Keeps one thread's stacks, and those that enter one module. NONE keeps all.
-   * @param {number} thread @param {number} module */
-  filter(thread, module) {
-    const { tree, profile } = this;
-    this.thread = thread;
-    this.module = module;
-    const entered = new Uint8Array(tree.size);
-    for (let node = 0; node < tree.size; node++) {
-      entered[node] = entered[tree.parent[node]] || Number(this.inModule(tree.fn[node]));
+    // The figures of the functions. arcprof's own are exact even where paths are estimated.
+    this.times = this.isNarrowed ? this.timesFromTree()
+      : sumOfTimeRows(functions.length, this.metrics.map((metric) => metric.times));
+    this.oldTimes = sumOfTimeRows(functions.length, [comparison?.oldTimes ?? []]);
+    this.selectedCalls = !this.isNarrowed ? profile.calls : profile.calls.filter(
+      (call) => this.hasThread(call.thread) && this.inModules[call.callee]);
+    this.calls = functions.map((fn) => (this.isNarrowed ? 0 : fn.calls));
+    this.recursiveCalls = functions.map((fn) => (this.isNarrowed ? 0 : fn.recursiveCalls));
+    for (const { caller, callee, count } of this.isNarrowed ? this.selectedCalls : []) {
+      this.calls[callee] += count;
+      this.recursiveCalls[callee] += caller === callee ? count : 0;
     }
-    this.now = tree.weigh((node) => {
-      const path = this.path(node);
-      return entered[node] && (thread === NONE || path[3] === thread) ? path[2] : 0;
-    });
-    this.arcCalls = profile.arcs.map((arc) => (thread === NONE || arc[2] === null ? arc[2] : 0));
-    this.functions = thread === NONE ? profile.functions : this.functionsOfThread();
   }
 
-  functionsOfThread() {
-    const { tree, profile } = this;
-    const functions = profile.functions.map(
-      (fn) => ({ ...fn, calls: 0, recursiveCalls: 0, self: 0, total: 0 }));
-    for (const [arc, thread, calls] of profile.threadCalls) {
-      if (thread === this.thread) {
-        const [caller, callee] = profile.arcs[arc];
-        this.arcCalls[arc] = (this.arcCalls[arc] ?? 0) + calls;
-        functions[callee].calls += calls;
-        functions[callee].recursiveCalls += caller === callee ? calls : 0;
+  /** @param {number} thread */
+  hasThread(thread) {
+    return this.threads.size === 0 || this.threads.has(thread);
+  }
+
+  /** The roots of the chosen metrics, in any thread. */
+  rootsOfMetrics() {
+    const { metrics } = this.profile;
+    return this.tree.roots.filter((root) => this.metrics.includes(metrics[root.metric]));
+  }
+
+  selectedRoots() {
+    return this.rootsOfMetrics().filter(({ thread }) => this.hasThread(thread));
+  }
+
+  selectedSelfTimes() {
+    const { tree, inModules } = this;
+    const self = new Float64Array(tree.size);
+    for (const root of this.selectedRoots()) {
+      for (let node = root.node; node < tree.end[root.node]; node++) {
+        self[node] = inModules[tree.fn[node]] ? tree.self[node] : 0;
       }
     }
-    for (let node = 0; node < tree.size; node++) {
-      functions[tree.fn[node]].self += this.now.self[node];
-    }
-    for (const [fn, time] of this.totalsBy((node) => tree.fn[node])) {
-      functions[fn].total = time.now;
-    }
-    return functions;
+    return self;
   }
 
-  /** @param {number} fn */
-  inModule(fn) {
-    return this.module === NONE || this.profile.functions[fn].module === this.module;
+  /** @returns {FunctionTimes} */
+  timesFromTree() {
+    const { tree, now } = this;
+    const { self, total } = sumOfTimeRows(this.functions.length, []);
+    const countedTo = new Int32Array(this.functions.length); // A stack counts once for a function.
+    for (let node = 0; node < tree.size; node++) {
+      const fn = tree.fn[node];
+      self[fn] += now.self[node];
+      if (node >= countedTo[fn]) {
+        total[fn] += now.total[node];
+        countedTo[fn] = tree.end[node];
+      }
+    }
+    return { self, total };
+  }
+
+  /** What choosing each thread, or each module, would show beside the rest of the selection. */
+  timesOfChoices() {
+    const { tree, inModules, functions, profile } = this;
+    const threads = new Float64Array(profile.threads.length);
+    const modules = new Float64Array(profile.modules.length);
+    for (const root of this.rootsOfMetrics()) {
+      const hasThread = this.hasThread(root.thread);
+      for (let node = root.node; node < tree.end[root.node]; node++) {
+        const { module } = functions[tree.fn[node]];
+        if (root.thread !== NONE && inModules[tree.fn[node]]) {
+          threads[root.thread] += tree.self[node];
+        }
+        if (module !== NONE && hasThread) {
+          modules[module] += tree.self[node];
+        }
+      }
+    }
+    return { threads, modules };
+  }
+
+  /** The functions that the table lists. One with no figures at all is there on request (-z), or
+   * because it calls others, so it is listed as long as no thread or module is chosen. */
+  listedFunctions() {
+    const { functions, profile } = this;
+    const inAnyMetric = sumOfTimeRows(functions.length, profile.metrics.map(({ times }) => times));
+    return [...functions.keys()].filter((fn) => functions[fn].kind !== "frame" &&
+      (this.times.total[fn] > 0 || this.calls[fn] > 0 ||
+       (!this.isNarrowed && inAnyMetric.total[fn] === 0)));
+  }
+
+  /** @param {number} fn @param {"self" | "total"} part @returns {Time} */
+  timeOf(fn, part) {
+    return { now: this.times[part][fn], old: this.oldTimes[part][fn] };
+  }
+
+  /** The time of the stacks that have any of some functions. @param {Uint8Array} isAmong */
+  timeUnder(isAmong) {
+    const { tree, now } = this;
+    let time = 0;
+    for (let node = 0; node < tree.size;) {
+      const counts = isAmong[tree.fn[node]];
+      time += counts ? now.total[node] : 0;
+      node = counts ? tree.end[node] : node + 1;
+    }
+    return time;
   }
 
   /** The time under the nodes of each key, counted once however often a stack has the key.
-   * @param {(node: number) => number} keyOf NONE leaves a node out. */
-  totalsBy(keyOf) {
+   * @param {Iterable<number>} nodes In order. @param {(node: number) => number} keyOf */
+  totalsBy(nodes, keyOf) {
     /** @type {Map<number, Time & {end: number}>} */
     const totals = new Map();
-    for (let node = 0; node < this.tree.size; node++) {
+    for (const node of nodes) {
       const key = keyOf(node);
-      if (key === NONE) {
-        continue;
-      }
       const sum = totals.get(key) ?? { now: 0, old: 0, end: 0 };
-      if (node >= sum.end) {
+      if (node >= sum.end && this.now.total[node] + this.old.total[node] > 0) {
         sum.now += this.now.total[node];
         sum.old += this.old.total[node];
         sum.end = this.tree.end[node];
@@ -140,27 +167,49 @@ export class Model {
     return totals;
   }
 
-  /** @param {number} fn @param {"callers" | "callees"} side @returns {Neighbour[]} */
+  /** @param {number} fn @param {"caller" | "callee"} side */
+  neighbourTimesFromTree(fn, side) {
+    const { tree } = this;
+    const nodes = tree.nodesOf(fn);
+    if (side === "caller") {
+      return this.totalsBy(nodes.filter((node) => tree.parent[node] !== NONE),
+        (node) => tree.fn[tree.parent[node]]);
+    }
+    const children = [];
+    for (const node of nodes) {
+      for (let child = node + 1; child < tree.end[node]; child = tree.end[child]) {
+        children.push(child);
+      }
+    }
+    return this.totalsBy(Int32Array.from(children).sort(), (node) => tree.fn[node]);
+  }
+
+  /** A function's callers or callees, the heaviest first. As in the text report, its calls to
+   * itself have no time. @param {number} fn @param {"caller" | "callee"} side */
   neighbours(fn, side) {
-    const { tree, profile } = this;
-    const [near, far] = side === "callers" ? [1, 0] : [0, 1];
+    const near = side === "caller" ? "callee" : "caller";
     /** @type {Map<number, Neighbour>} */
     const found = new Map();
-    // Arcs are exact where estimated paths are not, but only paths have threads and old times.
-    const byPaths = this.thread !== NONE || profile.comparison !== null;
-    profile.arcs.forEach((arc, i) => {
-      if (arc[near] === fn && (!byPaths || this.arcCalls[i])) {
-        const other = Number(arc[far]);
-        found.set(other, { fn: other, calls: this.arcCalls[i], now: byPaths ? 0 : arc[3], old: 0 });
+    /** @param {number} other @param {number | null} calls @param {number} now */
+    const add = (other, calls, now, old = 0) => {
+      const sum = found.get(other) ?? { fn: other, calls: null, now: 0, old: 0 };
+      sum.calls = calls === null ? sum.calls : calls + (sum.calls ?? 0);
+      sum.now += other === fn ? 0 : now;
+      sum.old += other === fn ? 0 : old;
+      found.set(other, sum);
+    };
+    for (const call of this.selectedCalls) {
+      if (call[near] === fn && call.caller !== NONE) {
+        add(call[side], call.count, 0);
       }
-    });
-    const times = !byPaths ? [] : this.totalsBy((node) => {
-      const ends = [tree.fn[tree.parent[node]] ?? NONE, tree.fn[node]];
-      return ends[near] === fn ? ends[far] : NONE;
-    });
-    for (const [other, { now, old }] of times) {
-      if (now + old > 0) {
-        found.set(other, { fn: other, calls: found.get(other)?.calls ?? null, now, old });
+    }
+    if (!this.isNarrowed && this.metrics.every((metric) => metric.arcs)) {
+      for (const { arcs } of this.metrics) {
+        arcs?.forEach((arc) => arc[near] === fn && add(arc[side], null, arc.time));
+      }
+    } else {
+      for (const [other, { now, old }] of this.neighbourTimesFromTree(fn, side)) {
+        add(other, null, now, old);
       }
     }
     return [...found.values()].sort(

@@ -1,147 +1,164 @@
 // The source lines of the chosen function, coloured by their time.
 import { baseName, byId, element, formatTime } from "./format.js";
-import { NONE } from "./model.js";
+import { lineKey, NONE, splitLineKey } from "./tree.js";
 
 /**
- * @typedef {{self: number, total: number}} Heat
- * @typedef {{row: HTMLElement, total: number, number: number}} HotLine
+ * @typedef {import("./model.js").Model} SourceModel
+ * @typedef {Map<number, {self: number, total: number}>} Heat By line key. A total includes what
+ *   the line calls. The key NONE stands for the function's code that has no line.
  */
 
-const CONTEXT_LINES = 5; // as in html.c
+const CONTEXT_LINES = 5; // as in html_source.c
 const MOST_LINKS = 6;
-const LINES_PER_FILE = 2 ** 32;
 
-/** A line key is one number that sorts by file and line.
- * @param {number} file @param {number} line */
-function lineKey(file, line) {
-  return file * LINES_PER_FILE + line;
+/** Returns null if the page does not hold that line.
+ * @param {import("./data.js").SourceRow[]} source @param {number} key */
+function sourceText(source, key) {
+  let low = 0;
+  for (let high = source.length; low < high;) {
+    const middle = (low + high) >> 1;
+    const [file, firstLine, texts] = source[middle];
+    const offset = key - lineKey(file, firstLine);
+    if (offset < 0) {
+      high = middle;
+    } else if (offset >= texts.length) {
+      low = middle + 1;
+    } else {
+      return texts[offset];
+    }
+  }
+  return null;
+}
+
+/** Adds the lines around these that the page holds.
+ * @param {import("./data.js").SourceRow[]} source @param {number[]} keys */
+function withContext(source, keys) {
+  const shown = new Set(keys);
+  for (const key of keys) {
+    for (let near = key - CONTEXT_LINES; near <= key + CONTEXT_LINES; near++) {
+      if (sourceText(source, near) !== null) {
+        shown.add(near);
+      }
+    }
+  }
+  return [...shown].sort((a, b) => a - b);
+}
+
+/** @param {SourceModel} model @param {number} fn @returns {Heat} */
+function heatOf(model, fn) {
+  const { tree, now, profile } = model;
+  // Estimated paths do not know the lines of calls.
+  const nodes = tree.nodesOf(fn).filter((node) => !profile.estimated || now.self[node] > 0);
+  /** @type {Heat} */
+  const heat = new Map();
+  for (const [key, time] of model.totalsBy(nodes, (node) => tree.line[node])) {
+    heat.set(key, { self: 0, total: profile.estimated ? 0 : time.now });
+  }
+  for (const node of nodes) {
+    const line = heat.get(tree.line[node]);
+    if (line) {
+      line.self += now.self[node];
+    }
+  }
+  return heat;
+}
+
+/** @param {SourceModel} model @param {number} fn */
+function explainMissingLines({ functions, profile }, fn) {
+  const { module, file } = functions[fn];
+  if (file !== NONE) {
+    return "No sample fell on its lines.";
+  }
+  if (profile.modules[module]?.skipsLines) {
+    return "This library came with the system, so its lines were not read. To get them, install " +
+      "its debug symbols and make the page with -I and the folder of its sources.";
+  }
+  return module === NONE ? "It has no code." : "No line information: compile it with -g.";
 }
 
 export class SourceView {
-  /** @param {import("./model.js").Model} model */
-  constructor(model) {
-    this.model = model;
+  /** @param {() => void} onOpen Must make the source visible. */
+  constructor(onOpen) {
+    this.onOpen = onOpen;
     this.view = byId("source");
-    byId("listing").hidden = model.profile.files.length === 0;
+    /** The rows that have time, by line key. @type {Map<number, HTMLElement>} */
+    this.rows = new Map();
+    this.hottest = NONE;
   }
 
-  /** Returns null if the page does not hold that line. @param {number} key */
-  textAt(key) {
-    const { source } = this.model.profile;
-    let low = 0;
-    for (let high = source.length; low < high;) {
-      const middle = (low + high) >> 1;
-      const [file, firstLine, texts] = source[middle];
-      const offset = key - lineKey(file, firstLine);
-      if (offset < 0) {
-        high = middle;
-      } else if (offset >= texts.length) {
-        low = middle + 1;
-      } else {
-        return texts[offset];
-      }
+  /** @param {SourceModel} model @param {number} fn */
+  show(model, fn) {
+    const { source } = model.profile;
+    const { file, line } = model.functions[fn];
+    const heat = heatOf(model, fn);
+    const timed = [...heat.keys()].filter((key) => key !== NONE);
+    const keys = withContext(source, file === NONE ? timed : [...timed, lineKey(file, line)]);
+    // The colours and links go by self time, as --line-times does, unless the function has none.
+    const part = timed.some((key) => heat.get(key)?.self) ? "self" : "total";
+    /** @param {number} key */
+    const timeOf = (key) => heat.get(key)?.[part] ?? 0;
+    const ranked = timed.filter(timeOf).sort((a, b) => timeOf(b) - timeOf(a) || a - b);
+
+    this.rows.clear();
+    if (timed.length > 0 || keys.some((key) => sourceText(source, key) !== null)) {
+      this.view.replaceChildren(this.makeTable(model, keys, heat));
+    } else {
+      this.view.replaceChildren(element("p", "note", explainMissingLines(model, fn)));
     }
-    return null;
+    for (const key of ranked) {
+      const warmth = 0.08 + 0.4 * timeOf(key) / timeOf(ranked[0]);
+      this.rows.get(key)?.style.setProperty("--warmth", String(warmth));
+    }
+    byId("hot-lines").hidden = ranked.length === 0;
+    byId("hot-lines").replaceChildren(
+      element("span", "", part === "self" ? "Hottest lines, by self time" : "Costliest calls"),
+      ...ranked.slice(0, MOST_LINKS).map((key) => this.makeLink(model, key, timeOf(key))));
+    this.hottest = ranked[0] ?? NONE;
+    this.scrollTo(this.hottest);
   }
 
-  /** The times by line key. A total includes what the line calls. @param {number} fn */
-  heatOf(fn) {
-    const { model } = this;
-    /** @param {number} node */
-    const lineKeyOfNode = (node) => {
-      if (model.tree.fn[node] !== fn || model.now.total[node] === 0) {
-        return NONE;
-      }
-      const [, , , , file, line] = model.path(node);
-      return file === null || line === null ? NONE : lineKey(file, line);
-    };
-    /** @type {Map<number, Heat>} */
-    const heat = new Map();
-    for (const [key, time] of model.totalsBy(lineKeyOfNode)) {
-      heat.set(key, { self: 0, total: time.now });
-    }
-    for (let node = 0; node < model.tree.size; node++) {
-      const line = heat.get(lineKeyOfNode(node));
-      if (line) {
-        line.self += model.now.self[node];
-      }
-    }
-    return heat;
-  }
-
-  /** Adds the lines around these that the page holds. @param {number[]} keys */
-  withContext(keys) {
-    const shown = new Set(keys);
-    for (const key of keys) {
-      for (let near = key - CONTEXT_LINES; near <= key + CONTEXT_LINES; near++) {
-        if (this.textAt(near) !== null) {
-          shown.add(near);
-        }
-      }
-    }
-    return [...shown].sort((a, b) => a - b);
-  }
-
-  /** Estimated paths do not know the lines of calls, so they have no total column.
-   * @param {string} tag @param {string[]} texts Total, self, line number and source. */
-  makeLine(tag, texts) {
-    const cells = texts.map((text, i) => element(tag, i === 2 ? "faint" : "", text));
-    return element("tr", "", ...cells.slice(this.model.profile.estimated ? 1 : 0));
-  }
-
-  /** @param {number} fn */
-  show(fn) {
-    const { unit, files } = this.model.profile;
-    const { file, line } = this.model.functions[fn];
-    const heat = this.heatOf(fn);
-    byId("hot-lines").replaceChildren();
-    const start = file === null || line === null ? [] : [lineKey(file, line)];
-    const keys = this.withContext([...heat.keys(), ...start]);
-    if (keys.length === 0 || (heat.size === 0 && this.textAt(keys[0]) === null)) {
-      this.view.replaceChildren(element("h3", "", "Source"), element("p", "note",
-        keys.length ? "No sample fell on its lines." : "No line information."));
-      return;
-    }
-
-    const most = [...heat.values()].reduce((max, { total }) => Math.max(max, total), 0);
+  /** @param {SourceModel} model @param {number[]} keys @param {Heat} heat */
+  makeTable({ profile }, keys, heat) {
     const table = element("table", "");
-    /** @type {HotLine[]} */
-    const hot = [];
+    /** @param {string} tag @param {string[]} texts Total, self, line number and source. */
+    const addRow = (tag, texts) => table.appendChild(element("tr", "", ...texts.map(
+      (text, i) => element(tag, i === 2 ? "faint" : "", text)).slice(profile.estimated ? 1 : 0)));
+    /** @param {number} key */
+    const timesAt = (key) => [heat.get(key)?.total, heat.get(key)?.self].map(
+      (time) => (time ? formatTime(time, profile.unit) : ""));
     keys.forEach((key, i) => {
-      const inFile = Math.floor(key / LINES_PER_FILE);
-      const text = this.textAt(key);
-      if (inFile !== Math.floor(keys[i - 1] / LINES_PER_FILE)) {
-        const name = baseName(files[inFile]) + (text === null ? " (not found)" : "");
-        table.append(this.makeLine("th", ["Total", "Self", "", name]));
+      const { file, line } = splitLineKey(key);
+      const text = sourceText(profile.source, key);
+      if (file !== splitLineKey(keys[i - 1]).file) {
+        const remark = text === null ? " (not found; name its folder with -I)" : "";
+        addRow("th", ["Total", "Self", "", baseName(profile.files[file]) + remark]).title =
+          profile.files[file];
       } else if (key !== keys[i - 1] + 1 && text !== null) {
-        table.append(this.makeLine("td", ["", "", "⋮", ""]));
+        addRow("td", ["", "", "⋮", ""]);
       }
-      const { self, total } = heat.get(key) ?? { self: 0, total: 0 };
-      const times = [total, self].map((time) => (time ? formatTime(time, unit) : ""));
-      const number = key % LINES_PER_FILE;
-      const row = this.makeLine("td", [...times, String(number), text ?? ""]);
-      if (total > 0) {
-        row.style.setProperty("--warmth", String(0.08 + 0.4 * total / most));
-        hot.push({ row, total, number });
-      }
-      table.append(row);
+      this.rows.set(key, addRow("td", [...timesAt(key), String(line), text ?? ""]));
     });
-    this.view.replaceChildren(table);
-    this.linkTo(hot.sort((a, b) => b.total - a.total).slice(0, MOST_LINKS));
+    if (heat.has(NONE)) {
+      addRow("td", [...timesAt(NONE), "", "(no line information)"]);
+    }
+    return table;
   }
 
-  /** Adds a button for each line, and goes to the first. @param {HotLine[]} lines */
-  linkTo(lines) {
-    const links = lines.map(({ row, number }) => {
-      const link = element("button", "", String(number));
-      link.style.cssText = row.style.cssText;
-      link.addEventListener("click",
-        () => this.view.scrollTo(0, row.offsetTop - this.view.clientHeight / 2));
-      return link;
+  /** @param {SourceModel} model @param {number} key @param {number} time */
+  makeLink({ profile }, key, time) {
+    const { file, line } = splitLineKey(key);
+    const link = element("button", "", `${baseName(profile.files[file])}:${line} `,
+      element("b", "", formatTime(time, profile.unit)));
+    link.style.cssText = this.rows.get(key)?.style.cssText ?? "";
+    link.addEventListener("click", () => {
+      this.onOpen();
+      this.scrollTo(key);
     });
-    if (links.length > 0) {
-      byId("hot-lines").append("Hottest lines", ...links);
-      links[0].click();
-    }
+    return link;
+  }
+
+  /** @param {number} key */
+  scrollTo(key) {
+    this.view.scrollTo(0, (this.rows.get(key)?.offsetTop ?? 0) - this.view.clientHeight / 2);
   }
 }
