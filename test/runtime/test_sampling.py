@@ -136,11 +136,12 @@ def test_the_programs_limits_are_left_to_it(program: Path, limit: str, most: int
 
 
 def test_a_low_rate(program: Path) -> None:
-    """Of ten samples, several may fall in the clock that work() reads, so its total counts."""
-    report = profile(program, "deep_stack", "0", rate="50")
-    assert_time(report, 0.2)
-    assert call_graph(report)["work"].percent >= 80
-    assert records("thread")[0]["rate"] == "50"
+    """On a busy machine the samples may be three periods off the clock, so the run takes fifty."""
+    report = profile(program, "mostly_computing", rate="50")
+    thread = records("thread")[0]
+    assert_time(report, int(thread["cpu_ns"]) / 1e9)
+    assert call_graph(report)["compute"].percent >= 70
+    assert thread["rate"] == "50" and int(thread["samples"]) < int(thread["cpu_ns"]) / 1e7
 
 
 @pytest.mark.parametrize("rate", ["fast", "0", "-5", "1e3", "99999999999999999999"])

@@ -111,6 +111,7 @@ void arcprof_thread_follow_fork(void)
         /* The child's clocks start from 0. */
         sampler->user_ticks_ns = sampler->system_ticks_ns = sampler->wait_check_cpu_ns = 0;
         sampler->perf_cpu_ns = sampler->walk.fresh_until_ns = sampler->overhead_ns = 0;
+        sampler->listened_cpu_ns = 0;
         arcprof_account_init(&sampler->account);
     }
 }

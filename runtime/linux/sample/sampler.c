@@ -133,6 +133,23 @@ static struct arcprof_thread_profile *record(struct arcprof_sampler *sampler,
     return frame ? profile : NULL;
 }
 
+/* The account keeps ticks in line with the CPU clock only while a profile is recorded. Otherwise
+ * that is done here, or profil() would count a third too many ticks on a busy machine. */
+static void tell_listener(struct arcprof_sampler *sampler, const ucontext_t *context,
+                          struct attribution time, bool follows_clock)
+{
+    arcprof_sample_listener *listen = listener;
+    uint64_t ns = listen ? time.sampled_ns : 0;
+    if (ns == 0 || time.unsampled_ns > 0 || follows_clock) {
+        sampler->listened_cpu_ns = sampler->account.cpu_ns;
+    } else {
+        ns = corrected(ns, (int64_t)(sampler->account.cpu_ns - sampler->listened_cpu_ns));
+        sampler->listened_cpu_ns += ns;
+    }
+    if (ns > 0)
+        listen(arcprof_context_pc(context), ns);
+}
+
 void arcprof_take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     struct arcprof_sampler *sampler = arcprof_thread.sampler;
@@ -141,9 +158,7 @@ void arcprof_take_sample(const siginfo_t *info, const ucontext_t *context)
     struct arcprof_thread_profile *profile = arcprof_account_update(&sampler->account);
     unsigned periods = arcprof_tick_timer_periods(info);
     struct attribution time = periods ? attribute_tick(sampler, periods) : attribute_perf(sampler);
-    arcprof_sample_listener *listen = listener;
-    if (listen && time.sampled_ns > 0)
-        listen(arcprof_context_pc(context), time.sampled_ns);
+    tell_listener(sampler, context, time, profile || sampler->sources.perf.page);
     profile = record(sampler, profile, context, time);
     if (periods)
         arcprof_sources_review_tick(sampler, profile);

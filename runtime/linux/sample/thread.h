@@ -50,6 +50,7 @@ struct arcprof_sampler {
     /* The thread's tick clocks at its last tick, and its CPU clock at its last perf event. */
     uint64_t user_ticks_ns, system_ticks_ns, perf_cpu_ns;
     uint64_t wait_check_cpu_ns; /* its CPU clock at its last check before a wait */
+    uint64_t listened_cpu_ns;   /* how much of its CPU clock the listener has been told of */
     uint64_t overhead_ns;       /* what taking samples has cost since the last one that was kept */
 
     struct arcprof_signal_stacks signal_stacks;

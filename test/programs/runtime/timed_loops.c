@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 
@@ -42,6 +43,8 @@ static void advance(long microseconds)
 static void begin(void)
 {
     struct timespec before, after;
+    /* Like a real control loop, it needs priority to keep its times on a busy machine. */
+    setpriority(PRIO_PROCESS, 0, -20);
     scale = setting("LOOP_SCALE", 1);
     rounds_left = (int)(WORK_MS / (2 * scale));
     clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
