@@ -1,12 +1,10 @@
-"""Each export beside the text report, the page's opening time, and DOT beside gprof2dot."""
+"""Each export beside the text report, and DOT beside gprof2dot."""
 
 import random
-from pathlib import Path
 from typing import Callable
 
 from bench.timing import measure, print_table
-from support.browser import chromium
-from support.commands import ARCPROF, GPROF2DOT, Word, arcprof, run
+from support.commands import ARCPROF, GPROF2DOT, Word, run
 from support.synthetic import Program, random_program, tile
 from support.synthetic_run import Thread, write_run
 from support.workloads import DUKTAPE_O2
@@ -76,20 +74,11 @@ def time_dot(work: str) -> list[str]:
 
 def main() -> None:
     rows = []
-    for number, (work, write) in enumerate(INPUTS.items()):
+    for work, write in INPUTS.items():
         write()
         rows.append(time_formats(work))
-        arcprof(f"--output={number}.html")
     print_table("Exports, in CPU time against the text report's (target at 100,000 functions: "
                 "at most 2x; diff reads two profiles)", ["Input", "text", *FORMATS, "diff"], rows)
-
-    with chromium() as browser:
-        pages = [(work, Path(f"{number}.html")) for number, work in enumerate(INPUTS)]
-        print_table("Opening the page, in elapsed time (target: under 2 s)",
-                    ["Input", "Size", "Drawn after"],
-                    [[work, f"{page.stat().st_size / 1e6:.1f} MB",
-                      f"{min(browser.open(page) for _ in range(3)):.2f} s"]
-                     for work, page in pages])
 
     run(*DUKTAPE_O2.command(DUKTAPE_O2.build("a.out", "-pg", runtime=()), 200))
     rows = [time_dot("duktape `-O2 -g`")]

@@ -269,14 +269,14 @@ def test_full_names_are_searched_on_request(page: Browser, templates: Path) -> N
 
 
 def test_the_tooltip_stays_on_the_screen(page: Browser) -> None:
-    name = f"_Z1fI{'St6vectorIiE' * 80}Evv"
-    write_run({"a.out": [name]}, Thread({" ".join([name] * 40): 5, name: 1}))
-    page.resize(1024, 300)
+    plain, template = "long_" * 1000, f"_Z1fI{'St6vectorIiE' * 14}Evv"
+    write_run({"a.out": [plain, template]}, Thread({f"{plain} {template} {template}": 5, plain: 1}))
+    page.resize(1024, 240)
     page.open(export("html"))
-    for depth, across in [(1, 0.99), (4, 0.01)]:
+    for depth, across in [(1, 0.99), (3, 0.01)]:
         point_at_frame(page, depth, across)
         box = page.box("#tooltip")
-        assert 0 <= box["left"] < box["right"] <= 1024 and 0 <= box["top"] < box["bottom"] <= 300
+        assert 0 <= box["left"] < box["right"] <= 1024 and 0 <= box["top"] < box["bottom"] <= 240
 
 
 def test_functions_of_one_name_and_lines_say_where_they_are(page: Browser) -> None:

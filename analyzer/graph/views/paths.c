@@ -157,7 +157,13 @@ static const char *make_name(const struct graph *graph, uint32_t label, GStringC
     return g_string_chunk_insert(names, name);
 }
 
-struct path_labels *path_labels_new(const struct call_paths *paths)
+static bool row_has_time(const struct graph *graph, uint32_t row)
+{
+    return graph->rows[row].shown && graph_row_total(&graph->rows[row]) > 0;
+}
+
+static struct path_labels *list_labels(const struct call_paths *paths,
+                                       bool (*lists_row)(const struct graph *, uint32_t))
 {
     const struct graph *graph = paths->graph;
     uint32_t limit = path_gap_label(graph) + 1;
@@ -172,13 +178,23 @@ struct path_labels *path_labels_new(const struct call_paths *paths)
                                    .made_names = g_string_chunk_new(BUFSIZ)};
     for (uint32_t label = 0; label < limit; label++) {
         labels->number_of[label] = GMON_NONE;
-        if (used[label] || (label < graph->row_count && graph_row_is_exported(graph, label))) {
+        if (used[label] || (label < graph->row_count && lists_row(graph, label))) {
             labels->number_of[label] = labels->count;
             labels->label_of[labels->count] = label;
             labels->names[labels->count++] = make_name(graph, label, labels->made_names);
         }
     }
     return labels;
+}
+
+struct path_labels *path_labels_new(const struct call_paths *paths)
+{
+    return list_labels(paths, graph_row_is_exported);
+}
+
+struct path_labels *path_labels_with_time(const struct call_paths *paths)
+{
+    return list_labels(paths, row_has_time);
 }
 
 void path_labels_free(struct path_labels *labels)

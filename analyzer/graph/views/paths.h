@@ -40,6 +40,8 @@ struct path_labels {
 };
 
 struct path_labels *path_labels_new(const struct call_paths *paths);
+/* Leaves out the rows that have no time, which saves demangling their names. */
+struct path_labels *path_labels_with_time(const struct call_paths *paths);
 void path_labels_free(struct path_labels *labels);
 typedef struct path_labels PathLabels; /* for g_autoptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathLabels, path_labels_free)

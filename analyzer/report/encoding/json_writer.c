@@ -3,26 +3,47 @@
 #define DECIMALS 9
 #define DECIMAL_SCALE 1000000000
 
-static bool needs_escape(char byte)
+/* True for the ASCII characters that stand for themselves. One test of a bit decides, because C++
+ * names make megabytes of strings. */
+static bool is_plain(unsigned char byte)
 {
-    return g_ascii_iscntrl(byte) || byte == '"' || byte == '\\' || byte == '<';
+    static const uint64_t plain[4] = {
+        UINT64_MAX << ' ' & ~(UINT64_C(1) << '"' | UINT64_C(1) << '<'),
+        UINT64_MAX >> 1 & ~(UINT64_C(1) << ('\\' - 64)),
+    };
+    return plain[byte / 64] >> byte % 64 & 1;
+}
+
+/* Writes the character that `text` starts with, which is not plain, and returns its size. */
+static size_t put_special(struct text_writer *out, const char *text)
+{
+    static const char digits[] = "0123456789abcdef";
+    unsigned char byte = (unsigned char)*text;
+    if (byte < 0x80) {
+        char escape[] = {'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]};
+        text_bytes(out, escape, sizeof escape);
+        return 1;
+    }
+    if (!g_unichar_validate(g_utf8_get_char_validated(text, -1))) {
+        text_string(out, "\ufffd");
+        return 1;
+    }
+    size_t size = (size_t)(g_utf8_next_char(text) - text);
+    text_bytes(out, text, size);
+    return size;
 }
 
 void json_put_string(struct text_writer *out, const char *text)
 {
-    g_autofree char *repaired =
-        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
-    text = repaired ? repaired : text;
     text_char(out, '"');
     for (;;) {
         const char *plain = text;
-        while (!needs_escape(*text))
+        while (is_plain((unsigned char)*text))
             text++;
         text_bytes(out, plain, (size_t)(text - plain));
         if (!*text)
             break;
-        text_string(out, *text < 0x10 ? "\\u000" : "\\u00");
-        text_hex(out, (uint64_t)*text++);
+        text += put_special(out, text);
     }
     text_char(out, '"');
 }

@@ -14,6 +14,7 @@ struct json_writer {
     bool needs_comma, omits_keys;
 };
 
+/* Bytes that are not UTF-8 become U+FFFD. */
 void json_put_string(struct text_writer *out, const char *text);
 /* Nine decimals, less the trailing zeros. Not for negative numbers. */
 void json_put_decimal(struct text_writer *out, double value);

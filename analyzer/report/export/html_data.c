@@ -256,11 +256,14 @@ static void write_metric(struct document *document, const struct page_metric *me
     json_close(json, '}');
 }
 
-static struct page_metric page_metric_new(const struct graph *graph,
+/* The first graph brings the functions that have calls, so the others need add only those with
+ * time.
+ */
+static struct page_metric page_metric_new(const struct graph *graph, bool is_first,
                                           struct page_functions *functions)
 {
     struct page_metric metric = {.graph = graph, .paths = call_paths_new(graph, PATHS_BY_ADDRESS)};
-    metric.labels = path_labels_new(metric.paths);
+    metric.labels = is_first ? path_labels_new(metric.paths) : path_labels_with_time(metric.paths);
     metric.function_of = page_functions_add(functions, graph, metric.labels);
     return metric;
 }
@@ -282,7 +285,7 @@ void html_write_profile(struct json_writer *json, const struct graph *const *gra
     struct document document = {json, functions, files, used_lines};
     g_autofree struct page_metric *metrics = g_new(struct page_metric, count);
     for (size_t i = 0; i < count; i++)
-        metrics[i] = page_metric_new(graphs[i], functions);
+        metrics[i] = page_metric_new(graphs[i], i == 0, functions);
 
     write_heading(json, graphs[0]);
     write_modules(json, metrics, count);

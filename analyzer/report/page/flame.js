@@ -17,6 +17,19 @@ const LEAST_WIDTH = 1.5;
 const CONTEXT_ROWS = 3;
 const TRUNK_SHARE = 0.98;
 
+/** Cuts a title to about `length` characters. Template arguments and parameters go first, since
+ * a piece of them says nothing. @param {string} title @param {number} length */
+function cutTitle(title, length) {
+  let kept = "";
+  let depth = 0;
+  for (const character of /^<|operator/.test(title) ? "" : title) {
+    depth += Number("<(".includes(character));
+    kept += depth > 0 ? "" : character;
+    depth -= Number(depth > 0 && ">)".includes(character));
+  }
+  return kept && kept.length < length ? `${kept}…` : shortened(kept || title, length);
+}
+
 export class Flame {
   /** @param {import("./frames.js").FrameTree} frames
    * @param {(fn: number) => void} onChoose @param {(frame: FlameFrame) => void} onZoom */
@@ -250,7 +263,7 @@ export class Flame {
     const fits = Math.floor(name.length * (room - 10) / nameWidth);
     pen.fillStyle = style.getPropertyValue(dimmed ? "--faint" : "--text");
     if (frame || nameWidth <= room) {
-      pen.fillText(nameWidth <= room ? name : shortened(name, fits), left + 4, y + 13, room);
+      pen.fillText(nameWidth <= room ? name : cutTitle(name, fits), left + 4, y + 13, room);
     }
     const time = frame && room - nameWidth > 50 ? this.timeOf(frame) : "";
     const timeWidth = pen.measureText(time).width;

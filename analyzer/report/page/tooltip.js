@@ -13,7 +13,8 @@ function describeFunction(model, fn) {
   const figures = [`self ${formatTime(model.times.self[fn], unit)}`,
     `total ${formatTime(model.times.total[fn], unit)}`, formatCalls(model, fn)];
   return [module === NONE ? "" : `In all: ${figures.filter(Boolean).join(", ")}`,
-    modules[module]?.name, label === name ? "" : shortened(name, LONGEST_NAME)].filter(Boolean);
+    modules[module]?.name,
+    label === name || name.length > LONGEST_NAME ? "" : name].filter(Boolean);
 }
 
 /** It stays inside the window, beneath the pointer or else above it.
