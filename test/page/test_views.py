@@ -119,7 +119,7 @@ def test_reset_gives_the_start(server: Browser, way: str) -> None:
     if way == "button":
         server.find("#reset").click()
     else:
-        server.press(Keys.ESCAPE * 3)
+        server.press(Keys.ESCAPE * 4)  # the open menu, the search, the focus, and the rest
     assert screen(server) == start and server.evaluate("location.hash") == ""
 
 
