@@ -125,6 +125,8 @@ def test_a_profile_goes_on_after_a_reset(firmware: Firmware, way_out: WayOut) ->
 @BOTH_DRAINS
 def test_a_log_and_the_memory_after_a_fault(firmware: Firmware, way_out: WayOut) -> None:
     firmware.run_in_debugger(way_out, CRAMPED, Case.FAULT | 3000 << 8)
+    Path("both").write_bytes(b"\0".join(  # a seed in the form that frames_fuzz.c takes
+        Path(name).read_bytes() for name in ("console.log", "buffer.bin")))
     made = re.search(r"calls=(\w+)", Path("console.log").read_text())
     assert made
     calls, notices = report(firmware, "console.log", "ram.bin")

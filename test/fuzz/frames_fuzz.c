@@ -30,12 +30,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!text || !strstr(text, GMON_CONSOLE_MARKER))
         return 0;
     repair_checksums(text);
-    size_t length = strlen(text);
+    size_t length = strlen(text), skipped = MIN(length + 1, size);
     struct gmon_input log = {{"log", (uint8_t *)text, .size = length}, .options = &options};
-    struct gmon_input memory = {{"memory", data + length, .size = size - length},
+    struct gmon_input memory = {{"memory", data + skipped, .size = size - skipped},
                                 .options = &options};
     g_autoptr(GmonProfile) profile = gmon_profile_new();
     g_autoptr(GError) error = NULL;
+    gmon_console_log_is_complete(log.cursor.data, length, length / 2);
     gmon_read_log_and_memory(profile, &log, &memory, NULL);
     gmon_profile_reset(profile);
     gmon_read_bytes(profile, "log", log.cursor.data, length, &options, NULL, &error);
