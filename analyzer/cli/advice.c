@@ -46,11 +46,12 @@ static void advise_on_calls(const struct inputs *inputs)
         gmon_notice(inputs->notices,
                     "no calls were counted: the functions that ran were inlined, or are in files "
                     "that were compiled without -pg");
+    else if (is_firmware) /* Its link would fail with -pg. */
+        gmon_notice(inputs->notices, "no calls were counted: for call counts, compile with -pg");
     else
         gmon_notice(inputs->notices,
-                    "no calls were counted: for call counts, %suse -pg when compiling as well as "
-                    "when linking",
-                    is_firmware ? "" : "run it under 'arcprof record --calls', or ");
+                    "no calls were counted: for call counts, run it under 'arcprof record "
+                    "--calls', or use -pg when compiling as well as when linking");
 }
 
 static bool names_any_function(const struct image *image)

@@ -79,22 +79,26 @@ def print_log_sizes(project: Project) -> None:
     print_table("The log of the wide scenario on the Cortex-M3", ["Buffer", "Characters"], rows)
 
 
-def print_log_reading() -> None:
-    rows = []
+def reading_rows(names: list[str]) -> list[list[str]]:
+    costs = measure(*([str(ARCPROF), "rewrite", "-o", "out", name] for name in names),
+                    repeats=3, memory=True)
+    return [[name, f"{Path(name).stat().st_size / 1e6:.2f}", f"{1000 * cost.cpu_seconds:.0f}",
+             f"{cost.peak_kib / 1024:.0f}"] for name, cost in zip(names, costs)]
+
+
+def print_log_reading(project: Project) -> None:
+    project.build("interpreter").run(WayOut.CONSOLE, 2048).profile.rename("arcprof")
+    rows = reading_rows(["arcprof"])
     for functions in (200, 20000, 200000):
         program = random_program(functions, 2 * functions, target=I386)
         program.write()
         parts = bsd_parts(program)
-        logs = {"framed": framed_lines(Path("gmon.out").read_bytes()),
+        logs = {"arcprof 0.2.0": framed_lines(Path("gmon.out").read_bytes()),
                 "NuttX": nuttx_lines(b"".join(parts)), "Nuclei": nuclei_lines(parts)}
         for name, lines in logs.items():
             Path(name).write_text("".join(f"[12:00:00.000] {line}\r\n" for line in lines))
         Path("Espressif").write_bytes(espressif_partition(Path("gmon.out").read_bytes()))
-        names = [*logs, "Espressif"]
-        costs = measure(*([str(ARCPROF), "rewrite", "-o", "out", name] for name in names),
-                        repeats=3, memory=True)
-        rows += [[name, f"{Path(name).stat().st_size / 1e6:.2f}", f"{1000 * cost.cpu_seconds:.0f}",
-                  f"{cost.peak_kib / 1024:.0f}"] for name, cost in zip(names, costs)]
+        rows += reading_rows([*logs, "Espressif"])
     print_table("From a console log or a partition to a gmon.out",
                 ["Input", "MB", "CPU ms", "Peak MiB"], rows)
 
@@ -112,4 +116,4 @@ def main() -> None:
                 ["Board", "A task's error, points", "A caller's error, points", "Whole stacks, %"],
                 [accuracy_row(project) for project in projects.values()])
     print_log_sizes(projects["cortex-m3"])
-    print_log_reading()
+    print_log_reading(projects["cortex-m3"])

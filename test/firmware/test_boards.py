@@ -16,8 +16,8 @@ from support.report_text import call_counts, flat_profile
 ROOMY = 8192
 # Each processor's walk meets each compiler, and between them all the options.
 STACK_BUILDS = {
-    "cortex-m0.gcc": "Os", "cortex-m3.gcc": "O0 Os pg", "cortex-m4f.gcc": "Os", "rv32.gcc": "O0 pg",
-    "rv64.gcc": "Os", "xtensa-call0.gcc": "O0 pg", "xtensa-windowed.gcc": "pg",
+    "cortex-m0.gcc": "Os pg", "cortex-m3.gcc": "O0 Os pg", "cortex-m4f.gcc": "Os",
+    "rv32.gcc": "O0 pg", "rv64.gcc": "Os", "xtensa-call0.gcc": "O0 pg", "xtensa-windowed.gcc": "pg",
     "cortex-m0.clang": "O0", "cortex-m4f.clang": "Os pg", "rv32.clang": "Os", "rv64.clang": "pg",
 }
 

@@ -73,11 +73,19 @@ static NOT_INLINED void run_callers(void)
     board_stop_timer();
 }
 
+static int start_profile(size_t size, uint32_t rate)
+{
+#ifdef __ARM_ARCH_6M__ /* That board's buffer is small, and there are few arcs. */
+    return arcprof_init_stacks_split(board_buffer, size, size - 1024, rate, board_transport());
+#else
+    return arcprof_init_stacks(board_buffer, size, rate, board_transport());
+#endif
+}
+
 int main(void)
 {
     uint32_t scenario = board_options.scenario;
-    if (arcprof_init_stacks(board_buffer, board_options.buffer_size, 1000000 / MICROSECONDS,
-                            board_transport()) != 0)
+    if (start_profile(board_options.buffer_size, 1000000 / MICROSECONDS) != 0)
         return 3;
     if (scenario != UNBOUNDED)
         arcprof_watch_stack(board_stack_top + 4, board_handler_stack_top);
