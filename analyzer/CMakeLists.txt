@@ -1,5 +1,9 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c symbols/*.c unwind/*.c resolve/*.c graph/*.c report/*.c plan/*.c record/*.c)
-add_library(arcprof_analyzer STATIC ${library_sources})
+# The recorder walks other processes' stacks with the runtime's unwinder; see other_process.h there.
+file(GLOB unwinder_sources CONFIGURE_DEPENDS ${arcprof_SOURCE_DIR}/runtime/linux/unwind/*.c)
+list(FILTER unwinder_sources EXCLUDE REGEX "/(table|riscv_caller)\\.c$")
+add_library(arcprof_analyzer STATIC ${library_sources} ${unwinder_sources})
+target_compile_definitions(arcprof_analyzer PRIVATE ARCPROF_UNWINDS_OTHER_PROCESSES)
 arcprof_host_defaults(arcprof_analyzer)
 target_compile_definitions(arcprof_analyzer PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_analyzer SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})

@@ -1,6 +1,8 @@
-/* arcprof record: profiles a command, and all that it starts, without relinking. */
+/* arcprof record: profiles a command or a running process, and all that it starts. */
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/top.h"
+#include "analyzer/record/attachment.h"
 #include "analyzer/record/recording.h"
 
 #include <errno.h>
@@ -12,10 +14,14 @@
 /* The exit statuses of a shell. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
+enum { SHORTEST_DURATION_US = 1000 };
+
 struct record_request {
     const char *output; /* NULL if not given */
     bool counts_calls;
     struct call_choice calls;
+    struct record_period period;
+    GArray *pids; /* pid_t; NULL if none was given */
 };
 
 static bool set_calls(void *target, const struct cli_setting *setting, GError **error)
@@ -36,9 +42,42 @@ static bool set_calls(void *target, const struct cli_setting *setting, GError **
                      setting->name, setting->argument);
 }
 
+static bool set_seconds(void *target, const struct cli_setting *setting, GError **error)
+{
+    const double most = 1e9, least = setting->option->value / 1e6;
+    char *end;
+    double seconds = g_ascii_strtod(setting->argument, &end);
+    if (end == setting->argument || (*end && strcmp(end, "s") != 0) ||
+        !(seconds >= least && seconds <= most))
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "%s needs seconds, such as 5 or 0.5, from %g to %.0f; not '%s'",
+                         setting->name, least, most, setting->argument);
+    *(gint64 *)target = (gint64)(seconds * G_USEC_PER_SEC);
+    return true;
+}
+
+/* Spaces and newlines separate too, so that the output of pidof or pgrep will do. */
+static bool add_pids(void *target, const struct cli_setting *setting, GError **error)
+{
+    GArray **pids = target;
+    if (!*pids)
+        *pids = g_array_new(false, false, sizeof(pid_t));
+    g_auto(GStrv) words = g_strsplit_set(*setting->argument ? setting->argument : ",", ", \n", -1);
+    for (char **word = words; *word; word++) {
+        uint64_t pid;
+        if (!cli_parse_uint(&(struct cli_setting){setting->option, setting->name, *word}, 1,
+                            INT32_MAX, &pid, error))
+            return false;
+        g_array_append_vals(*pids, &(pid_t){(pid_t)pid}, 1);
+    }
+    return true;
+}
+
 static void clear_request(void *target)
 {
-    g_strfreev(((struct record_request *)target)->calls.names);
+    struct record_request *request = target;
+    g_strfreev(request->calls.names);
+    g_clear_pointer(&request->pids, g_array_unref);
 }
 
 static const struct cli_option options[] = {
@@ -48,6 +87,13 @@ static const struct cli_option options[] = {
      "count calls exactly, with no rebuild: in programs, in their own\n"
      "libraries, and in the system's libraries named here, or 'all'",
      .set = set_calls},
+    {'p', "pid", "PID[,PID...]", "record running processes and their children, until Ctrl-C",
+     .set = add_pids, .offset = offsetof(struct record_request, pids)},
+    {0, "delay", "SECONDS", "leave out the start of the run", .set = set_seconds,
+     .offset = offsetof(struct record_request, period.delay_us)},
+    {0, "duration", "SECONDS", "write the profile after this long; the program runs on",
+     .set = set_seconds, .offset = offsetof(struct record_request, period.duration_us),
+     .value = SHORTEST_DURATION_US},
     {0},
 };
 
@@ -61,23 +107,35 @@ static const char *default_output(void)
     return "gmon.out";
 }
 
-static void say_how_to_report(const char *path)
+/* `path` is NULL if no profile was written. */
+static void say_result(GPtrArray *notices, const char *path)
 {
+    cli_say_notices(notices);
+    if (!path)
+        return;
+    top_print_recording(path);
     g_autofree char *word = advice_shell_word(path);
     cli_say("wrote %s; to see the report: arcprof %s", path, word);
 }
 
-static void run_recorder(struct recording *recording, GPtrArray *notices, GError **error)
+static void run_recorder(struct recording *recording, GError **error)
 {
     if (!record_start(recording, error))
         return;
-    while (!record_wait(recording))
-        cli_say("the command has ended; waiting for the processes that it left running "
-                "(interrupt to write the profile now)");
-    record_finish(recording, notices, error);
-    cli_say_notices(notices);
-    if (recording->saved_path)
-        say_how_to_report(recording->saved_path);
+    cli_say_notices(recording->notices);
+    for (enum record_event event = RECORD_BACKGROUND; event != RECORD_ENDED;) {
+        event = record_wait(recording);
+        if (event == RECORD_BACKGROUND) {
+            cli_say("the command has ended; waiting for the processes that it left running "
+                    "(interrupt to %s now)",
+                    recording->is_finished ? "stop" : "write the profile");
+        } else if (!recording->is_finished) {
+            record_finish(recording, error);
+            say_result(recording->notices, recording->saved_path);
+            if (*error && event == RECORD_TIME_IS_UP)
+                cli_say("%s", (*error)->message); /* The command may run on for long. */
+        }
+    }
 }
 
 /* Ends this process by the signal that ended the command. Returns only if the signal is not fatal
@@ -106,39 +164,64 @@ static int exit_status(const struct record_job *job, GError *error)
 }
 
 /* Returns twice: in the recorder process, and then in the relay. */
-static int run(char **command, const char *output, const struct call_choice *calls)
+static int run_command(const struct record_request *request, const struct cli_call *call,
+                       const char *output)
 {
-    struct recording recording = {.calls = calls};
-    g_autoptr(GPtrArray) notices = gmon_notices_new();
+    struct recording recording = {.calls = request->counts_calls ? &request->calls : NULL,
+                                  .period = request->period,
+                                  .notices = call->notices};
     GError *error = NULL;
-    if (record_prepare(&recording, command, output, notices, &error)) {
-        cli_say_notices(notices);
+    if (record_prepare(&recording, call->operands, output, &error)) {
         pid_t recorder = record_job_fork(&recording.job, &error);
         if (recorder > 0)
             record_job_relay(&recording.job, recorder);
         else if (recorder == 0)
-            run_recorder(&recording, notices, &error);
+            run_recorder(&recording, &error);
     }
     record_clear(&recording);
     return exit_status(&recording.job, error);
 }
 
+static int attach(const struct record_request *request, const struct cli_call *call,
+                  const char *output)
+{
+    struct attachment attachment = {
+        .pids = request->pids, .period = request->period, .notices = call->notices};
+    GError *error = NULL;
+    if (attachment_start(&attachment, output, &error)) {
+        cli_say_notices(call->notices);
+        if (request->period.duration_us == 0)
+            cli_say("recording; press Ctrl-C to write the profile");
+        attachment_record(&attachment, &error);
+        say_result(call->notices, attachment.saved_path);
+    }
+    attachment_clear(&attachment);
+    return cli_finish(call, error);
+}
+
 static int run_record(void *target, const struct cli_call *call)
 {
     const struct record_request *request = target;
-    if (call->operand_count == 0)
-        return cli_bad_usage("record", "record needs a command to run");
-    return run(call->operands, request->output ? request->output : default_output(),
-               request->counts_calls ? &request->calls : NULL);
+    if (!request->pids && call->operand_count == 0)
+        return cli_bad_usage("record", "record needs a command to run, or -p PID");
+    if (request->pids && call->operand_count > 0)
+        return cli_bad_usage("record", "-p takes no command; --duration=SECONDS ends a recording, "
+                                       "and commas separate pids");
+    if (request->pids && request->counts_calls)
+        return cli_bad_usage("record", "--calls must start the program itself, so it cannot go "
+                                       "with -p; --delay and --duration pick a part of its run");
+    const char *output = request->output ? request->output : default_output();
+    return request->pids ? attach(request, call, output) : run_command(request, call, output);
 }
 
 const struct cli_command command_record = {
     .name = "record",
     .introduction =
-        "Usage: arcprof record [--calls] [-o FILE] [--] COMMAND [ARGUMENT...]\n"
-        "Run COMMAND and write one profile of it and of every process that it starts.\n"
-        "Any dynamically linked program gives samples with stacks, and call counts with\n"
-        "--calls or -pg. Signals go to COMMAND, and its exit status is returned.\n",
+        "Usage: arcprof record [OPTIONS] [--] COMMAND [ARGUMENT...]\n"
+        "       arcprof record [OPTIONS] -p PID\n"
+        "Write one profile of COMMAND or PID, and of every process that it starts: CPU time and\n"
+        "waiting by stack, and call counts with --calls or -pg. Signals go to COMMAND, and its\n"
+        "exit status is returned.\n",
     .closing = "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n",
     .sections = (const struct cli_section[]){{"Options:", options, 0}, {0}},
     .runs_program = true,

@@ -111,7 +111,8 @@ static bool reap(struct record_job *job, struct record_monitor *monitor)
             return false;
         if (ended.si_pid == 0)
             return true;
-        record_monitor_child_ended(monitor, ended.si_pid);
+        if (monitor)
+            record_monitor_child_ended(monitor, ended.si_pid);
         int status;
         if (waitpid(ended.si_pid, &status, 0) == job->command && !job->command_ended_us) {
             job->wait_status = status;
@@ -142,7 +143,8 @@ static void await_signal(struct record_job *job, gint64 timeout_us)
         kill(job->command, info.si_signo);
 }
 
-enum record_job_state record_job_wait(struct record_job *job, struct record_monitor *monitor)
+enum record_job_state record_job_wait(struct record_job *job, struct record_monitor *monitor,
+                                      gint64 deadline_us)
 {
     while (reap(job, monitor)) {
         gint64 now = g_get_monotonic_time();
@@ -153,9 +155,9 @@ enum record_job_state record_job_wait(struct record_job *job, struct record_moni
             job->reported_background = true;
             return RECORD_JOB_BACKGROUND;
         }
-        if (now >= monitor->next_poll_us)
+        if (now >= deadline_us)
             return RECORD_JOB_RUNNING;
-        await_signal(job, MIN(monitor->next_poll_us - now, GRACE_US));
+        await_signal(job, MIN(deadline_us - now, GRACE_US));
     }
     return RECORD_JOB_ENDED;
 }

@@ -37,15 +37,16 @@ bool record_job_start(struct record_job *job, char **command, char **environment
 bool record_job_fail_exec(struct record_job *job, const char *command, int number, GError **error);
 
 enum record_job_state {
-    RECORD_JOB_RUNNING,    /* the monitor's next poll is due */
+    RECORD_JOB_RUNNING,    /* the deadline has come */
     RECORD_JOB_ENDED,      /* every process has ended */
     RECORD_JOB_BACKGROUND, /* the command ended a second ago, but others run on; returned once */
     RECORD_JOB_ABANDONED,  /* others run on, and the user has asked not to wait for them */
 };
 
 /* In the recorder: waits for the command and for every process that it started, but no longer than
- * until the next poll of `monitor`, which is shown each child before it is reaped. Call it again
- * after RECORD_JOB_RUNNING and RECORD_JOB_BACKGROUND. */
-enum record_job_state record_job_wait(struct record_job *job, struct record_monitor *monitor);
+ * until `deadline_us` on the monotonic clock. `monitor`, unless it is NULL, is shown each child
+ * before it is reaped. Call it again after RECORD_JOB_RUNNING and RECORD_JOB_BACKGROUND. */
+enum record_job_state record_job_wait(struct record_job *job, struct record_monitor *monitor,
+                                      gint64 deadline_us);
 
 #endif

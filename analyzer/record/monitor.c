@@ -62,9 +62,9 @@ static bool gives_name(const char *path, const char *name)
 static char *guess_path(const struct record_monitor *monitor, pid_t pid, const char *name)
 {
     g_autofree char *argument = procfs_read(pid, "cmdline", NULL);
-    const char *word = argument && gives_name(argument, name) ? argument
-                       : gives_name(monitor->command, name)   ? monitor->command
-                                                              : name;
+    const char *word = argument && gives_name(argument, name)                   ? argument
+                       : monitor->command && gives_name(monitor->command, name) ? monitor->command
+                                                                                : name;
     g_autofree char *found = g_find_program_in_path(word);
     char *path = found ? realpath(found, NULL) : NULL;
     return path ? path : g_strdup(name);
@@ -90,7 +90,9 @@ static bool add_program(struct record_monitor *monitor, struct record_process *p
     struct record_program program = {.is_guess = !path};
     if (!path)
         path = guess_path(monitor, pid, stat->name);
-    program.obstacle = record_obstacle_of_process(&monitor->examiner, pid, &process->ids, path);
+    program.obstacle =
+        monitor->command ? record_obstacle_of_process(&monitor->examiner, pid, &process->ids, path)
+                         : RECORD_NO_OBSTACLE;
     struct procfs_stat after;
     if (!procfs_read_stat(pid, &after) || after.is_in_exec || has_called_exec(stat, &after))
         return false;
@@ -149,12 +151,12 @@ static enum change measure(struct record_monitor *monitor, struct record_process
     uint64_t cpu_ns;
     if (!procfs_cpu_ns(process->pid, &cpu_ns))
         return GONE;
-    if (cpu_ns == process->cpu_ns)
+    if (cpu_ns == process->skipped_ns + process->cpu_ns)
         return IDLE;
     if (!procfs_read_stat(process->pid, &stat) || stat.start_time != process->stat.start_time ||
-        cpu_ns < process->cpu_ns)
+        cpu_ns < process->skipped_ns + process->cpu_ns)
         return GONE; /* Another process may have its pid by now. */
-    update(monitor, process, &stat, cpu_ns);
+    update(monitor, process, &stat, cpu_ns - process->skipped_ns);
     return HAS_RUN;
 }
 
@@ -185,7 +187,7 @@ static void poll_new(struct record_monitor *monitor, GArray *pids)
 {
     for (guint i = 0; i < pids->len; i++) {
         pid_t pid = g_array_index(pids, pid_t, i);
-        if (g_hash_table_contains(monitor->alive, GINT_TO_POINTER(pid)))
+        if (g_hash_table_contains(monitor->alive, GINT_TO_POINTER(pid)) || pid == getpid())
             continue;
         const struct record_process *process = add_process(monitor, pid);
         if (process)
@@ -213,11 +215,18 @@ void record_monitor_poll(struct record_monitor *monitor)
     if (monitor->can_poll) {
         g_autoptr(GArray) children = g_array_new(false, false, sizeof(pid_t));
         poll_known(monitor, (double)MAX(now - monitor->last_poll_us, 1) * NS_PER_US, children);
-        procfs_list_children(getpid(), 1, children);
+        if (monitor->command)
+            procfs_list_children(getpid(), 1, children);
         poll_new(monitor, children);
     }
     procfs_cpu_ns(0, &after_ns);
     schedule(monitor, now, after_ns - before_ns);
+}
+
+void record_monitor_add(struct record_monitor *monitor, pid_t pid)
+{
+    g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
+    poll_new(monitor, g_array_append_val(pids, pid));
 }
 
 void record_monitor_child_ended(struct record_monitor *monitor, pid_t child)
@@ -237,19 +246,44 @@ static uint64_t nanoseconds(struct timeval time)
     return ((uint64_t)time.tv_sec * G_USEC_PER_SEC + (uint64_t)time.tv_usec) * NS_PER_US;
 }
 
+/* The CPU time of the processes that are alive, and of all that they or the recorder have reaped.
+ */
+static uint64_t total_so_far(const struct record_monitor *monitor)
+{
+    struct rusage usage = {0};
+    if (monitor->command)
+        getrusage(RUSAGE_CHILDREN, &usage);
+    uint64_t total_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, monitor->alive);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const struct record_process *process = value;
+        total_ns += process->skipped_ns + process->cpu_ns + process->stat.children_ns;
+    }
+    return total_ns;
+}
+
+void record_monitor_skip_past(struct record_monitor *monitor)
+{
+    record_monitor_poll(monitor);
+    monitor->skipped_ns = total_so_far(monitor);
+    for (guint i = 0; i < monitor->processes->len; i++) {
+        struct record_process *process = monitor->processes->pdata[i];
+        process->skipped_ns = process->cpu_ns;
+        process->cpu_ns = 0;
+        process->readings++; /* It stands for itself alone, even if it never runs again. */
+        for (guint n = 0; n < process->programs->len; n++)
+            RECORD_PROGRAM(process, n)->cpu_ns = 0;
+    }
+}
+
 uint64_t record_monitor_finish(struct record_monitor *monitor)
 {
     record_monitor_poll(monitor);
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    uint64_t total_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     uint64_t measured_ns = 0;
-    for (guint i = 0; i < monitor->processes->len; i++) {
-        const struct record_process *process = monitor->processes->pdata[i];
-        measured_ns += process->cpu_ns;
-        if (g_hash_table_lookup(monitor->alive, GINT_TO_POINTER(process->pid)) == process)
-            total_ns += process->cpu_ns + process->stat.children_ns;
-    }
-    /* The kernel's total leaves out the children of a process that ignores SIGCHLD. */
-    return MAX(total_ns, measured_ns);
+    for (guint i = 0; i < monitor->processes->len; i++)
+        measured_ns += ((const struct record_process *)monitor->processes->pdata[i])->cpu_ns;
+    /* The kernel's total leaves out the children of a process that ignores SIGCHLD, and a process
+     * that was reaped by one that is not being followed. */
+    return MAX(total_so_far(monitor), monitor->skipped_ns + measured_ns) - monitor->skipped_ns;
 }

@@ -22,6 +22,7 @@ struct record_process {
     struct procfs_stat stat; /* the latest */
     GArray *programs;        /* struct record_program, in the order of exec; never empty */
     uint64_t cpu_ns;         /* measured, for all of its programs */
+    uint64_t skipped_ns;     /* what it had used before the recording began */
     /* An estimate of the CPU time that it used after the last poll. For a process that was seen
      * only once, it also stands for the similar processes that no poll saw. */
     uint64_t missed_ns;
@@ -38,16 +39,25 @@ struct record_monitor {
     struct record_examiner examiner;
     const char *command; /* borrowed: the path of the recorded command */
     bool can_poll;
+    uint64_t skipped_ns; /* what all processes had used before the recording began */
     /* Times on the monotonic clock. */
     gint64 start_us, last_poll_us, next_poll_us, last_obstacle_us;
     uint64_t last_cost_ns; /* the CPU time that the last poll took */
 };
 
-/* The monitor borrows the three paths. `runtime` and `folder` are as for record_environment(). */
+/* The monitor borrows the three paths. `runtime` and `folder` are as for record_environment(). All
+ * three are NULL if there is no command; it then follows the processes that it is given, in place
+ * of the recorder's children, and finds no obstacles. */
 void record_monitor_init(struct record_monitor *monitor, const char *command, const char *runtime,
                          const char *folder);
 /* Also accepts a monitor that is all zeros. */
 void record_monitor_clear(struct record_monitor *monitor);
+
+/* Follows a process that is not the recorder's child, and its descendants. */
+void record_monitor_add(struct record_monitor *monitor, pid_t pid);
+
+/* For processes that are running already: leaves out the time that they have used so far. */
+void record_monitor_skip_past(struct record_monitor *monitor);
 
 /* Measures every descendant, and sets `next_poll_us` to the time for the next call. */
 void record_monitor_poll(struct record_monitor *monitor);

@@ -1,5 +1,7 @@
 #include "analyzer/record/procfs.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -29,8 +31,45 @@ char *procfs_path(pid_t pid, const char *name)
 char *procfs_read(pid_t pid, const char *name, size_t *size)
 {
     g_autofree char *path = procfs_path(pid, name);
-    char *contents;
-    return g_file_get_contents(path, &contents, size, NULL) ? contents : NULL;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    char part[4096];
+    ssize_t count;
+    while ((count = read(descriptor, part, sizeof part)) > 0)
+        g_string_append_len(text, part, count);
+    close(descriptor);
+    if (size)
+        *size = text->len;
+    return g_string_free(text, count < 0);
+}
+
+void procfs_close(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+bool procfs_reread(int *descriptor, pid_t pid, pid_t thread, const char *name, char *text,
+                   size_t capacity)
+{
+    bool may_keep = true;
+    if (*descriptor < 0) {
+        char path[64];
+        g_snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, thread, name);
+        if ((*descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+            return false;
+        may_keep = *descriptor < sysconf(_SC_OPEN_MAX) / 2;
+    }
+    ssize_t size = pread(*descriptor, text, capacity - 1, 0);
+    int cause = errno;
+    text[MAX(size, 0)] = '\0';
+    if (!may_keep)
+        procfs_close(descriptor);
+    errno = cause;
+    return size >= 0;
 }
 
 bool procfs_is_usable(void)
@@ -100,6 +139,9 @@ bool procfs_read_ids(pid_t pid, struct procfs_ids *ids)
         return false;
     *ids = (struct procfs_ids){
         .inner_pid = (pid_t)status_number(status, "\nNSpid:", UINT_MAX, (unsigned long)pid),
+        .process = (pid_t)status_number(status, "\nTgid:", 0, (unsigned long)pid),
+        .seccomp_filters = (unsigned)status_number(status, "\nSeccomp_filters:", 0,
+                                                   status_number(status, "\nSeccomp:", 0, 0) > 0),
         .uid = (uid_t)status_number(status, "\nUid:", 0, 0),
         .effective_uid = (uid_t)status_number(status, "\nUid:", 1, 0),
         .gid = (gid_t)status_number(status, "\nGid:", 0, 0),
@@ -108,9 +150,17 @@ bool procfs_read_ids(pid_t pid, struct procfs_ids *ids)
     return true;
 }
 
-static void list_children_of_thread(pid_t pid, long thread, GArray *children)
+void procfs_list_threads(pid_t pid, GArray *threads)
 {
-    g_autofree char *name = g_strdup_printf("task/%ld/children", thread);
+    g_autofree char *path = procfs_path(pid, "task");
+    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
+    for (const char *name; tasks && (name = g_dir_read_name(tasks));)
+        g_array_append_vals(threads, &(pid_t){(pid_t)strtol(name, NULL, 10)}, 1);
+}
+
+void procfs_list_children_of_thread(pid_t pid, pid_t thread, GArray *children)
+{
+    g_autofree char *name = g_strdup_printf("task/%d/children", thread);
     g_autofree char *text = procfs_read(pid, name, NULL);
     char *next = text;
     for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10)) > 0;)
@@ -119,12 +169,11 @@ static void list_children_of_thread(pid_t pid, long thread, GArray *children)
 
 void procfs_list_children(pid_t pid, uint64_t threads, GArray *children)
 {
-    if (threads == 1) {
-        list_children_of_thread(pid, pid, children);
-        return;
-    }
-    g_autofree char *path = procfs_path(pid, "task");
-    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-    for (const char *name; tasks && (name = g_dir_read_name(tasks));)
-        list_children_of_thread(pid, strtol(name, NULL, 10), children);
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(pid_t));
+    if (threads == 1)
+        g_array_append_val(ids, pid);
+    else
+        procfs_list_threads(pid, ids);
+    for (guint i = 0; i < ids->len; i++)
+        procfs_list_children_of_thread(pid, g_array_index(ids, pid_t, i), children);
 }

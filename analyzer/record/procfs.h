@@ -26,6 +26,8 @@ struct procfs_stat {
 /* From /proc/PID/status. */
 struct procfs_ids {
     pid_t inner_pid; /* what getpid() returns in the process; it differs in a pid namespace */
+    pid_t process;   /* the pid of a thread's process */
+    unsigned seccomp_filters; /* how many; before Linux 5.9, 1 for any */
     uid_t uid, effective_uid;
     gid_t gid, effective_gid;
 };
@@ -37,7 +39,12 @@ bool procfs_is_usable(void);
 bool procfs_cpu_ns(pid_t pid, uint64_t *cpu_ns);
 
 bool procfs_read_stat(pid_t pid, struct procfs_stat *stat);
+/* This also takes the id of a thread. */
 bool procfs_read_ids(pid_t pid, struct procfs_ids *ids);
+
+/* Each appends a pid_t for each thread of a process, or each child of one thread. */
+void procfs_list_threads(pid_t pid, GArray *threads);
+void procfs_list_children_of_thread(pid_t pid, pid_t thread, GArray *children);
 
 /* Appends the pid_t of each child of a process that has `threads` threads. */
 void procfs_list_children(pid_t pid, uint64_t threads, GArray *children);
@@ -45,6 +52,13 @@ void procfs_list_children(pid_t pid, uint64_t threads, GArray *children);
 /* The contents of /proc/PID/NAME with a NUL after them, which the caller frees, or NULL. `size` may
  * be NULL. */
 char *procfs_read(pid_t pid, const char *name, size_t *size);
+
+/* Reads the start of /proc/PID/task/THREAD/NAME as a string, or returns false with errno set. It is
+ * for files that are read often: `*descriptor` starts as -1, and keeps the file open while there
+ * are descriptors to spare. The caller closes it with procfs_close(). */
+bool procfs_reread(int *descriptor, pid_t pid, pid_t thread, const char *name, char *text,
+                   size_t capacity);
+void procfs_close(int *descriptor);
 
 /* The path of /proc/PID/NAME, which the caller frees. */
 char *procfs_path(pid_t pid, const char *name);

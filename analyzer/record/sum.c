@@ -1,70 +1,11 @@
 #include "analyzer/record/sum.h"
 
-#include "analyzer/record/calls/arcs.h"
 #include "analyzer/record/calls/doubts.h"
 #include "analyzer/record/unsampled.h"
 #include "gmon/combine/merge.h"
-#include "gmon/read/read.h"
 
 static const struct gmon_merge_options merge_options = {.processes_apart = true,
                                                         .any_program = true};
-
-struct summation {
-    struct record_folder *folder;
-    struct gmon_merge *merge;
-    GHashTable *word_sizes; /* by a program's path, since one command may run programs of both */
-    GArray *pauses;         /* struct record_pause */
-    GPtrArray *notices;
-    struct call_service *calls;
-    uint64_t arc_count; /* of the runs so far */
-};
-
-/* Past this many arcs, as in a large build, the calls of further runs are pooled by program. */
-enum { MOST_ARCS_BY_THREAD = 500000 };
-
-/* Returns NULL if there is no such file, or it cannot be read. */
-static struct gmon_profile *read_profile(struct summation *summation, const char *path,
-                                         bool is_live)
-{
-    if (!path)
-        return NULL;
-    g_autoptr(GmonProfile) profile = gmon_profile_new();
-    g_autoptr(GError) error = NULL;
-    if (gmon_read_file(profile, path, &(struct gmon_read_options){0}, NULL, &error))
-        return g_steal_pointer(&profile);
-    /* A process that was killed before it recorded anything leaves a live file with no header. */
-    if (!is_live || error->code != GMON_ERROR_FORMAT) {
-        gmon_notice(summation->notices, "%s", error->message);
-        summation->folder->keep = true;
-    }
-    return NULL;
-}
-
-/* The calls and the samples together. It only grows during a run. */
-static uint64_t amount_recorded(const struct gmon_profile *profile)
-{
-    uint64_t amount = 0;
-    for (guint i = 0; i < profile->arcs->len; i++)
-        amount = gmon_saturating_add(amount, GMON_ARC(profile, i)->count);
-    for (guint i = 0; i < profile->frames->len; i++)
-        amount = gmon_saturating_add(amount, GMON_FRAME(profile, i)->weight);
-    return amount;
-}
-
-/* A live file holds the whole run, unless it could not grow. A finished profile holds all that was
- * recorded when it was written, which may have been long before the end, as by arcprof_dump(). So
- * if the live file is cut, the one that holds more is taken. */
-static struct gmon_profile *read_run(struct summation *summation,
-                                     const struct record_run_files *files)
-{
-    g_autoptr(GmonProfile) live = read_profile(summation, files->live, true);
-    if (live && !live->run.spilled)
-        return g_steal_pointer(&live);
-    g_autoptr(GmonProfile) finished = read_profile(summation, files->finished, false);
-    if (finished && (!live || amount_recorded(finished) >= amount_recorded(live)))
-        return g_steal_pointer(&finished);
-    return g_steal_pointer(&live);
-}
 
 /* Returns 0 if the run had several processes. */
 static uint32_t only_pid(const struct gmon_profile *run)
@@ -81,51 +22,45 @@ static void clear_pause(void *pause)
     g_free(((struct record_pause *)pause)->program);
 }
 
-static void note_program(struct summation *summation, const struct gmon_profile *run)
+static void note_program(struct record_sum *sum, const struct gmon_profile *run)
 {
     const char *program = GMON_MODULE(run, GMON_EXECUTABLE)->path;
     if (!program)
         return;
-    g_hash_table_insert(summation->word_sizes, g_strdup(program),
+    g_hash_table_insert(sum->word_sizes, g_strdup(program),
                         GUINT_TO_POINTER(run->target.word_size));
     if (run->run.paused_ns == 0)
         return;
     struct record_pause pause = {g_strdup(program), only_pid(run), run->run.paused_ns};
-    g_array_append_val(summation->pauses, pause);
+    g_array_append_val(sum->pauses, pause);
 }
 
-static void add_run(struct summation *summation, const struct record_run_files *files)
+void record_sum_init(struct record_sum *sum)
 {
-    g_autoptr(GmonProfile) run = read_run(summation, files);
-    g_autoptr(GError) error = NULL;
-    if (!run)
-        return;
-    const char *path = files->live ? files->live : files->finished;
-    const struct run_counters *counters =
-        summation->calls ? call_service_run(summation->calls, path) : NULL;
-    if (counters)
-        record_add_counted_arcs(run, counters, &summation->calls->modules,
-                                summation->arc_count > MOST_ARCS_BY_THREAD);
-    else if (summation->calls)
-        record_doubt_uncounted_run(run, &summation->calls->modules, summation->notices);
-    summation->arc_count += run->arcs->len;
-    if (gmon_merge_add(summation->merge, run, 1, path, &error)) {
-        note_program(summation, run);
-    } else {
-        gmon_notice(summation->notices, "%s", error->message);
-        summation->folder->keep = true;
-    }
+    *sum = (struct record_sum){gmon_merge_new(merge_options),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                               g_array_new(false, false, sizeof(struct record_pause))};
+    g_array_set_clear_func(sum->pauses, clear_pause);
 }
 
-/* Processes may have loaded a temporary copy of the runtime, which is about to be removed. */
-static void name_original_runtime(struct gmon_profile *sum, const struct record_folder *folder)
+bool record_sum_add(struct record_sum *sum, const struct gmon_profile *run, const char *path,
+                    GError **error)
 {
-    for (guint i = 0; i < sum->modules->len; i++) {
-        struct gmon_module *module = GMON_MODULE(sum, i);
-        if (g_strcmp0(module->path, folder->runtime) == 0) {
-            g_free(module->path);
-            module->path = g_strdup(folder->original_runtime);
-        }
+    if (!gmon_merge_add(sum->merge, run, 1, path, error))
+        return false;
+    note_program(sum, run);
+    return true;
+}
+
+static void note_observed_files(GHashTable *word_sizes, const struct mapped_files *files)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files->all);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const struct mapped_file *file = value;
+        if (file)
+            g_hash_table_insert(word_sizes, g_strdup(file->path),
+                                GUINT_TO_POINTER(file->word_size));
     }
 }
 
@@ -177,29 +112,30 @@ static struct gmon_profile *with_executable(const struct gmon_profile *sum,
     return added ? g_steal_pointer(&reordered) : NULL;
 }
 
-struct gmon_profile *record_sum(struct record_folder *folder, struct call_service *calls,
-                                const GPtrArray *processes, uint64_t total_ns, GPtrArray *notices)
+struct gmon_profile *record_sum_finish(struct record_sum *sum,
+                                       const struct record_findings *findings, GPtrArray *notices)
 {
-    g_autoptr(GArray) runs = record_folder_list(folder);
-    g_autoptr(GHashTable) word_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(struct record_pause));
-    g_array_set_clear_func(pauses, clear_pause);
-    struct summation summation = {
-        folder, gmon_merge_new(merge_options), word_sizes, pauses, notices, calls, 0};
-    for (guint i = 0; i < runs->len; i++)
-        add_run(&summation, &g_array_index(runs, struct record_run_files, i));
-    g_autoptr(GmonProfile) sum = gmon_merge_finish(summation.merge, notices);
-    if (sum->target.word_size == 0) /* No process loaded the runtime. */
-        sum->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
-    sum->run.recorded = true;
-    if (calls)
-        record_mark_doubts(sum, calls, processes, notices);
-    name_original_runtime(sum, folder);
-    record_add_unsampled(sum, processes, pauses, total_ns);
+    g_autoptr(GHashTable) word_sizes = sum->word_sizes;
+    g_autoptr(GArray) pauses = sum->pauses;
+    g_autoptr(GmonProfile) profile = gmon_merge_finish(sum->merge, notices);
+    if (profile->target.word_size == 0) /* No process loaded the runtime. */
+        profile->target = (struct gmon_target){sizeof(void *), G_BYTE_ORDER == G_BIG_ENDIAN};
+    profile->run.recorded = true;
+    if (findings->calls)
+        record_mark_doubts(profile, findings->calls, findings->processes, notices);
+    note_observed_files(word_sizes, &findings->observations->files);
 
-    uint32_t program = choose_executable(sum);
+    struct record_observed *observed =
+        record_observed_new(profile, findings->observations, findings->processes, findings->rate);
+    record_observed_add_samples(observed);
+    record_add_unsampled(profile, findings->processes, pauses, findings->total_ns);
+    uint32_t program = choose_executable(profile);
+    record_observed_add_waits(observed);
+    record_observed_free(observed);
+
     struct gmon_profile *reordered =
-        program == GMON_EXECUTABLE ? NULL
-                                   : with_executable(sum, GMON_MODULE(sum, program), word_sizes);
-    return reordered ? reordered : g_steal_pointer(&sum);
+        program == GMON_EXECUTABLE
+            ? NULL
+            : with_executable(profile, GMON_MODULE(profile, program), word_sizes);
+    return reordered ? reordered : g_steal_pointer(&profile);
 }

@@ -74,6 +74,14 @@ static struct recorded_process *find_process(const struct accounts *accounts, ui
     return g_hash_table_lookup(accounts->processes, GUINT_TO_POINTER(pid));
 }
 
+/* A runtime records the pid in its own namespace, and the recorder the one that it sees. */
+static struct recorded_process *find_measured(const struct accounts *accounts,
+                                              const struct record_process *process)
+{
+    struct recorded_process *recorded = find_process(accounts, (uint32_t)process->pid);
+    return recorded ? recorded : find_process(accounts, (uint32_t)process->ids.inner_pid);
+}
+
 static void index_threads(struct accounts *accounts)
 {
     for (guint i = 0; i < accounts->sum->threads->len; i++) {
@@ -147,8 +155,7 @@ static struct charge *process_charge(struct accounts *accounts,
     if (process->readings == 1 && !process->was_reaped)
         return pooled_charge(accounts, program, cause);
     struct gmon_thread thread = {.program = program, .pid = (uint32_t)process->pid};
-    const struct recorded_process *recorded =
-        find_process(accounts, (uint32_t)process->ids.inner_pid);
+    const struct recorded_process *recorded = find_measured(accounts, process);
     const struct gmon_thread *sampled =
         recorded ? GMON_THREAD(accounts->sum, recorded->thread) : NULL;
     if (sampled && sampled->program == program) {
@@ -175,8 +182,7 @@ static double take(double *available_ns, double wanted_ns)
 static void charge_sampled_program(struct accounts *accounts, const struct record_process *process,
                                    const struct record_program *last, double unsampled_ns)
 {
-    const struct recorded_process *recorded =
-        find_process(accounts, (uint32_t)process->ids.inner_pid);
+    const struct recorded_process *recorded = find_measured(accounts, process);
     uint32_t program = last->is_guess && recorded
                            ? GMON_THREAD(accounts->sum, recorded->thread)->program
                            : find_or_add_module(accounts, last->path);
@@ -194,7 +200,7 @@ static void charge_sampled_program(struct accounts *accounts, const struct recor
 static void charge_measured_process(struct accounts *accounts, const struct record_process *process)
 {
     double unsampled_ns = (double)process->cpu_ns;
-    struct recorded_process *recorded = find_process(accounts, (uint32_t)process->ids.inner_pid);
+    struct recorded_process *recorded = find_measured(accounts, process);
     if (recorded) {
         unsampled_ns -= take(&recorded->unmatched_ns, unsampled_ns);
         recorded->was_measured = true;

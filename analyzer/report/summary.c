@@ -230,9 +230,11 @@ static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
     for (uint32_t i = 0; i < profile->thread_count; i++)
         if (graph->selection->totals.has_thread[i] && profile->threads[i].recorded->sandboxed)
             gmon_notice(lines,
-                        "%s entered a sandbox (a seccomp filter), after which it was not sampled; "
+                        "%s entered a sandbox (a seccomp filter), after which it was %s; "
                         "its calls were still counted",
-                        resolved_module_name(profile, profile->threads[i].recorded->program));
+                        resolved_module_name(profile, profile->threads[i].recorded->program),
+                        profile_has_waits(profile->source) ? "sampled only if perf events could"
+                                                           : "not sampled");
 }
 
 /* True if it is a library that `record --calls` leaves out unless it is named. */

@@ -3,6 +3,7 @@
 #include "gmon/blocks/decoder.h"
 #include "gmon/blocks/encoder.h"
 #include "gmon/blocks/merger.h"
+#include "gmon/model/frame_index.h"
 #include "gmon/model/order.h"
 
 static size_t least_entry_size(const struct gmon_table *table)
@@ -143,28 +144,16 @@ static void write_frames(const struct gmon_encoder *encoder, const struct gmon_p
     }
 }
 
-static inline bool is_same_frame(const void *sum, uint32_t row, const void *key)
-{
-    const struct gmon_frame *a = GMON_FRAME((const struct gmon_profile *)sum, row), *b = key;
-    return a->address == b->address && a->parent == b->parent && a->module == b->module &&
-           a->thread == b->thread;
-}
-
 static void merge_frames(struct gmon_merger *merger, struct gmon_addend *addend)
 {
     const struct gmon_profile *profile = addend->profile;
-    GArray *frames = merger->sum->frames;
     g_autofree uint32_t *rows = g_new(uint32_t, profile->frames->len);
     for (guint i = 0; i < profile->frames->len; i++) {
         struct gmon_frame frame = *GMON_FRAME(profile, i);
         frame.module = gmon_addend_module(addend, frame.module);
         frame.thread = addend->threads[frame.thread];
         frame.parent = frame.parent == GMON_NONE ? GMON_NONE : rows[frame.parent];
-        uint64_t hash = row_hash(frame.address, (uint64_t)frame.thread << 32 | frame.parent);
-        rows[i] = row_index_find_or_add(&merger->frames.index, hash, is_same_frame, merger->sum,
-                                        &frame, frames->len);
-        if (rows[i] == frames->len)
-            g_array_append_val(frames, frame);
+        rows[i] = gmon_frame_find_or_add(merger->sum, &merger->frames.index, &frame);
         gmon_totals_add(&merger->frames, rows[i], addend, frame.weight);
     }
 }

@@ -9,7 +9,7 @@ import pytest
 from support.commands import ROOT
 
 MAY_INCLUDE = {
-    "analyzer": r"analyzer/.*|gmon/.*",
+    "analyzer": r"analyzer/.*|gmon/.*|runtime/linux/unwind/.*",
     "gmon": r"gmon/.*",
     "gmon/format": r"gmon/format/.*",
     "runtime": r"runtime/.*|arcprof/.*|gmon/format/.*",

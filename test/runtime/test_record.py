@@ -12,9 +12,10 @@ from typing import Callable, Iterator
 import pytest
 
 from support.commands import ARCHIVE, ARCPROF, BUILD, CASES, Word, arcprof, build_case, run
-from support.recording import (PROGRAMS, public_folder, record, stored_times, suggested_report,
-                               wait_until)
+from support.recording import (PROGRAMS, build_program, public_folder, record, stored_times,
+                               suggested_report, wait_until)
 from support.report_text import call_counts, call_graph, flat_profile
+from support.terminal import on_terminal
 
 SIGNALS = PROGRAMS / "signals.c"
 
@@ -128,6 +129,13 @@ def test_a_sudden_end_gives_a_finished_profile_and_the_same_status(how: str, sta
     result = arcprof("-b", "prog")
     assert call_counts(result.stdout)["serve"] == 5
     assert "live" not in result.stderr and "unfinished" not in result.stderr
+
+
+def test_the_top_functions_are_shown_on_a_terminal_alone() -> None:
+    program = build_program("burn.c", output="prog")
+    assert "burn" not in record(program, "100").stderr
+    assert re.search(r"%.* burn\b.*wrote gmon.out", on_terminal(ARCPROF, "record", program, "100"),
+                     re.DOTALL)
 
 
 def test_streams_arguments_and_status_pass_through() -> None:

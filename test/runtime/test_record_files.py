@@ -11,8 +11,8 @@ import pytest
 from pytest import approx
 
 from support.commands import ARCPROF, Result, arcprof, run
-from support.recording import (build_program, copy_arcprof, public_folder, record, stored_times,
-                               suggested_report)
+from support.recording import (build_program, copy_arcprof, public_folder, record,
+                               record_without_perf, stored_times, suggested_report)
 from support.report_text import call_counts
 
 CALLS_PER_STEP = 2000
@@ -58,7 +58,7 @@ def test_a_program_that_starts_in_a_chroot_has_its_time_and_cause() -> None:
     program = build_program("burn.c", output="jail/prog")
     for library in re.findall(r"/\S+", run("ldd", program).stdout):
         run("cp", "--parents", "--dereference", library, "jail")
-    record("unshare", "-r", "--root=jail", "/prog", "300")
+    record_without_perf("unshare", "-r", "--root=jail", "/prog", "300")
     assert stored_times().unsampled["prog", "other_root"] == approx(0.3, abs=0.04)
 
 

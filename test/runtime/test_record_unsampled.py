@@ -1,6 +1,7 @@
 """arcprof record accounts for all CPU time of a command, by program and cause.
 
-The programs burn a set amount of CPU time, and bash's `times` gives the kernel's total."""
+The programs burn a set amount of CPU time, and bash's `times` gives the kernel's total. Perf
+events are refused, since they would sample most of these programs; see test_record_outside.py."""
 
 import os
 import re
@@ -13,7 +14,8 @@ from pytest import approx
 
 from support.commands import ARCHIVE, ARCPROF, CASES, Word, arcprof, run
 from support.recording import (NOBODY, UNPRIVILEGED, Times, build_go_tool, build_program,
-                               copy_arcprof, public_folder, record, stored_times)
+                               copy_arcprof, public_folder, record, record_without_perf,
+                               stored_times)
 
 # What a shell, the loader and the rounding to whole samples may add to a program's seconds.
 SLACK = 0.04
@@ -32,7 +34,7 @@ def reported_percent(cause: str) -> float:
 
 def record_script(script: str) -> Times:
     """Records a script, and checks that the profile's total is the kernel's."""
-    output = record("bash", "-ec", f"{script}\ntimes").stdout
+    output = record_without_perf("bash", "-ec", f"{script}\ntimes").stdout
     used = sum(60 * int(minutes) + float(seconds)
                for minutes, seconds in re.findall(r"(\d+)m([\d.]+)s", output))
     times = stored_times()
@@ -97,7 +99,8 @@ def test_a_program_that_cannot_be_sampled_has_its_time_and_cause(
 @pytest.mark.parametrize("ms", [0, 200])
 def test_a_command_that_cannot_be_sampled_is_explained_and_measured(
         build: Callable[[], list[Word]], cause: str, advice: str, ms: int) -> None:
-    assert advice in record(*build(), str(ms)).stderr
+    messages = record_without_perf(*build(), str(ms)).stderr
+    assert advice in messages and "seccomp filter forbids perf events" in messages
     times = stored_times()
     assert list(times.unsampled) == [("prog", cause)] and not times.sampled
     assert times.total() == approx(ms / 1000, abs=SLACK)
@@ -166,7 +169,7 @@ def test_a_server_that_overwrites_its_environment_has_no_obstacle() -> None:
 def test_children_that_nobody_waits_for_are_counted() -> None:
     """The kernel's total lacks the children of a process that ignores SIGCHLD."""
     static_program()
-    record("perl", "-e", '$SIG{CHLD} = "IGNORE"; fork or exec "./prog", 500; wait')
+    record_without_perf("perl", "-e", '$SIG{CHLD} = "IGNORE"; fork or exec "./prog", 500; wait')
     assert stored_times().unsampled["prog", "static"] == approx(0.5, abs=SLACK)
 
 

@@ -26,6 +26,28 @@ def record(*command: Word, status: int = 0) -> Result:
     return arcprof("record", "--", *command, status=status)
 
 
+def refusing_perf_events(action: str = "refuse", folder: Path = Path()) -> list[Word]:
+    """Put before a command, it runs the command as a container might. `action` says what asking
+    for a perf event does: "refuse" or "kill"."""
+    launcher = folder.resolve() / "without_perf"
+    run("gcc", "-O2", ROOT / "test" / "programs" / "runtime" / "without_perf.c", "-o", launcher)
+    return [launcher, action]
+
+
+def record_without_perf(*command: Word) -> Result:
+    return run(*refusing_perf_events(), ARCPROF, "record", "--", *command)
+
+
+def folded_stacks(*arguments: Word) -> dict[str, float]:
+    """The seconds of each stack, whose functions are joined by semicolons."""
+    lines = arcprof("--format=folded", *arguments).stdout.splitlines()
+    return {stack: int(weight) / 1e6 for stack, weight in (line.rsplit(" ", 1) for line in lines)}
+
+
+def seconds_in(stacks: dict[str, float], pattern: str) -> float:
+    return sum(seconds for stack, seconds in stacks.items() if re.search(pattern, stack))
+
+
 def suggested_report(messages: str) -> str:
     """Runs the command with which the messages of `record` end."""
     command = shlex.split(messages.split("to see the report: ")[1].splitlines()[0])
@@ -93,6 +115,6 @@ def stored_times(profile: Word = "gmon.out") -> Times:
         kind, _, cause = address.partition(":")
         if kind == "unsampled":
             times.unsampled[program, cause] += int(weight) / rate
-        else:
+        elif kind != "wait" and int(weight):
             times.sampled[program] += int(weight) / rate
     return times

@@ -71,6 +71,16 @@ void run_counters_read(struct run_counters *run)
     run->descriptor = -1;
 }
 
+struct run_counters *run_counters_copy(const struct run_counters *run)
+{
+    struct run_counters *copy = run_counters_new(fcntl(run->descriptor, F_DUPFD_CLOEXEC, 0));
+    copy->obstacles = run->obstacles;
+    g_array_append_vals(copy->modules, run->modules->data, run->modules->len);
+    g_array_append_vals(copy->counters, run->counters->data, run->counters->len);
+    run_counters_read(copy);
+    return copy;
+}
+
 /* The kernel refuses this seal while any process could write through a mapping. */
 bool run_counters_read_if_final(struct run_counters *run)
 {

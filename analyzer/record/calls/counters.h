@@ -27,7 +27,11 @@ void run_counters_free(void *run);
 /* Reads the counters and lets their memory go. Does nothing the second time. */
 void run_counters_read(struct run_counters *run);
 
-/* Does the same if no process can change them any more. Returns whether they have been read. */
+/* Returns new counters, already read, with the values that `run` has now. */
+struct run_counters *run_counters_copy(const struct run_counters *run);
+
+/* Does the same as run_counters_read() if no process can change them any more. Returns whether they
+ * have been read. */
 bool run_counters_read_if_final(struct run_counters *run);
 
 /* The first of the obstacles that concern the whole run, or ARCPROF_NO_OBSTACLE. */

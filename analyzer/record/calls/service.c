@@ -39,6 +39,7 @@ struct call_service *call_service_new(const char *folder, struct call_choice cho
     struct call_service *service = g_new0(struct call_service, 1);
     service->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, run_counters_free);
     service->unread = g_ptr_array_new();
+    g_mutex_init(&service->lock);
     call_modules_init(&service->modules, choice, runtime);
     service->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (service->socket >= 0 && bind_in(service->socket, folder))
@@ -54,6 +55,7 @@ void call_service_free(struct call_service *service)
     g_ptr_array_unref(service->unread);
     g_hash_table_unref(service->runs);
     call_modules_clear(&service->modules);
+    g_mutex_clear(&service->lock);
     g_free(service);
 }
 
@@ -78,6 +80,7 @@ static void send_reply(int socket, const struct call_module *module)
  * -1 for a run that could make no counters. */
 static void add_run(struct call_service *service, const char *path, int descriptor)
 {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&service->lock);
     for (guint i = service->unread->len; i-- > 0;)
         if (run_counters_read_if_final(service->unread->pdata[i]))
             g_ptr_array_remove_index_fast(service->unread, i);
@@ -167,4 +170,13 @@ const struct run_counters *call_service_run(const struct call_service *service, 
          !(run = g_hash_table_lookup(service->runs, name)) && (dot = strrchr(name, '.'));)
         *dot = '\0';
     return run;
+}
+
+struct run_counters *call_service_copy_run(struct call_service *service, const char *path)
+{
+    g_mutex_lock(&service->lock);
+    const struct run_counters *run = call_service_run(service, path);
+    struct run_counters *copy = run ? run_counters_copy(run) : NULL;
+    g_mutex_unlock(&service->lock);
+    return copy;
 }

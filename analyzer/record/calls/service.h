@@ -6,10 +6,12 @@
 #include "analyzer/record/calls/counters.h"
 #include "analyzer/record/calls/modules.h"
 
-/* Only the service's thread may touch `modules` and `runs` while it runs. */
+/* Only the service's thread may touch `modules` while it runs, and it changes `runs` under `lock`.
+ */
 struct call_service {
     int socket;
     GThread *thread;
+    GMutex lock;
     struct call_modules modules;
     GHashTable *runs;  /* struct run_counters, by the file name of the run's profile */
     GPtrArray *unread; /* borrows those of them that may still change */
@@ -27,5 +29,8 @@ void call_service_stop(struct call_service *service);
 
 /* The counters of the run that a profile or a live file belongs to, or NULL. */
 const struct run_counters *call_service_run(const struct call_service *service, const char *path);
+
+/* A copy of those counters as they are now, which the caller frees. The service may be running. */
+struct run_counters *call_service_copy_run(struct call_service *service, const char *path);
 
 #endif

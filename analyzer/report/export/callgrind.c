@@ -37,6 +37,7 @@ static void write_name(struct text_writer *out, const char *key, uint32_t number
 static void write_shared(struct text_writer *out, const char *key, GHashTable *numbers,
                          const char *name)
 {
+    name = name ? name : UNKNOWN_FILE;
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
     if (number) {
         write_name(out, key, number, NULL);
@@ -44,7 +45,7 @@ static void write_shared(struct text_writer *out, const char *key, GHashTable *n
     }
     number = g_hash_table_size(numbers) + 1;
     g_hash_table_insert(numbers, (void *)name, GUINT_TO_POINTER(number));
-    write_name(out, key, number, name ? name : UNKNOWN_FILE);
+    write_name(out, key, number, name);
 }
 
 static void write_module(struct callgrind *file, const char *key, uint32_t module)
@@ -165,7 +166,7 @@ bool report_write_callgrind(const struct graph *graph, const struct report_optio
     (void)options, (void)error;
     g_autoptr(TextWriter) out = text_writer_new(stream);
     g_autoptr(GArray) sites = call_sites_new(graph);
-    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *first_sample = new_indexes(graph->row_count);
     g_autofree uint32_t *next_sample = g_new(uint32_t, graph->tables.sample_count);

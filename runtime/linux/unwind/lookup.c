@@ -33,6 +33,13 @@ void arcprof_unwind_forget(void)
     atomic_fetch_add(&generation, GOLDEN_RATIO);
 }
 
+#ifdef ARCPROF_UNWINDS_OTHER_PROCESSES
+void arcprof_unwind_use_layout(uintptr_t hash)
+{
+    atomic_store_explicit(&generation, hash, memory_order_relaxed);
+}
+#endif
+
 static uintptr_t check_of(uintptr_t key, const union packed_rule *packed)
 {
     for (size_t i = 0; i < RULE_WORDS; i++)
@@ -54,6 +61,11 @@ static struct arcprof_rule decode(uintptr_t pc, bool is_return,
     struct arcprof_rule signal = rule_of_kind(ARCPROF_RULE_SIGNAL);
     if (arcprof_is_signal_return(memory, pc, &signal.cfa_offset))
         return signal;
+#ifdef ARCPROF_UNWINDS_OTHER_PROCESSES
+    struct arcprof_rule other;
+    if (arcprof_other_rule(pc - is_return, &other))
+        return other;
+#endif
     struct arcprof_fde fde;
     if (is_return && !arcprof_follows_call(memory, pc) &&
         !(arcprof_patcher && arcprof_patcher->follows_moved_call(pc))) {
@@ -84,7 +96,7 @@ struct arcprof_rule arcprof_rule_for(uintptr_t pc, bool is_return, arcprof_unwin
     if (atomic_load_explicit(&entry->check, memory_order_relaxed) == check_of(key, &packed))
         return packed.rule;
 
-    if (!arcprof_memory_readable(memory, pc - is_return))
+    if (!arcprof_memory_at(memory, pc - is_return, 1))
         return rule_of_kind(ARCPROF_RULE_NO_CALL);
     const struct arcprof_unwind_table *table = lookup(pc - is_return);
     packed.rule = decode(pc, is_return, table, memory);

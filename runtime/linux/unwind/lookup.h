@@ -12,6 +12,9 @@ typedef const struct arcprof_unwind_table *arcprof_unwind_lookup(uintptr_t addre
 /* Empties the cache of rules. Call it when a module has been unloaded. */
 void arcprof_unwind_forget(void);
 
+/* For other processes: from now on, the cache serves those whose modules have this hash. */
+void arcprof_unwind_use_layout(uintptr_t hash);
+
 /* `pc` is a return address, or else the instruction that a signal interrupted. */
 struct arcprof_rule arcprof_rule_for(uintptr_t pc, bool is_return, arcprof_unwind_lookup *lookup,
                                      struct arcprof_memory *memory);

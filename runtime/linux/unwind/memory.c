@@ -26,6 +26,7 @@ enum pointer_encoding {
     POINTER_BASE_MASK = 0x70,
 };
 
+#ifndef ARCPROF_UNWINDS_OTHER_PROCESSES
 static bool is_under_valgrind;
 
 void arcprof_memory_init(const char *preloaded)
@@ -62,6 +63,7 @@ bool arcprof_memory_probe(struct arcprof_memory *memory, uintptr_t address)
     *arcprof_memory_slot(memory, address) = page + ARCPROF_SMALLEST_PAGE - 1;
     return true;
 }
+#endif
 
 void arcprof_reader_fail(struct arcprof_reader *reader)
 {
@@ -82,11 +84,14 @@ struct arcprof_reader arcprof_read_part(struct arcprof_reader *reader, uint64_t 
 
 __attribute__((no_sanitize("address"))) uint8_t arcprof_read_byte(struct arcprof_reader *reader)
 {
-    if (reader->at == reader->end || !arcprof_memory_readable(reader->memory, reader->at)) {
+    const uint8_t *byte =
+        reader->at == reader->end ? NULL : arcprof_memory_at(reader->memory, reader->at, 1);
+    if (!byte) {
         arcprof_reader_fail(reader);
         return 0;
     }
-    return *(const uint8_t *)reader->at++;
+    reader->at++;
+    return *byte;
 }
 
 uint64_t arcprof_read_uint(struct arcprof_reader *reader, unsigned size)

@@ -2,6 +2,8 @@
 #ifndef RUNTIME_LINUX_UNWIND_MEMORY_H
 #define RUNTIME_LINUX_UNWIND_MEMORY_H
 
+#include "runtime/linux/unwind/other_process.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,15 +36,30 @@ static inline bool arcprof_memory_readable(struct arcprof_memory *memory, uintpt
            arcprof_memory_probe(memory, address);
 }
 
+/* Where to find the `size` bytes at `address`, which lie in one page, or NULL if nowhere. */
+static inline const void *arcprof_memory_at(struct arcprof_memory *memory, uintptr_t address,
+                                            size_t size)
+{
+#ifdef ARCPROF_UNWINDS_OTHER_PROCESSES
+    (void)memory;
+    return arcprof_other_bytes(address, size);
+#else
+    (void)size;
+    return arcprof_memory_readable(memory, address) ? (const void *)address : NULL;
+#endif
+}
+
 /* Reads an aligned word, as on a stack. It is exempt from AddressSanitizer, since a guessed address
  * may lie in a red zone. */
 __attribute__((no_sanitize("address"))) static inline bool
 arcprof_memory_word(struct arcprof_memory *memory, uintptr_t address, uintptr_t *word)
 {
-    if (address == 0 || address % sizeof *word != 0 || !arcprof_memory_readable(memory, address))
+    if (address == 0 || address % sizeof *word != 0)
         return false;
-    *word = *(const volatile uintptr_t *)address;
-    return true;
+    const volatile uintptr_t *found = arcprof_memory_at(memory, address, sizeof *word);
+    if (found)
+        *word = *found;
+    return found != NULL;
 }
 
 /* Reads the encodings of .eh_frame, from `at` up to `end`. A read that fails gives 0, sets `failed`

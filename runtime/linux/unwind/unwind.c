@@ -177,8 +177,10 @@ static bool follow_rule(struct walk *walk, const struct arcprof_rule *rule)
     if (!find_cfa(walk, rule, &cfa) || cfa < frame->sp + (frame->context == 0) ||
         !read_saved(walk, cfa, rule->return_location, rule->return_offset, &pc))
         return false;
+    /* A copy of a stack starts at SP. If FP's slot lies below that, an epilogue has popped it. */
     if (!is_unchanged(rule, fp, cfa) &&
-        !read_saved(walk, cfa, rule->fp_location, rule->fp_offset, &fp))
+        !read_saved(walk, cfa, rule->fp_location, rule->fp_offset, &fp) &&
+        (rule->fp_location != ARCPROF_AT_CFA || cfa + (uintptr_t)rule->fp_offset >= frame->sp))
         fp = 0;
     walk->callees[walk->callee_count++ % REMEMBERED_CALLEES] =
         (struct callee){address_of(frame), cfa, frame->fp};
@@ -275,14 +277,12 @@ static bool step(struct walk *walk, const struct arcprof_rule *rule)
     return found;
 }
 
-size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, uintptr_t *frames,
-                      size_t capacity, bool *cut)
+size_t arcprof_unwind_from(uintptr_t registers, const struct arcprof_memory *memory,
+                           arcprof_unwind_lookup *lookup, uintptr_t *frames, size_t capacity,
+                           struct arcprof_walk_end *end)
 {
-    uintptr_t registers = (uintptr_t)&context->uc_mcontext;
-    struct walk walk = {.lookup = lookup, .innermost_context = registers};
+    struct walk walk = {.memory = *memory, .lookup = lookup, .innermost_context = registers};
     const struct frame *frame = &walk.frame;
-    /* The context is readable, and often on the first page of the stack. */
-    *arcprof_memory_slot(&walk.memory, registers) = registers | (ARCPROF_SMALLEST_PAGE - 1);
     enter_context(&walk.memory, registers, &walk.frame);
     leave_stub(&walk);
 
@@ -299,6 +299,23 @@ size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, 
             frames[count++] = frame->skipped;
         frames[count++] = address_of(frame);
     }
-    *cut = rule.kind != ARCPROF_RULE_OUTERMOST && rule.kind != ARCPROF_RULE_COROUTINE;
+    *end = (struct arcprof_walk_end){
+        .cut = rule.kind != ARCPROF_RULE_OUTERMOST && rule.kind != ARCPROF_RULE_COROUTINE,
+        .lacks_fp = rule.kind == ARCPROF_RULE_OFFSET && rule.cfa_register == ARCPROF_FP_COLUMN &&
+                    frame->fp == 0,
+        .sp = frame->sp};
+    return count;
+}
+
+size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, uintptr_t *frames,
+                      size_t capacity, bool *cut)
+{
+    /* The context is readable, and often on the first page of the stack. */
+    uintptr_t registers = (uintptr_t)&context->uc_mcontext;
+    struct arcprof_memory memory = {0};
+    *arcprof_memory_slot(&memory, registers) = registers | (ARCPROF_SMALLEST_PAGE - 1);
+    struct arcprof_walk_end end;
+    size_t count = arcprof_unwind_from(registers, &memory, lookup, frames, capacity, &end);
+    *cut = end.cut;
     return count;
 }

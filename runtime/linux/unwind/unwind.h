@@ -19,4 +19,17 @@ uintptr_t arcprof_context_sp(const ucontext_t *context);
 size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, uintptr_t *frames,
                       size_t capacity, bool *cut);
 
+/* Where a walk stopped. */
+struct arcprof_walk_end {
+    bool cut;
+    bool lacks_fp; /* the last frame's rule counts from FP, which was 0 */
+    uintptr_t sp;  /* of the last frame */
+};
+
+/* The same walk, from the mcontext_t at the address `registers`. `memory` has the pages that are
+ * already known to be readable. */
+size_t arcprof_unwind_from(uintptr_t registers, const struct arcprof_memory *memory,
+                           arcprof_unwind_lookup *lookup, uintptr_t *frames, size_t capacity,
+                           struct arcprof_walk_end *end);
+
 #endif
