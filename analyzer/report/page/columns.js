@@ -63,14 +63,15 @@ export function callsCell(calls, callee) {
   return cell;
 }
 
+const REMARKABLE_KINDS = new Set(["added", "removed", "inlined"]);
+
 /** What follows a function's label in a list, with the gap before it.
  * @param {ColumnModel} model @param {number} fn */
 export function remarkOn(model, fn) {
   const { place, module, kind } = model.functions[fn];
   const library = module > 0 ? model.profile.modules[module].name : "";
-  const remarks = [place, !place.includes(library) && library,
-    ["added", "removed", "inlined"].includes(kind) && kind];
-  return remarks.filter(Boolean).map((remark) => `  ${remark}`).join("");
+  return (place && `  ${place}`) + (place.includes(library) ? "" : `  ${library}`) +
+    (REMARKABLE_KINDS.has(kind) ? `  ${kind}` : "");
 }
 
 /** @param {ColumnModel} model @param {number} fn */

@@ -23,7 +23,8 @@ const TIME_BUTTONS = {
 /** @param {import("./data.js").Profile} profile @returns {import("./address.js").Choices} */
 function choicesOf(profile) {
   const { metrics, tree, calls, functions, estimated } = profile;
-  const threads = new Set([...tree.roots, ...calls].map(({ thread }) => thread));
+  const threads = new Set(tree.roots.map(({ thread }) => thread));
+  calls.forEach(({ thread }) => threads.add(thread));
   const modules = new Set(functions.map(({ module }) => module));
   // Only stacks tell whose time it was.
   return {

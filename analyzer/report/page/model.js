@@ -187,7 +187,8 @@ export class Model {
   /** A function's callers or callees, the heaviest first. As in the text report, its calls to
    * itself have no time. @param {number} fn @param {"caller" | "callee"} side */
   neighbours(fn, side) {
-    const near = side === "caller" ? "callee" : "caller";
+    /** @param {{caller: number, callee: number}} arc */
+    const isNear = (arc) => (side === "caller" ? arc.callee : arc.caller) === fn;
     /** @type {Map<number, Neighbour>} */
     const found = new Map();
     /** @param {number} other @param {number | null} calls @param {number} now */
@@ -199,13 +200,13 @@ export class Model {
       found.set(other, sum);
     };
     for (const call of this.selectedCalls) {
-      if (call[near] === fn && call.caller !== NONE) {
+      if (isNear(call) && call.caller !== NONE) {
         add(call[side], call.count, 0);
       }
     }
     if (!this.isNarrowed && this.metrics.every((metric) => metric.arcs)) {
       for (const { arcs } of this.metrics) {
-        arcs?.forEach((arc) => arc[near] === fn && add(arc[side], null, arc.time));
+        arcs?.forEach((arc) => isNear(arc) && add(arc[side], null, arc.time));
       }
     } else {
       for (const [other, { now, old }] of this.neighbourTimesFromTree(fn, side)) {

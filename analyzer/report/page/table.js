@@ -27,7 +27,9 @@ export class Table {
     /** The functions that are listed, in order. @type {number[]} */
     this.order = [];
     /** Where each row starts, and then where the last one ends. */
-    this.tops = [0];
+    this.tops = new Float64Array(1);
+    this.nameLengths = model.functions.map(
+      ({ label }, fn) => label.length + remarkOn(model, fn).length);
 
     this.headings = columns.map((column) => {
       const heading = element("div", column.className, element("button", "", column.title));
@@ -73,15 +75,13 @@ export class Table {
   }
 
   layOut() {
-    const { model } = this;
     const lineLength = this.lineLength();
-    let bottom = 0;
-    this.tops = [0, ...this.order.map((fn) => {
-      const length = model.functions[fn].label.length + remarkOn(model, fn).length;
-      const lines = Math.min(Math.ceil(length / lineLength) || 1, MOST_LINES);
-      return bottom += ROW_PADDING + LINE_HEIGHT * lines;
-    })];
-    this.body.style.height = `${bottom}px`;
+    const tops = this.tops = new Float64Array(this.order.length + 1);
+    this.order.forEach((fn, i) => {
+      const lines = Math.min(Math.ceil(this.nameLengths[fn] / lineLength) || 1, MOST_LINES);
+      tops[i + 1] = tops[i] + ROW_PADDING + LINE_HEIGHT * lines;
+    });
+    this.body.style.height = `${tops[this.order.length]}px`;
   }
 
   /** The position of the row that lies `y` beneath the heading. @param {number} y */
