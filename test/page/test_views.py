@@ -140,6 +140,15 @@ def test_threads_are_chosen_together(server: Browser) -> None:
     assert shown() == ("3 of 6 threads", "9.00 s of CPU time, 9 calls")
 
 
+def test_the_chosen_function_stays_while_it_has_figures(server: Browser) -> None:
+    server.open(Path("export.html"), "#function=reduce")
+    server.press("2", "w")
+    tick(server, "thread", "main")
+    assert server.text("#chosen") == "reduce"
+    server.press("w")
+    assert server.text("#chosen") != "reduce" and "reduce" not in server.evaluate("location.hash")
+
+
 def test_keys_work_in_a_menu(server: Browser) -> None:
     server.find("#thread summary").click()
     server.press(Keys.DOWN, Keys.DOWN, " ", "i")
@@ -194,6 +203,32 @@ def test_a_selection_equals_that_of_the_options(page: Browser, seed: int, time: 
     for near, far in [("callee", "caller"), ("caller", "callee")]:
         check(shown(f"#{far}s", 1), {names[arc[far]]: [arc["total"], arc["calls"] or 0]
                                      for arc in report["arcs"] if names[arc[near]] == chosen})
+
+
+RANDOM_STEPS = """(() => {
+    let seed = 1;
+    const pick = (list) => list[(seed = seed * 48271 % 2147483647) % list.length];
+    const shares = [];
+    history.pushState = history.replaceState = () => {};  // Browsers limit how fast they may come.
+    for (let step = 0; step < 60; step++) {
+        const controls = document.querySelectorAll("nav button, .row, summary, .menu input");
+        const key = pick([..."irbfsw12345", "Escape", "Enter", "ArrowDown", "ArrowRight"]);
+        pick(controls).click();
+        document.getElementById(pick(["flame", "table"])).dispatchEvent(
+            new KeyboardEvent("keydown", {key, bubbles: true}));
+        document.querySelectorAll("small").forEach((e) => shares.push(parseFloat(e.textContent)));
+    }
+    return shares.reduce((most, share) => Math.max(most, share), 0);
+})()"""
+
+
+@pytest.mark.parametrize("option", ["-z", "-esolve", "--by=module"])
+def test_random_steps_give_no_error_and_no_share_above_the_whole(page: Browser,
+                                                                 option: str) -> None:
+    rng = random.Random(7)
+    write_run(MODULES, *(random_thread(rng, n) for n in range(3)), elapsed=9, watched=True)
+    page.open(export("html", option))
+    assert 0 < page.evaluate(RANDOM_STEPS) <= 100
 
 
 def test_the_three_kinds_of_time(server: Browser) -> None:

@@ -13,17 +13,17 @@ import { Table } from "./table.js";
 import { NONE } from "./tree.js";
 
 /**
- * @typedef {import("./address.js").View} ScreenView
+ * @typedef {import("./address.js").View} DisplayedView
  * @typedef {object} Actions What the user's clicks and keys in these parts lead to.
- * @property {(change: Partial<ScreenView>) => void} step A change that Back undoes.
- * @property {(change: Partial<ScreenView>) => void} adjust One that joins the last step.
+ * @property {(change: Partial<DisplayedView>) => void} step A change that Back undoes.
+ * @property {(change: Partial<DisplayedView>) => void} adjust One that joins the last step.
  * @property {(id: string) => void} sortBy
  * @property {() => void} toggleFocus
  */
 
 export class Display {
   /** @param {import("./data.js").Profile} profile @param {import("./columns.js").Column[]} columns
-   * @param {ScreenView} view @param {Actions} actions */
+   * @param {DisplayedView} view @param {Actions} actions */
   constructor(profile, columns, view, actions) {
     this.view = view;
     this.actions = actions;
@@ -51,10 +51,10 @@ export class Display {
     this.showFindings();
   }
 
-  /** @param {ScreenView} view */
+  /** @param {DisplayedView} view */
   show(view) {
     const old = this.view;
-    /** @param {(keyof ScreenView)[]} keys */
+    /** @param {(keyof DisplayedView)[]} keys */
     const changed = (...keys) => keys.some(
       (key) => JSON.stringify(view[key]) !== JSON.stringify(old[key]));
     this.view = view;
@@ -80,6 +80,9 @@ export class Display {
       this.findWidestMatch(isNewGraph || !changed("zoom"));
     }
     this.showChosen();
+    if (changed("sort", "reversed") && !changed("chosen")) {
+      this.table.scrollToTop();
+    }
     if (changed("source")) {
       this.source.scrollTo(this.source.hottest);
     }
@@ -130,18 +133,24 @@ export class Display {
     this.table.list(model, found ? listed.filter((fn) => found.matches[fn]) : listed, view);
     byId("matches").setAttribute("aria-busy", String(this.isSearching));
     byId("matches").textContent = this.isSearching ? "Searching…"
-      : !found ? "" : findings.problem ||
-      `${formatCountOf(this.table.order.length, "function")}` +
-      `${found.inTitleCount === 0 && found.onlyInNameCount > 0 ? " by full name" : ""}, in ` +
-      `${formatPercent(model.timeUnder(found.matches), model.now.whole)} of the time`;
+      : findings?.problem || (found ? this.describeMatches(found) : "");
     byId("full-names").hidden = !found?.inTitleCount || !found.onlyInNameCount;
     byId("full-names").textContent = `+${formatCount(found?.onlyInNameCount ?? 0)} by full name`;
+  }
+
+  /** @param {ReturnType<typeof chooseMatches>} found */
+  describeMatches({ matches, inTitleCount, onlyInNameCount }) {
+    const { model, table } = this;
+    const how = inTitleCount === 0 && onlyInNameCount > 0 ? " by full name" : "";
+    const share = formatPercent(model.timeUnder(matches), model.now.whole);
+    return `${formatCountOf(table.order.length, "function")}${how}, in ${share} of the time`;
   }
 
   /** @param {boolean} scrolls Otherwise it only says if there is none. */
   findWidestMatch(scrolls) {
     const { flame, model } = this;
-    const hasTime = flame.matches && this.table.order.some((fn) => model.times.total[fn] > 0);
+    const hasTime = flame.matches && this.table.order.some(
+      (fn) => model.times.total[fn] + model.oldTimes.total[fn] > 0);
     const frame = hasTime ? flame.widestMatch() : null;
     byId("unseen").hidden = !hasTime || frame !== null;
     if (frame && scrolls) {

@@ -27,6 +27,7 @@ function cutTitle(title, length) {
     kept += depth > 0 ? "" : character;
     depth -= Number(depth > 0 && ">)".includes(character));
   }
+  kept = kept.trimEnd();
   return kept && kept.length < length ? `${kept}…` : shortened(kept || title, length);
 }
 
@@ -83,20 +84,22 @@ export class Flame {
   /** Shows the zoomed frame. Without a zoom, it passes over the frames that hold nearly all the
    * time, such as the C library's start-up, if they would fill most of the view. */
   scrollToStart() {
-    let { depth } = this.zoomed;
-    if (depth === 0) {
-      const least = TRUNK_SHARE * this.zoomed.width;
-      /** @param {FlameFrame} frame */
-      const trunkBeneath = (frame) => this.frames.childrenOf(frame).find(
-        (child) => child.width >= least);
-      for (let frame = trunkBeneath(this.zoomed); frame; frame = trunkBeneath(frame)) {
-        depth = frame.depth;
-      }
-      this.layOutTo(depth + this.screenful);
-      this.view.scrollTop = 2 * depth > this.screenful ? (depth - CONTEXT_ROWS) * FRAME_HEIGHT : 0;
-    } else {
-      this.bringIntoView(depth);
+    const { zoomed, view } = this;
+    if (zoomed.parent) {
+      this.bringIntoView(zoomed.depth);
+      return;
     }
+    let last = zoomed;
+    /** @param {FlameFrame} frame */
+    const trunkBeneath = (frame) => this.frames.childrenOf(frame).find(
+      ({ width }) => width >= TRUNK_SHARE * zoomed.width);
+    for (let next = trunkBeneath(last); next; next = trunkBeneath(next)) {
+      last = next;
+    }
+    const isLong = 2 * last.depth > this.screenful;
+    this.layOutTo(last.depth + this.screenful);
+    this.putCursorOn(isLong ? last : zoomed);
+    view.scrollTop = isLong ? (last.depth - CONTEXT_ROWS) * FRAME_HEIGHT : 0;
   }
 
   /** A shallow graph leaves its room to the tables. */

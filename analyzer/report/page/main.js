@@ -87,7 +87,7 @@ class Page {
     if (time !== this.view.time) {
       const { byThread } = this.viewOfTime(time);
       const zoom = byThread === this.view.byThread ? this.view.zoom : [];
-      this.change({ time, byThread, zoom, chosen: NONE });
+      this.select({ time, byThread, zoom });
     }
   }
 
@@ -95,6 +95,15 @@ class Page {
   change(change, isStep = true) {
     this.show({ ...this.view, ...change });
     this.address.write(this.view, isStep);
+  }
+
+  /** Changes the selection. The chosen function stays chosen if it has a part in the new one.
+   * @param {Partial<PageView>} change */
+  select(change) {
+    this.change(change);
+    if (!this.display.listed.includes(this.view.chosen)) {
+      this.change({ chosen: NONE }, false);
+    }
   }
 
   /** @param {PageView} view */
@@ -138,7 +147,7 @@ class Page {
     const threadsOf = (items) => items.map((item) => this.choices.threads[item]);
     return new Menu("thread", this.choices.threads.map((thread) => this.profile.threads[thread]),
       (items) => this.timeInMenu("threads", threadsOf(items)),
-      (items) => this.change({ threads: threadsOf(items), chosen: NONE }));
+      (items) => this.select({ threads: threadsOf(items) }));
   }
 
   makeModuleMenu() {
@@ -148,7 +157,7 @@ class Page {
     return new Menu("module", this.choices.modules,
       (items) => this.timeInMenu("modules",
         [...modules.keys()].filter((i) => namesOf(items).includes(modules[i].name))),
-      (items) => this.change({ modules: namesOf(items), chosen: NONE }));
+      (items) => this.select({ modules: namesOf(items) }));
   }
 
   makeTimeButtons() {
@@ -243,7 +252,7 @@ class Page {
 
   /** @param {string} sort */
   sortBy(sort) {
-    this.change({ sort, reversed: sort === this.view.sort && !this.view.reversed, chosen: NONE });
+    this.change({ sort, reversed: sort === this.view.sort && !this.view.reversed });
   }
 
   /** @param {"inverted" | "flattened" | "byThread"} flag */

@@ -28,8 +28,7 @@ export class Table {
     this.order = [];
     /** Where each row starts, and then where the last one ends. */
     this.tops = new Float64Array(1);
-    this.nameLengths = model.functions.map(
-      ({ label }, fn) => label.length + remarkOn(model, fn).length);
+    this.remarkLengths = model.functions.map((_, fn) => remarkOn(model, fn).length);
 
     this.headings = columns.map((column) => {
       const heading = element("div", column.className, element("button", "", column.title));
@@ -78,8 +77,12 @@ export class Table {
     const lineLength = this.lineLength();
     const tops = this.tops = new Float64Array(this.order.length + 1);
     this.order.forEach((fn, i) => {
-      const lines = Math.min(Math.ceil(this.nameLengths[fn] / lineLength) || 1, MOST_LINES);
-      tops[i + 1] = tops[i] + ROW_PADDING + LINE_HEIGHT * lines;
+      // A label breaks anywhere, but a remark that does not fit moves to the next line.
+      const label = this.model.functions[fn].label.length / lineLength;
+      const remark = this.remarkLengths[fn] / lineLength;
+      const fits = label + remark <= Math.ceil(label);
+      const lines = Math.ceil(label) + (fits ? 0 : Math.ceil(remark)) || 1;
+      tops[i + 1] = tops[i] + ROW_PADDING + LINE_HEIGHT * Math.min(lines, MOST_LINES);
     });
     this.body.style.height = `${tops[this.order.length]}px`;
   }
@@ -92,6 +95,11 @@ export class Table {
       [low, high] = this.tops[middle] <= y ? [middle, high] : [low, middle - 1];
     }
     return low;
+  }
+
+  scrollToTop() {
+    this.view.scrollTop = 0;
+    this.draw();
   }
 
   /** Marks a function as the chosen one, and scrolls to it. @param {number} fn */
