@@ -196,6 +196,8 @@ def test_a_selection_equals_that_of_the_options(page: Browser, seed: int, time: 
         assert actual and actual == {
             name: pytest.approx(figures) for name, figures in expected.items() if any(figures)}
 
+    if not threads and not modules:
+        assert page.text("#summary").split("  ·  ") == report["summary"]
     names = [row["name"] for row in report["functions"]]
     check(shown("#table-rows", 2), {
         row["name"]: [row["self"], row["total"], row["calls"] + row["recursive_calls"]]

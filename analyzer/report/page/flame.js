@@ -20,9 +20,12 @@ const TRUNK_SHARE = 0.98;
 /** Cuts a title to about `length` characters. Template arguments and parameters go first, since
  * a piece of them says nothing. @param {string} title @param {number} length */
 function cutTitle(title, length) {
+  if (title.startsWith("<")) {
+    return `${title.slice(0, length)}…`; // Marks, such as "<lock wait>", differ at their starts.
+  }
   let kept = "";
   let depth = 0;
-  for (const character of /^<|operator/.test(title) ? "" : title) {
+  for (const character of title.includes("operator") ? "" : title) {
     depth += Number("<(".includes(character));
     kept += depth > 0 ? "" : character;
     depth -= Number(depth > 0 && ">)".includes(character));
