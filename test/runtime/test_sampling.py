@@ -56,7 +56,8 @@ def test_time_with_the_signal_blocked_is_blamed_on_nobody(program: Path, rate: s
 @pytest.mark.parametrize("scenario", ["short_threads", "short_children"])
 def test_tasks_shorter_than_a_period(program: Path, scenario: str) -> None:
     """On a busy machine few of them meet a tick; their time must then show as unsampled."""
-    rows = flat_profile(profile(program, scenario))
+    profile(program, scenario)
+    rows = flat_profile(arcprof("-bz", program).stdout)  # with the profiler's part of the CPU time
     assert rows["brief"].calls == 1000
     seconds = sum(row.seconds for row in rows.values())
     cpu_seconds = sum(int(thread["cpu_ns"]) for thread in records("thread")) / 1e9
@@ -82,11 +83,11 @@ def test_a_high_rate_resolves_a_short_run(program: Path) -> None:
 
 def test_refused_perf_events_fall_back_to_the_timer(
         program: Path, tmp_path_factory: pytest.TempPathFactory) -> None:
-    result = run(build_without_perf(tmp_path_factory), "refuse", program, "fifty_ms",
+    result = run(build_without_perf(tmp_path_factory), "refuse", program, "deep_stack", "0",
                  env={"ARCPROF_HZ": "10000"})
     assert "perf events" in result.stderr
     assert "perf events" in arcprof(program).stderr
-    assert_time(arcprof("-b", program).stdout, 0.05)
+    assert_time(arcprof("-b", program).stdout, 0.2)
 
 
 def test_threads_shorter_than_the_period_of_a_perf_event(program: Path) -> None:

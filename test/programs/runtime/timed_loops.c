@@ -137,10 +137,11 @@ static int count_perf_events(void)
 
 static pthread_barrier_t turn_is_over, all_are_counted;
 
+/* On a busy machine a thread's first 50 rounds have an event anyway, which hides the lockstep. */
 KEEP void *take_a_turn(void *unused)
 {
     begin();
-    for (int round = 0; round < 50; round++) {
+    for (int round = 0; round < 100; round++) {
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
         work();
     }
