@@ -16,19 +16,45 @@
 
 enum gate { GATE_CALLS = 1, GATE_TIME = 2, GATE_BOTH = GATE_CALLS | GATE_TIME };
 
+/* One profile and its graph. */
+struct run {
+    struct inputs inputs;
+    struct graph *graph;
+};
+
+/* The operands of one side. */
+struct build {
+    const char *executable; /* NULL if none is named */
+    char *const *profiles;
+    size_t profile_count;
+};
+
 struct diff {
     const char *output, *format_name;
     comparison_writer *write;
     bool has_limit;
     double limit;
     unsigned gates; /* 0 until chosen */
+    bool has_versus;
+    struct graph_options options;
+    struct inputs input_settings;
     const struct cli_call *call;
 
-    struct graph_options options;
-    struct inputs inputs[SIDES];
-    struct graph *graphs[SIDES];
+    struct build builds[SIDES];
+    struct run first_runs[SIDES]; /* the others are closed once they are in the comparison */
     struct comparison *comparison;
+    GPtrArray *unmatched; /* the symspecs that no run so far has matched */
+    bool any_measured, any_estimated, any_partial;
 };
+
+static bool set_versus(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct diff *diff = target;
+    if (diff->has_versus)
+        return gmon_fail(error, GMON_ERROR_USAGE, "%s may stand only once", setting->name);
+    diff->has_versus = true;
+    return true;
+}
 
 static bool set_limit(void *target, const struct cli_setting *setting, GError **error)
 {
@@ -53,6 +79,8 @@ static const char *format_choice(size_t index, const char **summary)
 }
 
 static const struct cli_option options[] = {
+    {0, "vs", NULL, "stands between the old runs and the new ones", .set = set_versus,
+     .splits_operands = true},
     {0, "format", "NAME", "text, json, html (a differential flame graph) or folded",
      CLI_FIELD(struct diff, format_name), .choice = format_choice},
     {'o', "output", "FILE", "write there; its extension chooses the format",
@@ -62,17 +90,16 @@ static const struct cli_option options[] = {
     {0, "fail-on", "calls|time|both",
      "calls: all calls, or a function's, grew by PERCENT\n"
      "time: the run, or a function's self time, grew by PERCENT of\n"
-     "the old run, beyond sampling error; the default is both",
+     "the old run, beyond chance; the default is both",
      .set = cli_set_choice, .offset = offsetof(struct diff, gates), .value = GATE_CALLS},
     {0},
 };
 
-/* The options for inputs are parsed into the old side, and then copied to the new one. */
 static const struct cli_section sections[] = {
     {"Options:", options, 0},
     {"For both sides (S is a symspec):", graph_options, offsetof(struct diff, options)},
-    {NULL, symbol_options, offsetof(struct diff, inputs[SIDE_OLD].image_options)},
-    {NULL, read_options, offsetof(struct diff, inputs[SIDE_OLD].read_options)},
+    {NULL, symbol_options, offsetof(struct diff, input_settings.image_options)},
+    {NULL, read_options, offsetof(struct diff, input_settings.read_options)},
     {0},
 };
 
@@ -88,47 +115,99 @@ static bool choose_writer(struct diff *diff, GError **error)
                      format ? format->name : asked);
 }
 
+static bool split_operands(struct diff *diff, GError **error)
+{
+    size_t count = diff->call->operand_count;
+    size_t old_count = diff->has_versus ? diff->call->split : count / SIDES;
+    if (diff->has_versus && (old_count == 0 || old_count == count))
+        return gmon_fail(error, GMON_ERROR_USAGE, "--vs needs a profile on each side");
+    if (!diff->has_versus && count != 2 && count != 4)
+        return gmon_fail(error, GMON_ERROR_USAGE,
+                         "diff needs OLD_PROFILE NEW_PROFILE, or OLD_EXE OLD_PROFILE NEW_EXE "
+                         "NEW_PROFILE; for more runs, put --vs between the old and the new");
+    for (enum side side = 0; side < SIDES; side++) {
+        char *const *words = diff->call->operands + (side == SIDE_OLD ? 0 : old_count);
+        size_t length = side == SIDE_OLD ? old_count : count - old_count;
+        bool has_executable =
+            length > 1 && !(diff->has_versus && inputs_start_with_profile(words[0], words[1]));
+        diff->builds[side] = (struct build){has_executable ? words[0] : NULL,
+                                            words + has_executable, length - has_executable};
+    }
+    return true;
+}
+
 static bool check_arguments(struct diff *diff, GError **error)
 {
-    if (diff->call->operand_count != 2 && diff->call->operand_count != 4)
-        return gmon_fail(
-            error, GMON_ERROR_USAGE,
-            "diff needs OLD_PROFILE NEW_PROFILE, or OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE");
+    if (!split_operands(diff, error))
+        return false;
     if (diff->gates && !diff->has_limit)
         return gmon_fail(error, GMON_ERROR_USAGE, "--fail-on needs --fail-above=PERCENT");
-    graph_options_prepare_inputs(&diff->options, &diff->inputs[SIDE_OLD]);
-    diff->inputs[SIDE_NEW] = diff->inputs[SIDE_OLD];
+    graph_options_prepare_inputs(&diff->options, &diff->input_settings);
     return choose_writer(diff, error);
 }
 
-static bool load_side(struct diff *diff, enum side side, GError **error)
+static void run_clear(struct run *run)
 {
-    struct inputs *inputs = &diff->inputs[side];
-    const struct cli_call *call = diff->call;
-    size_t count = call->operand_count / SIDES;
-    char **operands = call->operands + count * side;
-    if (!inputs_load(inputs, call, count == 2 ? operands[0] : NULL, operands + count - 1, 1,
-                     error) ||
-        !output_check_report(call, diff->output, error) || !advice_on_symbols(inputs, error))
+    g_clear_pointer(&run->graph, graph_free);
+    inputs_clear(&run->inputs);
+}
+
+static void *copy_string(const void *text, void *unused)
+{
+    (void)unused;
+    return g_strdup(text);
+}
+
+/* Keeps in `diff->unmatched` only what this run does not match either. */
+static void narrow_unmatched(struct diff *diff, const struct graph *graph)
+{
+    if (!diff->unmatched)
+        diff->unmatched = g_ptr_array_copy(graph->unmatched, copy_string, NULL);
+    for (guint i = diff->unmatched->len; i-- > 0;)
+        if (!g_ptr_array_find_with_equal_func(graph->unmatched, diff->unmatched->pdata[i],
+                                              g_str_equal, NULL))
+            g_ptr_array_remove_index(diff->unmatched, i);
+}
+
+/* Clear `run` after a failure too. */
+static bool add_run(struct diff *diff, enum side side, size_t index, struct run *run,
+                    GError **error)
+{
+    const struct build *build = &diff->builds[side];
+    struct inputs *inputs = &run->inputs;
+    *inputs = diff->input_settings;
+    if (!inputs_load(inputs, diff->call, build->executable, &build->profiles[index], 1, error) ||
+        !output_check_report(diff->call, diff->output, error) || !advice_on_symbols(inputs, error))
         return false;
     cli_progress("building the call graph");
-    diff->graphs[side] =
+    run->graph =
         graph_build(inputs->profile, inputs->program, &diff->options, inputs->notices, error);
-    if (diff->graphs[side])
-        advice_on_graph(inputs, diff->graphs[side]);
-    return diff->graphs[side];
+    if (!run->graph)
+        return false;
+    advice_on_graph(inputs, run->graph);
+    narrow_unmatched(diff, run->graph);
+    *(run->graph->measured ? &diff->any_measured : &diff->any_estimated) = true;
+    diff->any_partial |= inputs->profile->partial;
+    return comparison_add_run(diff->comparison, side, run->graph, error);
+}
+
+static bool add_side(struct diff *diff, enum side side, GError **error)
+{
+    bool added = add_run(diff, side, 0, &diff->first_runs[side], error);
+    for (size_t i = 1; added && i < diff->builds[side].profile_count; i++) {
+        struct run run = {0};
+        added = add_run(diff, side, i, &run, error);
+        run_clear(&run);
+    }
+    return added;
 }
 
 /* A symspec may name a function that only one build has, but not one that neither has. */
 static bool check_symspecs(const struct diff *diff, GError **error)
 {
-    const struct graph *old = diff->graphs[SIDE_OLD], *new = diff->graphs[SIDE_NEW];
-    for (guint i = 0; i < new->unmatched->len; i++)
-        if (g_ptr_array_find_with_equal_func(old->unmatched, new->unmatched->pdata[i], g_str_equal,
-                                             NULL))
-            return fail_with_near_names(new->profile, &new->selection->tables,
-                                        new->unmatched->pdata[i], error);
-    return true;
+    const struct graph *new = diff->first_runs[SIDE_NEW].graph;
+    return diff->unmatched->len == 0 || fail_with_near_names(new->profile, &new->selection->tables,
+                                                             diff->unmatched->pdata[0], error);
 }
 
 /* A gate that has nothing to go by would pass every build. */
@@ -142,15 +221,15 @@ static bool check_gates(struct diff *diff, GError **error)
         const struct compared_function *whole = &diff->comparison->whole;
         unsigned lacking = diff->gates & ((whole->calls[side] ? 0U : GATE_CALLS) |
                                           (whole->self[side] > 0 ? 0U : GATE_TIME));
-        const char *path = g_array_index(diff->inputs[side].files, struct input_file, 0).path;
+        const char *path = diff->builds[side].profiles[0];
         const char *data = lacking & GATE_CALLS ? "call counts" : "samples";
         diff->gates &= ~lacking;
         if (lacking && (needs_all || !diff->gates))
             return gmon_fail(error, GMON_ERROR_INPUT, "%s has no %s for --fail-above to compare",
                              path, data);
         if (lacking)
-            gmon_notice(diff->inputs[side].notices, "%s has no %s, so --fail-above checks only %s",
-                        path, data, diff->gates == GATE_TIME ? "time" : "calls");
+            gmon_notice(diff->call->notices, "%s has no %s, so --fail-above checks only %s", path,
+                        data, diff->gates == GATE_TIME ? "time" : "calls");
     }
     return true;
 }
@@ -161,7 +240,7 @@ static void explain_marks(const struct diff *diff)
     for (uint32_t i = 0; i < diff->comparison->function_count; i++)
         count += diff->comparison->functions[i].may_be_incomplete;
     if (count > 0)
-        gmon_notice(diff->inputs[SIDE_NEW].notices,
+        gmon_notice(diff->call->notices,
                     "%" PRIu32 " count%s marked" INCOMPLETE_MARK " may lack some calls%s", count,
                     count == 1 ? "" : "s",
                     diff->gates & GATE_CALLS ? "; --fail-above judges the calls that were counted"
@@ -177,18 +256,19 @@ static bool write_output(FILE *stream, void *context, GError **error)
     return true;
 }
 
-static bool run(struct diff *diff, GError **error)
+static bool compare(struct diff *diff, GError **error)
 {
-    if (!load_side(diff, SIDE_OLD, error) || !load_side(diff, SIDE_NEW, error) ||
+    diff->comparison = comparison_new();
+    if (!add_side(diff, SIDE_OLD, error) || !add_side(diff, SIDE_NEW, error) ||
         !check_symspecs(diff, error))
         return false;
-    if (diff->graphs[SIDE_OLD]->measured != diff->graphs[SIDE_NEW]->measured)
-        gmon_notice(diff->inputs[SIDE_OLD].notices,
-                    "only one profile has stacks, so totals and paths differ for that reason too; "
-                    "record both runs in the same way");
+    if (diff->any_measured && diff->any_estimated)
+        gmon_notice(diff->call->notices,
+                    "only some of the profiles have stacks, so totals and paths differ for that "
+                    "reason too; record all runs in the same way");
     cli_progress("comparing");
-    diff->comparison = comparison_new(diff->graphs[SIDE_OLD], diff->graphs[SIDE_NEW], error);
-    if (!diff->comparison || !check_gates(diff, error))
+    comparison_finish(diff->comparison);
+    if (!check_gates(diff, error))
         return false;
     explain_marks(diff);
     return output_write_report(diff->call, diff->output, write_output, diff, error);
@@ -197,7 +277,8 @@ static bool run(struct diff *diff, GError **error)
 static bool report_regression(const struct diff *diff, const struct compared_function *function,
                               bool quietly)
 {
-    bool calls = diff->gates & GATE_CALLS && comparison_calls_regressed(function, diff->limit);
+    bool calls = diff->gates & GATE_CALLS &&
+                 comparison_calls_regressed(diff->comparison, function, diff->limit);
     bool time = diff->gates & GATE_TIME &&
                 comparison_time_regressed(diff->comparison, function, diff->limit);
     if (quietly || !(calls || time))
@@ -210,7 +291,7 @@ static bool report_regression(const struct diff *diff, const struct compared_fun
                 function->may_be_incomplete ? ", by counts that may be incomplete" : "");
     if (time)
         cli_say("regression: %s: %.3f %s, up from %.3f", name->str, function->self[SIDE_NEW],
-                diff->graphs[SIDE_NEW]->metric.unit, function->self[SIDE_OLD]);
+                diff->first_runs[SIDE_NEW].graph->metric.unit, function->self[SIDE_OLD]);
     return true;
 }
 
@@ -234,11 +315,11 @@ static int run_diff(void *target, const struct cli_call *call)
     if (!check_arguments(diff, &misuse))
         return cli_bad_usage("diff", "%s", misuse->message);
     GError *error = NULL;
-    bool done = run(diff, &error);
+    bool done = compare(diff, &error);
     int status = cli_finish(call, error);
     if (!done)
         return status;
-    if (diff->inputs[SIDE_OLD].profile->partial || diff->inputs[SIDE_NEW].profile->partial)
+    if (diff->any_partial)
         return CLI_BAD_INPUT;
     return report_regressions(diff) ? CLI_REGRESSION : CLI_DONE;
 }
@@ -247,18 +328,20 @@ static void clear_diff(void *target)
 {
     struct diff *diff = target;
     g_clear_pointer(&diff->comparison, comparison_free);
-    for (enum side side = 0; side < SIDES; side++) {
-        g_clear_pointer(&diff->graphs[side], graph_free);
-        inputs_clear(&diff->inputs[side]);
-    }
+    for (enum side side = 0; side < SIDES; side++)
+        run_clear(&diff->first_runs[side]);
+    g_clear_pointer(&diff->unmatched, g_ptr_array_unref);
     graph_options_clear(&diff->options);
 }
 
 const struct cli_command command_diff = {
     .name = "diff",
-    .introduction = "Usage: arcprof diff [OPTIONS] OLD_PROFILE NEW_PROFILE\n"
-                    "       arcprof diff [OPTIONS] OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE\n"
-                    "Lists the changes in self time, total time and calls, the largest first.\n",
+    .introduction =
+        "Usage: arcprof diff [OPTIONS] [OLD_EXE] OLD_PROFILE... --vs [NEW_EXE] NEW_PROFILE...\n"
+        "       arcprof diff [OPTIONS] OLD_PROFILE NEW_PROFILE\n"
+        "       arcprof diff [OPTIONS] OLD_EXE OLD_PROFILE NEW_EXE NEW_PROFILE\n"
+        "Lists the changes in self time, total time and calls, the largest first.\n"
+        "Each profile is one run. Five a side tell a small change from noise.\n",
     .sections = sections,
     .request_size = sizeof(struct diff),
     .defaults = &(const struct diff){.output = "-", .options.unmatched = UNMATCHED_IS_LISTED},

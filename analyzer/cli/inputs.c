@@ -249,9 +249,8 @@ static bool load_defaults(struct inputs *inputs, const struct cli_call *call, GE
 
 /* Only arcprof's own files record their program, and they have a magic number. A pipe cannot be
  * looked into first, but an executable never comes through one. */
-static bool starts_with_profile(const struct cli_call *call)
+bool inputs_start_with_profile(const char *first, const char *second)
 {
-    const char *first = call->operands[0], *second = call->operands[1];
     struct stat status;
     if (second && content_of(second) == GMON_CONTENT_EXECUTABLE)
         return false; /* The two are swapped, which explain_bad_executable() explains. */
@@ -265,7 +264,7 @@ bool inputs_open(struct inputs *inputs, const struct cli_call *call, GError **er
     size_t count = call->operand_count;
     if (count == 0)
         return load_defaults(inputs, call, error);
-    if (starts_with_profile(call))
+    if (inputs_start_with_profile(operands[0], operands[1]))
         return inputs_load(inputs, call, NULL, operands, count, error);
     return count == 1 ? load_latest_run(inputs, call, operands[0], error)
                       : inputs_load(inputs, call, operands[0], operands + 1, count - 1, error);

@@ -39,6 +39,9 @@ bool inputs_open(struct inputs *inputs, const struct cli_call *call, GError **er
 bool inputs_load(struct inputs *inputs, const struct cli_call *call, const char *executable,
                  char *const *profiles, size_t profile_count, GError **error);
 
+/* True if the first of some operands is no executable but a profile. `second` may be NULL. */
+bool inputs_start_with_profile(const char *first, const char *second);
+
 void inputs_clear(struct inputs *inputs);
 
 #endif

@@ -97,7 +97,7 @@ struct binding {
 };
 
 /* For a long option getopt_long() returns one of these codes, and for a short one its letter. */
-enum { LONG_HELP = 0x100, FIRST_BINDING };
+enum { OPERAND = 1, LONG_HELP = 0x100, FIRST_BINDING };
 
 /* A command's options in the forms that getopt_long() takes. */
 struct parser {
@@ -117,6 +117,8 @@ static void add_option(struct parser *parser, const struct cli_option *option, v
     if (option->letter)
         g_string_append(g_string_append_c(parser->letters, (char)option->letter),
                         colons[has_argument]);
+    if (option->splits_operands)
+        g_string_prepend_c(parser->letters, '-'); /* Operands then come in their order. */
     /* An exact match wins over an ambiguous one, so each abbreviation is an option of its own. */
     const char *shortest = option->abbreviation ? option->abbreviation : option->name;
     for (size_t size = shortest ? strlen(shortest) : 0; size && size <= strlen(option->name);
@@ -171,11 +173,22 @@ static bool apply(const struct binding *binding, int code, struct cli_call *call
     const struct cli_option *option = binding->option;
     g_autofree char *name = code >= FIRST_BINDING ? g_strconcat("--", option->name, NULL)
                                                   : g_strdup_printf("-%c", option->letter);
+    if (option->splits_operands)
+        call->split = call->operand_count;
     if (option->names_input)
         g_ptr_array_add(call->input_paths, g_strdup(optarg));
     return option->set(binding->target, &(struct cli_setting){option, name, optarg}, error);
 }
 
+static void swap(char **a, char **b)
+{
+    char *first = *a;
+    *a = *b;
+    *b = first;
+}
+
+/* Operands that getopt_long() returns in their order gather at the front of `argv`, and in the end
+ * join any that follow "--". */
 enum cli_parse_result cli_parse(const struct cli_command *command, int argc, char **argv,
                                 void *request, struct cli_call *call, const char **help_topic,
                                 GError **error)
@@ -188,14 +201,18 @@ enum cli_parse_result cli_parse(const struct cli_command *command, int argc, cha
         if (code == -1)
             break;
         const struct binding *binding = find_binding(&parser, code);
-        if (!binding)
+        if (code == OPERAND)
+            swap(&argv[++call->operand_count], &argv[optind - 1]);
+        else if (!binding)
             result = code == '?' ? CLI_PARSE_FAILED : CLI_WANTS_HELP;
         else if (!apply(binding, code, call, error))
             result = CLI_PARSE_FAILED;
         *help_topic = code == LONG_HELP ? optarg : NULL;
     }
     parser_clear(&parser);
-    call->operands = argv + optind;
-    call->operand_count = (size_t)(argc - optind);
+    call->operands = argv + optind - call->operand_count;
+    for (size_t i = call->operand_count; i > 0; i--)
+        swap(&argv[i], &call->operands[i - 1]);
+    call->operand_count += (size_t)(argc - optind);
     return result;
 }

@@ -32,7 +32,8 @@ struct cli_option {
     size_t offset;  /* of the setter's target in the section's struct */
     unsigned value; /* for a setter that serves several rows */
 
-    bool names_input; /* the argument is a file that no output may replace */
+    bool names_input;     /* the argument is a file that no output may replace */
+    bool splits_operands; /* the call notes where among the operands it stands */
     /* The shortest prefix that GNU gprof takes for `name`, if our further options would make it
      * ambiguous. */
     const char *abbreviation;
@@ -77,6 +78,7 @@ struct cli_section {
 struct cli_call {
     char **operands; /* followed by NULL */
     size_t operand_count;
+    size_t split;  /* how many of them stand before an option that `splits_operands` */
     bool as_gprof; /* the program runs under a name that ends in "gprof" */
     GPtrArray *notices;
     /* The paths that the command reads, which the array owns. It starts with the response files and

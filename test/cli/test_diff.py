@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence
 
 import pytest
 
@@ -47,9 +47,9 @@ def test_text_lists_certain_changes_first_and_marks_the_rest(builds: list[Path])
         "3.000 2.000 -1.000 3.000 2.000 -1.000 8 6 -2 faster",
         "0.500 0.000 -0.500 0.500 0.000 -0.500 2 0 -2 gone (removed)",
         "0.000 0.300 +0.300 0.000 0.300 +0.300 0 4 +4 fresh (added)",
-        "0.000 0.000 0 105.200 108.500 +3.300 0 0 0 main",
         "0.000 0.000 0 0.000 0.000 0 10 1010 +1000 busier",
-        "100.000 102.500 +2.500~ 100.000 102.500 +2.500~ 1 1 0 noisy"]
+        "100.000 102.500 +2.500~ 100.000 102.500 +2.500~ 1 1 0 noisy",
+        "0.000 0.000 0 105.200 108.500 +3.300~ 0 0 0 main"]
 
 
 def test_json_is_as_documented_and_its_paths_add_up(builds: list[Path]) -> None:
@@ -80,10 +80,83 @@ def test_functions_of_one_name_count_once() -> None:
 
 
 def test_rates_may_differ_and_set_the_error() -> None:
-    old = leaves("old", 100, f=(100, 1))
-    assert not by_name(compare(*old, *leaves("new", 1000, f=(1150, 1))))["f"]["self_significant"]
-    finer = by_name(compare(*leaves("fine", 1000, f=(1000, 1)), "new", "new.out"))["f"]
-    assert finer["self_significant"] and (finer["old_self"], finer["new_self"]) == (1, 1.15)
+    new = leaves("new", 1000, f=(1300, 1), g=(5000, 1))
+    coarse = leaves("old", 100, f=(100, 1), g=(500, 1))
+    assert not by_name(compare(*coarse, *new))["f"]["self_significant"]
+    finer = by_name(compare(*leaves("fine", 1000, f=(1000, 1), g=(5000, 1)), *new))["f"]
+    assert finer["self_significant"] and (finer["old_self"], finer["new_self"]) == (1, 1.3)
+
+
+def runs(stem: str, *samples: dict[str, int], calls: Sequence[int] = ()) -> list[Path]:
+    """An executable and one profile for each run. `calls` are those of f, by run."""
+    profiles = []
+    for number, run_samples in enumerate(samples):
+        arcs = [("main", "f", calls[number])] if calls else []
+        program, profile = made_up(stem, run_samples, arcs)
+        profiles.append(profile.rename(f"{stem}{number}.out"))
+    return [program, *profiles]
+
+
+def blamed(*arguments: Word) -> list[str]:
+    result = arcprof("diff", *arguments, status=None)
+    culprits = re.findall(r"regression: (\S+):", result.stderr)
+    assert result.returncode == (REGRESSION if culprits else 0), result.stderr
+    return culprits
+
+
+def test_several_runs_a_side_show_their_means() -> None:
+    old = runs("old", dict(f=100, g=0), dict(f=200, g=30), calls=[10, 21])
+    new = runs("new", *[dict(f=300, g=60)] * 3, calls=[7] * 3)
+    document = compare(*old, "--vs", *new)
+    f = by_name(document)["f"]
+    assert (f["old_self"], f["new_self"], f["old_calls"], f["new_calls"]) == (1.5, 3, 16, 7)
+    assert [document[side]["runs"] for side in ("old", "new")] == [2, 3]
+    assert from_stacks(json_stacks(document, "old_self")).total["g"] == pytest.approx(0.15)
+    text = arcprof("diff", *old, "--vs", *new).stdout
+    assert "Old: old, the mean of 2 runs" in text
+    Path("words").write_text("\n".join(map(str, [*old, "--vs", new[0], "-o-", "--", *new[1:]])))
+    assert arcprof("diff", "@words").stdout == text
+
+
+def test_the_spread_between_runs_sets_the_error() -> None:
+    def side(stem: str, *times: int) -> list[Path]:
+        return runs(stem, *(dict(f=time, g=4000) for time in times))
+
+    assert blamed("--fail-above=5", *side("a", 990, 1000, 1010, 1005, 995), "--vs",
+                  *side("b", *range(1480, 1521, 10))) == ["<all>", "f"]
+    assert blamed("--fail-above=5", *side("c", 200, 1800, 1000, 400, 1600), "--vs",
+                  *side("d", 700, 2300, 1500, 900, 2100)) == []
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_slower_machine_blames_no_function(count: int) -> None:
+    old = runs("old", *[dict(f=5000, g=3000, h=500)] * count)
+    assert blamed("--fail-above=1", *old, "--vs",
+                  *runs("slow", *[dict(f=7500, g=4500, h=750)] * count)) == ["<all>"]
+    assert blamed("--fail-above=1", *old, "--vs",
+                  *runs("worse", *[dict(f=7500, g=4500, h=1500)] * count)) == ["<all>", "h"]
+    assert blamed("--fail-above=1", *old, "--vs",
+                  *runs("better", *[dict(f=1000, g=3000, h=500)] * count)) == []
+
+
+def test_a_function_that_was_not_sampled_is_not_removed() -> None:
+    document = compare(*made_up("old", dict(f=500, rare=3, gone=60)), *made_up("new", dict(f=500)))
+    assert {name: row["status"] for name, row in by_name(document).items()} == {
+        "f": "both", "rare": "both", "gone": "removed"}
+
+
+def test_the_gate_on_calls_ignores_trifles_and_noise_unless_its_limit_is_0() -> None:
+    old = leaves("old", busy=(1, 64_000_000), rare=(0, 11))
+    one_more = leaves("new", busy=(1, 64_000_000), rare=(0, 12))
+    assert blamed("--fail-above=5", *old, *one_more) == []
+    assert blamed("--fail-above=0", *old, *one_more) == ["<all>", "rare"]
+    assert blamed("--fail-above=5", *old, *leaves("b", busy=(1, 64_000_000), rare=(0, 4000))) == [
+        "rare"]
+    idle = [dict(f=0)] * 3
+    varying = runs("a", *idle, calls=[800, 1000, 1200])
+    gate: list[Word] = ["--fail-above=5", "--fail-on=calls", *varying, "--vs"]
+    assert blamed(*gate, *runs("b", *idle, calls=[900, 1100, 1300])) == []
+    assert blamed(*gate, *runs("c", *idle, calls=[2900, 3100, 3300])) == ["<all>", "f"]
 
 
 @pytest.mark.parametrize("new, options, culprit", [
@@ -119,7 +192,7 @@ def test_a_gate_without_data_is_refused() -> None:
 
 @pytest.mark.parametrize("option", ["--fail-above=x", "--fail-above=-1", "--fail-above=nan",
                                     "--fail-above=", "--fail-on=calls", "--format=pprof",
-                                    "-op.dot", "--nonsense", "fifth"])
+                                    "-op.dot", "--nonsense", "fifth", "--vs"])
 def test_bad_usage(option: str, builds: list[Path]) -> None:
     result = arcprof("diff", option, *builds, status=2)
     assert result.stderr and not result.stdout

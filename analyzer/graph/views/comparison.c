@@ -1,110 +1,201 @@
 #include "analyzer/graph/views/comparison.h"
 
-#include "gmon/base/row_index.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define STANDARD_ERRORS 2
+/* The gate on calls treats a function as if it had at least this part of all calls. */
+#define LEAST_PART_OF_CALLS 0.001
 
-bool comparison_is_significant(const struct comparison *comparison, const double time[SIDES])
-{
-    /* A count of samples is its own variance. */
-    double variance = time[SIDE_OLD] * comparison->period[SIDE_OLD] +
-                      time[SIDE_NEW] * comparison->period[SIDE_NEW];
-    return time_change(time) * time_change(time) > STANDARD_ERRORS * STANDARD_ERRORS * variance;
-}
-
-bool comparison_calls_regressed(const struct compared_function *function, double percent)
+bool comparison_calls_regressed(const struct comparison *comparison,
+                                const struct compared_function *function, double percent)
 {
     const uint64_t *calls = function->calls;
+    double base = MAX((double)calls[SIDE_OLD],
+                      LEAST_PART_OF_CALLS * (double)comparison->whole.calls[SIDE_OLD]);
     return calls[SIDE_OLD] > 0 && calls[SIDE_NEW] > calls[SIDE_OLD] &&
-           (double)calls_distance(calls) * 100 > percent * (double)calls[SIDE_OLD];
+           (percent == 0 ||
+            (function->calls_differ && (double)calls_distance(calls) * 100 > percent * base));
 }
 
 bool comparison_time_regressed(const struct comparison *comparison,
                                const struct compared_function *function, double percent)
 {
-    return comparison_is_significant(comparison, function->self) &&
-           time_change(function->self) * 100 > percent * comparison->whole.self[SIDE_OLD];
+    return function->self_verdict.is_significant &&
+           function->self_verdict.own_change * 100 > percent * comparison->whole.self[SIDE_OLD];
 }
 
-static void add_row(struct compared_function *function, enum side side, const struct graph *graph,
-                    uint32_t index)
+struct comparison *comparison_new(void)
 {
-    const struct graph_row *row = &graph->rows[index];
-    function->present[side] = true;
-    function->may_be_incomplete |= graph_function(graph, index)->may_be_incomplete;
-    function->calls[side] = gmon_saturating_add(function->calls[side], graph_row_all_calls(row));
-    function->self[side] += row->graph_self / graph->metric.rate;
-    function->total[side] += graph_row_total(row) / graph->metric.rate;
+    struct comparison comparison = {.whole.name = "<all>", .collected = collected_runs_new()};
+    return g_memdup2(&comparison, sizeof comparison);
 }
 
-/* One function can call another of its name, as C++ destructors do: that time is in both totals. */
-static void count_namesakes_once(struct comparison *comparison, enum side side,
-                                 const uint32_t *function_of)
+void comparison_free(struct comparison *comparison)
 {
-    const struct graph *graph = comparison->graphs[side];
-    const uint32_t *number_of = comparison->labels[side]->number_of;
-    for (uint32_t i = 0; i < graph->arc_count; i++) {
-        const struct arc *arc = &graph->arcs[i];
-        uint32_t caller = number_of[arc->caller], callee = number_of[arc->callee];
-        if (caller == callee || caller == GMON_NONE || callee == GMON_NONE ||
-            function_of[caller] != function_of[callee])
-            continue;
-        struct compared_function *function = &comparison->functions[function_of[callee]];
-        double once = function->total[side] - graph_arc_total(graph, arc) / graph->metric.rate;
-        function->total[side] = MAX(once, function->self[side]);
-    }
+    collected_runs_free(comparison->collected);
+    g_free(comparison->functions);
+    g_free(comparison);
 }
 
-static bool has_name(const void *functions, uint32_t index, const void *name)
+bool comparison_add_run(struct comparison *comparison, enum side side, const struct graph *graph,
+                        GError **error)
 {
-    return g_strcmp0(((const struct compared_function *)functions)[index].name, name) == 0;
+    const struct graph *first = comparison->graphs[SIDE_OLD];
+    if (first && strcmp(first->metric.unit, graph->metric.unit) != 0)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "the first profile counts %s and another %s: compare profiles of one kind",
+                         first->metric.unit, graph->metric.unit);
+    if (comparison->run_counts[side]++ == 0)
+        comparison->graphs[side] = graph;
+    collected_runs_add(comparison->collected, side, graph);
+    return true;
 }
 
-/* Returns a new array of the function for each of the side's label numbers. */
-static uint32_t *add_functions(struct comparison *comparison, enum side side,
-                               struct row_index *by_name)
-{
-    const struct graph *graph = comparison->graphs[side];
-    const struct path_labels *labels = comparison->labels[side];
-    uint32_t *function_of = g_new(uint32_t, labels->count);
-    for (uint32_t i = 0; i < labels->count; i++) {
-        const char *name = labels->names[i];
-        function_of[i] =
-            row_index_find_or_add(by_name, row_hash(g_str_hash(name), 0), has_name,
-                                  comparison->functions, name, comparison->function_count);
-        comparison->function_count += function_of[i] == comparison->function_count;
+/* The figures of one function, or of the whole, in each run. */
+struct by_run {
+    double *self, *total, *calls;
+};
 
-        struct compared_function *function = &comparison->functions[function_of[i]];
-        function->name = name;
-        function->is_frame_only = labels->label_of[i] >= graph->row_count;
-        if (!function->is_frame_only) {
-            add_row(function, side, graph, labels->label_of[i]);
-            add_row(&comparison->whole, side, graph, labels->label_of[i]);
+static struct by_run by_run_new(uint32_t count)
+{
+    return (struct by_run){g_new0(double, count), g_new0(double, count), g_new0(double, count)};
+}
+
+static void by_run_clear(struct by_run *values)
+{
+    g_free(values->self);
+    g_free(values->total);
+    g_free(values->calls);
+}
+
+/* Sets the function's means, and `values`, from `figures`, which has one for each run. */
+static void take_means(struct compared_function *function, const uint32_t counts[SIDES],
+                       const struct figures *figures, struct by_run values)
+{
+    uint32_t run = 0;
+    for (enum side side = 0; side < SIDES; side++) {
+        uint32_t count = MAX(counts[side], 1);
+        uint64_t remainders = count / 2;
+        for (uint32_t end = run + counts[side]; run < end; run++) {
+            values.self[run] = figures[run].self;
+            values.total[run] = figures[run].total;
+            values.calls[run] = (double)figures[run].calls;
+            function->self[side] += figures[run].self / count;
+            function->total[side] += figures[run].total / count;
+            function->calls[side] += figures[run].calls / count;
+            remainders += figures[run].calls % count;
         }
+        function->calls[side] += remainders / count;
     }
-    count_namesakes_once(comparison, side, function_of);
-    comparison->whole.total[side] = comparison->whole.self[side];
-    return function_of;
 }
 
-/* What functions are sorted by, in order: changes that are certain come before those that may be
- * sampling error, whatever their size. */
+static void add_up_runs(const struct collected_runs *collected, struct figures *wholes,
+                        double *all_totals)
+{
+    for (guint i = 0; i < collected->runs->len; i++) {
+        const GArray *run = collected->runs->pdata[i];
+        for (guint j = 0; j < run->len; j++) {
+            wholes[i].self += RUN_FIGURES(run, j)->self;
+            wholes[i].calls = gmon_saturating_add(wholes[i].calls, RUN_FIGURES(run, j)->calls);
+            *all_totals += RUN_FIGURES(run, j)->total;
+        }
+        wholes[i].total = wholes[i].self;
+    }
+}
+
+/* The part that a function has of a sum over all runs. As a weight it gives most of the accepted
+ * false alarms to the heavy functions, where a change matters, and next to none to the many that
+ * have a sample or two. */
+static double part_of(const struct runs *runs, const double *values, double sum)
+{
+    double own = 0;
+    for (uint32_t i = 0; i < runs->counts[SIDE_OLD] + runs->counts[SIDE_NEW]; i++)
+        own += values[i];
+    return sum > 0 ? own / sum : 0;
+}
+
+/* The sums over all runs and functions. */
+struct sums {
+    double self, total, calls;
+};
+
+static void judge(struct compared_function *function, const struct comparison *comparison,
+                  const struct runs *runs, struct by_run values, struct sums sums)
+{
+    double weight = part_of(runs, values.total, sums.total);
+    if (!function->is_no_code && weight > 0) {
+        double period[SIDES];
+        for (enum side side = 0; side < SIDES; side++)
+            period[side] = comparison->collected->variance[side][function->is_wait] /
+                           comparison->collected->time[side][function->is_wait];
+        function->self_verdict =
+            judge_function(runs, values.self, period, part_of(runs, values.self, sums.self));
+        function->total_verdict = judge_function(runs, values.total, runs->period, weight);
+    }
+    function->calls_differ =
+        counts_differ(runs, values.calls, part_of(runs, values.calls, sums.calls));
+    if (function->present[SIDE_OLD] == function->present[SIDE_NEW])
+        return;
+    enum side lacking = function->present[SIDE_OLD] ? SIDE_NEW : SIDE_OLD;
+    bool is_counted = calls_distance(function->calls) > 0 && comparison->whole.calls[lacking] > 0;
+    function->present[lacking] = !is_counted && !times_differ(runs, values.total, weight);
+}
+
+static void judge_all(struct comparison *comparison)
+{
+    struct collected_runs *collected = comparison->collected;
+    uint32_t count = collected->runs->len;
+    g_autofree struct figures *figures = g_new0(struct figures, count);
+    struct by_run wholes = by_run_new(count), values = by_run_new(count);
+    struct runs runs = {.durations = wholes.self};
+    for (enum side side = 0; side < SIDES; side++) {
+        runs.counts[side] = comparison->run_counts[side];
+        runs.period[side] = (collected->variance[side][0] + collected->variance[side][1]) /
+                            (collected->time[side][0] + collected->time[side][1]);
+        comparison->period[side] = runs.period[side] / runs.counts[side];
+    }
+    struct compared_function *whole = &comparison->whole;
+    struct sums sums = {0};
+    add_up_runs(collected, figures, &sums.total);
+    take_means(whole, runs.counts, figures, wholes);
+    sums.self = part_of(&runs, wholes.self, 1);
+    sums.calls = part_of(&runs, wholes.calls, 1);
+    whole->self_verdict = whole->total_verdict =
+        (struct verdict){durations_differ(&runs), time_change(whole->self)};
+    whole->calls_differ = counts_differ(&runs, wholes.calls, 1);
+
+    for (guint i = 0; i < collected->functions->len; i++) {
+        for (uint32_t j = 0; j < count; j++) {
+            const GArray *run = collected->runs->pdata[j];
+            figures[j] = i < run->len ? *RUN_FIGURES(run, i) : (struct figures){0};
+        }
+        take_means(COLLECTED_FUNCTION(collected, i), runs.counts, figures, values);
+        judge(COLLECTED_FUNCTION(collected, i), comparison, &runs, values, sums);
+        whole->may_be_incomplete |= COLLECTED_FUNCTION(collected, i)->may_be_incomplete;
+    }
+    by_run_clear(&wholes);
+    by_run_clear(&values);
+}
+
+/* What functions are sorted by, in order: changes that are significant come before the others,
+ * whatever their size. */
 struct rank {
     double sizes[5];
     const struct compared_function *function;
 };
 
-static struct rank rank_of(const struct comparison *comparison,
-                           const struct compared_function *function)
+static double significant_size(struct verdict verdict)
 {
-    double self = fabs(time_change(function->self)), total = fabs(time_change(function->total));
-    return (struct rank){{comparison_is_significant(comparison, function->self) ? self : 0,
-                          comparison_is_significant(comparison, function->total) ? total : 0,
-                          (double)calls_distance(function->calls), self, total},
+    return verdict.is_significant ? fabs(verdict.own_change) : 0;
+}
+
+static struct rank rank_of(const struct compared_function *function)
+{
+    return (struct rank){{significant_size(function->self_verdict),
+                          significant_size(function->total_verdict),
+                          function->calls_differ ? (double)calls_distance(function->calls) : 0,
+                          fabs(time_change(function->self)), fabs(time_change(function->total))},
                          function};
 }
 
@@ -120,14 +211,14 @@ static int larger_change_first(const void *left, const void *right)
 /* Returns a new array of where each function went. */
 static uint32_t *sort_functions(struct comparison *comparison)
 {
-    uint32_t count = comparison->function_count;
-    g_autofree struct compared_function *unsorted = comparison->functions;
-    g_autofree struct rank *ranks = g_new(struct rank, count + 1);
+    uint32_t count = comparison->function_count = comparison->collected->functions->len;
+    const struct compared_function *unsorted = (const void *)comparison->collected->functions->data;
+    g_autofree struct rank *ranks = g_new(struct rank, (size_t)count + 1);
     for (uint32_t i = 0; i < count; i++)
-        ranks[i] = rank_of(comparison, &unsorted[i]);
+        ranks[i] = rank_of(&unsorted[i]);
     qsort(ranks, count, sizeof *ranks, larger_change_first);
 
-    uint32_t *moved_to = g_new(uint32_t, count);
+    uint32_t *moved_to = g_new0(uint32_t, (size_t)count + 1);
     comparison->functions = g_new(struct compared_function, count);
     for (uint32_t i = 0; i < count; i++) {
         comparison->functions[i] = *ranks[i].function;
@@ -136,87 +227,17 @@ static uint32_t *sort_functions(struct comparison *comparison)
     return moved_to;
 }
 
-static bool is_path(const void *nodes, uint32_t index, const void *key)
+void comparison_finish(struct comparison *comparison)
 {
-    const struct path_node *a = (const struct path_node *)nodes + index, *b = key;
-    return a->parent == b->parent && a->label == b->label;
-}
-
-static uint32_t find_path(struct comparison *comparison, struct row_index *index, uint32_t parent,
-                          uint32_t function)
-{
-    struct path_node node = {parent, function, GMON_NONE, PATH_NO_ADDRESS, 0};
-    uint32_t found =
-        row_index_find_or_add(index, row_hash(parent, function), is_path,
-                              comparison->paths[SIDE_OLD], &node, comparison->path_count);
-    if (found == comparison->path_count) {
-        comparison->paths[SIDE_OLD][found] = comparison->paths[SIDE_NEW][found] = node;
-        comparison->path_count++;
-    }
-    return found;
-}
-
-static void add_paths(struct comparison *comparison, enum side side, const struct call_paths *paths,
-                      const uint32_t *function_of, const uint32_t *moved_to,
-                      struct row_index *index)
-{
-    g_autofree uint32_t *joined = g_new(uint32_t, paths->count);
-    for (uint32_t i = 0; i < paths->count; i++) {
-        const struct path_node *node = &paths->nodes[i];
-        uint32_t parent = node->parent == GMON_NONE ? GMON_NONE : joined[node->parent];
-        uint32_t function = moved_to[function_of[comparison->labels[side]->number_of[node->label]]];
-        joined[i] = find_path(comparison, index, parent, function);
-        comparison->paths[side][joined[i]].self += node->self / paths->graph->metric.rate;
-    }
-}
-
-struct comparison *comparison_new(const struct graph *old_graph, const struct graph *new_graph,
-                                  GError **error)
-{
-    if (strcmp(old_graph->metric.unit, new_graph->metric.unit) != 0) {
-        gmon_fail(error, GMON_ERROR_INPUT,
-                  "the old profile counts %s and the new one %s: compare profiles of one kind",
-                  old_graph->metric.unit, new_graph->metric.unit);
-        return NULL;
-    }
-    struct comparison *comparison = g_new(struct comparison, 1);
-    *comparison = (struct comparison){.graphs = {old_graph, new_graph}, .whole.name = "<all>"};
-    struct call_paths *paths[SIDES];
-    size_t most_functions = 0, most_paths = 0;
-    for (enum side side = 0; side < SIDES; side++) {
-        const struct graph *graph = comparison->graphs[side];
-        paths[side] = call_paths_new(graph, PATHS_BY_LABEL);
-        comparison->labels[side] = path_labels_new(paths[side]);
-        comparison->period[side] =
-            totals_value_per_hit(&graph->selection->totals) / graph->metric.rate;
-        most_functions += comparison->labels[side]->count;
-        most_paths += paths[side]->count;
-    }
-
-    struct row_index by_name = {0}, by_parent = {0};
-    uint32_t *function_of[SIDES];
-    comparison->functions = g_new0(struct compared_function, most_functions);
-    for (enum side side = 0; side < SIDES; side++) {
-        function_of[side] = add_functions(comparison, side, &by_name);
-        comparison->paths[side] = g_new0(struct path_node, most_paths);
-    }
+    judge_all(comparison);
     g_autofree uint32_t *moved_to = sort_functions(comparison);
+    comparison->path_count = comparison->collected->paths[SIDE_OLD]->len;
     for (enum side side = 0; side < SIDES; side++) {
-        add_paths(comparison, side, paths[side], function_of[side], moved_to, &by_parent);
-        g_free(function_of[side]);
-        call_paths_free(paths[side]);
+        struct path_node *paths = (void *)comparison->collected->paths[side]->data;
+        for (uint32_t i = 0; i < comparison->path_count; i++) {
+            paths[i].label = moved_to[paths[i].label];
+            paths[i].self /= comparison->run_counts[side];
+        }
+        comparison->paths[side] = paths;
     }
-    row_index_clear(&by_name);
-    row_index_clear(&by_parent);
-    return comparison;
-}
-
-void comparison_free(struct comparison *comparison)
-{
-    for (enum side side = 0; side < SIDES; side++) {
-        g_free(comparison->paths[side]);
-        path_labels_free(comparison->labels[side]);
-    }
-    g_free(comparison->functions);
-    g_free(comparison);
 }

@@ -10,6 +10,7 @@ static void write_side(struct json_writer *json, const char *key,
     const struct graph *graph = comparison->graphs[side];
     json_open(json, key, '{');
     json_string(json, "program", export_program_name(graph));
+    json_uint(json, "runs", comparison->run_counts[side]);
     json_decimal(json, "total", comparison->whole.self[side]);
     json_uint(json, "calls", comparison->whole.calls[side]);
     json_decimal(json, "sample_period", comparison->period[side]);
@@ -26,8 +27,7 @@ static const char *status_of(const struct compared_function *function)
     return function->present[SIDE_OLD] ? "removed" : "added";
 }
 
-static void write_function(struct json_writer *json, const struct comparison *comparison,
-                           const struct compared_function *function)
+static void write_function(struct json_writer *json, const struct compared_function *function)
 {
     json_open_row(json);
     json_string(json, "name", function->name);
@@ -39,11 +39,22 @@ static void write_function(struct json_writer *json, const struct comparison *co
     json_decimal(json, "old_total", function->total[SIDE_OLD]);
     json_decimal(json, "new_total", function->total[SIDE_NEW]);
     if (!json->rows_as_arrays) {
-        json_bool(json, "self_significant", comparison_is_significant(comparison, function->self));
-        json_bool(json, "total_significant",
-                  comparison_is_significant(comparison, function->total));
+        json_bool(json, "self_significant", function->self_verdict.is_significant);
+        json_bool(json, "total_significant", function->total_verdict.is_significant);
     }
     json_close_function(json, function->name, function->may_be_incomplete);
+}
+
+/* For the page: a number for each function, with 1 for a significant change of its self time, and 2
+ * for one of its total. */
+static void write_verdicts(struct json_writer *json, const struct comparison *comparison)
+{
+    json_open(json, "verdicts", '[');
+    for (uint32_t i = 0; i < comparison->function_count; i++)
+        json_uint(json, NULL,
+                  comparison->functions[i].self_verdict.is_significant +
+                      2U * comparison->functions[i].total_verdict.is_significant);
+    json_close(json, ']');
 }
 
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison)
@@ -53,11 +64,13 @@ void json_write_comparison(struct json_writer *json, const struct comparison *co
     json_string(json, "unit", comparison->graphs[SIDE_OLD]->metric.unit);
     write_side(json, "old", comparison, SIDE_OLD);
     write_side(json, "new", comparison, SIDE_NEW);
-    json_bool(json, "significant", comparison_is_significant(comparison, comparison->whole.self));
+    json_bool(json, "significant", comparison->whole.self_verdict.is_significant);
     json_open(json, "functions", '[');
     for (uint32_t i = 0; i < comparison->function_count; i++)
-        write_function(json, comparison, &comparison->functions[i]);
+        write_function(json, &comparison->functions[i]);
     json_close(json, ']');
+    if (json->rows_as_arrays)
+        write_verdicts(json, comparison);
     json_open(json, "paths", '[');
     for (uint32_t i = 0; i < comparison->path_count; i++) {
         json_open_row(json);

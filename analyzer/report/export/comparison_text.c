@@ -17,9 +17,8 @@ static int digit_count(uint64_t value)
     return count;
 }
 
-/* Old, new, the change, and the mark of sampling error. */
-static void write_times(struct text_writer *out, const struct comparison *comparison,
-                        const double time[SIDES])
+/* Old, new, the change, and the mark of one that is not significant. */
+static void write_times(struct text_writer *out, const double time[SIDES], struct verdict verdict)
 {
     for (enum side side = 0; side < SIDES; side++) {
         text_char(out, ' ');
@@ -35,7 +34,7 @@ static void write_times(struct text_writer *out, const struct comparison *compar
     text_spaces(out, MAX(TIME_WIDTH - 1 - width, 1));
     text_char(out, change > 0 ? '+' : '-');
     text_fixed(out, size, 0, DECIMALS);
-    text_char(out, comparison_is_significant(comparison, time) ? ' ' : '~');
+    text_char(out, verdict.is_significant ? ' ' : '~');
 }
 
 static void write_calls(struct text_writer *out, const uint64_t calls[SIDES])
@@ -50,11 +49,10 @@ static void write_calls(struct text_writer *out, const uint64_t calls[SIDES])
     text_uint(out, distance, 0);
 }
 
-static void write_function(struct text_writer *out, const struct comparison *comparison,
-                           const struct compared_function *function)
+static void write_function(struct text_writer *out, const struct compared_function *function)
 {
-    write_times(out, comparison, function->self);
-    write_times(out, comparison, function->total);
+    write_times(out, function->self, function->self_verdict);
+    write_times(out, function->total, function->total_verdict);
     write_calls(out, function->calls);
     text_string(out, "  ");
     text_escaped(out, function->name);
@@ -65,10 +63,13 @@ static void write_function(struct text_writer *out, const struct comparison *com
     text_char(out, '\n');
 }
 
-static void write_side(struct text_writer *out, const char *title, const struct graph *graph)
+static void write_side(struct text_writer *out, const struct comparison *comparison, enum side side)
 {
-    text_string(out, title);
+    const struct graph *graph = comparison->graphs[side];
+    text_string(out, side == SIDE_OLD ? "Old: " : "New: ");
     text_escaped(out, export_program_name(graph));
+    if (comparison->run_counts[side] > 1)
+        text_printf(out, ", the mean of %u runs", comparison->run_counts[side]);
     text_string(out, graph->measured ? "\n" : " (totals " ESTIMATED_LABEL ")\n");
 }
 
@@ -80,18 +81,18 @@ static bool has_changed(const struct compared_function *function)
 
 void comparison_write_text(const struct comparison *comparison, struct text_writer *out)
 {
-    write_side(out, "Old: ", comparison->graphs[SIDE_OLD]);
-    write_side(out, "New: ", comparison->graphs[SIDE_NEW]);
+    write_side(out, comparison, SIDE_OLD);
+    write_side(out, comparison, SIDE_NEW);
     text_string(out, "Times are in ");
     text_escaped(out, comparison->graphs[SIDE_OLD]->metric.unit);
     text_string(out,
-                ". ~ marks a change within sampling error.\n\n"
+                ". ~ marks a change that chance, or the speed of the machine, may explain.\n\n"
                 " ---------- self ----------  ---------- total ---------  -------------- calls "
                 "--------------\n"
                 "      old      new   change       old      new   change          old         new"
                 "      change  name\n");
-    write_function(out, comparison, &comparison->whole);
+    write_function(out, &comparison->whole);
     for (uint32_t i = 0; i < comparison->function_count; i++)
         if (has_changed(&comparison->functions[i]))
-            write_function(out, comparison, &comparison->functions[i]);
+            write_function(out, &comparison->functions[i]);
 }
