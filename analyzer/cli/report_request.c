@@ -19,7 +19,7 @@ const char report_introduction[] =
     "  arcprof firmware.elf console.log   firmware, from a log or a RAM dump\n";
 
 const struct report_request report_defaults = {
-    .report = {.width = 80, .min_count = 1, .table_length = 10},
+    .report = {.width = 80, .min_count = 1, .table_length = 10, .may_run_objdump = true},
     .output = "-",
 };
 
@@ -71,6 +71,12 @@ static bool want_line_times(void *target, const struct cli_setting *setting, GEr
 {
     ((struct report_request *)target)->report.line_times = true;
     return want_report(target, setting, error);
+}
+
+static bool want_instructions(void *target, const struct cli_setting *setting, GError **error)
+{
+    ((struct report_request *)target)->report.instructions = true;
+    return want_line_times(target, setting, error);
 }
 
 static bool want_file_order(void *target, const struct cli_setting *setting, GError **error)
@@ -135,6 +141,8 @@ static const struct cli_option part_options[] = {
      .set = exclude_from_report, .value = REPORT_ANNOTATE},
     {0, "line-times", NULL, "source with time on each line, hottest functions first",
      .set = want_line_times, .value = REPORT_ANNOTATE},
+    {0, "instructions", NULL, "the same, with time on each instruction", .set = want_instructions,
+     .value = REPORT_ANNOTATE},
     {'r', "function-ordering", NULL, NULL, .set = want_report, .value = REPORT_FUNCTION_ORDER},
     {'R', "file-ordering", "MAP", "a link order for functions, or for the files of 'nm -A'",
      .set = want_file_order, .value = REPORT_FILE_ORDER, .names_input = true},

@@ -31,6 +31,8 @@ struct report_options {
     bool all_lines;                /* -x */
     bool separate_files;           /* -y */
     bool line_times;               /* --line-times */
+    bool instructions;             /* --instructions */
+    bool may_run_objdump;          /* for the instructions of a machine other than x86 */
     const char *object_map;        /* -R */
 
     GPtrArray *notices;

@@ -1,8 +1,11 @@
-/* --line-times: the source of the hottest functions, with the time of each line. */
+/* --line-times: the source of the hottest functions, with the time of each line or
+ * instruction. */
 #include "analyzer/base/base_name.h"
 #include "analyzer/base/sort.h"
 #include "analyzer/graph/build.h"
+#include "analyzer/graph/views/instruction_costs.h"
 #include "analyzer/graph/views/line_costs.h"
+#include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/encoding/text_writer.h"
 #include "analyzer/report/gprof/numbering.h"
 #include "analyzer/report/report.h"
@@ -11,6 +14,8 @@
 #include <inttypes.h>
 
 enum { CONTEXT_LINES = 2, TIME_COLUMNS = 17, COUNT_WIDTH = 12, NUMBER_WIDTH = 7 };
+/* A sample often falls just after the instruction that was slow, so more are shown before it. */
+enum { INSTRUCTIONS_BEFORE = 6, INSTRUCTIONS_AFTER = 3, ADDRESS_WIDTH = 10, INSTRUCTION_WIDTH = 44 };
 
 struct listed_function {
     uint32_t row, number; /* gprof's index number breaks ties */
@@ -22,18 +27,18 @@ struct page {
     const struct report_options *options;
     struct text_writer *out;
     GHashTable *sources; /* path -> struct source_file, or NULL for a missing one */
+    struct instruction_costs *instruction_costs;
 };
 
-static const struct source_file *source_of(struct page *page, const struct line_cost *cost)
+static const struct source_file *source_of(struct page *page, uint32_t row, const char *path)
 {
-    const char *path = cost->position.file;
     void *source;
     if (!g_hash_table_lookup_extended(page->sources, path, NULL, &source)) {
-        source = source_file_open(graph_row_module(page->graph, cost->row), path,
+        source = source_file_open(graph_row_module(page->graph, row), path,
                                   page->options->source_directories);
         g_hash_table_insert(page->sources, (char *)path, source);
         /* Nobody expects to have the sources of the system's libraries. */
-        if (!source && graph_function(page->graph, cost->row)->module == GMON_EXECUTABLE)
+        if (!source && graph_function(page->graph, row)->module == GMON_EXECUTABLE)
             source_file_notice_missing(page->options->notices, path);
     }
     return source;
@@ -53,14 +58,19 @@ static void print_count(struct text_writer *out, uint64_t count)
         text_spaces(out, COUNT_WIDTH - 1);
 }
 
-static void print_figures(const struct page *page, const struct line_cost *cost)
+static void print_time(const struct page *page, double time)
 {
-    if (cost->self > 0) {
-        text_fixed(page->out, percent(page->graph, cost->self), 7, 2);
-        text_fixed(page->out, cost->self / page->graph->metric.rate, TIME_COLUMNS - 7, 3);
+    if (time > 0) {
+        text_fixed(page->out, percent(page->graph, time), 7, 2);
+        text_fixed(page->out, time / page->graph->metric.rate, TIME_COLUMNS - 7, 3);
     } else {
         text_spaces(page->out, TIME_COLUMNS);
     }
+}
+
+static void print_figures(const struct page *page, const struct line_cost *cost)
+{
+    print_time(page, cost->self);
     print_count(page->out, cost->executions);
     print_count(page->out, cost->calls_made);
 }
@@ -89,7 +99,7 @@ static const struct line_cost *print_file(struct page *page, const struct line_c
                                           const struct line_cost *end)
 {
     const char *path = cost->position.file;
-    const struct source_file *source = source_of(page, cost);
+    const struct source_file *source = source_of(page, cost->row, path);
     text_printf(page->out, " %% time %9.9s  executions  calls made   line  %s\n",
                 page->graph->metric.unit, page->options->full_paths ? path : base_name(path));
     uint64_t unprinted = 0; /* the line after the last one printed */
@@ -111,6 +121,108 @@ static const struct line_cost *print_file(struct page *page, const struct line_c
     return cost;
 }
 
+static void print_source_beside(struct page *page, uint32_t row, struct source_position position)
+{
+    text_escaped(page->out, page->options->full_paths ? position.file : base_name(position.file));
+    text_char(page->out, ':');
+    text_uint(page->out, position.line, 0);
+    const struct source_file *source = source_of(page, row, position.file);
+    size_t length = 0;
+    const char *start = source ? source_file_line(source, position.line, &length) : "";
+    g_autofree char *text = g_strndup(start, length);
+    g_strstrip(g_strdelimit(text, "\t", ' '));
+    text_spaces(page->out, *text ? 2 : 0);
+    text_escaped(page->out, text);
+}
+
+/* Prints the instruction's source line unless it is `last`, which it then becomes. */
+static void print_instruction(struct page *page, uint32_t row,
+                              const struct instruction *instruction, double time,
+                              struct source_position *last)
+{
+    print_time(page, time);
+    text_printf(page->out, " %*" PRIx64 "  ", ADDRESS_WIDTH, instruction->address);
+    text_escaped(page->out, instruction->text);
+    struct source_position position =
+        module_position(graph_row_module(page->graph, row), instruction->address);
+    if (position.file && (position.file != last->file || position.line != last->line)) {
+        text_spaces(page->out, MAX(INSTRUCTION_WIDTH - (int64_t)strlen(instruction->text), 0) + 2);
+        print_source_beside(page, row, position);
+    }
+    *last = position;
+    text_char(page->out, '\n');
+}
+
+static bool is_near_time(const double *times, guint count, guint index)
+{
+    for (guint i = index - MIN(index, INSTRUCTIONS_AFTER);
+         i < count && i <= index + INSTRUCTIONS_BEFORE; i++)
+        if (times[i] > 0)
+            return true;
+    return false;
+}
+
+/* Returns false if the code cannot be decoded. */
+static bool print_piece(struct page *page, const struct sampled_code *piece)
+{
+    const struct module *module = graph_row_module(page->graph, piece->row);
+    g_autoptr(GArray) instructions =
+        module_disassemble(module, piece->symbol, page->options->may_run_objdump);
+    if (instructions->len == 0) {
+        if (page->options->instructions)
+            gmon_notice(page->options->notices, "the instructions of %s are not shown: %s",
+                        module->name,
+                        module->origin == MODULE_FROM_BINARY
+                            ? "set OBJDUMP to an objdump for its machine"
+                            : "they need the binary itself");
+        return false;
+    }
+    g_autofree double *times = instruction_times(page->graph, piece, instructions);
+    text_printf(page->out, " %% time %9.9s %*s  instruction\n", page->graph->metric.unit,
+                ADDRESS_WIDTH, "address");
+    struct source_position last = {0};
+    for (guint i = 0, unprinted = 0; i < instructions->len; i++) {
+        if (!is_near_time(times, instructions->len, i))
+            continue;
+        if (i > unprinted) {
+            text_spaces(page->out, TIME_COLUMNS + ADDRESS_WIDTH - 2);
+            text_string(page->out, "...\n");
+            last = (struct source_position){0};
+        }
+        print_instruction(page, piece->row, &g_array_index(instructions, struct instruction, i),
+                          times[i], &last);
+        unprinted = i + 1;
+    }
+    return true;
+}
+
+/* Returns false if it printed none. */
+static bool print_instructions(struct page *page, uint32_t row)
+{
+    const struct instruction_costs *costs = page->instruction_costs;
+    bool printed = false;
+    for (uint32_t i = costs->first_piece[row]; i < costs->first_piece[row + 1]; i++)
+        printed |= print_piece(page, &g_array_index(costs->pieces, struct sampled_code, i));
+    return printed;
+}
+
+/* Returns true if the text of any line with time was found. */
+static bool print_lines(struct page *page, const struct listed_function *function)
+{
+    const struct line_cost *cost = function->first;
+    const struct line_cost *without_line = cost->position.file ? NULL : cost++;
+    bool has_text = false;
+    for (const struct line_cost *line = cost; line < function->end; line++)
+        has_text |= line->self > 0 && source_of(page, line->row, line->position.file);
+    while (cost < function->end)
+        cost = print_file(page, cost, function->end);
+    if (without_line) {
+        print_figures(page, without_line);
+        text_string(page->out, "         (no line information)\n");
+    }
+    return has_text;
+}
+
 static void print_function(struct page *page, const struct listed_function *function)
 {
     const struct graph *graph = page->graph;
@@ -122,13 +234,11 @@ static void print_function(struct page *page, const struct listed_function *func
         text_printf(page->out, ", %" PRIu64 " call%s", row->calls, row->calls == 1 ? "" : "s");
     text_char(page->out, '\n');
 
-    const struct line_cost *cost = function->first;
-    const struct line_cost *without_line = cost->position.file ? NULL : cost++;
-    while (cost < function->end)
-        cost = print_file(page, cost, function->end);
-    if (without_line) {
-        print_figures(page, without_line);
-        text_string(page->out, "         (no line information)\n");
+    if (page->options->instructions) {
+        if (!print_instructions(page, function->row))
+            print_lines(page, function);
+    } else if (!print_lines(page, function)) {
+        print_instructions(page, function->row);
     }
     text_char(page->out, '\n');
 }
@@ -174,7 +284,8 @@ static void write_functions(const struct graph *graph, const struct report_optio
     g_autoptr(GArray) functions = hottest_first(graph, costs);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, close_source);
     g_autoptr(TextWriter) writer = text_writer_new(out);
-    struct page page = {graph, options, writer, sources};
+    g_autoptr(InstructionCosts) instruction_costs = instruction_costs_new(graph);
+    struct page page = {graph, options, writer, sources, instruction_costs};
     if (options->follows_output)
         text_string(writer, "\f\n");
     for (guint i = 0; i < functions->len; i++)
