@@ -43,8 +43,12 @@ static bool opens_bracket(char character)
 /* `at` is an opening bracket. Returns what follows its partner, or `end`. */
 static const char *skip_brackets(const char *at, const char *end)
 {
+    static const bool is_bracket[256] = {['<'] = true, ['>'] = true, ['('] = true, [')'] = true,
+                                         ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
     size_t depth = 0, parentheses = 0;
     do {
+        while (at + 1 < end && !is_bracket[(unsigned char)*at])
+            at++;
         /* Within parentheses, < and > may be operators. */
         if (*at == '(')
             parentheses++;

@@ -18,7 +18,8 @@ GRAPH_OPTIONS = ["-a", "-c", "-D", "-l", "-emain", "-fmain", "-nworker", "-Nmain
                  "--clones", "--inlines", "--by=thread", "--by=process", "--by=module",
                  "--thread=1", "--process=2", "--module=libc", "--no-demangle"]
 REPORT_OPTIONS = [*GRAPH_OPTIONS, "-A", "-b", "-C", "-i", "-L", "-pmain", "-P", "-qmain", "-Qmain",
-                  "-r", "-s", "-T", "-x", "-z", "-Slisting", "--line-times", "--inline-file-names"]
+                  "-r", "-s", "-T", "-x", "-z", "-Slisting", "--line-times", "--inline-file-names",
+                  "--instructions"]
 FORMATS = ["text"] * 4 + ["html", "json", "pprof", "callgrind", "speedscope", "folded", "dot"]
 
 
@@ -76,6 +77,8 @@ def random_command(rng: random.Random) -> list[str]:
         report, report, report, report + some(PROFILES, 2),
         ["diff", f"--format={rng.choice(['text', 'json', 'html', 'folded'])}",
          *some(GRAPH_OPTIONS, 2), *pair(), *pair()],
+        ["top", *some(["--tree", "--callers=main", "--rows=3", "-w50", "--sort=calls"], 1),
+         *some(GRAPH_OPTIONS, 2), *pair()],
         ["prof", *some(["-a", "-b", "-c", "-s"], 2), *pair()],
         ["overlap", *some(["-f", "-o", "-h"], 2), *pair()[rng.randrange(2):], rng.choice(PROFILES)],
         ["merge", "-w1/3,2", "-o", "sum", *rng.choices(PROFILES, k=2)]])

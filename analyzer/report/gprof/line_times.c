@@ -15,7 +15,12 @@
 
 enum { CONTEXT_LINES = 2, TIME_COLUMNS = 17, COUNT_WIDTH = 12, NUMBER_WIDTH = 7 };
 /* A sample often falls just after the instruction that was slow, so more are shown before it. */
-enum { INSTRUCTIONS_BEFORE = 6, INSTRUCTIONS_AFTER = 3, ADDRESS_WIDTH = 10, INSTRUCTION_WIDTH = 44 };
+enum {
+    INSTRUCTIONS_BEFORE = 6,
+    INSTRUCTIONS_AFTER = 3,
+    ADDRESS_WIDTH = 10,
+    INSTRUCTION_WIDTH = 44
+};
 
 struct listed_function {
     uint32_t row, number; /* gprof's index number breaks ties */
@@ -162,23 +167,22 @@ static bool is_near_time(const double *times, guint count, guint index)
     return false;
 }
 
-/* Returns false if the code cannot be decoded. */
-static bool print_piece(struct page *page, const struct sampled_code *piece)
+/* `title` comes first, unless the code cannot be decoded. Then this returns false. */
+static bool print_piece(struct page *page, const struct sampled_code *piece, const char *title)
 {
     const struct module *module = graph_row_module(page->graph, piece->row);
     g_autoptr(GArray) instructions =
         module_disassemble(module, piece->symbol, page->options->may_run_objdump);
     if (instructions->len == 0) {
         if (page->options->instructions)
-            gmon_notice(page->options->notices, "the instructions of %s are not shown: %s",
-                        module->name,
-                        module->origin == MODULE_FROM_BINARY
-                            ? "set OBJDUMP to an objdump for its machine"
-                            : "they need the binary itself");
+            gmon_notice(
+                page->options->notices, "the instructions of %s are not shown: %s", module->name,
+                module->origin == MODULE_FROM_BINARY ? "set OBJDUMP to an objdump for its machine"
+                                                     : "they need the binary itself");
         return false;
     }
     g_autofree double *times = instruction_times(page->graph, piece, instructions);
-    text_printf(page->out, " %% time %9.9s %*s  instruction\n", page->graph->metric.unit,
+    text_printf(page->out, "%s %% time %9.9s %*s  instruction\n", title, page->graph->metric.unit,
                 ADDRESS_WIDTH, "address");
     struct source_position last = {0};
     for (guint i = 0, unprinted = 0; i < instructions->len; i++) {
@@ -197,12 +201,13 @@ static bool print_piece(struct page *page, const struct sampled_code *piece)
 }
 
 /* Returns false if it printed none. */
-static bool print_instructions(struct page *page, uint32_t row)
+static bool print_instructions(struct page *page, uint32_t row, const char *title)
 {
     const struct instruction_costs *costs = page->instruction_costs;
     bool printed = false;
     for (uint32_t i = costs->first_piece[row]; i < costs->first_piece[row + 1]; i++)
-        printed |= print_piece(page, &g_array_index(costs->pieces, struct sampled_code, i));
+        printed |= print_piece(page, &g_array_index(costs->pieces, struct sampled_code, i),
+                               printed ? "" : title);
     return printed;
 }
 
@@ -235,10 +240,10 @@ static void print_function(struct page *page, const struct listed_function *func
     text_char(page->out, '\n');
 
     if (page->options->instructions) {
-        if (!print_instructions(page, function->row))
+        if (!print_instructions(page, function->row, ""))
             print_lines(page, function);
     } else if (!print_lines(page, function)) {
-        print_instructions(page, function->row);
+        print_instructions(page, function->row, "\n*** (the same, by instruction)\n");
     }
     text_char(page->out, '\n');
 }
