@@ -200,8 +200,8 @@ static void read_parts(struct tree *tree, size_t node_count)
 {
     g_autofree uint32_t *threads = tree->threads = g_new0(uint32_t, tree->head.root_count);
     g_autofree struct parent *by_node = tree->by_node = g_new0(struct parent, node_count);
-    g_autoptr(GArray) overflows = tree->overflows =
-        g_array_new(false, false, sizeof(struct overflow));
+    g_autoptr(GArray) overflows = g_array_new(false, false, sizeof(struct overflow));
+    tree->overflows = overflows;
     for (size_t i = 0; i < tree->head.root_count; i++)
         read_root(tree, i);
     for (size_t i = 0; i < node_count; i++)
