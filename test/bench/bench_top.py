@@ -13,8 +13,8 @@ VIEWS = ["-w80", "-w160", "--tree"]
 
 def compare(work: str, inputs: Sequence[Word], with_perf: bool = False) -> list[str]:
     peer = ["perf", "report", "--stdio", "--no-children", "-g", "none", "-i", "perf.data"]
-    costs = measure([ARCPROF, *inputs], *([ARCPROF, "top", view, *inputs] for view in VIEWS),
-                    *[peer] * with_perf, repeats=7)
+    screens: list[list[Word]] = [[ARCPROF, "top", view, *inputs] for view in VIEWS]
+    costs = measure([ARCPROF, *inputs], *screens, *[peer] * with_perf, repeats=7)
     return [work, *map(milliseconds, costs), *[""] * (not with_perf)]
 
 
@@ -24,9 +24,10 @@ def main() -> None:
                            ("nlohmann/json `-O0`", JSON_O0)):
         command = workload.command(workload.build("plain", runtime=()), 100)
         arcprof("record", "--calls", *command)
-        run("perf", "record", "-q", "-F250", *command)
+        run("perf", "record", "-q", "-F250", "-o", "perf.data", *command)
         rows.append(compare(f"{name}, from `record --calls`", ["gmon.out"], with_perf=True))
-    for name, runtime in ("arcprof's runtime", ARCHIVE), ("glibc's", []):
+    runtimes: dict[str, Sequence[Word]] = {"arcprof's runtime": ARCHIVE, "glibc's": []}
+    for name, runtime in runtimes.items():
         run(*DUKTAPE_O2.command(DUKTAPE_O2.build("a.out", "-pg", runtime=runtime), 100))
         rows.append(compare(f"duktape `-O2 -pg`, {name}", ["a.out", "gmon.out"]))
     random_program(30_000, 120_000).write()

@@ -16,9 +16,9 @@ void work(int n) {
         sink += i * n; /* the loop */
     leaf();
 """ + "    sink ^= 3;\n" * 12 + "}\n"
-MACHINES = {"x86-64": ("", [], X86_64), "i386": ("", ["-m32"], I386),
+MACHINES = {"x86-64": ("", ["-m64"], X86_64), "i386": ("", ["-m32"], I386),
             "thumb": ("arm-none-eabi-", ["-mthumb", "-mcpu=cortex-m3"], I386),
-            "riscv": ("riscv64-unknown-elf-", [], X86_64)}
+            "riscv": ("riscv64-unknown-elf-", ["-march=rv64gc"], X86_64)}
 
 
 def build(machine: str, *flags: str) -> list[tuple[int, str]]:

@@ -13,9 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *text = g_strndup((const char *)data, size);
     g_auto(GStrv) lines = g_strsplit(text, "\n", LISTS);
     g_auto(GStrv) shortened = short_names_new((const char *const *)lines, g_strv_length(lines));
-    for (size_t i = 0; lines[i]; i++)
-        if (!name_is_short_for(shortened[i], lines[i]))
-            name_matches_wildcard(lines[0], lines[i]);
+    for (size_t i = 0; lines[i]; i++) {
+        name_is_short_for(shortened[i], lines[i]);
+        name_matches_wildcard(lines[0], lines[i]);
+    }
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     struct graph_options graph = fuzz_graph_options(size);
     for (size_t i = 0; lines[i]; i++) {
