@@ -162,10 +162,11 @@ static bool open_and_watch_stream(struct watch *watch, const char *path, GError 
     if (fd < 0)
         return gmon_fail_errno(error, path, "cannot open");
     make_port_raw(fd);
-    g_autoptr(GByteArray) bytes = watch->stream = g_byte_array_new();
+    watch->stream = g_byte_array_new();
     if (isatty(STDERR_FILENO))
         cli_say("waiting for a dump from %s", strcmp(path, "-") == 0 ? "standard input" : path);
     bool ended = watch_stream(watch, fd, path, error);
+    g_clear_pointer(&watch->stream, g_byte_array_unref);
     close(fd);
     return ended;
 }

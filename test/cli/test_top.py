@@ -75,6 +75,12 @@ def test_the_tree_starts_at_main_and_keeps_the_heaviest_paths() -> None:
         "100% main > run", "70.0% 10.0% + parse", "40.0% 40.0% | ` lex", "29.5% 19.5% ` emit"]
 
 
+def test_a_long_path_keeps_its_ends_and_the_last_of_the_users_code() -> None:
+    inner = [f"library_function_{i}" for i in range(4)]
+    write_run({**MODULES, "libx.so": inner}, Thread({" ".join(["main run parse lex", *inner]): 9}))
+    assert top("--tree", "-w62") == ["100% 100% main > .. > lex > .. > library_function_3"]
+
+
 def test_a_recursion_goes_round_once_and_loses_no_time() -> None:
     stacks = {"main" + " a b" * depth + " lex": 10 for depth in range(1, 9)}
     write_run(MODULES, Thread({**stacks, "main a a a": 20}),

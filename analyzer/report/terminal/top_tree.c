@@ -54,39 +54,60 @@ static void find_names(struct drawing *drawing)
         row_names_new(drawing->top->graph, others, (const void *)labels->data, labels->len);
 }
 
-/* Joins the first `head` and the last `tail` functions of a line, with a mark for any between. The
- * function that the line is about stands out. */
-static char *join(const struct drawing *drawing, const struct path_line *line, uint32_t head,
-                  uint32_t tail)
+/* The place of the function that is `distance` away from the line's subject, which is its last
+ * function from the top down, and its first among callers. */
+static uint32_t place_at(const struct drawing *drawing, const struct path_line *line,
+                         uint32_t distance)
+{
+    return drawing->of_callers ? distance : line->label_count - 1 - distance;
+}
+
+/* Joins the functions that are `shown`, by place, with a mark for each run of others. */
+static char *join(const struct drawing *drawing, const struct path_line *line, const bool *shown)
 {
     const struct screen *screen = &drawing->top->screen;
     const char *arrow = drawing->of_callers ? " < " : " > ";
-    uint32_t count = line->label_count, subject = drawing->of_callers ? 0 : count - 1;
     GString *text = g_string_new(NULL);
-    for (uint32_t place = 0; place < count; place++) {
+    for (uint32_t place = 0; place < line->label_count; place++) {
+        if (!shown[place] && place > 0 && !shown[place - 1])
+            continue;
         screen_append(text, screen, STYLE_DIM, place > 0 ? arrow : "");
-        if (place >= head && place < count - tail) {
-            screen_append(text, screen, STYLE_DIM, screen_symbol(screen, "…", ".."));
-            place = count - tail - 1;
-        } else {
-            screen_append(text, screen, place == subject ? STYLE_PLAIN : STYLE_DIM,
-                          name_at(drawing, line, place));
-        }
+        screen_append(text, screen, place == place_at(drawing, line, 0) ? STYLE_PLAIN : STYLE_DIM,
+                      shown[place] ? name_at(drawing, line, place)
+                                   : screen_symbol(screen, "…", ".."));
     }
     return g_string_free(text, false);
 }
 
-/* Shows as many of a line's functions as fit: the subject, then the far end, then those beside the
- * subject, and last the others. */
+/* The distance from the subject to the nearest function of the user's own, or 0 if none is near. */
+static uint32_t distance_to_own_code(const struct drawing *drawing, const struct path_line *line)
+{
+    const struct graph *graph = drawing->top->graph;
+    for (uint32_t distance = 0; distance < MIN(line->label_count, MOST_AT_EACH_END); distance++) {
+        uint32_t label = label_at(drawing->hot, line, place_at(drawing, line, distance));
+        if (label < graph->row_count && graph_row_module(graph, label)->is_own_code)
+            return distance;
+    }
+    return 0;
+}
+
+/* Shows as many of a line's functions as fit: the subject, the user's code nearest to it, the far
+ * end, those beside the subject, and last those beside the far end. */
 static char *format_path(const struct drawing *drawing, const struct path_line *line,
                          unsigned width)
 {
-    uint32_t count = line->label_count, near = 1, far = 0;
+    uint32_t count = line->label_count, reach = MIN(count, MOST_AT_EACH_END), wanted = 3;
+    uint32_t distances[2 * MOST_AT_EACH_END + 1] = {0, distance_to_own_code(drawing, line),
+                                                    count - 1};
+    for (uint32_t i = 1; i < reach; i++)
+        distances[wanted++] = i;
+    for (uint32_t i = 1; i < reach; i++)
+        distances[wanted++] = count - 1 - i;
+    g_autofree bool *shown = g_new0(bool, count);
     char *best = NULL;
-    for (; near + far <= count && far <= MOST_AT_EACH_END;
-         far == 0 || near == MOST_AT_EACH_END ? far++ : near++) {
-        g_autofree char *text =
-            drawing->of_callers ? join(drawing, line, near, far) : join(drawing, line, far, near);
+    for (uint32_t i = 0; i < wanted; i++) {
+        shown[place_at(drawing, line, distances[i])] = true;
+        g_autofree char *text = join(drawing, line, shown);
         if (screen_columns(text) > width)
             break;
         g_free(best);
@@ -98,8 +119,8 @@ static char *format_path(const struct drawing *drawing, const struct path_line *
     const struct screen *screen = &drawing->top->screen;
     const char *others = count > 1 ? screen_symbol(screen, "…", "..") : "";
     unsigned room = width - MIN(width, count > 1 ? screen_columns(others) + 1 : 0);
-    g_autofree char *name = screen_cut(
-        screen, name_at(drawing, line, drawing->of_callers ? 0 : count - 1), room, room / 3);
+    g_autofree char *name =
+        screen_cut(screen, name_at(drawing, line, place_at(drawing, line, 0)), room, room / 3);
     const char *space = count > 1 ? " " : "";
     return drawing->of_callers ? g_strconcat(name, space, others, NULL)
                                : g_strconcat(others, space, name, NULL);
