@@ -1,5 +1,6 @@
 """The HTML page: its figures, flame graph, table and source."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -340,3 +341,19 @@ def test_differential_flame_graph(page: Browser) -> None:
     assert slower[0] > slower[2] + 80 and gone[2] > gone[0] + 80 and abs(noisy[0] - noisy[2]) < 20
     click_frame(page, 2, 0.9)
     assert page.text("#zoomed") == "gone: 1.90 s → 0 (−1.90 s)"
+
+
+def test_a_comparison_marks_the_changes_that_diff_finds(page: Browser) -> None:
+    """`lucky` moved by more than two standard errors, as one of so many functions will."""
+    steady = {f"f{i}": 100 for i in range(200)}
+    calls = [("main", name, 1) for name in ["slower", "lucky", *steady]]
+    inputs = [*made_up("old", {"slower": 2000, "lucky": 2000, **steady}, calls),
+              *made_up("new", {"slower": 4000, "lucky": 2150, **steady}, calls)]
+    report = json.loads(arcprof("diff", "--format=json", *inputs).stdout)
+    assert [row["name"] for row in report["functions"] if row["self_significant"]] == ["slower"]
+    arcprof("diff", "-o", "changes.html", *inputs)
+    page.open(Path("changes.html"), "#function=main")
+    assert (table(page)["slower"][0], table(page)["lucky"][0]) == ("+20.0 s", "~ +1.50 s")
+    assert page.rows("#callees .row")[:2] == [["+20.0 s", "slower"], ["~ +1.50 s", "lucky"]]
+    slower, lucky = colour_of_frame(page, 2, 0.05), colour_of_frame(page, 2, 0.16)
+    assert slower[0] > slower[2] + 40 and abs(lucky[0] - lucky[2]) < 20

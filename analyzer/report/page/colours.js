@@ -64,7 +64,7 @@ export function showLegend(model) {
   const entries = !model.profile.comparison
     ? [...moduleLegend(model), ...(hasWaits ? [["waiting", greyColour(WAIT_STRENGTH)]] : [])]
     : [["slower", frameColour(WORSE_HUE, 85, 0.9)], ["faster", frameColour(BETTER_HUE, 85, 0.9)],
-      ["within sampling error", greyColour(0.4)]];
+      ["not significant", greyColour(0.4)]];
   byId("legend").replaceChildren(...entries.flatMap(([name, colour]) => {
     const swatch = element("i", "");
     swatch.style.background = colour;

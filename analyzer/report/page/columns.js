@@ -82,7 +82,7 @@ export function nameCell(model, fn) {
   return cell;
 }
 
-/** In a comparison, certain changes sort before all that may be sampling error.
+/** In a comparison, significant changes sort before all others.
  * @param {string} title @param {"self" | "total"} part @returns {Column} */
 function timeColumn(title, part) {
   return {

@@ -23,7 +23,9 @@ import { NONE, Tree } from "./tree.js";
  * @typedef {[name: string, status: string, oldCalls: number, newCalls: number, oldSelf: number,
  *   newSelf: number, oldTotal: number, newTotal: number, incomplete?: boolean]} ChangeRow
  * @typedef {{schema: "arcprof.diff", unit: string, old: Side, new: Side, functions: ChangeRow[],
- *   labels: (string | null)[], paths: Parameters<typeof Tree.fromRows>[0]}} DiffDocument
+ *   labels: (string | null)[], significant: boolean, verdicts: number[],
+ *   paths: Parameters<typeof Tree.fromRows>[0]}} DiffDocument A function's verdict has 1 if the
+ *   change of its self time is significant, and 2 if that of its total is.
  */
 
 /**
@@ -63,7 +65,8 @@ import { NONE, Tree } from "./tree.js";
  * @property {Metric[]} metrics Their times do not overlap.
  * @property {Tree} tree
  * @property {SourceRow[]} source
- * @property {{old: Side, new: Side, oldTimes: TimeRow[], oldCalls: number[]} | null} comparison
+ * @property {{old: Side, new: Side, oldTimes: TimeRow[], oldCalls: number[], significant: boolean,
+ *   verdicts: number[]} | null} comparison
  */
 
 /** @template Row @param {string} text @param {(list: PackedList) => Row} readRow */
@@ -148,7 +151,7 @@ function fromProfile(data) {
 function fromComparison(data) {
   const summary = [
     "A frame's width is its old and new time together, and its colour is the change.",
-    "~ marks a change within sampling error."];
+    "~ marks a change that is not significant."];
   return {
     program: `${data.old.program} → ${data.new.program}`,
     unit: data.unit,
@@ -162,7 +165,8 @@ function fromComparison(data) {
     tree: Tree.fromRows(data.paths),
     comparison: {
       old: data.old, new: data.new, oldTimes: data.functions.map((row, i) => [i, row[4], row[6]]),
-      oldCalls: data.functions.map((row) => row[2]),
+      oldCalls: data.functions.map((row) => row[2]), significant: data.significant,
+      verdicts: data.verdicts,
     },
   };
 }

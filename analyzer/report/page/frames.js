@@ -24,6 +24,8 @@ export class Frame {
     this.depth = parent ? parent.depth + 1 : 0;
     this.now = 0;
     this.old = 0;
+    /** In a comparison, set if its time is a function's total. @type {boolean | undefined} */
+    this.verdict = undefined;
     /** The nodes of the tree that it merges. Without a function, its roots. @type {number[]} */
     this.nodes = [];
     /** For each, the node whose time it carries. @type {number[]} */
@@ -74,6 +76,7 @@ export class FrameTree {
     this.leftOut = model.functions.findIndex((fn) => fn.name === PROFILER);
     const lacksProfiler = focus === NONE && model.times.total[this.leftOut] > 0;
     this.root = new Frame(NONE, lacksProfiler ? `all but ${PROFILER}` : "all", null);
+    this.root.verdict = focus === NONE ? undefined : model.timeOf(focus, "total").verdict;
     this.root.nodes = model.selectedRoots().map(({ node }) => node);
     this.root.adopt(byThread ? this.framesOfThreads() : this.childrenOf(this.root));
   }

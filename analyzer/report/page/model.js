@@ -5,7 +5,9 @@ import { NONE } from "./tree.js";
 /**
  * @typedef {import("./data.js").Profile} Profile
  * @typedef {{time: string, threads: number[], modules: string[]}} Selection An empty list is all.
- * @typedef {{now: number, old: number}} Time `old` is 0 except in a comparison.
+ * @typedef {{now: number, old: number, fn?: number, verdict?: boolean}} Time `old` is 0 except in a
+ *   comparison. There, a function's own times have arcprof's verdict on whether they changed, and
+ *   the time of a frame or a call names its function.
  * @typedef {Time & {fn: number, calls: number | null}} Neighbour
  * @typedef {{self: Float64Array, total: Float64Array}} FunctionTimes By function.
  */
@@ -13,6 +15,8 @@ import { NONE } from "./tree.js";
 export const PROFILER = "<profiler>";
 /** The name of the sum of all metrics, where there are several. */
 export const WALL = "wall";
+
+const VERDICT_BITS = { self: 1, total: 2 };
 
 /** @param {number} count @param {import("./data.js").TimeRow[][]} tables
  * @returns {FunctionTimes} */
@@ -134,7 +138,8 @@ export class Model {
 
   /** @param {number} fn @param {"self" | "total"} part @returns {Time} */
   timeOf(fn, part) {
-    return { now: this.times[part][fn], old: this.oldTimes[part][fn] };
+    const verdict = (this.profile.comparison?.verdicts[fn] ?? 0) & VERDICT_BITS[part];
+    return { now: this.times[part][fn], old: this.oldTimes[part][fn], verdict: verdict !== 0 };
   }
 
   /** The time of the stacks that have any of some functions. @param {Uint8Array} isAmong */
@@ -217,10 +222,15 @@ export class Model {
       (a, b) => b.now + b.old - a.now - a.old || (b.calls ?? 0) - (a.calls ?? 0));
   }
 
-  /** As comparison_is_significant() in comparison.c. @param {Time} time */
-  isSignificant({ now, old }) {
-    const sides = this.profile.comparison;
-    return sides !== null &&
-      (now - old) ** 2 > 4 * (old * sides.old.sample_period + now * sides.new.sample_period);
+  /** arcprof judges only functions and the whole run. A part of a function's time, such as a frame,
+   * counts as changed if the function did, and the part moved by two standard errors.
+   * @param {Time} time Without a verdict or a function, it is that of the whole run. */
+  isSignificant({ now, old, fn = NONE, verdict }) {
+    const { comparison } = this.profile;
+    if (comparison === null || verdict !== undefined || fn === NONE) {
+      return verdict ?? comparison?.significant ?? false;
+    }
+    const variance = old * comparison.old.sample_period + now * comparison.new.sample_period;
+    return comparison.verdicts[fn] !== 0 && (now - old) ** 2 > 4 * variance;
   }
 }
