@@ -136,6 +136,11 @@ static void trim_notices(const struct top_request *request, const struct graph *
     drop_notices(notices, "whose own calls were not counted");
     if (graph->graph_total > 0 && request->order != HOT_BY_CALLS)
         drop_notices(notices, "no calls were counted");
+    if (request->watch_seconds > 0) {
+        drop_notices(notices, "the profile is live");
+        drop_notices(notices, "the last whole one");
+        drop_notices(notices, "the rest of the dump is missing");
+    }
     if (!has_heavy_folded_function(graph)) {
         drop_notices(notices, "identical code was folded");
         drop_notices(notices, "identical functions apart");

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <math.h>
 
-enum { FUNCTIONS = 200, MOST_RUNS = 12, TRIALS = 1000, SLOWED = 4 };
+enum { FUNCTIONS = 200, MOST_RUNS = 12, TRIALS = 1000 };
 #define PERIOD 0.004
 
 static const struct setting {
@@ -20,7 +20,8 @@ struct trial {
     struct runs runs;
 };
 
-/* The nth function has about 1/n of the first one's time. SLOWED has 3.5% of the run. */
+/* The nth function has about 1/n of the first one's time. The first has 13% of the run, and the
+ * fifth 3.5%. */
 static int pick_function(GRand *random)
 {
     for (;;) {
@@ -30,8 +31,8 @@ static int pick_function(GRand *random)
     }
 }
 
-/* In the new runs SLOWED takes `added` of a run more. */
-static void simulate(struct trial *trial, const struct setting *setting, double added,
+/* The new runs take `added` of a run more: in the function `slowed`, or if that is -1 in all. */
+static void simulate(struct trial *trial, const struct setting *setting, double added, int slowed,
                      GRand *random)
 {
     const uint32_t *counts = setting->counts;
@@ -40,8 +41,8 @@ static void simulate(struct trial *trial, const struct setting *setting, double 
         double length = 1 + (run < counts[0] ? 0 : added);
         double speed = 1 + g_rand_double_range(random, -setting->noise, setting->noise);
         for (int i = (int)(setting->samples * length * speed + g_rand_double(random)); i > 0; i--) {
-            bool is_added = g_rand_double(random) * length > 1;
-            trial->times[is_added ? SLOWED : pick_function(random)][run] += PERIOD;
+            bool is_added = slowed >= 0 && g_rand_double(random) * length > 1;
+            trial->times[is_added ? slowed : pick_function(random)][run] += PERIOD;
             trial->durations[run] += PERIOD;
             trial->sum += PERIOD;
         }
@@ -58,32 +59,54 @@ static bool is_blamed(const struct trial *trial, int function)
     return verdict.is_significant && verdict.own_change > 0;
 }
 
-START_TEST(identical_builds_seldom_blame_any_function)
+static int count_blames(const struct setting *setting, double added)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    int alarms = 0;
+    int blames = 0;
     for (int i = 0; i < TRIALS; i++) {
         struct trial trial;
-        simulate(&trial, &settings[_i], 0, random);
+        simulate(&trial, setting, added, -1, random);
         bool any = false;
         for (int function = 0; function < FUNCTIONS; function++)
             any |= is_blamed(&trial, function);
-        alarms += any;
+        blames += any;
     }
-    ck_assert_int_le(alarms, TRIALS / 100);
+    return blames;
+}
+
+START_TEST(identical_builds_seldom_blame_any_function)
+{
+    ck_assert_int_le(count_blames(&settings[_i], 0), TRIALS / 100);
 }
 END_TEST
 
-START_TEST(five_runs_catch_a_tenth_more)
+START_TEST(nor_does_a_slower_machine)
+{
+    ck_assert_int_le(count_blames(&settings[_i], 0.1), TRIALS / 50);
+}
+END_TEST
+
+static int count_catches(const struct setting *setting, int slowed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int caught = 0;
     for (int i = 0; i < TRIALS; i++) {
         struct trial trial;
-        simulate(&trial, &settings[_i], 0.1, random);
-        caught += is_blamed(&trial, SLOWED);
+        simulate(&trial, setting, 0.1, slowed, random);
+        caught += is_blamed(&trial, slowed);
     }
-    ck_assert_int_ge(caught, TRIALS * 95 / 100);
+    return caught;
+}
+
+START_TEST(five_runs_catch_a_tenth_more)
+{
+    ck_assert_int_ge(count_catches(&settings[_i], 4), TRIALS * 95 / 100);
+}
+END_TEST
+
+START_TEST(on_a_steady_machine_even_in_the_heaviest_function)
+{
+    ck_assert_int_ge(count_catches(&settings[0], 0), TRIALS * 95 / 100);
 }
 END_TEST
 
@@ -91,5 +114,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, identical_builds_seldom_blame_any_function, 0,
                         G_N_ELEMENTS(settings));
+    tcase_add_loop_test(tests, nor_does_a_slower_machine, 0, G_N_ELEMENTS(settings));
+    tcase_add_test(tests, on_a_steady_machine_even_in_the_heaviest_function);
     tcase_add_loop_test(tests, five_runs_catch_a_tenth_more, 0, 3);
 }

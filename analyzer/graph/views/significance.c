@@ -9,6 +9,11 @@
 #define FUNCTIONS_FALSE_ALARMS 0.0075
 #define WHOLE_FALSE_ALARMS 0.0025
 
+/* Once the whole has changed and one function accounts for it, the question is only who did it.
+ * This is how often, at most, a run that changed evenly throughout may then be blamed on a
+ * function. */
+#define WRONG_CULPRITS 0.25
+
 /* A score that is enough where a mistake only makes another test stricter. */
 #define LIKELY_SCORE 2.0
 /* The standard errors by which the whole of one run must differ from that of another. */
@@ -196,6 +201,9 @@ struct verdict judge_function(const struct runs *runs, const double *times,
     } else if (freedom_of(runs) > 0) {
         /* The time is the keener test on a steady machine, and the share on a busy one. */
         chance = 2 * MIN(by_share, by_time);
+        if (chance_above(direction * time_score(runs, runs->durations, runs->period)) <
+            WHOLE_FALSE_ALARMS)
+            chance = MIN(chance, by_share * FUNCTIONS_FALSE_ALARMS / WRONG_CULPRITS);
     }
     return (struct verdict){change != 0 && chance < FUNCTIONS_FALSE_ALARMS * weight, change};
 }
