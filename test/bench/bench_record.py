@@ -5,6 +5,7 @@ from typing import Sequence
 
 from bench.timing import measure, print_table
 from support.commands import ARCPROF, CASES, Word, arcprof, run
+from support.recording import aliases
 from support.report_text import flat_rows
 from support.workloads import DUKTAPE_O2, JSON_O2, Workload
 
@@ -66,20 +67,6 @@ def perf_shares() -> dict[str, float]:
     for percent, name in re.findall(r"^ *([\d.]+)% +\[\.\] ([^.@\s]+)", report, re.MULTILINE):
         shares[name] = shares.get(name, 0) + float(percent)
     return shares
-
-
-def aliases(profile: Word = "gmon.out") -> dict[str, set[str]]:
-    """The names at each name's address, in the profile's modules. perf may choose another."""
-    names: dict[str, set[str]] = {}
-    for build_id, path in re.findall(r'build_id="(\w+)" path="(/[^"]*)"',
-                                     arcprof("dump", profile).stdout):
-        debug_file = f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
-        listing = run("nm", path, debug_file, status=None).stdout + run("nm", "-D", path).stdout
-        at_address: dict[str, set[str]] = {}
-        for address, name in re.findall(r"^(\w+) [TtWi] ([^@\s]+)", listing, re.MULTILINE):
-            names[name] = at_address.setdefault(address, set())
-            names[name].add(name)
-    return names
 
 
 def agreement_row(title: str, workload: Workload, rounds: int) -> list[str]:

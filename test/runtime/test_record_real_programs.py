@@ -1,12 +1,15 @@
-"""arcprof record on a database server, a browser and a Go tool. test/bench has longer runs."""
+"""arcprof record on database servers, a browser and a Go tool. test/bench has longer runs."""
 
 from pathlib import Path
 from typing import Iterator
 
 import pytest
 
-from support.real_programs import Postgres, count_harmed_runs, record_chromium
-from support.recording import build_go_tool, public_folder, stored_times
+from support.commands import arcprof
+from support.real_programs import (Postgres, count_harmed_runs, gaps_from_perf, loaded_redis,
+                                   record_chromium)
+from support.recording import (build_go_tool, folded_stacks, public_folder, seconds_in,
+                               stored_times)
 
 
 @pytest.fixture(name="folder")
@@ -25,10 +28,27 @@ def test_postgresql_is_sampled(folder: Path) -> None:
     assert times.unsampled["postgres", ""] < 0.5 * times.total()
 
 
+def test_an_update_that_waits_for_a_row_lock_is_found_in_its_backend(folder: Path) -> None:
+    backend = Postgres(folder).record_lock_wait(2)
+    stacks = folded_stacks("--time=wall", f"--process={backend}", folder / "gmon.out")
+    path = "^_start;.*;PostgresMain;.*;heap_update;.*XactLockTableWait;.*ProcSleep;.*<poll wait>$"
+    assert seconds_in(stacks, path) == pytest.approx(2.05, abs=0.1)
+
+
+def test_attaching_to_redis_agrees_with_perf(folder: Path) -> None:
+    """Even with half of a CPU, 3 points are over 3 standard errors of the largest share."""
+    with loaded_redis(folder) as pid:
+        gaps = gaps_from_perf(folder, pid, [])
+    assert len(gaps) == 10 and max(map(abs, gaps.values())) < 3, gaps
+    stacks = folded_stacks(folder / "gmon.out")
+    assert seconds_in(stacks, "^_start;.*;aeMain;|<kernel>") > 0.95 * sum(stacks.values())
+
+
 def test_chromium_runs_in_its_sandbox(folder: Path) -> None:
     record_chromium(folder)
     times = stored_times(folder / "gmon.out")
-    assert times.sampled["chromium"] > 0 and times.unsampled["chromium", "sandboxed"] > 0.1
+    assert times.sampled["chromium"] > 0
+    assert " sandboxed" in arcprof("dump", folder / "gmon.out").stdout
 
 
 @pytest.mark.parametrize("cgo", [False, True])

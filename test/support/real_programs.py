@@ -1,4 +1,4 @@
-"""Runs a database server, a browser and Go tools under `arcprof record`, without privileges.
+"""Runs database servers, a browser and Go tools under `arcprof record`, without privileges.
 
 Each function works in `folder`, which every user must be able to write to, and leaves the recording
 there as gmon.out."""
@@ -6,13 +6,16 @@ there as gmon.out."""
 import os
 import re
 import signal
+import socket
 import subprocess
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from support.commands import Word, run
-from support.recording import UNPRIVILEGED, copy_arcprof, wait_until
+from support.commands import Word, arcprof, run
+from support.recording import UNPRIVILEGED, aliases, copy_arcprof, wait_until
+from support.report_text import flat_rows
 
 CHROMIUM_FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                   "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -81,6 +84,70 @@ class Postgres:
         log = (self.folder / "log").read_text("utf-8")
         assert not re.search("ERROR|PANIC|terminated by signal", log), log
         assert log.count("arcprof:") == 1, log
+
+    def record_lock_wait(self, seconds: int) -> int:
+        """Records the server while an UPDATE waits for a row lock. Returns its backend's pid."""
+        update = "UPDATE pgbench_branches SET bbalance = 1 WHERE bid = 1"
+        holder = [*UNPRIVILEGED, self.programs / "psql", "-h", self.folder, "-p", "5432", "-U",
+                  "test", "-qAt", "postgres"]
+        with self._server(recorder(self.folder)), subprocess.Popen(
+                holder, text=True, cwd=self.folder, stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE) as first:
+            assert first.stdin and first.stdout
+            # The wait of the other session shows in pg_locks, and lasts from then for `seconds`.
+            print(f"BEGIN; {update}; SELECT 1; DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks "
+                  f"WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$;"
+                  f"SELECT pg_sleep({seconds}); COMMIT;", file=first.stdin, flush=True)
+            assert first.stdout.readline() == "1\n"
+            return int(self._client("psql", "-qAtc", f"{update} RETURNING pg_backend_pid()",
+                                    "postgres"))
+
+
+@contextmanager
+def loaded_redis(folder: Path) -> Iterator[int]:
+    """Runs redis-server on a free port of the loopback interface, under redis-benchmark, and gives
+    its pid."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    address = ["-h", "127.0.0.1", "-p", port]
+    with process_group([*UNPRIVILEGED, "redis-server", "--bind", "127.0.0.1", "--port", port,
+                        "--save", "", "--logfile", "redis.log"], folder) as server:
+        log = folder / "redis.log"
+        wait_until(lambda: log.exists() and "Ready to accept" in log.read_text("utf-8"))
+        with process_group(["redis-benchmark", *address, "--csv", "-t", "set", "-r", "10000",
+                            "-P", "8", "-n", "2000000000"], folder):
+            wait_until(lambda: int(run("redis-cli", *address, "dbsize").stdout) > 9900)
+            yield server.pid
+
+
+def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
+    """The percentages of a recording with `perf record --call-graph dwarf`. A sample in the kernel
+    counts for its innermost user frame."""
+    script = run("perf", "script", "-f", "-i", data, "-F", "ip,sym", "--no-inline",
+                 "--no-demangle").stdout
+    frames = [re.findall(r"^\s+[0-9a-f]{1,12} ([^.@\s]+)", sample, re.MULTILINE)
+              for sample in script.split("\n\n")]
+    counts = Counter(names[0] for names in frames if names)
+    return {name: 100 * count / counts.total() for name, count in counts.items()}
+
+
+def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word]) -> dict[str, float]:
+    """Attaches perf and arcprof for the same 5 seconds. For each of perf's ten top functions, this
+    gives our share less perf's, in points."""
+    with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock",
+                        "-F", "1499", "--call-graph", "dwarf,64", "-p", str(pid), "sleep", "5"],
+                       folder) as perf:
+        run(*prefix, copy_arcprof(folder), "record", "--duration=5", "-p", str(pid), cwd=folder)
+        assert perf.wait() == 0, (folder / "log").read_text("utf-8")
+    # Where neither may sample the kernel, perf leaves that time out.
+    rows = [row for row in flat_rows(arcprof("-bp", "--no-demangle", folder / "gmon.out").stdout)
+            if row.name not in ("<kernel>", "<unsampled>")]
+    whole = sum(row.percent for row in rows)
+    names = aliases(folder / "gmon.out")
+    top = Counter(perf_shares_by_user_frame(folder / "perf.data"))
+    del top["[unknown]"]  # It stands for all of the static functions of a stripped program.
+    return {name: 100 * sum(row.percent for row in rows if row.name in names.get(name, {name}))
+            / whole - share for name, share in top.most_common(10)}
 
 
 def record_chromium(folder: Path) -> None:

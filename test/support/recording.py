@@ -89,6 +89,20 @@ def build_go_tool(output: str, mode: str, cgo: bool = False) -> Path:
     return Path(output).resolve()
 
 
+def aliases(profile: Word = "gmon.out") -> dict[str, set[str]]:
+    """The names at each name's address, in the profile's modules. perf may choose another."""
+    names: dict[str, set[str]] = {}
+    for build_id, path in re.findall(r'build_id="(\w+)" path="(/[^"]*)"',
+                                     arcprof("dump", profile).stdout):
+        debug_file = f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
+        listing = run("nm", path, debug_file, status=None).stdout + run("nm", "-D", path).stdout
+        at_address: dict[str, set[str]] = {}
+        for address, name in re.findall(r"^(\w+) [TtWi] ([^@\s]+)", listing, re.MULTILINE):
+            names[name] = at_address.setdefault(address, set())
+            names[name].add(name)
+    return names
+
+
 @dataclass
 class Times:
     """CPU seconds. Programs are known by the last part of their path."""
