@@ -26,6 +26,13 @@ def test_a_stored_profile_opens_whole(listing: Path) -> None:
     assert arcprof("dump", "profile").stdout.split("\n", 1)[1] == listing.read_text("ascii")
 
 
+def test_stored_waits_make_a_report_with_no_binary() -> None:
+    """main() calls wait_for_device() 4 times, which sleeps for 0.2 s."""
+    graph = call_graph(arcprof("-b", "--time=wait", SAMPLES / "v2-waits.out").stdout)
+    assert graph["wait_for_device"].calls == 4
+    assert graph["wait_for_device"].children_seconds == pytest.approx(0.8, abs=0.03)
+
+
 def test_stored_names_make_a_report_with_no_binary() -> None:
     """In both, main() calls jumper() 50,000 times, which jumps to leaf(), which inlines mix()."""
     for name in ("v2-packed.out", "v2-recorded.out"):

@@ -134,7 +134,8 @@ def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
 def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word]) -> dict[str, float]:
     """Attaches perf and arcprof for the same 5 seconds. For each of perf's ten top functions, this
     gives our share less perf's, in points."""
-    with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock",
+    event = "cpu-clock" if os.geteuid() == 0 and not prefix else "cpu-clock:u"
+    with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", event,
                         "-F", "1499", "--call-graph", "dwarf,64", "-p", str(pid), "sleep", "5"],
                        folder) as perf:
         run(*prefix, copy_arcprof(folder), "record", "--duration=5", "-p", str(pid), cwd=folder)
