@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Callable, Sequence
 
 from bench.bench_real_programs import function_name
-from bench.bench_record import aliases
 from bench.timing import measure, print_table
 from support.commands import ARCHIVE, ARCPROF, CASES, ROOT, Word, arcprof, run
+from support.recording import aliases
 from support.report_text import flat_rows
 from support.workloads import DUKTAPE_O2, JSON_O0, JSON_O2, SOURCES, Workload
 

@@ -8,11 +8,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from bench.bench_record import aliases
 from bench.timing import print_table
 from support.commands import arcprof, run
 from support.real_programs import Postgres, count_harmed_runs, record_chromium
-from support.recording import build_go_tool, public_folder, stored_times
+from support.recording import aliases, build_go_tool, public_folder, stored_times
 from support.report_text import flat_rows
 
 PGBENCH_SECONDS = 40

@@ -12,6 +12,9 @@ from support.commands import ARCPROF, BUILD, Word, run
 from support.real_programs import gaps_from_perf, loaded_redis
 from support.recording import UNPRIVILEGED, build_program, public_folder
 
+# The commands that record and that report, and the file between them.
+Tool = tuple[Sequence[Word], Sequence[Word], str]
+
 
 def cpu_seconds(pid: int) -> float:
     return int(Path(f"/proc/{pid}/schedstat").read_text("ascii").split()[0]) / 1e9
@@ -50,12 +53,13 @@ def watching_costs() -> None:
 
 
 def attaching_costs(pid: int) -> None:
-    def perf(*options: str) -> tuple[Sequence[Word], Sequence[Word], str]:
+    def perf(*options: str) -> Tool:
         return (["perf", "record", "-N", "-e", "cpu-clock", *options, "--call-graph", "dwarf",
                  "-p", str(pid), "sleep", "5"], ["perf", "report", "--stdio"], "perf.data")
 
-    tools = {"arcprof, 1,000 Hz": ([ARCPROF, "record", "--duration=5", "-p", str(pid)],
-                                   [ARCPROF, "gmon.out"], "gmon.out"),
+    ours: Tool = ([ARCPROF, "record", "--duration=5", "-p", str(pid)], [ARCPROF, "gmon.out"],
+                  "gmon.out")
+    tools = {"arcprof, 1,000 Hz": ours,
              "perf, 1,000 Hz": perf("-F", "1000"), "perf, its default rate": perf()}
     rows = []
     for title, (record, report, file) in tools.items():

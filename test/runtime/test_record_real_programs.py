@@ -39,7 +39,7 @@ def test_attaching_to_redis_agrees_with_perf(folder: Path) -> None:
     """Even with half of a CPU, 3 points are over 3 standard errors of the largest share."""
     with loaded_redis(folder) as pid:
         gaps = gaps_from_perf(folder, pid, [])
-    assert len(gaps) == 10 and max(map(abs, gaps.values())) < 3, gaps
+    assert len(gaps) == 10 and all(abs(gap) < 3 for gap in gaps.values()), gaps
     stacks = folded_stacks(folder / "gmon.out")
     assert seconds_in(stacks, "^_start;.*;aeMain;|<kernel>") > 0.95 * sum(stacks.values())
 

@@ -121,12 +121,13 @@ def loaded_redis(folder: Path) -> Iterator[int]:
 
 
 def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
-    """The percentages of a recording with `perf record --call-graph dwarf`. A sample in the kernel
-    counts for its innermost user frame."""
+    """The percentages of a recording by perf. A sample in the kernel counts for its innermost user
+    frame, which takes `--call-graph dwarf`."""
     script = run("perf", "script", "-f", "-i", data, "-F", "ip,sym", "--no-inline",
                  "--no-demangle").stdout
+    samples = script.split("\n\n" if "\n\n" in script else "\n")
     frames = [re.findall(r"^\s+[0-9a-f]{1,12} ([^.@\s]+)", sample, re.MULTILINE)
-              for sample in script.split("\n\n")]
+              for sample in samples]
     counts = Counter(names[0] for names in frames if names)
     return {name: 100 * count / counts.total() for name, count in counts.items()}
 
@@ -134,10 +135,10 @@ def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
 def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word]) -> dict[str, float]:
     """Attaches perf and arcprof for the same 5 seconds. For each of perf's ten top functions, this
     gives our share less perf's, in points."""
-    event = "cpu-clock" if os.geteuid() == 0 and not prefix else "cpu-clock:u"
-    with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", event,
-                        "-F", "1499", "--call-graph", "dwarf,64", "-p", str(pid), "sleep", "5"],
-                       folder) as perf:
+    samples_kernel = os.geteuid() == 0 and not prefix
+    event = ["cpu-clock", "--call-graph", "dwarf,64"] if samples_kernel else ["cpu-clock:u"]
+    with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", *event,
+                        "-F", "1499", "-p", str(pid), "sleep", "5"], folder) as perf:
         run(*prefix, copy_arcprof(folder), "record", "--duration=5", "-p", str(pid), cwd=folder)
         assert perf.wait() == 0, (folder / "log").read_text("utf-8")
     # Where neither may sample the kernel, perf leaves that time out.

@@ -41,7 +41,8 @@ static void spend(struct simulation *thread, int state, int64_t ns)
     while (thread->next_look_ns < end_ns) {
         advance(thread, state, thread->next_look_ns - thread->now.time_ns);
         wait_account_add(&thread->account, thread->now, 0, thread->profile);
-        thread->next_look_ns += g_rand_int_range(thread->random, INTERVAL_NS / 2, INTERVAL_NS * 3 / 2);
+        thread->next_look_ns +=
+            g_rand_int_range(thread->random, INTERVAL_NS / 2, INTERVAL_NS * 3 / 2);
     }
     advance(thread, state, end_ns - thread->now.time_ns);
     thread->now.ready_ns += state == READY && thread->now.has_counts ? ns : 0;
@@ -55,8 +56,8 @@ static void check_shares(struct simulation *thread, double tolerance)
         ck_assert_double_eq_tol((double)GMON_FRAME(thread->profile, i)->weight / whole,
                                 thread->true_ns[i] / whole, tolerance);
     if (thread->now.has_counts)
-        ck_assert_double_eq_tol(ready / whole,
-                                (thread->true_ns[READY] + thread->true_ns[STOLEN]) / whole, tolerance);
+        ck_assert_double_eq_tol(
+            ready / whole, (thread->true_ns[READY] + thread->true_ns[STOLEN]) / whole, tolerance);
     gmon_profile_free(thread->profile);
     g_rand_free(thread->random);
 }

@@ -1,6 +1,7 @@
 /* Usage: threads BUSY IDLE ROUNDS. Each busy thread takes turns at working for about 50 us and
  * sleeping for 1 ms, while the idle ones wait for good. With no rounds, the main thread instead
- * passes a byte to and fro with a busy thread 100,000 times. It prints the seconds that this took. */
+ * passes a byte to and fro with a busy thread 100,000 times. It prints the seconds that this took.
+ */
 #include "test/cases/spin.h"
 
 #include <pthread.h>
