@@ -80,6 +80,22 @@ START_TEST(identical_builds_seldom_blame_any_function)
 }
 END_TEST
 
+/* The runs vary by about two samples, where rounding to whole samples looks like all the noise. */
+START_TEST(nor_do_steady_runs_differ_as_a_whole)
+{
+    enum { MANY = 20 * TRIALS };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    int alarms = 0;
+    for (int i = 0; i < MANY; i++) {
+        double durations[10];
+        for (size_t run = 0; run < G_N_ELEMENTS(durations); run++)
+            durations[run] = PERIOD * (122 + __builtin_popcount(g_rand_int(random) & 0xffff));
+        alarms += durations_differ(&(struct runs){{5, 5}, {PERIOD, PERIOD}, durations});
+    }
+    ck_assert_int_le(alarms, MANY / 200); /* in either direction */
+}
+END_TEST
+
 START_TEST(nor_does_a_slower_machine)
 {
     ck_assert_int_le(count_blames(&settings[_i], 0.1), TRIALS / 50);
@@ -114,6 +130,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, identical_builds_seldom_blame_any_function, 0,
                         G_N_ELEMENTS(settings));
+    tcase_add_test(tests, nor_do_steady_runs_differ_as_a_whole);
     tcase_add_loop_test(tests, nor_does_a_slower_machine, 0, G_N_ELEMENTS(settings));
     tcase_add_test(tests, on_a_steady_machine_even_in_the_heaviest_function);
     tcase_add_loop_test(tests, five_runs_catch_a_tenth_more, 0, 3);

@@ -105,15 +105,16 @@ static double dispersion_of(const struct series *series, double *freedom)
     return *freedom > 0 ? squares / *freedom : 0;
 }
 
-/* `least` is the dispersion that sampling alone causes, which is known. Only what the runs show
- * beyond it is an estimate, so Satterthwaite's rule gives the degrees of freedom of Student's t.
- * Wallace's approximation then turns that into a score. */
-static double score_of(const struct series *series, double least)
+/* `known` is the dispersion that sampling alone causes. Only what the runs show beyond it is an
+ * estimate, so Satterthwaite's rule gives the degrees of freedom of Student's t. Wallace's
+ * approximation then turns that into a score. An estimate below `least` is put down to luck. */
+static double score_of(const struct series *series, double known, double least)
 {
     double freedom, dispersion = dispersion_of(series, &freedom), deviate = deviate_of(series);
-    if (dispersion <= least)
-        return deviate / sqrt(least);
-    double estimated_part = (dispersion - least) / dispersion;
+    dispersion = MAX(dispersion, least);
+    if (dispersion <= known || freedom == 0)
+        return deviate / sqrt(MAX(known, dispersion));
+    double estimated_part = (dispersion - known) / dispersion;
     freedom /= estimated_part * estimated_part;
     double normal = sqrt(freedom * log1p(deviate * deviate / dispersion / freedom));
     return copysign(normal * (8 * freedom + 1) / (8 * freedom + 3), deviate);
@@ -123,14 +124,15 @@ static double score_of(const struct series *series, double least)
  * chance is how they fall between the function and the rest. */
 static double time_score(const struct runs *runs, const double *times, const double period[SIDES])
 {
-    double sum = both_sums(runs->counts, times), least = 1;
+    struct series series = {runs->counts, period, times, NULL};
+    double sum = both_sums(runs->counts, times);
     if (!(sum > 0))
         return 0;
-    if (freedom_of(runs) >= ENOUGH_FREEDOM) {
-        double rounding = (freedom_of(runs) + 2) * MAX(period[SIDE_OLD], period[SIDE_NEW]) / sum;
-        least = MAX(1 - sum / both_sums(runs->counts, runs->durations), MIN(rounding, 1));
-    }
-    return score_of(&(struct series){runs->counts, period, times, NULL}, least);
+    if (freedom_of(runs) < ENOUGH_FREEDOM)
+        return score_of(&series, 1, 0);
+    double rounding = (freedom_of(runs) + 2) * MAX(period[SIDE_OLD], period[SIDE_NEW]) / sum;
+    return score_of(&series, MAX(1 - sum / both_sums(runs->counts, runs->durations), 0),
+                    MIN(rounding, 1));
 }
 
 /* One of the two parts of the runs: a function, or all the rest. */
@@ -152,7 +154,7 @@ static double share_score(const struct runs *runs, struct part own, struct part 
         period[side] = (rest_sum * own.period[side] + own_sum * rest.period[side]) / sum;
     struct series series = {runs->counts, period, own_sum < rest_sum ? own.times : rest.times,
                             runs->durations};
-    double score = score_of(&series, MAX(own_sum, rest_sum) / sum);
+    double score = score_of(&series, MAX(own_sum, rest_sum) / sum, 0);
     return own_sum < rest_sum ? score : -score;
 }
 
@@ -231,5 +233,5 @@ bool counts_differ(const struct runs *runs, const double *counts, double weight)
     double freedom;
     if (dispersion_of(&series, &freedom) <= 0)
         return mean_of(runs, counts, SIDE_OLD) != mean_of(runs, counts, SIDE_NEW);
-    return chance_above(fabs(score_of(&series, G_MINDOUBLE))) < FUNCTIONS_FALSE_ALARMS * weight;
+    return chance_above(fabs(score_of(&series, 0, 0))) < FUNCTIONS_FALSE_ALARMS * weight;
 }
