@@ -104,6 +104,10 @@ static bool complete(struct top_request *request, FILE *stream, GError **error)
     images->no_system_lines =
         !graph->resolve.by_line && !graph->resolve.inlines && !images->debug_directory;
     graph->resolve.inlines = !request->no_inlines;
+    /* A filter may name a function that never ran, or follow calls that were never sampled. */
+    graph->resolve.no_call_sites = !any_symspecs_given(graph->filters);
+    images->prefers_stored_names = graph->resolve.no_call_sites && !graph->resolve.static_calls &&
+                                   !images->no_static && !images->functions_only;
     return true;
 }
 

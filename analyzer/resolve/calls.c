@@ -114,6 +114,12 @@ static bool is_jump_to_fragment(const struct call_resolver *resolver, const stru
     return caller.symbol != GMON_NONE && location_symbol(&caller)->parent == symbol->parent;
 }
 
+static bool needs_callers(const struct resolved_profile *profile)
+{
+    bool is_all_measured = profile->has_stacks && profile->source->histograms->len == 0;
+    return !profile->options.no_callers && !(profile->options.no_call_sites && is_all_measured);
+}
+
 /* Returns false if the record is no call. */
 static bool resolve_call(struct call_resolver *resolver, uint32_t record, struct call *call)
 {
@@ -127,7 +133,7 @@ static bool resolve_call(struct call_resolver *resolver, uint32_t record, struct
     *call = (struct call){
         GMON_NONE, function_at(resolver->functions, &callee), arc->thread, record, 0, arc->count};
     bool may_be_jump = !profile->options.clones_apart && is_part(&callee);
-    if (arc->caller_module != GMON_MODULE_MARK && (may_be_jump || !profile->options.no_callers)) {
+    if (arc->caller_module != GMON_MODULE_MARK && (may_be_jump || needs_callers(profile))) {
         struct location caller = has_exact_caller(profile->source, arc)
                                      ? exact_caller(resolver, arc, &callee)
                                      : rounded_caller(resolver, arc);
@@ -147,7 +153,7 @@ static void resolve_recorded_calls(struct call_resolver *resolver)
     guint count = 0;
     for (uint32_t first = 0; first < source->arcs->len; first += PREFETCH_BATCH) {
         uint32_t end = first + MIN(source->arcs->len - first, PREFETCH_BATCH);
-        for (uint32_t i = first; i < end && !resolver->profile->options.no_callers; i++) {
+        for (uint32_t i = first; i < end && needs_callers(resolver->profile); i++) {
             function_table_prefetch(resolver->functions, GMON_ARC(source, i)->caller);
             function_table_prefetch(resolver->functions, GMON_ARC(source, i)->callee);
         }

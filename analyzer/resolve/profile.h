@@ -18,6 +18,7 @@ struct resolve_options {
     bool static_calls;   /* -c */
     bool idle_functions; /* adds the executable's functions that the profile never touched */
     bool no_callers;     /* leaves out stacks and callers, which saves reading debug information */
+    bool no_call_sites;  /* the same for counted calls alone, if stacks give all callers' times */
     bool raw_names;      /* --no-demangle */
     const char *demangle_style;
 };

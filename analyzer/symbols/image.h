@@ -19,6 +19,8 @@ struct image_options {
     bool ask_debuginfod; /* allows downloads from the servers that DEBUGINFOD_URLS names */
     /* The system's libraries give function names only; see module_is_system_library(). */
     bool no_system_lines;
+    /* No binary is opened where the profile stores all that is known of the code that ran. */
+    bool prefers_stored_names;
 };
 
 struct image {

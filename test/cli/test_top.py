@@ -199,6 +199,8 @@ def test_a_compiled_program_has_inlined_rows_and_lines() -> None:
     result = arcprof("top")
     assert re.search(r" >\d+ .*strlen", result.stdout) and "> marks a count" in result.stdout
     assert "incomplete" not in result.stderr and "of them" not in result.stderr
+    # A filter makes it read the binaries and all callers, which it otherwise spares itself.
+    assert top("--rows=0") == top("--rows=0", "-N:no_such_function")
     tree = top("--tree")
     assert tree[0].endswith("% main") and not re.search("start|clone", "".join(tree))
 

@@ -28,6 +28,14 @@ bool module_is_system_library(const struct module *module)
            (is_in_system_folder(module->path) || !strchr(module->path, '/') /* the vDSO */);
 }
 
+/* True if the binary would add nothing about the code that ran, except its instructions. */
+static bool stored_names_suffice(const struct module *module, const struct gmon_module *recorded)
+{
+    return recorded->names & GMON_NAMES_FUNCTIONS &&
+           !(recorded->names & (GMON_NAMES_STRIPPED | GMON_NAMES_INCOMPLETE)) &&
+           (recorded->names & GMON_NAMES_LINES || module->skips_lines);
+}
+
 /* A binary tells more than stored names do, so it is preferred unless it was stripped since. But if
  * the profile has no id for the module, a file at the recorded path may be another build, and only
  * one that the user named is trusted. */
@@ -35,6 +43,9 @@ static struct image *find_binary(const struct module *module, const struct gmon_
 {
     bool has_names = recorded->names & GMON_NAMES_FUNCTIONS;
     if (has_names && !recorded->build_id && module->index != program_named_module(module->program))
+        return NULL;
+    if (program_options(module->program)->prefers_stored_names &&
+        stored_names_suffice(module, recorded))
         return NULL;
     struct image *image = program_image(module->program, module->index);
     if (!image || (image->code_count == 0 && image->symbol_count == 0))
@@ -79,10 +90,10 @@ static void use_stored_names(struct module *module, const struct gmon_profile *p
 void module_open(struct module *module, const struct gmon_profile *profile, GPtrArray *notices)
 {
     const struct gmon_module *recorded = GMON_MODULE(profile, module->index);
-    struct image *image = find_binary(module, recorded);
     module->strings = g_string_chunk_new(1 << 12);
     module->skips_lines =
         program_options(module->program)->no_system_lines && module_is_system_library(module);
+    struct image *image = find_binary(module, recorded);
     if (image)
         use_binary(module, image);
     else if (recorded->names & GMON_NAMES_FUNCTIONS)
