@@ -6,6 +6,7 @@ import pytest
 
 from support.commands import arcprof, build_case, run
 from support.export_inputs import made_up
+from support.synthetic_run import Thread, write_run
 
 NAMES = {"_ZN4json5lexerIcE11scan_stringEv": "json::lexer<char>::scan_string()",
          "_ZN4json5lexerIiE11scan_stringEv": "json::lexer<int>::scan_string()",
@@ -38,3 +39,16 @@ def test_a_file_may_be_a_pattern() -> None:
     assert selected("-pcont*.c", "prog") == selected("-pcontrol.c", "prog") >= {"major"}
     assert selected("-p*.c:maj*", "prog") == {"major"}
     assert "matches no function" in arcprof("-pother*.c", "prog", status=1).stderr
+
+
+def test_threads_processes_and_modules_take_them_too() -> None:
+    start = "_ZN4pool6Worker3runEPv"
+    write_run({"prog": ["main", start, "a", "b"], "libx.so": ["x"], "liby.so": ["y"]},
+              Thread({"main x": 1, "main y": 1}),
+              *(Thread({f"{start} {leaf}": 1}, start=start, name=name)
+                for name, leaf in [("worker-2", "a"), ("worker-3", "b")]))
+    for option in "--thread=worker-*", "--thread=Worker::run", "--thread=pool::*":
+        assert selected(option, "gmon.out") == {"a", "b"}
+    assert selected("--module=lib?.so", "gmon.out") == {"x", "y"}
+    assert selected("--process=pr*", "gmon.out") == {"a", "b", "x", "y"}
+    assert "has no thread" in arcprof("--thread=other*", "gmon.out", status=1).stderr

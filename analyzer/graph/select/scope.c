@@ -1,10 +1,14 @@
 #include "analyzer/graph/select/scope.h"
 
+#include "analyzer/base/name_match.h"
+
 #include <string.h>
 
 struct selector {
     const char *noun;
     bool (*matches)(const struct resolved_profile *profile, uint32_t item, const char *wanted);
+    /* By a short name or a pattern. It is tried if nothing matches otherwise. */
+    bool (*resembles)(const struct resolved_profile *profile, uint32_t item, const char *wanted);
 };
 
 static bool is_number(const char *text, uint64_t number)
@@ -56,6 +60,27 @@ static bool process_matches(const struct resolved_profile *profile, uint32_t ind
            is_rank(thread, wanted) || module_matches(profile, thread->program, wanted);
 }
 
+static bool module_resembles(const struct resolved_profile *profile, uint32_t module,
+                             const char *wanted)
+{
+    return g_pattern_match_simple(wanted, resolved_module_name(profile, module));
+}
+
+static bool thread_resembles(const struct resolved_profile *profile, uint32_t index,
+                             const char *wanted)
+{
+    const struct thread *thread = &profile->threads[index];
+    return g_pattern_match_simple(wanted, thread->recorded->name) ||
+           (thread->function && (name_is_short_for(wanted, thread->function) ||
+                                 name_matches_wildcard(wanted, thread->function)));
+}
+
+static bool process_resembles(const struct resolved_profile *profile, uint32_t index,
+                              const char *wanted)
+{
+    return module_resembles(profile, profile->threads[index].recorded->program, wanted);
+}
+
 /* Takes out of `selected` each of the `count` items that no word of `wanted` names. */
 static bool narrow(const struct resolved_profile *profile, struct selector selector,
                    const GPtrArray *wanted, uint32_t count, bool **selected, GError **error)
@@ -74,6 +99,10 @@ static bool narrow(const struct resolved_profile *profile, struct selector selec
         for (uint32_t item = 0; item < count; item++)
             if (selector.matches(profile, item, word))
                 found = named[item] = true;
+        bool is_exact = found;
+        for (uint32_t item = 0; item < count && !is_exact; item++)
+            if (selector.resembles(profile, item, word))
+                found = named[item] = true;
         if (!found)
             return gmon_fail(error, GMON_ERROR_INPUT,
                              "the profile has no %s '%s'; --by=%s lists those that it has",
@@ -91,11 +120,11 @@ bool scope_init(struct scope *scope, const struct resolved_profile *profile,
                 GError **error)
 {
     *scope = (struct scope){.module_count = profile->module_count};
-    return narrow(profile, (struct selector){"thread", thread_matches}, threads,
+    return narrow(profile, (struct selector){"thread", thread_matches, thread_resembles}, threads,
                   profile->thread_count, &scope->threads, error) &&
-           narrow(profile, (struct selector){"process", process_matches}, processes,
-                  profile->thread_count, &scope->threads, error) &&
-           narrow(profile, (struct selector){"module", module_matches}, modules,
+           narrow(profile, (struct selector){"process", process_matches, process_resembles},
+                  processes, profile->thread_count, &scope->threads, error) &&
+           narrow(profile, (struct selector){"module", module_matches, module_resembles}, modules,
                   profile->module_count, &scope->modules, error);
 }
 
