@@ -68,6 +68,25 @@ START_TEST(random_wakes_are_left_alone)
 }
 END_TEST
 
+/* The wakes are random and the ticks are fair, so only the preemptions give the contention away. */
+START_TEST(short_bursts_that_compete_for_a_cpu_are_found)
+{
+    static const struct {
+        uint64_t work_ns, rounds_per_preemption;
+        bool is_found;
+    } cases[] = {{2 * MS, 2, true}, {2 * MS, 10, false}, {30 * MS, 1, false}, {100 * US, 1, false}};
+    GRand *random = g_rand_new_with_seed(1);
+    struct simulation thread = {0};
+    for (uint64_t round = 0; round < 40; round++) {
+        thread.now.preemptions += round % cases[_i].rounds_per_preemption == 0;
+        run_round(&thread, thread.now.wall_ns + (uint64_t)g_rand_int_range(random, 1, 5 * TICK_NS),
+                  cases[_i].work_ns);
+    }
+    ck_assert_int_eq(thread.verdicts[ARCPROF_LOCKSTEP_FOUND] > 0, cases[_i].is_found);
+    g_rand_free(random);
+}
+END_TEST
+
 START_TEST(a_ping_pong_is_too_fast_for_a_perf_event)
 {
     struct simulation thread = {0};
@@ -91,6 +110,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_loop_on_a_timer_is_found_at_any_phase, 0, 6);
     tcase_add_loop_test(tests, random_wakes_are_left_alone, 0, 9);
+    tcase_add_loop_test(tests, short_bursts_that_compete_for_a_cpu_are_found, 0, 4);
     tcase_add_test(tests, a_ping_pong_is_too_fast_for_a_perf_event);
     tcase_add_test(tests, long_bursts_are_sampled_well_whenever_they_start);
 }

@@ -9,6 +9,7 @@ enum {
     SHORTEST_LOOP_NS = 80000,
     LEAST_SLEEPS = 8,
     SWITCHES_TO_JUDGE_RATE = 64,
+    SLEEPS_TO_JUDGE_CONTENTION = 24,
     LEAST_WAKES = 12,
     MOST_WAKES = 64,
     /* The two clocks may count the way into and out of each sleep differently. */
@@ -50,6 +51,15 @@ static bool meets_wrong_number_of_ticks(const struct arcprof_thread_usage *used,
     return error * error > 20 * variance + (uint64_t)9 * TENTHS * TENTHS;
 }
 
+/* True if the thread works for about a tick at a time, and often loses its CPU. It then gets the
+ * CPU back at ticks, so they favour some parts of its work even if their number is right. Much
+ * shorter bursts show in that number, and much longer ones are sampled well. */
+static bool competes_for_cpu(const struct arcprof_thread_usage *used, uint32_t tick_ns)
+{
+    return used->sleeps >= SLEEPS_TO_JUDGE_CONTENTION && 3 * used->preemptions >= used->sleeps &&
+           used->cpu_ns > used->sleeps * tick_ns / 8 && used->cpu_ns < used->sleeps * tick_ns * 4;
+}
+
 /* Adds a tick to the histogram of each period, and returns true if one is far from even. That is
  * Pearson's chi-squared test, with a bound that chance passes about once in a million windows. */
 static bool wakes_periodically(struct arcprof_lockstep *lockstep, uint64_t wall_ns,
@@ -88,7 +98,7 @@ static enum arcprof_lockstep_verdict judge(struct arcprof_lockstep *lockstep,
     if (now->cpu_ns - lockstep->cpu_ns_at_last_sleep > (uint64_t)LONG_BURST_TICKS * tick_ns)
         return ARCPROF_LOCKSTEP_ABSENT;
     if ((has_just_woken && wakes_periodically(lockstep, now->wall_ns, tick_ns)) ||
-        meets_wrong_number_of_ticks(&used, tick_ns))
+        meets_wrong_number_of_ticks(&used, tick_ns) || competes_for_cpu(&used, tick_ns))
         return ARCPROF_LOCKSTEP_FOUND;
     return larger(used.cpu_ns, used.ticked_ns) >= (uint64_t)ARCPROF_LOCKSTEP_WINDOW * tick_ns
                ? ARCPROF_LOCKSTEP_ABSENT

@@ -1,9 +1,10 @@
 /* Tells whether a thread's wake-ups keep step with the kernel's tick.
  *
  * A sample at the tick is fair only if the tick falls at a random moment of the thread's work. A
- * loop that wakes every 20 ms meets a 4 ms tick at the same point each time, or never. Two signs
- * give that away: the thread meets far more or fewer ticks than its CPU time predicts, or the ticks
- * that it meets after waking repeat with a short period. This file only does the arithmetic. */
+ * loop that wakes every 20 ms meets a 4 ms tick at the same point each time, or never. Three
+ * signs give that away: the thread meets far more or fewer ticks than its CPU time predicts, the
+ * ticks that it meets after waking repeat with a short period, or its short bursts compete for a
+ * CPU, which the kernel hands out at ticks. This file only does the arithmetic. */
 #ifndef RUNTIME_LINUX_SAMPLE_LOCKSTEP_H
 #define RUNTIME_LINUX_SAMPLE_LOCKSTEP_H
 
