@@ -40,6 +40,8 @@ add_fuzzer(unwind_table SOURCES unwind_table_fuzz.c)
 add_fuzzer(gcda SOURCES gcda_fuzz.c)
 add_fuzzer(listing SOURCES listing_fuzz.c)
 add_fuzzer(perf_map SOURCES perf_map_fuzz.c)
+add_fuzzer(perf_record SOURCES perf_record_fuzz.c)
+add_fuzzer(go_table SOURCES go_table_fuzz.c)
 add_fuzzer(symspec SOURCES symspec_fuzz.c)
 file(GLOB unwinder ${PROJECT_SOURCE_DIR}/runtime/linux/unwind/*.c)
 add_fuzzer(eh_frame SOURCES eh_frame_fuzz.c ${unwinder}

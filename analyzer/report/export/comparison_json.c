@@ -42,7 +42,7 @@ static void write_function(struct json_writer *json, const struct compared_funct
         json_bool(json, "self_significant", function->self_verdict.is_significant);
         json_bool(json, "total_significant", function->total_verdict.is_significant);
     }
-    json_close_function(json, function->name, function->may_be_incomplete);
+    json_close_function(json, function->may_be_incomplete);
 }
 
 /* For the page: a number for each function, with 1 for a significant change of its self time, and 2

@@ -76,9 +76,8 @@ static void write_threads(struct document *document)
     json_close(json, ']');
 }
 
-void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete)
+void json_close_function(struct json_writer *json, bool may_be_incomplete)
 {
-    (void)name;
     if (may_be_incomplete)
         json_bool(json, "incomplete", true);
     json_close_row(json);
@@ -117,7 +116,7 @@ static void write_function(struct document *document, uint32_t number)
     json_uint_if(json, "cycle", row->cycle + 1, row->cycle != GMON_NONE);
     json_string(json, "kind", json_label_kind(graph, label));
     json_string(json, "symbol", function->raw_name);
-    json_close_function(json, document->labels->names[number], function->may_be_incomplete);
+    json_close_function(json, function->may_be_incomplete);
 }
 
 /* Returns a new array of the number of each arc in the document, or GMON_NONE. */

@@ -12,6 +12,6 @@ void json_write_comparison(struct json_writer *json, const struct comparison *co
 const char *json_label_kind(const struct graph *graph, uint32_t label);
 
 /* Ends a function's row with the mark that most rows lack. */
-void json_close_function(struct json_writer *json, const char *name, bool may_be_incomplete);
+void json_close_function(struct json_writer *json, bool may_be_incomplete);
 
 #endif
