@@ -26,8 +26,8 @@ struct record_window {
 /* The samples a second that ARCPROF_HZ asks for, or `otherwise`. */
 uint32_t record_wanted_rate(uint32_t otherwise);
 
-/* Lets the recorder keep descriptors for many threads. Call it only once the command has been
- * started, which must not inherit the higher limit. */
+/* Lets the recorder keep descriptors for many threads, plans and runs. Call it only once the
+ * command has been started, which must not inherit the higher limit. */
 void record_raise_descriptor_limit(void);
 
 /* Prepares the window, which then needs one of the two calls that begin it. */

@@ -165,7 +165,8 @@ def test_records_that_a_full_ring_drops_are_counted() -> None:
         os.sched_setaffinity(server.pid, [min(os.sched_getaffinity(0))])
         server.ask("b500")
         recorder.send_signal(signal.SIGCONT)
-        server.ask("p25", "b50")
+        # The kernel tells of a loss once there is room again, and the total is read every 100 ms.
+        server.ask("p75", "b50", "p75")
         server.stop()
         wait_until(lambda: recorder.poll() == 0)
     lost = int(re.findall(r"(\d+) samples lost", arcprof("gmon.out").stderr)[0])

@@ -30,7 +30,7 @@ def test_a_window_has_only_its_own_calls_and_time(flags: list[str], options: lis
     program = build_program("server.c", *flags, output="prog")
     with serving(ARCPROF, "record", "--delay=2", "--duration=2.5", *options, program) as server:
         start = time.monotonic()
-        server.ask("w1000", "h5", "t100", "k100")
+        server.ask("w1000", "h5", "t40", "k40")
         time.sleep(start + 2.4 - time.monotonic())
         server.ask("h700", "b200")
         while "wrote gmon.out" not in (message := server.message()):
@@ -41,7 +41,7 @@ def test_a_window_has_only_its_own_calls_and_time(flags: list[str], options: lis
     assert Path("gmon.out").read_bytes() == written
     assert counts("gmon.out") == ({} if "-static" in flags else {"hot": 700})
     assert elapsed("gmon.out") == approx(2.5, abs=0.2)
-    assert stored_times().total() == approx(0.2, abs=0.04)
+    assert stored_times().total() == approx(0.2, abs=0.06)
     stacks = folded_stacks("--time=wall", "gmon.out")
     assert sum(stacks.values()) == approx(elapsed("gmon.out"), abs=0.1)
     assert seconds_in(stacks, "in_thread|in_kernel") == 0

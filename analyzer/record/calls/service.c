@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -139,12 +138,8 @@ static void *serve(void *argument)
     return NULL;
 }
 
-/* Each plan, and each run that is under way, takes a descriptor. */
 void call_service_start(struct call_service *service)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
     service->thread = g_thread_new("calls", serve, service);
 }
 
