@@ -6,45 +6,30 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import ROOT, arcprof, run
+from support.commands import ROOT, STORED, arcprof, run
 from support.legacy import coherent_mon, lout, unix_mon
 from support.report_text import call_graph, flat_profile
 from support.synthetic import tile
 
 SOURCE = ROOT / "test" / "programs" / "classic" / "windows.c"
 MINGW = ["i686-w64-mingw32", "x86_64-w64-mingw32"]
-DJGPP = "i386-pc-msdosdjgpp"
+DJGPP = ["coff-go32", "coff-go32-exe"]
 LONG_NAME = "a_static_function_with_a_long_name"
-ASSEMBLY = f"""
-        .file "dos.c"
-        .text
-        .globl start, _main, _eight_c, __Z4worki
-start:  .fill 16, 1, 0x90
-_main:  .fill 16, 1, 0x90
-_{LONG_NAME}: .fill 32, 1, 0x90
-_eight_c: .fill 16, 1, 0x90
-__Z4worki: .fill 16, 1, 0x90
-        .data
-        .globl _datum
-_datum: .long 1
-"""
 
 
 @pytest.fixture(scope="module", name="built")
 def build_executables(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Path]:
     folder = tmp_path_factory.mktemp("executables")
-    built = {name: folder / f"{name}.exe" for name in [*MINGW, "coff-go32", "coff-go32-exe"]}
+    built = {name: folder / f"{name}.exe" for name in MINGW}
     for tools in MINGW:
         run(f"{tools}-gcc", "-O1", "-g", "-pg", SOURCE, "-o", built[tools])
-    run(f"{DJGPP}-as", "-o", folder / "dos.o", stdin=ASSEMBLY)
-    for name in ("coff-go32", "coff-go32-exe"):
-        run(f"{DJGPP}-ld", "--oformat", name, folder / "dos.o", "-o", built[name])
-    return built
+    return built | {name: STORED / "djgpp" / name for name in DJGPP}
 
 
 def nm(kind: str, executable: Path) -> dict[str, tuple[int, str]]:
     """Code symbols, without those named after sections: their address and letter."""
-    listing = run(f"{kind if kind in MINGW else DJGPP}-nm", "--defined-only", executable).stdout
+    listing = (run(f"{kind}-nm", "--defined-only", executable).stdout if kind in MINGW
+               else executable.with_suffix(".nm").read_text())
     return {name: (int(address, 16), letter)
             for address, letter, name in map(str.split, listing.splitlines())
             if letter in "Tt" and not name.startswith(".")}
@@ -55,7 +40,7 @@ def write_calls_to(addresses: list[int], word_size: int) -> None:
     Path("mon.out").write_bytes(unix_mon(addresses[0], addresses[-1], calls, [0], word_size))
 
 
-@pytest.mark.parametrize("kind", [*MINGW, "coff-go32", "coff-go32-exe"])
+@pytest.mark.parametrize("kind", [*MINGW, *DJGPP])
 def test_symbols_are_those_of_nm(kind: str, built: dict[str, Path]) -> None:
     symbols = nm(kind, built[kind])
     end = symbols["etext"][0]
@@ -71,7 +56,7 @@ def test_symbols_are_those_of_nm(kind: str, built: dict[str, Path]) -> None:
         assert [place for place, at in zip(places, addresses) if place not in names[at]] == []
 
 
-@pytest.mark.parametrize("kind", ["coff-go32", "coff-go32-exe"])
+@pytest.mark.parametrize("kind", DJGPP)
 def test_reports_drop_djgpps_underscore(kind: str, built: dict[str, Path]) -> None:
     symbols = nm(kind, built[kind])
     write_calls_to([symbols[name][0] for name in ("_main", "__Z4worki")], 4)
@@ -121,7 +106,7 @@ def test_another_mingw_programs_profile_is_refused(built: dict[str, Path]) -> No
     assert arcprof("other.exe", "gmon.out", status=1).stdout == ""
 
 
-@pytest.mark.parametrize("kind", [*MINGW, "coff-go32", "coff-go32-exe", "l.out"])
+@pytest.mark.parametrize("kind", [*MINGW, *DJGPP, "l.out"])
 def test_a_cut_executable_is_an_error(kind: str, built: dict[str, Path]) -> None:
     whole = lout(tile(["main_"], start=0x100)) if kind == "l.out" else built[kind].read_bytes()
     Path("mon.out").write_bytes(coherent_mon(2, 0x100, 0x4000, [], [1]))

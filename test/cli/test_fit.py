@@ -96,8 +96,7 @@ def test_true_pairs_are_accepted_and_false_ones_refused(compiler: str) -> None:
     (AARCH64, "-O2"), (ARM, "-O2 -mthumb"), (ARM, "-O1 -marm"), (I386, "-O2"), (RISCV64, "-O2"),
     (RISCV64, "-O1 -mno-relax"), (POWERPC, "-O1")], ids=str)
 def test_pairs_of_other_machines(machine: Machine, flags: str) -> None:
-    compiler = machine.gcc + ("-12" if machine == POWERPC else "")
-    check_pairs([compiler, *flags.split()], machine.emulator, len(flags))
+    check_pairs([machine.gcc, *flags.split()], machine.emulator, len(flags))
 
 
 @pytest.mark.parametrize("compiling", ["-pg", "-fno-inline"])

@@ -1,12 +1,13 @@
 """Real compilers, their runtimes and their tools judge what merge and rewrite write."""
 
 import re
+import shutil
 from pathlib import Path
 from typing import Sequence
 
 import pytest
 
-from support.commands import ROOT, arcprof, run
+from support.commands import ROOT, STORED, arcprof, run
 from support.gcda import read_tree
 
 SOURCES = [ROOT / "test/programs/gcda" / name for name in ("workload.c", "unused.c")]
@@ -28,12 +29,20 @@ def record(folder: str, *rounds: int, launcher: Sequence[str] = ()) -> None:
         path.rename(folder / path)
 
 
+def check_merge(names: list[str]) -> None:
+    """The folders `first` and `second` must merge to `both`, in the files with these names."""
+    assert arcprof("merge", "second", "first", "-o", "merged").stderr == ""
+    for name in names:
+        assert read_tree("merged")[name] == read_tree("both")[name]
+    arcprof("rewrite", "-s", "1", "both", "-o", "same")
+    assert read_tree("same") == read_tree("both")
+
+
 @pytest.mark.parametrize("compiler, flags, launcher", [
     ("gcc", ["--coverage"], []),
     ("gcc", GENERATE, []),
-    ("gcc-11", GENERATE, []),
     ("clang", ["--coverage"], []),
-    ("powerpc-linux-gnu-gcc-12", GENERATE, ["qemu-ppc"]),
+    ("powerpc-linux-gnu-gcc", GENERATE, ["qemu-ppc"]),
 ])
 def test_merging_two_runs_is_running_twice(compiler: str, flags: list[str],
                                            launcher: list[str]) -> None:
@@ -41,12 +50,13 @@ def test_merging_two_runs_is_running_twice(compiler: str, flags: list[str],
     record("first", 10, launcher=launcher)
     record("second", 1001, launcher=launcher)
     record("both", 10, 1001, launcher=launcher)
-    assert arcprof("merge", "second", "first", "-o", "merged").stderr == ""
     # Clang's runtime counts the runs of its first object only.
-    for name in ["workload.gcda"] if compiler == "clang" else ["workload.gcda", "unused.gcda"]:
-        assert read_tree("merged")[name] == read_tree("both")[name]
-    arcprof("rewrite", "-s", "1", "both", "-o", "same")
-    assert read_tree("same") == read_tree("both")
+    check_merge(["workload.gcda"] if compiler == "clang" else ["workload.gcda", "unused.gcda"])
+
+
+def test_merging_two_runs_of_gcc_11() -> None:
+    shutil.copytree(STORED / "gcc-11", ".", dirs_exist_ok=True)
+    check_merge(["workload.gcda", "unused.gcda"])
 
 
 @pytest.mark.parametrize("compiler, gcov", [("gcc", ["gcov"]), ("clang", ["llvm-cov", "gcov"])])

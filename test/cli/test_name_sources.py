@@ -22,7 +22,7 @@ from support.synthetic import I386, POWERPC, X86_64, Target
 @pytest.mark.parametrize("compiler, target", [
     ("gcc", X86_64), ("gcc -no-pie", X86_64), ("clang -fuse-ld=lld", X86_64),
     ("gcc -mcmodel=large -fno-dwarf2-cfi-asm", X86_64), ("i686-linux-gnu-gcc", I386),
-    ("aarch64-linux-gnu-gcc", Target(8, "<", 183)), ("powerpc-linux-gnu-gcc-12", POWERPC),
+    ("aarch64-linux-gnu-gcc", Target(8, "<", 183)), ("powerpc-linux-gnu-gcc", POWERPC),
     ("riscv64-linux-gnu-gcc -funwind-tables", Target(8, "<", 243))], ids=str)
 def test_stripped_functions_are_where_nm_saw_them(compiler: str, target: Target) -> None:
     run(*compiler.split(), "-fexceptions", PROGRAMS / "counted.c", PROGRAMS / "counted_main.c")

@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ARCPROF_BUILD", ROOT / "build")).resolve()
 ARCPROF = BUILD / "arcprof"
 CASES = ROOT / "test" / "cases"
+STORED = ROOT / "test" / "stored"
 # Test tools that have no Debian package; test/run puts them here.
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "arcprof-tools"
 GPROF2DOT = TOOLS / "gprof2dot" / "bin" / "gprof2dot"
