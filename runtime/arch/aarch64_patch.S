@@ -175,14 +175,16 @@ arcprof_entry_hook:
     .cfi_endproc
     .size arcprof_entry_hook, . - arcprof_entry_hook
 
-/* A stub jumps here with the import's cell in x16, and no frame. */
+/* A stub jumps here with the import's cell in x16, and no frame. The destination may be an entry
+ * of the PLT, which has no BTI instruction since only direct branches lead to it. So the hook
+ * leaves by RET, the one indirect branch that may land anywhere. */
     .type arcprof_import_hook, %function
 arcprof_import_hook:
     .cfi_startproc
     hint 34
     mov x17, x30
     call_c arcprof_bind_import
-    br x17
+    ret x17
     .cfi_endproc
     .size arcprof_import_hook, . - arcprof_import_hook
 

@@ -38,12 +38,14 @@ def native_fixture(tmp_path_factory: pytest.TempPathFactory) -> Target:
 
 @pytest.fixture(scope="module", name="aarch64")
 def aarch64_fixture(tmp_path_factory: pytest.TempPathFactory) -> Target:
-    """The recorder plans, and the guest preloads the runtime. The emulator runs unprofiled."""
+    """The recorder plans, and the guest preloads the runtime. The emulator preloads nothing.
+    Its buffer for translated code is made small, or it could fill the room that stubs need near a
+    module."""
     folder = tmp_path_factory.mktemp("aarch64")
     run("cmake", "-S", ROOT, "-B", folder, "-DARCPROF_WERROR=ON",
         "--toolchain", ROOT / "cmake" / "toolchains" / "linux-aarch64.cmake")
     run("cmake", "--build", folder, "--target", "arcprof_calls", "-j2")
-    launcher = ["env", "-u", "LD_PRELOAD", *AARCH64.emulator,
+    launcher = ["env", "-u", "LD_PRELOAD", "QEMU_TB_SIZE=16", *AARCH64.emulator,
                 "-E", f"LD_PRELOAD={folder / 'libarcprof-calls.so'}"]
     compiler = f"{AARCH64.gcc} -O2 -mbranch-protection=standard"
     return Target(compiler, launcher, 200_000,
@@ -126,6 +128,17 @@ def build_library_user(compiler: str, library_flags: Sequence[str] = (),
 def test_calls_into_a_library(target: Target, flags: str) -> None:
     program = build_library_user(target.compiler, program_flags=flags.split())
     target.calls(program).assert_exact(LIBRARY_CALLS)
+
+
+def test_lazy_binding_in_a_module_that_asks_for_bti(aarch64: Target) -> None:
+    """The module has no startup files, since those of some systems would take away its mark."""
+    linking = ["-L.", f"-Wl,-rpath,{Path.cwd()},-z,lazy"]
+    build("library.c", "-shared", "-fPIC", compiler=aarch64.compiler, output="libwork.so")
+    user = build("library_user.c", "-shared", "-fPIC", "-nostartfiles", *linking, "-lwork",
+                 compiler=aarch64.compiler, output="libuser.so")
+    assert "BTI" in run("readelf", "--notes", user).stdout
+    run(AARCH64.gcc, *linking, "-luser", "-o", "prog")
+    assert aarch64.calls("./prog").total("libwork:library_work") == 21000
 
 
 @pytest.mark.parametrize("library_flags, program_flags", [
@@ -240,7 +253,10 @@ def test_samples_in_stubs_are_the_profilers(target: Target) -> None:
     """A sample in a moved instruction is its function's, and has a whole stack."""
     target.record(target.processes, "sampled", str(40 * target.race))
     dump = arcprof("dump", "gmon.out").stdout
-    assert "address=profiler" in dump and not re.search(r"address=(cut|\?)", dump)
+    # The threads of a statically linked emulator are in the profile too, under another program.
+    threads = "|".join(re.findall(r"^thread id=(\d+) program=0 ", dump, re.MULTILINE))
+    frames = "\n".join(re.findall(rf"^frame .* thread=(?:{threads})\b", dump, re.MULTILINE))
+    assert "address=profiler" in frames and not re.search(r"address=(cut|\?)", frames)
     graph = call_graph(arcprof("-b", "gmon.out").stdout)
     seconds = sum(graph[name].self_seconds for name in ("work", "leaf", "pointed_to"))
     assert seconds > 0 and graph["sampled"].children_seconds == pytest.approx(seconds, abs=0.021)

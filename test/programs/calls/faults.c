@@ -30,12 +30,13 @@ __asm__(FUNCTION("dispatch", "push %rbx\n.cfi_def_cfa_offset 16\n{disp32} call *
 #define TRAP_OFFSET 2
 #else
 #define PC(context) ((context)->uc_mcontext.pc)
-enum { STORE_OFFSET = 0, STORE_SIZE = 4 };
-__asm__(FUNCTION("store", "str wzr, [x0]\nmov w0, 7\nret\n")
-            FUNCTION("trap", "udf 1\nmov w0, 7\nret\n"));
-__asm__(FUNCTION("dispatch", "ldr x1, [x0]\nbr x1\n"));
+enum { STORE_OFFSET = 4, STORE_SIZE = 4 };
+/* They are called through pointers, and the program may be built with BTI. */
+__asm__(FUNCTION("store", "bti c\nstr wzr, [x0]\nmov w0, 7\nret\n")
+            FUNCTION("trap", "bti c\nudf 1\nmov w0, 7\nret\n"));
+__asm__(FUNCTION("dispatch", "bti c\nldr x1, [x0]\nbr x1\n"));
 #define TRAP_SIGNAL SIGILL
-#define TRAP_OFFSET 0
+#define TRAP_OFFSET 4
 #endif
 
 static int (*volatile to_store)(int *) = store;
