@@ -24,7 +24,7 @@ NODE = "let s = 0; for (let i = 0; i < 3e6; i++) s += JSON.stringify([i]).length
 
 @pytest.mark.parametrize("command, function", [
     (["sqlite3", ":memory:", QUERY], "sqlite3_step"),
-    (["/usr/bin/perl", SOURCES / "mixed.pl", "20"], "Perl_pp_entersub"),
+    (["/usr/bin/perl", SOURCES / "mixed.pl", "20"], "Perl_hv_common"),
     (["/usr/bin/python3", "-c", PYTHON], "deflate"),
     (["node", "-e", NODE], "malloc"),
 ], ids=["sqlite", "perl", "python", "node"])

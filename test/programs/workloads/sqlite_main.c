@@ -12,6 +12,11 @@ static int print_row(void *unused, int count, char **values, char **names)
 
 int main(void)
 {
+#ifdef SQLITE_TESTCTRL_USELONGDOUBLE
+    /* SQLite would choose its code by the precision of long double, which Valgrind lowers. */
+    sqlite3_initialize();
+    sqlite3_test_control(SQLITE_TESTCTRL_USELONGDOUBLE, 0);
+#endif
     sqlite3 *database;
     return sqlite3_open(":memory:", &database) ||
            sqlite3_exec(database,
