@@ -7,6 +7,10 @@ function(arcprof_target_defaults target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
       -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
+  if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+    # Numbers are named by enumerators. In C those are plain ints, which convert to double exactly.
+    list(APPEND warnings -Wno-enum-float-conversion)
+  endif()
   if(ARCPROF_WERROR)
     list(APPEND warnings -Werror)
   endif()

@@ -88,7 +88,8 @@ def test_basic_block_sections_belong_to_their_function(linker: str) -> None:
 @pytest.mark.parametrize("target", ["x86_64-apple-macos11", "i386-apple-macos10"])
 def test_a_mach_o_file_is_called_one(target: str) -> None:
     run("clang", f"--target={target}", "-c", "-xc", "-", "-o", "thin", stdin="int main(void) {}")
-    run("llvm-lipo-14", "-create", "thin", "-output", "universal")
+    llvm = Path(run("llvm-config", "--bindir").stdout.strip())
+    run(llvm / "llvm-lipo", "-create", "thin", "-output", "universal")
     write_samples({0x1000: 1})
     for name in ("thin", "universal"):
         assert f"{name}: this is a Mach-O file" in arcprof(name, status=1).stderr
