@@ -5,6 +5,10 @@
 
 #include "gmon/base/error.h"
 
+#ifndef __SIZEOF_INT128__
+#error "The analyzer needs a 64-bit processor. -DARCPROF_ANALYZER=OFF builds the runtime alone."
+#endif
+
 /* Holds any 64-bit count times any term of a fraction. */
 __extension__ typedef __int128 gmon_wide;
 #define GMON_WIDE_MAX ((gmon_wide)INT64_MAX << 64 | UINT64_MAX)
