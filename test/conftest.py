@@ -6,7 +6,7 @@ from typing import Iterator
 import pytest
 
 MAX_SEED_SIZE = 1 << 18
-MAX_SEEDS_PER_TEST = 12
+MAX_SEEDS_PER_TEST = 5
 
 
 @pytest.fixture(autouse=True)

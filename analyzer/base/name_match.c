@@ -59,12 +59,21 @@ bool name_is_short_for(const char *text, const char *name)
     return can_spell(remainder_of(pieces, NULL), text, &choices_left);
 }
 
+/* GLib aborts on bytes that are not UTF-8, as in a Latin-1 path or a thread's name that the kernel
+ * has cut in the middle of a character. */
+bool text_matches_wildcard(const char *pattern, const char *text)
+{
+    g_autofree char *valid_pattern = g_utf8_make_valid(pattern, -1);
+    g_autofree char *valid_text = g_utf8_make_valid(text, -1);
+    return g_pattern_match_simple(valid_pattern, valid_text);
+}
+
 bool name_matches_wildcard(const char *pattern, const char *name)
 {
     g_autoptr(GArray) pieces = name_pieces_new(name);
     for (int scopes = 0; scopes < MOST_SCOPES && pieces->len > 0; scopes++) {
         g_autofree char *text = name_pieces_text(pieces);
-        if (g_pattern_match_simple(pattern, text))
+        if (text_matches_wildcard(pattern, text))
             return true;
         struct name_piece first = g_array_index(pieces, struct name_piece, 0);
         if (first.kind != NAME_SCOPES || first.start == first.end)

@@ -14,9 +14,12 @@ static inline bool has_wildcard(const char *text)
     return strpbrk(text, "*?") != NULL;
 }
 
-/* True if `pattern`, in which * is any text and ? any character, matches `name` without template
- * arguments and parameters, from the start of any of its scopes. So "lexer::*" and "scan_*" both
- * match "json::lexer<char>::scan_string()". */
+/* True if `pattern`, in which * is any text and ? any character, matches all of `text`. */
+bool text_matches_wildcard(const char *pattern, const char *text);
+
+/* True if such a pattern matches `name` without template arguments and parameters, from the start
+ * of any of its scopes. So "lexer::*" and "scan_*" both match "json::lexer<char>::scan_string()".
+ */
 bool name_matches_wildcard(const char *pattern, const char *name);
 
 #endif

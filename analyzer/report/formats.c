@@ -1,5 +1,7 @@
 #include "analyzer/report/formats.h"
 
+#include "analyzer/base/name_match.h"
+
 const struct report_format report_formats[] = {
     {"text", "gprof's flat profile and call graph", false, false, report_write_text,
      comparison_write_text},
@@ -47,7 +49,7 @@ const struct report_format *report_format_for_path(const char *path, GError **er
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *name = g_ascii_strdown(base, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(file_names); i++)
-        if (g_pattern_match_simple(file_names[i].pattern, name))
+        if (text_matches_wildcard(file_names[i].pattern, name))
             return report_format_named(file_names[i].format);
     const char *dot = strrchr(name, '.');
     if (dot && g_strv_contains(foreign_extensions, dot + 1)) {

@@ -39,8 +39,8 @@ static struct activity *find_activities(const struct profile_tables *tables)
     struct activity *all = g_new0(struct activity, tables->function_count);
     for (uint32_t i = 0; i < tables->sample_count; i++)
         all[tables->samples[i].function].sampled = true;
-    for (const struct call *call = tables->calls; call < tables->calls + tables->call_count;
-         call++) {
+    for (uint32_t i = 0; i < tables->call_count; i++) {
+        const struct call *call = &tables->calls[i];
         all[call->callee].calls = gmon_saturating_add(all[call->callee].calls, call->count);
         if (call->caller != GMON_NONE)
             all[call->caller].callee_sampled |= all[call->callee].sampled;
@@ -57,8 +57,8 @@ static uint32_t find_call_in_step(const struct resolved_profile *profile)
     uint64_t samples = (uint64_t)llround(MIN(profile->survey.total, 0x1p62));
     g_autofree struct activity *activities = find_activities(tables);
     uint32_t found = GMON_NONE;
-    for (const struct call *call = tables->calls; call < tables->calls + tables->call_count;
-         call++) {
+    for (uint32_t i = 0; i < tables->call_count; i++) {
+        const struct call *call = &tables->calls[i];
         if (call->caller == GMON_NONE || !gmon_counts_keep_step(samples, call->count) ||
             tables->functions[call->caller].kind == FUNCTION_UNKNOWN)
             continue;

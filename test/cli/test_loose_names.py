@@ -52,3 +52,9 @@ def test_threads_processes_and_modules_take_them_too() -> None:
     assert selected("--module=lib?.so", "gmon.out") == {"x", "y"}
     assert selected("--process=pr*", "gmon.out") == {"a", "b", "x", "y"}
     assert "has no thread" in arcprof("--thread=other*", "gmon.out", status=1).stderr
+
+
+@pytest.mark.parametrize("option", ["-p", "--thread=", "--module=", "--process="])
+def test_a_pattern_may_have_bytes_that_are_not_utf8(option: str) -> None:
+    write_run({"prog": ["main"]}, Thread({"main": 1}))
+    assert arcprof(f"{option}m*i\udcf5\udc94", "gmon.out", status=1).stderr

@@ -68,7 +68,7 @@ static bool name_fits(const struct resolved_profile *profile, struct function *f
     case WILDCARD:
         return name_matches_wildcard(spec->name, name);
     default:
-        return g_pattern_match_simple(spec->name, name);
+        return text_matches_wildcard(spec->name, name);
     }
 }
 
@@ -82,7 +82,7 @@ static bool position_fits(struct source_position position, const struct symspec 
     if (spec->strictness < WILDCARD)
         return strncmp(base, spec->file, spec->file_length) == 0 && base[spec->file_length] == '\0';
     g_autofree char *pattern = g_strndup(spec->file, spec->file_length);
-    return g_pattern_match_simple(pattern, base);
+    return text_matches_wildcard(pattern, base);
 }
 
 /* As in gprof, the first line of a function stands for all of it, under -l too. */

@@ -63,14 +63,14 @@ static bool process_matches(const struct resolved_profile *profile, uint32_t ind
 static bool module_resembles(const struct resolved_profile *profile, uint32_t module,
                              const char *wanted)
 {
-    return g_pattern_match_simple(wanted, resolved_module_name(profile, module));
+    return text_matches_wildcard(wanted, resolved_module_name(profile, module));
 }
 
 static bool thread_resembles(const struct resolved_profile *profile, uint32_t index,
                              const char *wanted)
 {
     const struct thread *thread = &profile->threads[index];
-    return g_pattern_match_simple(wanted, thread->recorded->name) ||
+    return text_matches_wildcard(wanted, thread->recorded->name) ||
            (thread->function && (name_is_short_for(wanted, thread->function) ||
                                  name_matches_wildcard(wanted, thread->function)));
 }

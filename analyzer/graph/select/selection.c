@@ -106,7 +106,8 @@ static void renumber_functions(struct profile_tables *tables, const struct profi
     tables->blocks = COPY(all->blocks, tables->block_count);
     for (uint32_t i = 0; i < tables->block_count; i++)
         tables->blocks[i].function = moved_to[tables->blocks[i].function];
-    for (struct call *call = tables->calls; call < tables->calls + tables->call_count; call++) {
+    for (uint32_t index = 0; index < tables->call_count; index++) {
+        struct call *call = &tables->calls[index];
         call->callee = moved_to[call->callee];
         call->caller = call->caller == GMON_NONE ? GMON_NONE : moved_to[call->caller];
     }

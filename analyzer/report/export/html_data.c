@@ -186,7 +186,8 @@ static void write_arc_times(struct json_writer *json, const struct page_metric *
 {
     const struct graph *graph = metric->graph;
     json_open_packed(json, "arcs");
-    for (const struct arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+    for (uint32_t index = 0; index < graph->arc_count; index++) {
+        const struct arc *arc = &graph->arcs[index];
         uint32_t caller = metric->function_of[arc->caller];
         uint32_t callee = metric->function_of[arc->callee];
         if (caller == GMON_NONE || callee == GMON_NONE)
