@@ -58,6 +58,17 @@ def test_stacks_are_right_without_the_frame_pointer(compiler: str) -> None:
         "main calls_pointer large_frame", "main" + " recurse" * 501, "main raises handler"}
 
 
+def test_a_wait_in_the_constructor_of_a_library_has_a_whole_stack() -> None:
+    Path("early.c").write_text("#include <unistd.h>\n__attribute__((constructor)) void early(void)"
+                               " { usleep(200000); }\n", encoding="ascii")
+    Path("main.c").write_text("int main(void) { return 0; }\n", encoding="ascii")
+    run("gcc", "-shared", "-fPIC", "early.c", "-o", "libearly.so")
+    run("gcc", "main.c", "-Wl,--no-as-needed", Path("libearly.so").resolve(), "-o", "prog")
+    record("./prog")
+    stacks = folded_stacks("--time=wait", "gmon.out")
+    assert seconds_in(stacks, ";early;.*<sleep>") > 0.1 and seconds_in(stacks, "<cut stack>") == 0
+
+
 def test_waits_shorter_than_the_looks_get_their_shares() -> None:
     """A look comes every 4 to 10 ms, so about 600 find the naps, and 9 points are 5 errors."""
     run(ARCPROF, "record", build_program("server.c", output="prog"), stdin="p1000\n")

@@ -104,6 +104,7 @@ static struct mapped_file *describe(struct mapped_files *files, struct elf_file 
         .path = g_intern_string(path),
         .module = gmon_catalog_module(files->catalog,
                                       &(struct gmon_module){.path = (char *)path, .build_id = id}),
+        .entry = header.e_entry,
         .word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
         .is_native = header.e_machine == __ehdr_start.e_machine &&
                      header.e_ident[EI_CLASS] == __ehdr_start.e_ident[EI_CLASS],

@@ -22,6 +22,7 @@ struct file_range {
 struct mapped_file {
     const char *path; /* as the process knows it; interned */
     uint32_t module;  /* in the catalog's profile */
+    uint64_t entry;   /* a link-time address */
     uint8_t word_size;
     bool is_native; /* it is for the recorder's own machine, so its stacks can be walked */
     bool is_held;   /* `descriptor` stays open, and is the only way to the file */

@@ -6,15 +6,25 @@
 enum {
     LARGEST_VARIABLE_FRAME = 128 << 10, /* how far above SP a frame's record is looked for */
     CACHED_FUNCTIONS = 256,
+    ENTRY_CODE_SIZE = 128,
 };
 
-static struct arcprof_walk_end walk(const struct registers *registers, struct stack *stack)
+/* The loader's first instructions run the libraries' constructors, and have no unwind data. */
+static bool is_entry_code(struct address_space *space, uint64_t address)
+{
+    const struct mapping *mapping = address_space_find(space, address);
+    return mapping && mapping->file &&
+           address - mapping->bias - mapping->file->entry < ENTRY_CODE_SIZE;
+}
+
+static struct arcprof_walk_end walk(struct address_space *space, const struct registers *registers,
+                                    struct stack *stack)
 {
     struct arcprof_walk_end end;
     stack->count =
         arcprof_unwind_from(remote_memory_place_registers(registers), &(struct arcprof_memory){0},
                             remote_memory_table, stack->frames, DEEPEST_STACK, &end);
-    stack->is_cut = end.cut;
+    stack->is_cut = end.cut && !is_entry_code(space, stack->frames[stack->count - 1]);
     return end;
 }
 
@@ -47,7 +57,7 @@ static bool has_fixed_frame(const struct search *search, uintptr_t *frame_size)
 static bool walk_with(struct search *search, uintptr_t fp, struct stack *stack)
 {
     search->registers.by_column[ARCPROF_FP_COLUMN] = fp;
-    walk(&search->registers, stack);
+    walk(search->space, &search->registers, stack);
     return stack->count > search->known_count;
 }
 
@@ -92,7 +102,7 @@ void unwind_blocked(struct address_space *space, const struct registers *registe
                     struct stack_copy top, struct stack *stack)
 {
     remote_memory_use(space, top, true);
-    struct arcprof_walk_end end = walk(registers, stack);
+    struct arcprof_walk_end end = walk(space, registers, stack);
     if (end.lacks_fp && stack->count < DEEPEST_STACK)
         recover_frame_pointer(space, registers, end.sp, stack);
 }
@@ -137,7 +147,7 @@ void unwind_sample(struct address_space *space, const struct registers *register
                    struct stack *stack)
 {
     remote_memory_use(space, copy, false);
-    walk(registers, stack);
+    walk(space, registers, stack);
     if (stack->is_cut)
         continue_go_stack(space, chain, chain_length, stack);
 }
