@@ -64,7 +64,9 @@ def test_prologues_and_epilogues_give_the_true_callers(machine: Machine, compile
     run(*compiler.split(), "-fasynchronous-unwind-tables", "-fPIE", "-c", PROGRAMS / "frames.c")
     program = build(machine.gcc, "any_instruction.c", "-O1", "-fasynchronous-unwind-tables",
                     "frames.o")
-    addresses, cut, wrong = map(int, run(*machine.emulator, "-singlestep", program).stdout.split())
+    # A signal can then arrive at any instruction. QEMU 8.1 renamed the setting.
+    stepping = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}
+    addresses, cut, wrong = map(int, run(*machine.emulator, program, env=stepping).stdout.split())
     assert addresses > 100
     assert (cut, wrong) == (0, 0)
 

@@ -57,8 +57,15 @@ class Instructions:
     interrupts_off: int
 
 
+def _tracing() -> list[str]:
+    """The options that make QEMU log each instruction. Version 8.1 renamed the first."""
+    is_new = "one-insn-per-tb" in run("qemu-system-arm", "-help").stdout
+    stepping = ["-accel", "tcg,one-insn-per-tb=on"] if is_new else ["-singlestep"]
+    return [*stepping, "-d", "exec,nochain", "-D", "trace.txt"]
+
+
 def _trace(firmware: Firmware, way_out: WayOut) -> list[int]:
-    firmware.run(way_out, 1024, machine=["-singlestep", "-d", "exec,nochain", "-D", "trace.txt"])
+    firmware.run(way_out, 1024, machine=_tracing())
     return _read_trace()
 
 
@@ -106,8 +113,8 @@ def count_stack_instructions(firmware: Firmware, buffer_size: int, scenario: int
     """Traces only the runtime of firmware that was built without -pg, on a Cortex-M."""
     symbols = firmware.symbols()
     runtime = f"{symbols['board_runtime'].start:#x}+{section_sizes(firmware)['.runtime']:#x}"
-    firmware.run(WayOut.CONSOLE, buffer_size, scenario, machine=[
-        *EXACT_TIME, "-singlestep", "-d", "exec,nochain", "-dfilter", runtime, "-D", "trace.txt"])
+    firmware.run(WayOut.CONSOLE, buffer_size, scenario,
+                 machine=[*EXACT_TIME, *_tracing(), "-dfilter", runtime])
     trace = _read_trace()
     entry = symbols["arcprof_sample_exception"]
     starts = [time for time, pc in enumerate(trace) if pc == entry.start]

@@ -12,7 +12,7 @@ SECTIONS
   }
   .text : { *(.literal .literal.* .text .text.*) }
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
-  .ARM.exidx : { *(.ARM.exidx*) }
+  .ARM.exidx : { PROVIDE(__exidx_start = .); *(.ARM.exidx*) PROVIDE(__exidx_end = .); }
   .note.gnu.build-id : { arcprof_build_id = .; KEEP(*(.note.gnu.build-id)) }
 
   /* Code in RAM, far from the rest. */
