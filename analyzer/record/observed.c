@@ -263,6 +263,23 @@ static void remove_obstacles(const struct record_observed *observed)
     }
 }
 
+/* Under an emulator, the runtime knows a thread as one of the guest program. A script that execs a
+ * program of its own name looks the same, but has used far less time. */
+static bool is_sampled_as_guest(struct record_observed *observed, const struct gmon_thread *thread,
+                                guint runtimes_count)
+{
+    const GArray *threads = threads_of(observed, thread->pid);
+    double half_ns = (double)thread->samples * NS_PER_SECOND / observed->rate / 2;
+    for (guint i = 0; threads && i < threads->len; i++) {
+        guint index = g_array_index(threads, guint, i);
+        const struct gmon_thread *guest = GMON_THREAD(observed->sum, index);
+        if (index < runtimes_count && guest->tid == thread->tid && guest->samples > 0 &&
+            strcmp(guest->name, thread->name) == 0 && (double)guest->cpu_ns > half_ns)
+            return true;
+    }
+    return false;
+}
+
 void record_observed_add_samples(struct record_observed *observed)
 {
     const struct gmon_profile *seen = observed->observations->profile;
@@ -274,7 +291,8 @@ void record_observed_add_samples(struct record_observed *observed)
             continue;
         struct match match = find_match(observed, i);
         bool has_runtime = match.sibling < runtimes_count;
-        if (has_runtime && !GMON_THREAD(observed->sum, match.sibling)->sandboxed)
+        if (has_runtime ? !GMON_THREAD(observed->sum, match.sibling)->sandboxed
+                        : is_sampled_as_guest(observed, thread, runtimes_count))
             continue;
         uint32_t index = observed->threads[i] = find_or_add_thread(observed, &match, false);
         GMON_THREAD(observed->sum, index)->samples += thread->samples;

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from support.commands import ARCPROF, CASES, Word, arcprof, run
+from support.commands import ARCPROF, BUILD, CASES, Word, arcprof, run
 from support.recording import (UNPRIVILEGED, build_go_tool, build_program, copy_arcprof,
                                folded_stacks, public_folder, record, refusing_perf_events,
                                seconds_in, stored_times, wait_until)
@@ -40,6 +40,18 @@ def test_a_command_is_sampled_from_its_start_with_its_threads_and_children() -> 
     assert seconds_in(stacks, "in_thread;burn") == approx(0.2, abs=0.04)
     assert seconds_in(stacks, "main;serve;in_child;burn") == approx(0.2, abs=0.05)
     assert seconds_in(folded_stacks("--thread=in_thread", "gmon.out"), "burn") > 0.15
+
+
+def test_a_guest_with_the_runtime_is_not_counted_again_in_its_host() -> None:
+    """The loader stands in for an emulator, which is sampled before its guest has started."""
+    program = build_program("burn.c", output="prog")
+    loader = re.findall(r"interpreter: (.*)]", run("readelf", "-l", program).stdout)[0]
+    Path("slow.c").write_text("#include <time.h>\nunsigned la_version(unsigned version)"
+                              " { while (clock() < 200000); return version; }\n", encoding="ascii")
+    run("gcc", "-shared", "-fPIC", "slow.c", "-o", "slow.so")
+    record("env", "-u", "LD_PRELOAD", loader, "--audit", "./slow.so", "--preload",
+           BUILD / "libarcprof.so", program, "600")
+    assert 0.55 < stored_times().total() < 0.9
 
 
 def test_a_child_with_the_runtime_is_not_counted_twice() -> None:
