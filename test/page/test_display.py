@@ -284,7 +284,9 @@ def test_functions_of_one_name_and_lines_say_where_they_are(page: Browser) -> No
     for name in "ab":
         Path(f"{name}.c").write_text(
             f"static void helper(void) {{}}\nvoid {name}(void) {{ helper(); }}\n")
-    Path("main.c").write_text("void a(void), b(void);\nint main(void)\n{\na();\nb();\nb();\n}\n")
+    # glibc rounds call sites down to 16 bytes, so the stores keep the calls' lines apart.
+    Path("main.c").write_text("void a(void), b(void);\nint main(void)\n{\na();\n"
+                              "int x = 1, y = 2, z = 3;\nb();\nb();\n}\n")
     run("gcc", "-g", "-pg", "a.c", "b.c", "main.c")
     run("./a.out")
     page.open(export("html"), "#function=helper+(b.c:1)")
