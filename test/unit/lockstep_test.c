@@ -87,6 +87,16 @@ START_TEST(short_bursts_that_compete_for_a_cpu_are_found)
 }
 END_TEST
 
+START_TEST(one_contended_burst_among_idle_wakes_is_left_alone)
+{
+    struct simulation thread = {.now.preemptions = 20};
+    run_round(&thread, 0, 60 * MS);
+    for (uint64_t round = 1; round < 40; round++)
+        run_round(&thread, round * 100 * MS + US, 10 * US);
+    ck_assert_uint_eq(thread.verdicts[ARCPROF_LOCKSTEP_FOUND], 0);
+}
+END_TEST
+
 START_TEST(a_ping_pong_is_too_fast_for_a_perf_event)
 {
     struct simulation thread = {0};
@@ -111,6 +121,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_loop_on_a_timer_is_found_at_any_phase, 0, 6);
     tcase_add_loop_test(tests, random_wakes_are_left_alone, 0, 9);
     tcase_add_loop_test(tests, short_bursts_that_compete_for_a_cpu_are_found, 0, 4);
+    tcase_add_test(tests, one_contended_burst_among_idle_wakes_is_left_alone);
     tcase_add_test(tests, a_ping_pong_is_too_fast_for_a_perf_event);
     tcase_add_test(tests, long_bursts_are_sampled_well_whenever_they_start);
 }

@@ -98,7 +98,8 @@ static enum arcprof_lockstep_verdict judge(struct arcprof_lockstep *lockstep,
     if (now->cpu_ns - lockstep->cpu_ns_at_last_sleep > (uint64_t)LONG_BURST_TICKS * tick_ns)
         return ARCPROF_LOCKSTEP_ABSENT;
     if ((has_just_woken && wakes_periodically(lockstep, now->wall_ns, tick_ns)) ||
-        meets_wrong_number_of_ticks(&used, tick_ns) || competes_for_cpu(&used, tick_ns))
+        meets_wrong_number_of_ticks(&used, tick_ns) ||
+        (lockstep->wakes >= LEAST_WAKES && competes_for_cpu(&used, tick_ns)))
         return ARCPROF_LOCKSTEP_FOUND;
     return larger(used.cpu_ns, used.ticked_ns) >= (uint64_t)ARCPROF_LOCKSTEP_WINDOW * tick_ns
                ? ARCPROF_LOCKSTEP_ABSENT
