@@ -108,9 +108,10 @@ def with_small_disks(script: str, status: int = 0) -> Result:
 
 
 @pytest.mark.parametrize("script", ['./fill $TMPDIR; "$0" record ./prog serve',
-                                    '"$0" record sh -c "./fill $TMPDIR; ./prog serve"'],
+                                    '"$0" record bash -c "./fill $TMPDIR; ./prog serve; exit"'],
                          ids=["before", "during"])
 def test_a_full_tmpdir_costs_nothing_while_there_is_room_elsewhere(script: str) -> None:
+    """The shell must end by exit(), which dash does not, to save what it had to keep in memory."""
     result = with_small_disks(script + "; find /dev/shm $TMPDIR -name 'arcprof*'")
     assert len(result.stderr.splitlines()) == 1 and not result.stdout
     assert calls_of_serve() == CALLS_PER_STEP
