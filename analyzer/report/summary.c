@@ -118,11 +118,10 @@ static double part_left_by_filters(const struct graph *graph)
     return MIN(MIN(graph->flat_total, graph->graph_total) / whole, 1);
 }
 
-/* Firmware's lockstep shows only in the counts of calls or of the scheduler's ticks. */
+/* A fixed period can keep step with inner loops, and no count in the profile shows that. */
 static bool lockstep_could_hide(const struct gmon_profile *profile)
 {
-    return gmon_profile_is_firmware(profile) && profile->arcs->len == 0 &&
-           !(profile->run.sampling & (ARCPROF_RUN_DITHERED | ARCPROF_RUN_TICKS_COUNTED));
+    return gmon_profile_is_firmware(profile) && !(profile->run.sampling & ARCPROF_RUN_DITHERED);
 }
 
 static void describe_precision(const struct graph *graph, GPtrArray *lines)
@@ -143,7 +142,7 @@ static void describe_precision(const struct graph *graph, GPtrArray *lines)
                  count, count == 1 ? "" : "s",
                  (POINTS_AT_95_PERCENT * sqrt(variance) + 100 * biased) / count,
                  lockstep_could_hide(graph->profile->source)
-                     ? ", unless the sampling interrupt also drives the work"
+                     ? ", unless the work keeps step with the sampling interrupt"
                      : "");
     if (gmon_profile_is_firmware(graph->profile->source))
         summarize_firmware_bias(graph, lines);

@@ -139,6 +139,14 @@ def test_a_child_that_skips_the_fork_handlers(machine: Machine, runtime: Runtime
     assert call_counts(arcprof("-b", "prog").stdout)["leaf"] == 3000
 
 
+def test_time_in_aarch64s_lazy_binder_goes_to_the_caller(runtime: Runtimes) -> None:
+    build(AARCH64.gcc, PROGRAMS / "lazy_calls.c", AARCH64.gcc, "-pg", "-Wl,-z,lazy",
+          runtime(AARCH64.name) / "libarcprof.a")
+    run(*AARCH64.emulator, "-E", "LD_BIND_NOT=1", "./prog")
+    graph = call_graph(arcprof("-b", "prog").stdout)
+    assert graph["main"].children_seconds > 0.85 * graph["bind_often"].children_seconds > 0
+
+
 @pytest.mark.parametrize("link", ["-l:libarcprof.a", "-larcprof", "-static -larcprof"])
 def test_musl(link: str, runtime: Runtimes) -> None:
     folder = runtime("musl")

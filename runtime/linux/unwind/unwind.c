@@ -169,6 +169,15 @@ static inline bool read_saved(struct walk *walk, uintptr_t cfa, uint8_t location
                : read_unusual(walk, cfa, location, offset, value);
 }
 
+/* The caller's SP is the CFA. But glibc's rules for the lazy binder of AArch64 overlook the two
+ * words that the PLT has pushed, and so put the return address above the CFA. */
+static uintptr_t callers_sp(const struct arcprof_rule *rule, uintptr_t cfa)
+{
+    bool lies_above = rule->return_location == ARCPROF_AT_CFA && rule->return_offset == (int)WORD &&
+                      rule->cfa_register == ARCPROF_SP_COLUMN;
+    return lies_above ? cfa + 2 * WORD : cfa;
+}
+
 static bool follow_rule(struct walk *walk, const struct arcprof_rule *rule)
 {
     struct frame *frame = &walk->frame;
@@ -184,7 +193,8 @@ static bool follow_rule(struct walk *walk, const struct arcprof_rule *rule)
         fp = 0;
     walk->callees[walk->callee_count++ % REMEMBERED_CALLEES] =
         (struct callee){address_of(frame), cfa, frame->fp};
-    *frame = (struct frame){.pc = arcprof_strip_signature(pc), .sp = cfa, .fp = fp};
+    *frame =
+        (struct frame){.pc = arcprof_strip_signature(pc), .sp = callers_sp(rule, cfa), .fp = fp};
     return true;
 }
 
