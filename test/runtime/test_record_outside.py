@@ -69,8 +69,9 @@ def test_the_stacks_of_go_are_whole(mode: str) -> None:
     stacks = folded_stacks("gmon.out")
     hashing = seconds_in(stacks, r"sha256\.block")
     assert hashing > 0.3 and seconds_in(stacks, "<cut stack>") < 0.02
-    assert hashing == seconds_in(stacks, r"^runtime\.goexit.*;main\.main\.func.*;crypto/sha256\."
-                                 r"Sum256;(.*;)?crypto/sha256\.\(\*digest\)\.Write;.*sha256\.block")
+    assert hashing == seconds_in(
+        stacks, r"^runtime\.goexit.*;main\.main\.func.*;crypto/sha256\.Sum256;(.*;)?"
+        r"crypto/(internal/fips140/)?sha256\.\(\*[dD]igest\)\.Write;.*sha256\.block")
     waits = folded_stacks("--time=wait", "gmon.out")
     assert seconds_in(waits, r"^runtime\.mstart.*;runtime\.sysmon;") > 0
 
