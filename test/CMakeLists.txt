@@ -22,3 +22,6 @@ foreach(folder cli page runtime project)
     arcprof_add_pytest(${name} ${folder} ${module})
   endforeach()
 endforeach()
+
+# Its loops have priority and wake in step with the tick, so they would hide a neighbour's ticks.
+set_tests_properties(runtime.lockstep PROPERTIES RUN_SERIAL ON)
