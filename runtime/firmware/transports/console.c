@@ -31,7 +31,7 @@ uint8_t *arcprof_add_log_block(uint8_t *start, size_t size)
                          bit_bytes < MAX_LOST_ARC_BYTES ? bit_bytes : MAX_LOST_ARC_BYTES);
 }
 
-void arcprof_lose_call(uintptr_t caller, uintptr_t callee)
+static void arcprof_lose_call(uintptr_t caller, uintptr_t callee)
 {
     struct arcprof_log_block *log = arcprof_state.log;
     uint32_t bits = 8 * (log->block.size - (uint32_t)sizeof *log);
@@ -39,6 +39,30 @@ void arcprof_lose_call(uintptr_t caller, uintptr_t callee)
     if (bits > 0)
         ((uint8_t *)(log + 1))[bit / 8] |= (uint8_t)(1 << bit % 8);
     arcprof_state.run->lost_calls++;
+}
+
+/* In a table that is nearly full, a second search would only make each lost call slower. */
+void arcprof_count_elsewhere(uintptr_t caller, uintptr_t callee)
+{
+    struct arcprof_arc_table *table = arcprof_state.arcs;
+    uint32_t hash = (uint32_t)(caller ^ callee << 11);
+    bool has_room = table->head.used < table->head.capacity * 7 / 8;
+    for (unsigned probes = 0; has_room && probes < ARCPROF_MAX_PROBES; probes++) {
+        hash = hash * ARCPROF_HASH_MULTIPLIER + 1;
+        struct arcprof_arc *slot = &table->slots[arcprof_slot_of_hash(hash, table->head.capacity)];
+        if (slot->callee == 0) {
+            slot->count = 0;
+            slot->caller = caller;
+            arcprof_order_stores();
+            slot->callee = callee;
+            table->head.used++;
+        }
+        if (slot->callee == callee && slot->caller == caller && slot->count != ARCPROF_COUNT_FULL) {
+            slot->count++;
+            return;
+        }
+    }
+    arcprof_lose_call(caller, callee);
 }
 
 void arcprof_time_output(uintptr_t sp)
@@ -154,7 +178,7 @@ const struct arcprof_transport *arcprof_console_locked(int (*put)(int))
 
 const struct arcprof_transport *arcprof_console_undrained(int (*put)(int))
 {
-    static const struct arcprof_transport transport = {arcprof_lose_call, arcprof_print_dump,
+    static const struct arcprof_transport transport = {arcprof_count_elsewhere, arcprof_print_dump,
                                                        arcprof_add_log_block, arcprof_time_output,
                                                        .drains = false};
     arcprof_console_state.put = put;

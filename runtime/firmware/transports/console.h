@@ -17,7 +17,9 @@ extern struct arcprof_console arcprof_console_state;
 
 /* These four are for the fields of a struct arcprof_transport. */
 void arcprof_time_output(uintptr_t sp);
-void arcprof_lose_call(uintptr_t caller, uintptr_t callee);
+/* A search of neighbouring slots may give up while the table still has room. Where a call cannot
+ * wait for a drain, this searches again, in slots all over the table, before it loses the call. */
+void arcprof_count_elsewhere(uintptr_t caller, uintptr_t callee);
 bool arcprof_print_dump(void);
 uint8_t *arcprof_add_log_block(uint8_t *start, size_t size);
 

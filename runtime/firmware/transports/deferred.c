@@ -22,32 +22,6 @@ static struct {
     char text[GMON_FRAME_MAX_LINE];
 } deferred;
 
-/* A search of neighbouring slots may give up while the table still has room. Since a call cannot
- * wait for a drain, this searches again, in slots all over the table. In a table that is
- * nearly full, that would only make each lost call slower. */
-static void arcprof_count_elsewhere(uintptr_t caller, uintptr_t callee)
-{
-    struct arcprof_arc_table *table = arcprof_state.arcs;
-    uint32_t hash = (uint32_t)(caller ^ callee << 11);
-    bool has_room = table->head.used < table->head.capacity * 7 / 8;
-    for (unsigned probes = 0; has_room && probes < ARCPROF_MAX_PROBES; probes++) {
-        hash = hash * ARCPROF_HASH_MULTIPLIER + 1;
-        struct arcprof_arc *slot = &table->slots[arcprof_slot_of_hash(hash, table->head.capacity)];
-        if (slot->callee == 0) {
-            slot->count = 0;
-            slot->caller = caller;
-            arcprof_order_stores();
-            slot->callee = callee;
-            table->head.used++;
-        }
-        if (slot->callee == callee && slot->caller == caller && slot->count != ARCPROF_COUNT_FULL) {
-            slot->count++;
-            return;
-        }
-    }
-    arcprof_lose_call(caller, callee);
-}
-
 /* True if the table is five eighths full, or has turned a call away since the last drain. */
 static bool arcprof_is_crowded(void)
 {
