@@ -84,10 +84,10 @@ def costs() -> None:
 
 def shares_row(title: str, command: Sequence[Word]) -> list[str]:
     """perf samples the plain run, and its kernel samples go to their innermost user frame."""
-    run("perf", "record", "-q", "-N", "-g", "-F", "4000", "-e", "cpu-clock", "--", *command)
+    run("perf", "record", "-qNg", "-o", "perf.data", "-F4000", "-e", "cpu-clock", "--", *command)
     counts: Counter[str] = Counter()
-    for sample in run("perf", "script", "--no-inline", "--no-demangle", "-F", "ip,sym,dso"
-                      ).stdout.split("\n\n"):
+    script = run("perf", "script", "-iperf.data", "--no-inline", "--no-demangle", "-Fip,sym,dso")
+    for sample in script.stdout.split("\n\n"):
         frames = re.findall(r"^\s+(\w+) (.*) \((.*)\)$", sample, re.MULTILINE)
         if user := next((frame for frame in frames if int(frame[0], 16) < 1 << 63), None):
             counts[function_name(*user)] += 1

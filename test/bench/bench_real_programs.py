@@ -25,12 +25,19 @@ def function_starts(path: str) -> list[int]:
     return sorted(int(start, 16) for start in re.findall(r" FDE .* pc=(\w+)\.\.", frames))
 
 
+@functools.cache
+def link_base(path: str) -> int:
+    """perf gives offsets in the file, which differ from addresses in a program that is no PIE."""
+    load = re.search(r"LOAD +0x0+ (0x\w+)", run("readelf", "-lW", path, status=None).stdout)
+    return int(load[1], 16) if load else 0
+
+
 def function_name(address: str, symbol: str, path: str) -> str:
     """Code without a symbol is named as in our reports, by its module and its unwind entry."""
     if symbol != "[unknown]":
         return re.split("[.@]", symbol)[0]
     starts = function_starts(path)
-    index = bisect.bisect_right(starts, int(address, 16))
+    index = bisect.bisect_right(starts, link_base(path) + int(address, 16))
     return f"{Path(path).name}+{starts[index - 1]:#x}" if index else symbol
 
 
