@@ -5,7 +5,7 @@ from typing import Iterator
 
 import pytest
 
-MAX_SEED_SIZE = 1 << 18
+MAX_SEED_SIZE = 1 << 17
 MAX_SEEDS_PER_TEST = 5
 
 
