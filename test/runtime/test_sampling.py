@@ -133,7 +133,7 @@ def test_the_programs_limits_are_left_to_it(program: Path, limit: str, most: int
     alone, ours = started("./alone"), started(program)
     assert min(alone) < most
     assert ours[0] >= 0.9 * alone[0] and ours[1] >= 0.9 * alone[1]
-    assert flat_profile(arcprof("-b", program).stdout)["work"].seconds > 0.1
+    assert flat_profile(arcprof("-b", program).stdout)["work"].seconds > 0.15
 
 
 def test_a_low_rate(program: Path) -> None:

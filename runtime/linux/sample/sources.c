@@ -155,6 +155,9 @@ static void review_lockstep(struct arcprof_sampler *sampler, bool at_tick)
     at_tick = at_tick && arcprof_rates.timer_ns == arcprof_rates.tick_ns;
     switch (arcprof_lockstep_observe(&sources->lockstep, &usage, arcprof_rates.tick_ns, at_tick)) {
     case ARCPROF_LOCKSTEP_UNDECIDED:
+        /* Samples from before the window's first sleep are fair, whatever follows them. */
+        if (usage.sleeps == sources->lockstep.start.sleeps)
+            break;
         return;
     case ARCPROF_LOCKSTEP_FOUND:
         begin_lockstep(sampler);
