@@ -1,7 +1,7 @@
 /* arcprof merge: adds up profiles, or trees of .gcda files. */
 #include "gmon/combine/merge.h"
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/counts.h"
+#include "analyzer/cli/commands/counts.h"
 
 struct merge_request {
     struct counts_job job;

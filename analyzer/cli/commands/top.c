@@ -1,12 +1,12 @@
 /* `arcprof top`: the answer on one screen. */
-#include "analyzer/cli/top.h"
+#include "analyzer/cli/commands/top.h"
 
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/commands/watch.h"
 #include "analyzer/cli/graph_options.h"
 #include "analyzer/cli/read_options.h"
 #include "analyzer/cli/terminal.h"
-#include "analyzer/cli/watch.h"
 #include "analyzer/graph/build.h"
 #include "analyzer/report/terminal/top.h"
 

@@ -1,8 +1,8 @@
 /* `arcprof report`: read, build the graph, write. */
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/commands/report_request.h"
 #include "analyzer/cli/output.h"
-#include "analyzer/cli/report_request.h"
 #include "analyzer/graph/build.h"
 #include "gmon/write/save.h"
 

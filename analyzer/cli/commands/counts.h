@@ -1,7 +1,7 @@
 /* What merge, merge-stream, rewrite and overlap share: their operands are all profiles, all
  * folders of .gcda files, or all single .gcda files. */
-#ifndef ANALYZER_CLI_COUNTS_H
-#define ANALYZER_CLI_COUNTS_H
+#ifndef ANALYZER_CLI_COMMANDS_COUNTS_H
+#define ANALYZER_CLI_COMMANDS_COUNTS_H
 
 #include "analyzer/cli/read_options.h"
 #include "gmon/gcda/tree.h"

@@ -1,7 +1,7 @@
 /* arcprof record: profiles a command or a running process, and all that it starts. */
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/top.h"
+#include "analyzer/cli/commands/top.h"
 #include "analyzer/record/attachment.h"
 #include "analyzer/record/recording.h"
 

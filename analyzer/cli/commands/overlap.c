@@ -1,7 +1,7 @@
 /* arcprof overlap: how alike two workloads are. */
 #include "gmon/gcda/overlap.h"
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/counts.h"
+#include "analyzer/cli/commands/counts.h"
 #include "analyzer/cli/inputs.h"
 #include "analyzer/report/overlap_text.h"
 #include "analyzer/resolve/module/module.h"

@@ -1,6 +1,6 @@
 /* arcprof merge-stream: adds the counters that a program without files sent as one stream. */
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/counts.h"
+#include "analyzer/cli/commands/counts.h"
 #include "gmon/base/file.h"
 
 static const struct cli_option options[] = {

@@ -1,4 +1,4 @@
-#include "analyzer/cli/counts.h"
+#include "analyzer/cli/commands/counts.h"
 
 #include "analyzer/cli/cli.h"
 #include "gmon/write/output.h"

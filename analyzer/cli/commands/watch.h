@@ -1,6 +1,6 @@
 /* Follows a profile that grows: a live file, a log that is being saved, a pipe or a serial port. */
-#ifndef ANALYZER_CLI_WATCH_H
-#define ANALYZER_CLI_WATCH_H
+#ifndef ANALYZER_CLI_COMMANDS_WATCH_H
+#define ANALYZER_CLI_COMMANDS_WATCH_H
 
 #include "analyzer/cli/inputs.h"
 

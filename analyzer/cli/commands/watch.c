@@ -1,4 +1,4 @@
-#include "analyzer/cli/watch.h"
+#include "analyzer/cli/commands/watch.h"
 
 #include "analyzer/cli/cli.h"
 #include "gmon/combine/interval.h"

@@ -1,6 +1,6 @@
 /* The command line of `arcprof report`. */
-#ifndef ANALYZER_CLI_REPORT_REQUEST_H
-#define ANALYZER_CLI_REPORT_REQUEST_H
+#ifndef ANALYZER_CLI_COMMANDS_REPORT_REQUEST_H
+#define ANALYZER_CLI_COMMANDS_REPORT_REQUEST_H
 
 #include "analyzer/cli/inputs.h"
 #include "analyzer/report/formats.h"

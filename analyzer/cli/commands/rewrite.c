@@ -1,6 +1,6 @@
 /* arcprof rewrite: scales a profile or a tree of .gcda files. */
 #include "analyzer/cli/cli.h"
-#include "analyzer/cli/counts.h"
+#include "analyzer/cli/commands/counts.h"
 #include "gmon/combine/merge.h"
 #include "gmon/model/order.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/cli/report_request.h"
+#include "analyzer/cli/commands/report_request.h"
 
 #include "analyzer/cli/graph_options.h"
 #include "analyzer/cli/read_options.h"
