@@ -12,22 +12,26 @@ struct decimal {
     bool too_long;
 };
 
-gmon_wide gmon_greatest_common_divisor(gmon_wide a, gmon_wide b)
+uint64_t gmon_greatest_common_divisor(uint64_t a, uint64_t b)
 {
-    while (b) {
-        gmon_wide rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
+    return gmon_wide_greatest_common_divisor(gmon_wide_unsigned(a), gmon_wide_unsigned(b)).low;
 }
 
 static bool shift_left(gmon_wide *digits, int64_t places)
 {
-    for (; places > 0 && *digits; places--)
-        if (__builtin_mul_overflow(*digits, 10, digits))
+    for (; places > 0 && !gmon_wide_is_zero(*digits); places--) {
+        *digits = gmon_wide_multiply(*digits, 10);
+        if (!gmon_wide_is_less(*digits, GMON_WIDE_MAX))
             return false;
+    }
     return true;
+}
+
+/* False if the value is too large for a term of a fraction. */
+static bool narrow_to_term(gmon_wide value, uint64_t *term)
+{
+    *term = value.low;
+    return value.high == 0 && value.low <= INT64_MAX;
 }
 
 static bool parse_decimal(char *text, struct decimal *number)
@@ -54,21 +58,19 @@ static bool parse_decimal(char *text, struct decimal *number)
         number->exponent++;
     number->too_long = end - start > MAX_DIGITS;
     for (size_t i = start; i < end && !number->too_long; i++)
-        number->digits = number->digits * 10 + (text[i] - '0');
+        number->digits = gmon_wide_add_product(gmon_wide_signed(text[i] - '0'), number->digits, 10);
     return true;
 }
 
 static bool divide(struct decimal above, struct decimal below, struct gmon_fraction *fraction)
 {
-    int64_t places = above.digits ? above.exponent - below.exponent : 0;
+    int64_t places = gmon_wide_is_zero(above.digits) ? 0 : above.exponent - below.exponent;
     if (above.too_long || below.too_long || !shift_left(&above.digits, places) ||
         !shift_left(&below.digits, -places))
         return false;
-    gmon_wide common = gmon_greatest_common_divisor(above.digits, below.digits);
-    above.digits /= common;
-    below.digits /= common;
-    *fraction = (struct gmon_fraction){(uint64_t)above.digits, (uint64_t)below.digits};
-    return above.digits <= INT64_MAX && below.digits <= INT64_MAX;
+    gmon_wide common = gmon_wide_greatest_common_divisor(above.digits, below.digits);
+    return narrow_to_term(gmon_wide_divide(above.digits, common).quotient, &fraction->numerator) &&
+           narrow_to_term(gmon_wide_divide(below.digits, common).quotient, &fraction->denominator);
 }
 
 bool gmon_fraction_parse(const char *what, const char *text, struct gmon_fraction *fraction,
@@ -76,13 +78,13 @@ bool gmon_fraction_parse(const char *what, const char *text, struct gmon_fractio
 {
     g_auto(GStrv) terms = g_strsplit(text, "/", 2);
     struct decimal above;
-    struct decimal below = {.digits = 1};
+    struct decimal below = {.digits = gmon_wide_unsigned(1)};
     if (!terms[0] || !parse_decimal(g_strstrip(terms[0]), &above) ||
         (terms[1] && !parse_decimal(g_strstrip(terms[1]), &below)))
         return gmon_fail(error, GMON_ERROR_USAGE,
                          "%s must be a number of 0 or more, such as 2, 0.25 or 1/3, not '%s'", what,
                          text);
-    if (!below.digits && !below.too_long)
+    if (gmon_wide_is_zero(below.digits) && !below.too_long)
         return gmon_fail(error, GMON_ERROR_USAGE, "%s divides by zero: '%s'", what, text);
     if (!divide(above, below, fraction))
         return gmon_fail(error, GMON_ERROR_USAGE,
@@ -90,38 +92,37 @@ bool gmon_fraction_parse(const char *what, const char *text, struct gmon_fractio
     return true;
 }
 
+/* Multiplies a term of a fraction; false if it becomes too large. */
+static bool multiply_term(uint64_t *term, uint64_t factor)
+{
+    return narrow_to_term(gmon_wide_multiply(gmon_wide_unsigned(*term), factor), term);
+}
+
 bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count)
 {
-    gmon_wide common = 1;
+    uint64_t common = 1;
     for (size_t i = 0; i < count; i++) {
         uint64_t denominator = fractions[i].denominator;
-        common *= denominator / gmon_greatest_common_divisor(common, denominator);
-        if (common == 0 || common > INT64_MAX)
+        uint64_t lacking = denominator / gmon_greatest_common_divisor(common, denominator);
+        if (!multiply_term(&common, lacking))
             return false;
     }
     for (size_t i = 0; i < count; i++) {
-        gmon_wide numerator = common / fractions[i].denominator * fractions[i].numerator;
-        if (numerator > INT64_MAX)
+        if (!multiply_term(&fractions[i].numerator, common / fractions[i].denominator))
             return false;
-        fractions[i] = (struct gmon_fraction){(uint64_t)numerator, (uint64_t)common};
+        fractions[i].denominator = common;
     }
     return true;
 }
 
 gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum)
 {
-    gmon_wide product;
-    if (__builtin_mul_overflow(sum, (gmon_wide)scaler->factor.numerator, &product))
-        product = sum < 0 ? -GMON_WIDE_MAX : GMON_WIDE_MAX;
-    gmon_wide denominator = scaler->factor.denominator;
-    /* Nearly every product fits the processor's own division, which is several times quicker. */
-    bool is_narrow = product >= 0 && product <= UINT64_MAX;
-    gmon_wide quotient = is_narrow ? (gmon_wide)((uint64_t)product / scaler->factor.denominator)
-                                   : product / denominator;
-    gmon_wide rest = product - quotient * denominator;
-    if (2 * ABS(rest) >= denominator)
-        quotient += product < 0 ? -1 : 1;
+    uint64_t denominator = scaler->factor.denominator;
+    gmon_wide product = gmon_wide_multiply(gmon_wide_magnitude(sum), scaler->factor.numerator);
+    struct gmon_wide_division division = gmon_wide_divide(product, gmon_wide_unsigned(denominator));
+    uint64_t rest = division.rest.low;
+    gmon_wide rounded = gmon_wide_add(division.quotient, gmon_wide_signed(2 * rest >= denominator));
     scaler->rounded += rest != 0;
-    scaler->vanished += rest != 0 && quotient == 0;
-    return quotient;
+    scaler->vanished += rest != 0 && gmon_wide_is_zero(rounded);
+    return gmon_wide_is_negative(sum) ? gmon_wide_negate(rounded) : rounded;
 }

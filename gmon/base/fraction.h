@@ -4,14 +4,7 @@
 #define GMON_FRACTION_H
 
 #include "gmon/base/error.h"
-
-#ifndef __SIZEOF_INT128__
-#error "The analyzer needs a 64-bit processor. -DARCPROF_ANALYZER=OFF builds the runtime alone."
-#endif
-
-/* Holds any 64-bit count times any term of a fraction. */
-__extension__ typedef __int128 gmon_wide;
-#define GMON_WIDE_MAX ((gmon_wide)INT64_MAX << 64 | UINT64_MAX)
+#include "gmon/base/wide.h"
 
 /* Both terms are at most INT64_MAX, and the denominator is not 0. */
 struct gmon_fraction {
@@ -23,20 +16,10 @@ struct gmon_fraction {
 bool gmon_fraction_parse(const char *what, const char *text, struct gmon_fraction *fraction,
                          GError **error);
 
-gmon_wide gmon_greatest_common_divisor(gmon_wide a, gmon_wide b);
+uint64_t gmon_greatest_common_divisor(uint64_t a, uint64_t b);
 
 /* Brings the fractions to their least common denominator; false if a term would be too large. */
 bool gmon_fractions_align(struct gmon_fraction *fractions, size_t count);
-
-/* Adds with saturation. The limit is so high that a saturated sum still exceeds 64 bits after it is
- * divided by any denominator, so the saturation is always noticed. */
-static inline gmon_wide gmon_wide_add(gmon_wide a, gmon_wide b)
-{
-    gmon_wide sum;
-    if (__builtin_add_overflow(a, b, &sum))
-        return b < 0 ? -GMON_WIDE_MAX : GMON_WIDE_MAX;
-    return sum;
-}
 
 /* A factor, and how many of the counts scaled by it came out inexact. */
 struct gmon_scaler {
@@ -49,15 +32,16 @@ struct gmon_scaler {
 /* `sum` times the factor, rounded half away from 0. */
 gmon_wide gmon_apply_factor(struct gmon_scaler *scaler, gmon_wide sum);
 
-/* Like gmon_apply_factor(), but clamps the result to the range from -most - 1 to `most`. */
-static inline gmon_wide gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most)
+/* Like gmon_apply_factor(), but clamps the result to the range from -most - 1 to `most`. Returns
+ * its lower 64 bits, which the caller casts to the type of its count. */
+static inline uint64_t gmon_scale(struct gmon_scaler *scaler, gmon_wide sum, uint64_t most)
 {
     if (scaler->factor.numerator != scaler->factor.denominator)
         sum = gmon_apply_factor(scaler, sum);
-    if (G_LIKELY(sum >= -(gmon_wide)most - 1 && sum <= most))
-        return sum;
+    if (G_LIKELY(sum.high == 0 && sum.low <= most) || (sum.high == -1 && sum.low >= ~most))
+        return sum.low;
     scaler->saturated++;
-    return sum < 0 ? -(gmon_wide)most - 1 : most;
+    return gmon_wide_is_negative(sum) ? ~most : most;
 }
 
 #endif

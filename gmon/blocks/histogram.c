@@ -160,7 +160,7 @@ static void round_bins(struct gmon_scaler *scaler, struct gmon_histogram *histog
     for (guint i = 0; i < count; i++)
         sorted[i] = (struct bin_total){GMON_BIN(histogram, i)->index, &totals[i]};
     qsort(sorted, count, sizeof *sorted, compare_bin_totals);
-    gmon_wide carry = 0;
+    gmon_wide carry = {0};
     for (guint i = 0; i < count; i++) {
         struct gmon_bin bin = {sorted[i].index,
                                gmon_round_samples(scaler, *sorted[i].total, &carry)};

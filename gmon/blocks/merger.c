@@ -50,10 +50,11 @@ void gmon_merger_clear(struct gmon_merger *merger)
 
 uint64_t gmon_round_samples(struct gmon_scaler *scaler, gmon_wide total, gmon_wide *carry)
 {
-    if (total == 0)
+    if (gmon_wide_is_zero(total))
         return 0;
     total = gmon_wide_add(total, *carry);
     uint64_t count = gmon_round_total(scaler, total);
-    *carry = count == UINT64_MAX ? 0 : total - (gmon_wide)count * scaler->factor.denominator;
+    gmon_wide taken = gmon_wide_multiply(gmon_wide_unsigned(count), scaler->factor.denominator);
+    *carry = count == UINT64_MAX ? (gmon_wide){0} : gmon_wide_subtract(total, taken);
     return count;
 }

@@ -66,7 +66,7 @@ static inline uint32_t gmon_addend_module(struct gmon_addend *addend, uint32_t m
 static inline void gmon_add_weighted(gmon_wide *total, const struct gmon_addend *addend,
                                      uint64_t count)
 {
-    *total = gmon_wide_add(*total, (gmon_wide)count * addend->weight);
+    *total = gmon_wide_add_product(*total, gmon_wide_unsigned(count), addend->weight);
 }
 
 /* The same for the total of a row, which may be a new one. */
@@ -81,7 +81,7 @@ static inline void gmon_totals_add(struct gmon_totals *totals, uint32_t row,
 /* A total divided by the denominator, and rounded. */
 static inline uint64_t gmon_round_total(struct gmon_scaler *scaler, gmon_wide total)
 {
-    return (uint64_t)gmon_scale(scaler, total, UINT64_MAX);
+    return gmon_scale(scaler, total, UINT64_MAX);
 }
 
 /* The same for samples. Most addresses have only one or two, so rounding each alone would make a

@@ -155,11 +155,12 @@ static void share_overflows(const struct tree *tree)
         const struct overflow *overflow = &g_array_index(tree->overflows, struct overflow, i);
         struct parent gap = add_frame(tree, overflow->ancestor, ARCPROF_MARK_CUT, true, 0);
         uint64_t weight = MIN(overflow->weight, total);
-        gmon_wide carry = total / 2;
+        gmon_wide carry = gmon_wide_unsigned(total / 2);
         for (size_t bin = 0; bin < tree->head.bin_count; bin++) {
-            carry += (gmon_wide)left[bin] * weight;
-            uint64_t share = (uint64_t)(carry / total);
-            carry %= total;
+            carry = gmon_wide_add_product(carry, gmon_wide_unsigned(left[bin]), weight);
+            struct gmon_wide_division part = gmon_wide_divide(carry, gmon_wide_unsigned(total));
+            uint64_t share = part.quotient.low;
+            carry = part.rest;
             left[bin] -= share;
             if (share > 0)
                 add_frame(tree, gap, load(tree, tree->bins + 2 * bin * tree->word, tree->word),
@@ -187,7 +188,8 @@ static void finish_thread(const struct tree *tree, size_t index, size_t node_cou
     const uint8_t *root = tree->roots + index * sizeof(struct arcprof_root);
     struct gmon_thread *thread = GMON_THREAD(profile, tree->threads[index]);
     size_t deepest = ROOT_FIELD(tree, root, deepest);
-    thread->cpu_ns = (uint64_t)((gmon_wide)thread->samples * 1000000000 / tree->head.rate);
+    gmon_wide scaled = gmon_wide_multiply(gmon_wide_unsigned(thread->samples), 1000000000);
+    thread->cpu_ns = gmon_wide_divide(scaled, gmon_wide_unsigned(tree->head.rate)).quotient.low;
     thread->deepest = (struct gmon_deepest_stack){
         (uint32_t)ROOT_FIELD(tree, root, stack_bytes), (uint32_t)ROOT_FIELD(tree, root, stack_size),
         deepest - 1 < node_count ? path_of(profile, tree->by_node[deepest - 1].frame) : 0};

@@ -3,7 +3,7 @@
 /* No runtime writes a negative arc counter; one that another tool let wrap counts as 0. */
 static double counter_at(const struct gcda_group *arcs, uint32_t index)
 {
-    return arcs && index < arcs->count ? (double)MAX((int64_t)arcs->counters[index], 0) : 0;
+    return arcs && index < arcs->count ? (double)MAX((int64_t)arcs->counters[index].low, 0) : 0;
 }
 
 static bool same_functions(const struct gcda_function *a, const struct gcda_function *b)
@@ -40,8 +40,8 @@ struct gmon_overlap *gcda_overlap(const struct gcda_tree *first, const struct gc
 {
     g_autoptr(GPtrArray) first_paths = gcda_tree_paths(first);
     g_autoptr(GPtrArray) second_paths = gcda_tree_paths(second);
-    double totals[2] = {(double)gcda_tree_arc_totals(first).sum,
-                        (double)gcda_tree_arc_totals(second).sum};
+    double totals[2] = {gmon_wide_to_double(gcda_tree_arc_totals(first).sum),
+                        gmon_wide_to_double(gcda_tree_arc_totals(second).sum)};
     g_autoptr(GmonOverlap) overlap = gmon_overlap_new(totals, hot_threshold);
     for (guint i = 0; i < first_paths->len; i++) {
         const char *path = first_paths->pdata[i];

@@ -93,15 +93,15 @@ void gcda_sites_add(struct gcda_sites *sites, uint32_t first, const struct gcda_
 {
     const uint8_t *at = record->payload;
     for (uint32_t number = first; at < record->payload + record->size; number++) {
-        gmon_wide total = gcda_load_counter(at, big_endian);
+        gmon_wide total = gmon_wide_signed(gcda_load_counter(at, big_endian));
         int64_t pairs = gcda_load_counter(at + GCDA_COUNTER, big_endian);
         struct site *site = SITE(sites, number);
-        site->total = gmon_wide_add(site->total, ABS(total) * weight);
-        site->lost_values |= total < 0;
+        site->total = gmon_wide_add_product(site->total, gmon_wide_magnitude(total), weight);
+        site->lost_values |= gmon_wide_is_negative(total);
         for (at += SITE_HEAD; pairs > 0; pairs--, at += PAIR_SIZE) {
             struct pair *pair = find_pair(sites, number, gcda_load_counter(at, big_endian));
-            gmon_wide count = gcda_load_counter(at + GCDA_COUNTER, big_endian);
-            pair->count = gmon_wide_add(pair->count, count * weight);
+            gmon_wide count = gmon_wide_signed(gcda_load_counter(at + GCDA_COUNTER, big_endian));
+            pair->count = gmon_wide_add_product(pair->count, count, weight);
         }
     }
 }
@@ -110,7 +110,8 @@ static int commonest_first(const void *left, const void *right)
 {
     const struct pair *a = left;
     const struct pair *b = right;
-    GMON_ORDER_BY(b->count, a->count);
+    GMON_ORDER_BY(b->count.high, a->count.high);
+    GMON_ORDER_BY(b->count.low, a->count.low);
     return COMPARE(a->value, b->value);
 }
 

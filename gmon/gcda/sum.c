@@ -109,13 +109,15 @@ static void combine_counters(const struct gcda_sum *sum, struct gcda_group *grou
     enum gcda_rule rule = gcda_rule_of(group->kind);
     bool big_endian = sum->header.big_endian;
     for (size_t i = 0; i < count; i++) {
-        gmon_wide value = gcda_load_counter(payload + i * GCDA_COUNTER, big_endian);
+        int64_t value = gcda_load_counter(payload + i * GCDA_COUNTER, big_endian);
+        /* Only the first rule makes totals that may pass 64 bits. */
+        int64_t former = (int64_t)sums[i].low;
         if (rule == GCDA_RULE_ADD)
-            sums[i] = gmon_wide_add(sums[i], value * (int64_t)weight);
+            sums[i] = gmon_wide_add_product(sums[i], gmon_wide_signed(value), weight);
         else if (rule == GCDA_RULE_OR)
-            sums[i] |= value;
-        else if (value && (!sums[i] || value < sums[i]))
-            sums[i] = value;
+            sums[i] = gmon_wide_signed(former | value);
+        else if (value && (!former || value < former))
+            sums[i] = gmon_wide_signed(value);
     }
 }
 

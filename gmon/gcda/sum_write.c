@@ -12,7 +12,7 @@ static bool write_counters(const struct gcda_group *group, struct gcda_writer *w
     int64_t bits = 0;
     for (size_t i = 0; i < group->count; i++) {
         gmon_wide sum = group->counters[i];
-        int64_t counter = is_count ? gcda_scale(writer, sum) : (int64_t)sum;
+        int64_t counter = is_count ? gcda_scale(writer, sum) : (int64_t)sum.low;
         gcda_store_counter(bytes + i * GCDA_COUNTER, counter, big_endian);
         bits |= counter;
     }

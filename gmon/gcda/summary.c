@@ -54,10 +54,10 @@ static gmon_wide combine(enum rule rule, gmon_wide sum, gmon_wide value, uint64_
                          bool is_first)
 {
     if (rule != LARGEST && rule != RUNS)
-        value *= weight;
+        value = gmon_wide_multiply(value, weight);
     if (rule == RUNS || rule == WEIGHTED_SUM)
         return gmon_wide_add(sum, value);
-    return is_first || (rule == WEIGHTED_SMALLEST) == (value < sum) ? value : sum;
+    return is_first || (rule == WEIGHTED_SMALLEST) == gmon_wide_is_less(value, sum) ? value : sum;
 }
 
 static bool add_fields(gmon_wide *values, struct layout layout, struct gmon_cursor *payload,
@@ -70,7 +70,7 @@ static bool add_fields(gmon_wide *values, struct layout layout, struct gmon_curs
             return false;
         int64_t value = field.size == GCDA_WORD ? gcda_load_word(bytes, payload->big_endian)
                                                 : gcda_load_counter(bytes, payload->big_endian);
-        values[i] = combine(field.rule, values[i], value, weight, is_first);
+        values[i] = combine(field.rule, values[i], gmon_wide_signed(value), weight, is_first);
     }
     return true;
 }

@@ -146,8 +146,12 @@ GPtrArray *gcda_tree_paths(const struct gcda_tree *tree)
 static void add_arcs(struct gcda_arc_totals *totals, const struct gcda_group *arcs)
 {
     for (uint32_t i = 0; arcs && i < arcs->count; i++) {
-        totals->sum = gmon_wide_add(totals->sum, MAX(arcs->counters[i], 0));
-        totals->largest = MAX(totals->largest, arcs->counters[i]);
+        gmon_wide counter = arcs->counters[i];
+        if (gmon_wide_is_negative(counter))
+            continue;
+        totals->sum = gmon_wide_add(totals->sum, counter);
+        if (gmon_wide_is_less(totals->largest, counter))
+            totals->largest = counter;
     }
 }
 

@@ -30,7 +30,7 @@ struct gmon_histogram gmon_histogram_shape(uint64_t low, uint64_t high, uint64_t
         return shape;
     }
     uint64_t parts = MAX(bin_count, 1);
-    uint64_t common = (uint64_t)gmon_greatest_common_divisor(range, parts);
+    uint64_t common = gmon_greatest_common_divisor(range, parts);
     shape.granule = 1;
     shape.numerator = range / common;
     shape.denominator = parts / common;

@@ -78,7 +78,8 @@ START_TEST(scaling_rounds_halves_away_from_zero_and_keeps_count)
     struct gmon_scaler scaler = {.factor = {1, 4}};
     static const int sums[] = {0, 1, 2, 4, 6, -1, -2}, expected[] = {0, 0, 1, 1, 2, 0, -1};
     for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
-        ck_assert(gmon_scale(&scaler, sums[i], INT64_MAX) == expected[i]);
+        ck_assert_int_eq((int64_t)gmon_scale(&scaler, gmon_wide_signed(sums[i]), INT64_MAX),
+                         expected[i]);
     ck_assert_uint_eq(scaler.rounded, 5);
     ck_assert_uint_eq(scaler.vanished, 2);
     ck_assert_uint_eq(scaler.saturated, 0);
@@ -87,7 +88,7 @@ END_TEST
 
 START_TEST(a_saturated_sum_stays_saturated_under_the_largest_denominator)
 {
-    gmon_wide term = (gmon_wide)UINT64_MAX * INT64_MAX;
+    gmon_wide term = gmon_wide_multiply(gmon_wide_unsigned(UINT64_MAX), INT64_MAX);
     struct gmon_scaler scaler = {.factor = {1, INT64_MAX}};
     ck_assert(gmon_scale(&scaler, term, UINT64_MAX) == UINT64_MAX);
     ck_assert_uint_eq(scaler.saturated, 0);

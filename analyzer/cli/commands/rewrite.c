@@ -68,8 +68,8 @@ static bool rewrite_tree(const struct counts_job *job, struct scaling scaling, G
     if (!counts_add_to_tree(job, tree, job->inputs[0], 1, error))
         return false;
     if (scaling.normalize_to)
-        scaling.factor = normalizing_factor(job, scaling.normalize_to,
-                                            (uint64_t)gcda_tree_arc_totals(tree).largest);
+        scaling.factor =
+            normalizing_factor(job, scaling.normalize_to, gcda_tree_arc_totals(tree).largest.low);
     return counts_save_tree(job, tree, scaling.factor, error);
 }
 
