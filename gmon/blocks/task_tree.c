@@ -1,5 +1,4 @@
-/* TASK_TREE blocks: firmware's stacks, which become threads and frames. Only firmware writes one.
- */
+/* TASK_TREE blocks: firmware's stacks, which are read as threads and frames. */
 #include "gmon/base/fraction.h"
 #include "gmon/blocks/block_types.h"
 #include "gmon/blocks/decoder.h"
@@ -222,10 +221,11 @@ static bool read_tree(struct gmon_decoder *decoder, const struct gmon_block *blo
     const uint8_t *body = gmon_decoder_body(decoder, block, &size);
     size_t roots = sizeof(struct arcprof_table_block) + 2 * tree.word * tree.head.bin_count;
     size_t nodes = roots + tree.head.root_count * sizeof(struct arcprof_root);
-    if (tree.head.rate == 0 || tree.head.bin_count > ARCPROF_MAX_OVERFLOW_BINS || nodes > size)
+    if (tree.head.rate == 0 || tree.head.bin_count > ARCPROF_MAX_OVERFLOW_BINS ||
+        tree.head.root_count > ARCPROF_MAX_ROOTS || nodes > size)
         return gmon_decoder_damaged(decoder, block, "the tree of stacks has an impossible shape",
                                     error);
-    /* One full tree can make millions of frames, so their number is bounded only by this. */
+    /* One full tree can make millions of frames, so a small file must not hold many trees. */
     if (decoder->has_task_tree)
         return gmon_decoder_damaged(decoder, block, "there is a second tree of stacks", error);
     decoder->has_task_tree = true;

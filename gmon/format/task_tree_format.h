@@ -10,6 +10,7 @@
 #include "gmon/format/arena_format.h"
 
 #define ARCPROF_MAX_OVERFLOW_BINS 256
+#define ARCPROF_MAX_ROOTS 256
 
 enum arcprof_table_state { ARCPROF_TABLE_GOOD, ARCPROF_TABLE_MISSING, ARCPROF_TABLE_STALE };
 

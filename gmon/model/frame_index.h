@@ -5,7 +5,7 @@
 #include "gmon/base/row_index.h"
 #include "gmon/model/profile.h"
 
-static inline uint64_t gmon_frame_hash(const struct gmon_frame *frame)
+static inline uint64_t gmon_stack_frame_hash(const struct gmon_frame *frame)
 {
     return row_hash(frame->address, (uint64_t)frame->thread << 32 | frame->parent);
 }
@@ -21,8 +21,8 @@ static inline bool gmon_is_same_frame(const void *profile, uint32_t row, const v
 static inline uint32_t gmon_frame_find_or_add(struct gmon_profile *profile, struct row_index *index,
                                               const struct gmon_frame *frame)
 {
-    uint32_t row = row_index_find_or_add(index, gmon_frame_hash(frame), gmon_is_same_frame, profile,
-                                         frame, profile->frames->len);
+    uint32_t row = row_index_find_or_add(index, gmon_stack_frame_hash(frame), gmon_is_same_frame,
+                                         profile, frame, profile->frames->len);
     if (row == profile->frames->len)
         g_array_append_vals(profile->frames, frame, 1);
     return row;
@@ -33,8 +33,8 @@ static inline void gmon_frame_index_fill(struct row_index *index,
                                          const struct gmon_profile *profile)
 {
     for (uint32_t i = 0; i < profile->frames->len; i++)
-        row_index_find_or_add(index, gmon_frame_hash(GMON_FRAME(profile, i)), gmon_is_same_frame,
-                              profile, GMON_FRAME(profile, i), i);
+        row_index_find_or_add(index, gmon_stack_frame_hash(GMON_FRAME(profile, i)),
+                              gmon_is_same_frame, profile, GMON_FRAME(profile, i), i);
 }
 
 /* `marked` has an entry for each frame. This marks the callers of the frames that are marked. */

@@ -48,22 +48,34 @@ static const uint8_t *skip_escape(const uint8_t *byte, const uint8_t *end)
     return byte + (byte < end);
 }
 
+/* Appends some of the text before the next line end or escape sequence, and returns where it
+ * stopped. Other control characters are dropped, and dropping NULs turns UTF-16 into ASCII. */
+static const uint8_t *append_text(GString *text, const uint8_t *byte, const uint8_t *end)
+{
+    char piece[256];
+    size_t size = 0;
+    for (end = byte + MIN((size_t)(end - byte), sizeof piece); byte < end; byte++) {
+        if (*byte >= ' ')
+            piece[size++] = (char)(*byte >= 'A' && *byte <= 'Z' ? *byte - 'A' + 'a' : *byte);
+        else if (*byte == '\t')
+            piece[size++] = '\t';
+        else if (*byte == '\n' || *byte == '\r' || *byte == ESCAPE)
+            break;
+    }
+    g_string_append_len(text, piece, (gssize)size);
+    return byte;
+}
+
 /* Reads the next line into `lines->text`, in lower case and without control characters. Both CR and
- * LF end a line. Dropping the NULs also turns UTF-16 into ASCII. Returns false at the end. */
+ * LF end a line. Returns false at the end. */
 static bool next_line(struct log_lines *lines)
 {
     const uint8_t *byte = lines->next, *end = lines->end;
     if (byte == end)
         return false;
     g_string_truncate(lines->text, 0);
-    while (byte < end && *byte != '\n' && *byte != '\r') {
-        uint8_t character = *byte++;
-        if (character == ESCAPE)
-            byte = skip_escape(byte, end);
-        else if (character >= ' ' || character == '\t')
-            g_string_append_c(lines->text,
-                              (char)(character | (g_ascii_isupper(character) ? 32 : 0)));
-    }
+    while (byte < end && *byte != '\n' && *byte != '\r')
+        byte = *byte == ESCAPE ? skip_escape(byte + 1, end) : append_text(lines->text, byte, end);
     lines->ended = byte < end;
     lines->number += lines->ended && *byte == lines->newline;
     lines->next = byte + lines->ended;
@@ -77,7 +89,17 @@ static gint compare_ends(gconstpointer first, gconstpointer second)
     return COMPARE(a, b);
 }
 
-/* Returns the log's dumps (struct log_dump) in order. It stops once it has more than `enough`. */
+/* Returns true if a scanner knew the line for one of its own. */
+static bool offer_line(struct log_scan *scan, const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(scanners) && text[0]; i++)
+        if (scanners[i]->line(scan, text))
+            return true;
+    return false;
+}
+
+/* Returns the log's dumps (struct log_dump) in order. It stops once it has more than `enough`. With
+ * 0 it also stops at drained arcs, which are enough to make a dump. */
 static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
 {
     struct log_scan scan = {.dumps = g_ptr_array_new_with_free_func((GDestroyNotify)log_dump_free)};
@@ -85,8 +107,8 @@ static GPtrArray *find_dumps(const struct gmon_cursor *cursor, guint enough)
     struct log_lines lines = lines_of(cursor->data, cursor->size, text);
     for (size_t number = 1; scan.dumps->len <= enough && next_line(&lines); number = lines.number) {
         scan.line = number;
-        for (size_t i = 0; i < G_N_ELEMENTS(scanners) && text->len > 0; i++)
-            scanners[i]->line(&scan, text->str);
+        if (offer_line(&scan, text->str) && enough == 0)
+            break;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(scanners); i++)
         scanners[i]->finish(&scan);
@@ -157,16 +179,33 @@ static bool read_dump(struct gmon_profile *profile, struct log_dump *dump,
     return read;
 }
 
+/* Returns all of the log's dumps, or NULL with an error if it is past a limit. */
+static GPtrArray *find_all_dumps(const struct gmon_cursor *log, GError **error)
+{
+    if (log->size > GMON_MAX_STREAM_SIZE) {
+        gmon_fail(error, GMON_ERROR_INPUT,
+                  "%s: a log has a limit of %zu MiB; keep only its last run, or the lines that "
+                  "grep finds for @arcprof",
+                  log->path, GMON_MAX_STREAM_SIZE >> 20);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) dumps = find_dumps(log, MAX_DUMPS);
+    if (dumps->len <= MAX_DUMPS)
+        return g_steal_pointer(&dumps);
+    gmon_fail(
+        error, GMON_ERROR_INPUT,
+        "%s: line %zu: a log has a limit of %d dumps; keep only the lines before this one, or "
+        "only its last run",
+        log->path, ((const struct log_dump *)dumps->pdata[MAX_DUMPS])->first_line, MAX_DUMPS);
+    return NULL;
+}
+
 bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *input, GError **error)
 {
     const char *path = input->cursor.path;
-    if (input->cursor.size > GMON_MAX_STREAM_SIZE)
-        return gmon_fail(error, GMON_ERROR_INPUT, "%s: a log has a limit of %zu MiB; cut it down",
-                         path, GMON_MAX_STREAM_SIZE >> 20);
-    g_autoptr(GPtrArray) dumps = find_dumps(&input->cursor, MAX_DUMPS);
-    if (dumps->len > MAX_DUMPS)
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "%s: a log may hold %d dumps at most; cut it down", path, MAX_DUMPS);
+    g_autoptr(GPtrArray) dumps = find_all_dumps(&input->cursor, error);
+    if (!dumps)
+        return false;
     guint number = input->options->dump ? input->options->dump : choose_dump(dumps, input);
     if (number == 0 || number > dumps->len)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s: has no dump %u, only %u; lower --dump", path,
@@ -184,19 +223,10 @@ bool gmon_read_console_log(struct gmon_profile *profile, struct gmon_input *inpu
     return read_dump(profile, dump, input, error);
 }
 
-/* Returns the dumps of a log that is within the limits, or NULL. */
-static GPtrArray *dumps_within_limits(const struct gmon_input *log)
-{
-    if (log->cursor.size > GMON_MAX_STREAM_SIZE)
-        return NULL;
-    g_autoptr(GPtrArray) dumps = find_dumps(&log->cursor, MAX_DUMPS);
-    return dumps->len <= MAX_DUMPS ? g_steal_pointer(&dumps) : NULL;
-}
-
 bool gmon_read_log_and_memory(struct gmon_profile *profile, const struct gmon_input *log,
                               struct gmon_input *memory, GError **error)
 {
-    g_autoptr(GPtrArray) dumps = dumps_within_limits(log);
+    g_autoptr(GPtrArray) dumps = find_all_dumps(&log->cursor, NULL);
     return dumps && frame_log_leads_to(dumps, memory) &&
            frame_read_with_memory(profile, dumps, log, memory, error);
 }

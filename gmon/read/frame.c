@@ -24,41 +24,26 @@ static bool has_right_checksum(char kind, const char *text, size_t size)
     return true;
 }
 
-bool frame_check(struct frame_digits *digits, char kind, const char *text, size_t size)
-{
-    if (size <= GMON_FRAME_CHECK_DIGITS || size > GMON_FRAME_MAX_LINE ||
-        !has_right_checksum(kind, text, size))
-        return false;
-    digits->kind = (uint8_t)kind;
-    digits->size = (uint8_t)(size - GMON_FRAME_CHECK_DIGITS);
-    for (size_t i = 0; i < digits->size; i++) {
-        int digit = gmon_frame_digit_value(text[GMON_FRAME_CHECK_DIGITS + i]);
-        if (digit < 0)
-            return false;
-        digits->values[i] = (uint8_t)digit;
-    }
-    struct log_frame frame;
-    return frame_decode(&frame, digits);
-}
-
-static bool next_number(const struct frame_digits *digits, size_t *at, uint64_t *base,
-                        uint64_t *value)
+/* Reads the number at digit `*at` and steps over it. gmon/format/frame_format.h explains `base`. */
+static inline bool next_number(const struct frame_digits *digits, size_t *at, uint64_t *base,
+                               uint64_t *number)
 {
     if (*at == digits->size)
         return false;
     unsigned digit = digits->values[(*at)++];
     bool relative = digit & GMON_FRAME_RELATIVE;
-    *value = digit >> 1 & 15;
+    uint64_t value = digit >> 1 & 15;
     for (unsigned shift = 4; digit & GMON_FRAME_MORE; shift += 5) {
         if (*at == digits->size || shift >= 64)
             return false;
         digit = digits->values[(*at)++];
-        *value |= (uint64_t)(digit & 31) << shift;
+        value |= (uint64_t)(digit & 31) << shift;
     }
     if (relative)
-        *value = *value & 1 ? *base - *value / 2 : *base + *value / 2;
-    if (relative || *value > *base)
-        *base = *value;
+        value = value & 1 ? *base - value / 2 : *base + value / 2;
+    if (relative || value > *base)
+        *base = value;
+    *number = value;
     return true;
 }
 
@@ -86,18 +71,17 @@ static bool fits_in_an_arena(const struct log_frame *frame)
     if (frame->entry_words == 0 || frame->entry_words > GMON_FRAME_MAX_ENTRY_WORDS ||
         frame->count % (frame->entry_words + 1) != 1)
         return false;
-    uint64_t entries = 0;
-    for (size_t i = 0; i < frame->count; i++) {
+    uint64_t entries = frame->count / (frame->entry_words + 1);
+    for (size_t i = 0; i < frame->count; i++)
         if (frame->numbers[i] > UINT32_MAX)
             return false;
-        if (i % (frame->entry_words + 1) == 0)
-            entries += frame->numbers[i] + (i + 1 < frame->count);
-    }
+    for (size_t skip = 0; skip < frame->count; skip += frame->entry_words + 1)
+        entries += frame->numbers[skip];
     return entries <= GMON_FRAME_MAX_ENTRIES &&
            frame->offset + entries * frame->entry_words <= GMON_FRAME_MAX_WORDS;
 }
 
-bool frame_decode(struct log_frame *frame, const struct frame_digits *digits)
+static bool decode(struct log_frame *frame, const struct frame_digits *digits)
 {
     size_t at = 0;
     frame->kind = digits->kind;
@@ -107,13 +91,33 @@ bool frame_decode(struct log_frame *frame, const struct frame_digits *digits)
                        !next_field(digits, &at, &frame->entry_words))))
         return false;
     uint64_t base = 0;
-    for (frame->count = 0; at < digits->size; frame->count++)
-        if (!next_number(digits, &at, &base, &frame->numbers[frame->count]))
+    size_t count = 0;
+    while (at < digits->size)
+        if (!next_number(digits, &at, &base, &frame->numbers[count++]))
             return false;
+    frame->count = count;
     if (has_place)
         return fits_in_an_arena(frame);
     return frame->kind == GMON_FRAME_CALLS ? sum_calls(frame)
                                            : frame->kind == GMON_FRAME_END && frame->count == 1;
+}
+
+bool frame_parse(struct log_frame *frame, struct frame_digits *digits, char kind, const char *text,
+                 size_t size)
+{
+    if (size <= GMON_FRAME_CHECK_DIGITS || size > GMON_FRAME_MAX_LINE ||
+        !has_right_checksum(kind, text, size))
+        return false;
+    size -= GMON_FRAME_CHECK_DIGITS;
+    digits->kind = (uint8_t)kind;
+    digits->size = (uint8_t)size;
+    for (size_t i = 0; i < size; i++) {
+        int digit = gmon_frame_digit_value(text[GMON_FRAME_CHECK_DIGITS + i]);
+        if (digit < 0)
+            return false;
+        digits->values[i] = (uint8_t)digit;
+    }
+    return decode(frame, digits);
 }
 
 void frame_store(GByteArray *store, const struct frame_digits *digits)
@@ -129,5 +133,5 @@ bool frame_load(struct log_frame *frame, const GByteArray *store, guint *positio
     memcpy(&digits, store->data + *position, STORED_HEAD);
     memcpy(digits.values, store->data + *position + STORED_HEAD, digits.size);
     *position += STORED_HEAD + digits.size;
-    return frame_decode(frame, &digits);
+    return decode(frame, &digits);
 }

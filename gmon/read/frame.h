@@ -18,7 +18,7 @@ struct frame_digits {
 struct log_frame {
     enum gmon_frame_kind kind;
     uint64_t calls_before, calls; /* of a CALLS frame: before it, and in it */
-    uint32_t dump, number;        /* of any other */
+    uint32_t dump, number;        /* of any other; a CALLS frame has two halves of a count here */
     uint32_t offset, entry_words; /* of HEADS and ENTRIES */
     size_t count;
     uint64_t numbers[GMON_FRAME_MAX_LINE]; /* those after the fields above */
@@ -27,14 +27,13 @@ struct log_frame {
 /* The number of digits that `text` starts with. */
 size_t frame_digit_run(const char *text);
 
-/* Fills `digits` from the `size` characters of `text`, which start with a checksum. Returns false
- * if that is wrong, or if they make no frame of this kind. */
-bool frame_check(struct frame_digits *digits, char kind, const char *text, size_t size);
+/* Fills `frame` and `digits` from the `size` characters of `text`, which start with a checksum.
+ * Returns false if the checksum is wrong, if the numbers do not suit a frame of this kind, or if
+ * they lie beyond the largest arena. */
+bool frame_parse(struct log_frame *frame, struct frame_digits *digits, char kind, const char *text,
+                 size_t size);
 
-/* Returns false if the numbers do not suit the frame's kind, or lie beyond the largest arena. */
-bool frame_decode(struct log_frame *frame, const struct frame_digits *digits);
-
-/* Frames that were checked are kept as digits, which take less memory than their line did. */
+/* Frames that were parsed are kept as digits, which take less memory than their line did. */
 void frame_store(GByteArray *store, const struct frame_digits *digits);
 /* Decodes the stored frame at `*position` and steps over it. Returns false at `end`. */
 bool frame_load(struct log_frame *frame, const GByteArray *store, guint *position, guint end);

@@ -100,7 +100,9 @@ bool frame_read_dump(struct gmon_profile *profile, const GPtrArray *dumps, guint
     if (image.arena) {
         arena.cursor = (struct gmon_cursor){name, image.arena->data, .size = image.arena->len};
         if (!gmon_is_arena(&arena))
-            return gmon_fail(error, GMON_ERROR_INPUT, "%s: the dump does not start with a header",
+            return gmon_fail(error, GMON_ERROR_INPUT,
+                             "%s: the dump does not start with a header; the firmware may have "
+                             "overwritten the profiler's buffer",
                              name);
     }
     if (!read_with_calls(profile, image.arena ? &arena : NULL, dump, image.damage, error))
@@ -111,6 +113,11 @@ bool frame_read_dump(struct gmon_profile *profile, const GPtrArray *dumps, guint
                     dump->fault);
     if (image.damage->len == 0)
         return true;
+    if (dump->bytes->len > 0)
+        gmon_notice(log->notices,
+                    "%s: lines are lost; save the terminal's raw output from the start of the run, "
+                    "with room for lines of %d characters, and on a poor line dump twice",
+                    path, GMON_FRAME_MAX_LINE);
     if (!whole_arena && dump->fault)
         return gmon_fail(error, GMON_ERROR_CUT, "%s: %s, so the log lacks %s", path, dump->fault,
                          image.damage->str);

@@ -113,7 +113,7 @@ static bool ends_dump(const char *text)
     return strstr(text, end_marker);
 }
 
-static void scan_line(struct log_scan *scan, const char *text)
+static bool scan_line(struct log_scan *scan, const char *text)
 {
     struct nuclei_scanner *nuclei = &scan->nuclei;
     if (strstr(text, start_marker)) {
@@ -127,6 +127,7 @@ static void scan_line(struct log_scan *scan, const char *text)
     } else if (nuclei->dump && !nuclei->dump->fault) {
         take_line(scan, text);
     }
+    return false;
 }
 
 const struct log_scanner log_nuclei = {scan_line, finish, ends_dump};

@@ -140,7 +140,8 @@ static void take_row(struct log_scan *scan, const struct row *row)
         g_byte_array_append(nuttx->dump->bytes, row->bytes, row->size);
 }
 
-static void scan_line(struct log_scan *scan, const char *text)
+/* A hexdump may be of any file, so no line is surely ours. */
+static bool scan_line(struct log_scan *scan, const char *text)
 {
     struct nuttx_scanner *nuttx = &scan->nuttx;
     uint64_t offset, expected = nuttx->dump ? nuttx->dump->bytes->len - nuttx->block : UINT64_MAX;
@@ -150,6 +151,7 @@ static void scan_line(struct log_scan *scan, const char *text)
     else if (find_block(text, &offset))
         take_block(scan, text, offset);
     nuttx->followed = nuttx->dump && nuttx->dump->last_line != scan->line;
+    return false;
 }
 
 static bool ends_dump(const char *text)

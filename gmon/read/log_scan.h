@@ -1,5 +1,6 @@
-/* Finds the dumps in a console log. Each kind of dump has a scanner, and every scanner sees every
- * line: in lower case, without escape sequences or control characters, and ending in a NUL. */
+/* Finds the dumps in a console log. Each kind of dump has a scanner, and each line is offered to
+ * the scanners in turn: in lower case, without escape sequences or control characters, and ending
+ * in a NUL. */
 #ifndef GMON_READ_LOG_SCAN_H
 #define GMON_READ_LOG_SCAN_H
 
@@ -23,9 +24,19 @@ struct log_dump {
     uint32_t run, number;
 };
 
-struct framed_channel {
+struct version_1_channel {
     uint32_t lines, check;
     size_t garbled_line; /* the first since the channel's last good line; 0 if none */
+};
+
+/* The start of a frame that failed its checksum. Its rest may follow on later lines. */
+struct broken_frame {
+    unsigned lines_to_wait; /* 0 once it has been mended or given up */
+    char kind;              /* 0 if the line broke before its kind */
+    /* The line from the checksum on, which may end in another task's text. */
+    char start[GMON_FRAME_MAX_LINE + 1];
+    /* The digits of `start`, and then the last word of each line since. */
+    char unwrapped[GMON_FRAME_MAX_LINE + 1];
 };
 
 struct log_scan {
@@ -33,10 +44,10 @@ struct log_scan {
     size_t line;      /* from 1 */
 
     /* A scanner's `dump` is the one that it is in the middle of, or NULL. */
-    struct framed_scanner {
+    struct version_1_scanner {
         struct log_dump *dump, *drained;
-        struct framed_channel dump_channel, drained_channel;
-    } framed;
+        struct version_1_channel dump_channel, drained_channel;
+    } version_1;
     struct frames_scanner {
         struct log_dump *dump;
         uint32_t run, dump_number;
@@ -44,10 +55,9 @@ struct log_scan {
         GByteArray *calls;                     /* the run's CALLS frames; NULL if it has none */
         uint64_t last_calls_before, calls_end; /* the calls before and after the last of those */
         size_t last_dump_line, last_calls_line;
-        struct frame_digits last;
-        /* The last line that failed its checksum, from there on. Its rest may yet follow. */
-        char broken_kind, broken[GMON_FRAME_MAX_LINE + 1];
-        unsigned lines_to_wait, unmended;
+        struct frame_digits last; /* the last frame that was taken */
+        struct broken_frame broken;
+        unsigned unmended; /* the number of broken frames that were given up */
     } frames;
     struct nuttx_scanner {
         struct log_dump *dump;
@@ -62,9 +72,10 @@ struct log_scan {
 };
 
 struct log_scanner {
-    void (*line)(struct log_scan *scan, const char *text);
+    /* Returns true if the line is surely of this scanner's kind, so that no other need see it. */
+    bool (*line)(struct log_scan *scan, const char *text);
     void (*finish)(struct log_scan *scan); /* at the end of the log; frees what it kept */
-    bool (*ends_dump)(const char *text);
+    bool (*ends_dump)(const char *text);   /* true for a line that completes a dump */
 };
 
 extern const struct log_scanner log_frames, log_version_1, log_nuttx, log_nuclei;

@@ -42,12 +42,12 @@ static bool parse_frame(const char *marker, struct hex_frame *frame)
 
 /* Advances the channel and returns true if `frame` is its next line. Otherwise it records the fault
  * in `dump`, unless the line is only a repeat. */
-static bool accept(const struct log_scan *scan, struct framed_channel *channel,
+static bool accept(const struct log_scan *scan, struct version_1_channel *channel,
                    struct log_dump *dump, const struct hex_frame *frame)
 {
     uLong check = crc32(crc32(channel->check, &frame->kind, 1), frame->payload, frame->size);
     if (frame->number == channel->lines && frame->check == check) {
-        *channel = (struct framed_channel){.lines = channel->lines + 1, .check = frame->check};
+        *channel = (struct version_1_channel){.lines = channel->lines + 1, .check = frame->check};
         return true;
     }
     if (frame->number == channel->lines || frame->check == check)
@@ -65,21 +65,21 @@ static bool accept(const struct log_scan *scan, struct framed_channel *channel,
 
 static void take_drained(struct log_scan *scan, const struct hex_frame *frame)
 {
-    struct framed_scanner *framed = &scan->framed;
-    if (frame->number == 0 || !framed->drained) {
-        g_clear_pointer(&framed->drained, log_dump_free);
-        framed->drained = log_dump_new(scan, format_name);
-        framed->drained_channel.lines = framed->drained_channel.check = 0;
+    struct version_1_scanner *scanner = &scan->version_1;
+    if (frame->number == 0 || !scanner->drained) {
+        g_clear_pointer(&scanner->drained, log_dump_free);
+        scanner->drained = log_dump_new(scan, format_name);
+        scanner->drained_channel.lines = scanner->drained_channel.check = 0;
     }
-    framed->drained->last_line = scan->line;
-    if (accept(scan, &framed->drained_channel, framed->drained, frame))
-        g_byte_array_append(framed->drained->bytes, frame->payload, frame->size);
+    scanner->drained->last_line = scan->line;
+    if (accept(scan, &scanner->drained_channel, scanner->drained, frame))
+        g_byte_array_append(scanner->drained->bytes, frame->payload, frame->size);
 }
 
 static void recall_drained(struct log_scan *scan, const struct hex_frame *frame)
 {
-    struct log_dump *dump = scan->framed.dump, *drained = scan->framed.drained;
-    const struct framed_channel *channel = &scan->framed.drained_channel;
+    struct log_dump *dump = scan->version_1.dump, *drained = scan->version_1.drained;
+    const struct version_1_channel *channel = &scan->version_1.drained_channel;
     if (dump->fault)
         return;
     if (frame->size != GMON_CONSOLE_RECALL_SIZE || dump->drained) {
@@ -100,66 +100,70 @@ static void recall_drained(struct log_scan *scan, const struct hex_frame *frame)
     }
 }
 
-static void cut_dump(struct framed_scanner *framed)
+static void cut_dump(struct version_1_scanner *scanner)
 {
-    struct log_dump *dump = g_steal_pointer(&framed->dump);
-    if (dump && framed->dump_channel.garbled_line)
-        log_dump_fail(dump, framed->dump_channel.garbled_line, "this line is garbled");
+    struct log_dump *dump = g_steal_pointer(&scanner->dump);
+    if (dump && scanner->dump_channel.garbled_line)
+        log_dump_fail(dump, scanner->dump_channel.garbled_line, "this line is garbled");
     else if (dump)
         log_dump_fail(dump, dump->last_line, "the rest of the dump is missing");
 }
 
 static void take_dump_line(struct log_scan *scan, const struct hex_frame *frame)
 {
-    struct framed_scanner *framed = &scan->framed;
-    if (frame->number == 0 || !framed->dump) {
-        cut_dump(framed);
-        framed->dump = log_dump_open(scan, format_name);
-        framed->dump_channel.lines = framed->dump_channel.check = 0;
+    struct version_1_scanner *scanner = &scan->version_1;
+    if (frame->number == 0 || !scanner->dump) {
+        cut_dump(scanner);
+        scanner->dump = log_dump_open(scan, format_name);
+        scanner->dump_channel.lines = scanner->dump_channel.check = 0;
     }
-    framed->dump->last_line = scan->line;
-    if (accept(scan, &framed->dump_channel, framed->dump, frame)) {
+    scanner->dump->last_line = scan->line;
+    if (accept(scan, &scanner->dump_channel, scanner->dump, frame)) {
         if (frame->kind == GMON_CONSOLE_RECALL)
             recall_drained(scan, frame);
         else
-            g_byte_array_append(framed->dump->bytes, frame->payload, frame->size);
+            g_byte_array_append(scanner->dump->bytes, frame->payload, frame->size);
     }
     if (frame->kind == GMON_CONSOLE_END)
-        framed->dump = NULL;
+        scanner->dump = NULL;
 }
 
 /* Remembers a line that has our marker but does not parse. It is blamed only if the channel later
  * turns out to lack a line. */
-static void suspect_line(struct framed_channel *channel, size_t line)
+static void suspect_line(struct version_1_channel *channel, size_t line)
 {
     channel->garbled_line = channel->garbled_line ? channel->garbled_line : line;
 }
 
-static void scan_line(struct log_scan *scan, const char *text)
+static bool scan_line(struct log_scan *scan, const char *text)
 {
+    bool has_frame = false;
     for (; (text = strstr(text, GMON_CONSOLE_MARKER)); text++) {
         struct hex_frame frame;
-        if (!parse_frame(text, &frame)) {
-            suspect_line(&scan->framed.dump_channel, scan->line);
-            suspect_line(&scan->framed.drained_channel, scan->line);
+        bool is_frame = parse_frame(text, &frame);
+        has_frame |= is_frame;
+        if (!is_frame) {
+            suspect_line(&scan->version_1.dump_channel, scan->line);
+            suspect_line(&scan->version_1.drained_channel, scan->line);
         } else if (frame.kind == GMON_CONSOLE_DRAINED) {
             take_drained(scan, &frame);
         } else {
             take_dump_line(scan, &frame);
         }
     }
+    return has_frame;
 }
 
 static void finish(struct log_scan *scan)
 {
-    struct framed_scanner *framed = &scan->framed;
-    cut_dump(framed);
+    struct version_1_scanner *scanner = &scan->version_1;
+    cut_dump(scanner);
     const struct log_dump *last =
         scan->dumps->len ? scan->dumps->pdata[scan->dumps->len - 1] : NULL;
-    if (framed->drained && (!last || last->last_line < framed->drained->last_line))
-        log_dump_fail(log_dump_open(scan, format_name), framed->drained->last_line,
+    if (scanner->drained && (!last || last->last_line < scanner->drained->last_line))
+        log_dump_fail(log_dump_open(scan, format_name), scanner->drained->last_line,
                       "arcs were drained up to here, but no arcprof_dump() followed");
-    g_clear_pointer(&framed->drained, log_dump_free);
+    g_clear_pointer(&scanner->drained, log_dump_free);
 }
 
 static bool ends_dump(const char *text)

@@ -37,19 +37,36 @@ static const struct reader *choose_reader(const struct gmon_input *input)
     return NULL;
 }
 
-static bool refuse_unknown(const struct gmon_input *input, GError **error)
+/* Says what a file that no reader takes is instead, and what to do about it. */
+static const char *describe_unknown(const struct gmon_input *input)
 {
-    const struct gmon_cursor *cursor = &input->cursor;
-    const char *cause = "not a gmon.out, a live file, a memory dump, a console log or a mon.out";
-    if (cursor->size == 0)
-        cause = "the file is empty; run the program again";
-    else if (cursor->size >= SELFMAG && memcmp(cursor->data, ELFMAG, SELFMAG) == 0)
-        cause = "this is an executable, not a profile";
-    else if (cursor->size >= 2 && memcmp(cursor->data, "\x1f\x8b", 2) == 0)
-        cause = "the file is compressed; unpack it, or pipe it from zcat and name '-'";
-    else if (input->options->format != GMON_READ_AUTO)
-        cause = "not in the format that --file-format names; leave that option out";
-    return gmon_cursor_fail(cursor, 0, GMON_ERROR_FORMAT, error, "%s", cause);
+    static const char gcda[] = "this is a .gcda file, which only merge, rewrite and overlap read";
+    static const char compressed[] = "the file is compressed; unpack it first";
+    static const struct {
+        const char *magic, *cause;
+    } known[] = {
+        {ELFMAG, "this is an executable, not a profile"},
+        {"\037\213", "the file is compressed; unpack it, or pipe it from zcat and name '-'"},
+        {"\3757zXZ", compressed},
+        {"(\265/\375", compressed}, /* Zstandard */
+        {"BZh", compressed},
+        {"PK\3\4", compressed},
+        {"PERFILE2", "this is perf's data, which arcprof does not read; use 'arcprof record'"},
+        {"adcg", gcda},
+        {"gcda", gcda},
+    };
+    const struct gmon_cursor *file = &input->cursor;
+    if (file->size == 0)
+        return "the file is empty; run the program again";
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (gmon_head_starts_with(file->data, file->size, known[i].magic))
+            return known[i].cause;
+    if (input->options->format != GMON_READ_AUTO)
+        return "not in the format that --file-format names; leave that option out";
+    if (gmon_content_of(file->data, MIN(file->size, GMON_HEAD_SIZE)) == GMON_CONTENT_TEXT)
+        return "this text holds no dump; if it is a console log, capture it again with its lines "
+               "whole, until the firmware has called arcprof_dump()";
+    return "not a gmon.out, a live file, a memory dump, a console log or a mon.out";
 }
 
 /* OpenOCD and monitor() write 32-bit addresses for a 64-bit target too. Neither records callers. */
@@ -122,7 +139,8 @@ static bool read_loaded(struct gmon_profile *profile, const char *path,
     struct gmon_input input = input_of(path, file, options, notices);
     const struct reader *reader = file->size > 0 ? choose_reader(&input) : NULL;
     if (!reader)
-        return refuse_unknown(&input, error);
+        return gmon_cursor_fail(&input.cursor, 0, GMON_ERROR_FORMAT, error, "%s",
+                                describe_unknown(&input));
     GError *failure = NULL;
     reader->read(profile, &input, &failure);
     return finish_reading(profile, &input, failure, error);

@@ -116,7 +116,9 @@ def test_standard_input_is_a_profile() -> None:
 
 
 @pytest.mark.parametrize("content, message", [
-    (b"", "the file is empty"), (b"hello\n" * 20, "not a gmon.out"),
+    (b"", "the file is empty"), (b"hello\n" * 20, "this text holds no dump"),
+    (b"\x89PNG" + bytes(99), "not a gmon.out"), (b"\3757zXZ\0", "the file is compressed"),
+    (b"PERFILE2" + bytes(96), "perf's data"), (b"adcg*22B" + bytes(8), "a .gcda file"),
     (b"gmon\1\0", "the header needs 20 bytes"), (b"gmon\2" + bytes(15), "the version is 2"),
     (b"\177ARCPROF\x09\x08" + bytes(6), "format version 9"),
 ])

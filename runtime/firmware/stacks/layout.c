@@ -20,6 +20,8 @@ enum {
 
 _Static_assert(LEAST_BYTES <= ARCPROF_MIN_STACKS_BUFFER / 2, "half of any buffer is enough");
 _Static_assert(MOST_BYTES / BYTES_PER_NODE <= ARCPROF_MAX_NODES, "every node has a number");
+_Static_assert(FIXED_ROOTS + ARCPROF_MAX_OVERFLOW_BINS / BINS_PER_ROOT <= ARCPROF_MAX_ROOTS,
+               "readers take every root");
 
 /* An arcprof_table_layout in which the samples' bytes go to the tree and its index. The index lies
  * after the arena, so that no dump has to send it. */
