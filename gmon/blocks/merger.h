@@ -29,8 +29,7 @@ struct gmon_merger {
     struct gmon_scaler calls;    /* divides call and block counts by the weights' denominator */
     struct gmon_scaler others;   /* divides all other totals by it */
 
-    gmon_wide lost_calls, lost_samples, elapsed_ns, watched_ns, paused_ns, bin_variance;
-    gmon_wide output_characters, output_ns;
+    gmon_wide run_totals[GMON_RUN_TOTALS]; /* in the order of gmon_run_total() */
     struct gmon_totals thread_cpu_ns, arcs, frames, basic_blocks;
     GArray *bins;          /* struct gmon_totals for each histogram */
     GArray *missing_names; /* uint32_t for each module: the kinds of names that a profile lacked */

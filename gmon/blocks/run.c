@@ -78,32 +78,20 @@ static void write_run(const struct gmon_encoder *encoder, const struct gmon_prof
     gmon_encode_head(encoder, &head.block, 0);
 }
 
+/* The variance of the bins is weighted like the samples, since a report compares the two. */
 static void merge_run(struct gmon_merger *merger, struct gmon_addend *addend)
 {
-    const struct gmon_run *run = &addend->profile->run;
-    gmon_run_add(&merger->sum->run, run);
-    gmon_add_weighted(&merger->lost_calls, addend, run->lost_calls);
-    gmon_add_weighted(&merger->lost_samples, addend, run->lost_samples);
-    gmon_add_weighted(&merger->elapsed_ns, addend, run->elapsed_ns);
-    gmon_add_weighted(&merger->watched_ns, addend, run->watched_ns);
-    gmon_add_weighted(&merger->paused_ns, addend, run->paused_ns);
-    gmon_add_weighted(&merger->output_characters, addend, run->output_characters);
-    gmon_add_weighted(&merger->output_ns, addend, run->output_ns);
-    /* The variance is weighted like the samples, since a report compares the two. */
-    gmon_add_weighted(&merger->bin_variance, addend, run->bin_variance);
+    struct gmon_run run = addend->profile->run;
+    gmon_run_add(&merger->sum->run, &run);
+    for (size_t i = 0; i < GMON_RUN_TOTALS; i++)
+        gmon_add_weighted(&merger->run_totals[i], addend, *gmon_run_total(&run, i));
 }
 
 static void round_run(struct gmon_merger *merger)
 {
-    struct gmon_run *run = &merger->sum->run;
-    run->lost_calls = gmon_round_total(&merger->others, merger->lost_calls);
-    run->lost_samples = gmon_round_total(&merger->others, merger->lost_samples);
-    run->elapsed_ns = gmon_round_total(&merger->others, merger->elapsed_ns);
-    run->watched_ns = gmon_round_total(&merger->others, merger->watched_ns);
-    run->paused_ns = gmon_round_total(&merger->others, merger->paused_ns);
-    run->output_characters = gmon_round_total(&merger->others, merger->output_characters);
-    run->output_ns = gmon_round_total(&merger->others, merger->output_ns);
-    run->bin_variance = gmon_round_total(&merger->others, merger->bin_variance);
+    for (size_t i = 0; i < GMON_RUN_TOTALS; i++)
+        *gmon_run_total(&merger->sum->run, i) =
+            gmon_round_total(&merger->others, merger->run_totals[i]);
 }
 
 const struct gmon_block_type gmon_run_type = {

@@ -1,158 +1,32 @@
 #include "gmon/combine/subtract.h"
 
+#include "gmon/combine/counters.h"
 #include "gmon/model/frame_index.h"
-#include "gmon/model/order.h"
 
-/* Takes from `*count` as much of `*debt` as it can. */
-static void pay(uint64_t *count, uint64_t *debt)
+/* Returns the index in `later` of each thread of `earlier`, or GMON_NONE, in an array that the
+ * caller frees. A thread without a block was added after the reading, and is the last in both. */
+static uint64_t *match_threads(const struct gmon_profile *later, const struct gmon_profile *earlier)
 {
-    uint64_t paid = MIN(*count, *debt);
-    *count -= paid;
-    *debt -= paid;
-}
-
-static void reduce(uint64_t *count, uint64_t amount)
-{
-    pay(count, &amount);
-}
-
-/* The rows of the earlier profile, in the numbers of the later one. */
-struct renumbering {
-    uint32_t *modules, *threads;
-    uint32_t module_count;
-};
-
-static uint32_t find_module(const struct gmon_profile *profile, const struct gmon_module *wanted)
-{
-    for (guint i = 0; i < profile->modules->len; i++) {
-        const struct gmon_module *module = GMON_MODULE(profile, i);
-        if (g_strcmp0(module->build_id, wanted->build_id) == 0 &&
-            (wanted->build_id || g_strcmp0(module->path, wanted->path) == 0))
-            return i;
-    }
-    return GMON_MODULE_UNKNOWN;
-}
-
-/* A thread without a block was added after the reading, and is then the last in both. */
-static struct renumbering renumber(const struct gmon_profile *later,
-                                   const struct gmon_profile *earlier)
-{
-    struct renumbering numbers = {g_new(uint32_t, earlier->modules->len),
-                                  g_new(uint32_t, earlier->threads->len + 1),
-                                  earlier->modules->len};
-    for (guint i = 0; i < earlier->modules->len; i++)
-        numbers.modules[i] = find_module(later, GMON_MODULE(earlier, i));
+    uint64_t *matches = g_new(uint64_t, earlier->threads->len + 1);
     for (guint i = 0; i < earlier->threads->len; i++)
-        numbers.threads[i] = later->threads->len - 1;
+        matches[i] = later->threads->len - 1;
     for (guint i = 0; i < earlier->thread_ids->len; i++) {
         struct gmon_thread_id id = g_array_index(earlier->thread_ids, struct gmon_thread_id, i);
         const struct gmon_thread_id *now = gmon_profile_thread_id(later, id.id);
-        numbers.threads[id.thread] = now ? now->thread : GMON_NONE;
+        matches[id.thread] = now ? now->thread : GMON_NONE;
     }
-    return numbers;
-}
-
-static uint32_t later_module(const struct renumbering *numbers, uint32_t module)
-{
-    return module < numbers->module_count ? numbers->modules[module] : module;
-}
-
-static void subtract_threads(struct gmon_profile *later, const struct gmon_profile *earlier,
-                             const struct renumbering *numbers)
-{
-    for (guint i = 0; i < earlier->threads->len; i++) {
-        if (numbers->threads[i] == GMON_NONE)
-            continue;
-        struct gmon_thread *thread = GMON_THREAD(later, numbers->threads[i]);
-        const struct gmon_thread *old = GMON_THREAD(earlier, i);
-        reduce(&thread->cpu_ns, old->cpu_ns);
-        reduce(&thread->samples, old->samples);
-        reduce(&thread->in_step_samples, old->in_step_samples);
-        reduce(&thread->busy_start_samples, old->busy_start_samples);
-    }
-}
-
-/* A profile may hold one stack several times. So the earlier weights are added up by stack, in a
- * profile of debts, and each later frame then pays what it can. */
-static void subtract_frames(struct gmon_profile *later, const struct gmon_profile *earlier,
-                            const struct renumbering *numbers)
-{
-    g_autoptr(GmonProfile) debts = gmon_profile_new();
-    struct row_index index = {0};
-    g_autofree uint32_t *rows = g_new(uint32_t, MAX(earlier->frames->len, later->frames->len) + 1);
-    for (guint i = 0; i < earlier->frames->len; i++) {
-        const struct gmon_frame *old = GMON_FRAME(earlier, i);
-        struct gmon_frame frame = {old->address, 0, later_module(numbers, old->module),
-                                   old->parent == GMON_NONE ? GMON_NONE : rows[old->parent],
-                                   numbers->threads[old->thread]};
-        rows[i] = gmon_frame_find_or_add(debts, &index, &frame);
-        GMON_FRAME(debts, rows[i])->weight += old->weight;
-    }
-    for (guint i = 0; i < later->frames->len; i++) {
-        struct gmon_frame frame = *GMON_FRAME(later, i);
-        frame.weight = 0;
-        frame.parent = frame.parent == GMON_NONE ? GMON_NONE : rows[frame.parent];
-        rows[i] = gmon_frame_find_or_add(debts, &index, &frame);
-        pay(&GMON_FRAME(later, i)->weight, &GMON_FRAME(debts, rows[i])->weight);
-    }
-    row_index_clear(&index);
-}
-
-static bool is_same_arc(const void *arcs, uint32_t row, const void *key)
-{
-    const struct gmon_arc *a = &g_array_index((const GArray *)arcs, struct gmon_arc, row), *b = key;
-    return a->thread == b->thread && gmon_compare_arc_ends(a, b) == 0;
-}
-
-static uint64_t *debt_of(GArray *debts, struct row_index *index, struct gmon_arc arc)
-{
-    arc.count = 0;
-    uint32_t row =
-        row_index_find_or_add(index, row_hash(row_hash(arc.caller, arc.callee), arc.thread),
-                              is_same_arc, debts, &arc, debts->len);
-    if (row == debts->len)
-        g_array_append_val(debts, arc);
-    return &g_array_index(debts, struct gmon_arc, row).count;
-}
-
-static void drop_empty_arcs(struct gmon_profile *profile)
-{
-    guint kept = 0;
-    for (guint i = 0; i < profile->arcs->len; i++)
-        if (GMON_ARC(profile, i)->count > 0)
-            *GMON_ARC(profile, kept++) = *GMON_ARC(profile, i);
-    g_array_set_size(profile->arcs, kept);
-}
-
-static void subtract_arcs(struct gmon_profile *later, const struct gmon_profile *earlier,
-                          const struct renumbering *numbers)
-{
-    g_autoptr(GArray) debts = g_array_new(false, false, sizeof(struct gmon_arc));
-    struct row_index index = {0};
-    for (guint i = 0; i < earlier->arcs->len; i++) {
-        struct gmon_arc arc = *GMON_ARC(earlier, i);
-        arc.caller_module = later_module(numbers, arc.caller_module);
-        arc.callee_module = later_module(numbers, arc.callee_module);
-        arc.thread = arc.thread == GMON_NONE ? GMON_NONE : numbers->threads[arc.thread];
-        *debt_of(debts, &index, arc) += arc.count;
-    }
-    for (guint i = 0; i < later->arcs->len; i++)
-        pay(&GMON_ARC(later, i)->count, debt_of(debts, &index, *GMON_ARC(later, i)));
-    row_index_clear(&index);
-    drop_empty_arcs(later);
+    return matches;
 }
 
 void gmon_subtract(struct gmon_profile *later, const struct gmon_profile *earlier)
 {
-    struct renumbering numbers = renumber(later, earlier);
-    subtract_threads(later, earlier, &numbers);
-    subtract_frames(later, earlier, &numbers);
-    subtract_arcs(later, earlier, &numbers);
-    reduce(&later->run.lost_calls, earlier->run.lost_calls);
-    reduce(&later->run.lost_samples, earlier->run.lost_samples);
-    reduce(&later->run.paused_ns, earlier->run.paused_ns);
-    g_free(numbers.modules);
-    g_free(numbers.threads);
+    g_autofree uint64_t *earlier_keys = match_threads(later, earlier);
+    g_autofree uint64_t *later_keys = g_new(uint64_t, later->threads->len);
+    for (guint i = 0; i < later->threads->len; i++)
+        later_keys[i] = i;
+    struct gmon_counters counters = gmon_counters_read(earlier, earlier_keys);
+    gmon_counters_subtract(later, later_keys, &counters);
+    gmon_counters_clear(&counters);
 }
 
 void gmon_clear_threads(struct gmon_profile *profile, const bool *cleared)
@@ -169,7 +43,7 @@ void gmon_clear_threads(struct gmon_profile *profile, const bool *cleared)
     for (guint i = 0; i < profile->arcs->len; i++)
         if (GMON_ARC(profile, i)->thread != GMON_NONE && cleared[GMON_ARC(profile, i)->thread])
             GMON_ARC(profile, i)->count = 0;
-    drop_empty_arcs(profile);
+    gmon_drop_empty_rows(profile);
 }
 
 static void drop_idle_frames(struct gmon_profile *profile)

@@ -9,14 +9,10 @@ void gmon_catalog_clear(struct gmon_catalog *catalog)
     row_index_clear(&catalog->histograms);
 }
 
-static const char *identity(const struct gmon_module *module)
-{
-    return module->build_id ? module->build_id : module->path ? module->path : "";
-}
-
 static bool is_same_module(const void *profile, uint32_t row, const void *key)
 {
-    return strcmp(identity(GMON_MODULE((const struct gmon_profile *)profile, row)), key) == 0;
+    return strcmp(gmon_module_identity(GMON_MODULE((const struct gmon_profile *)profile, row)),
+                  key) == 0;
 }
 
 /* A module that the catalog does not know yet is copied to index `new_index`. */
@@ -24,7 +20,7 @@ static uint32_t find_or_add_module(struct gmon_catalog *catalog, const struct gm
                                    uint32_t new_index)
 {
     struct gmon_profile *profile = catalog->profile;
-    const char *key = identity(module);
+    const char *key = gmon_module_identity(module);
     uint32_t index = row_index_find_or_add(&catalog->modules, row_hash(g_str_hash(key), 0),
                                            is_same_module, profile, key, new_index);
     if (index == new_index) {

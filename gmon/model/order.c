@@ -88,7 +88,8 @@ static int compare_threads(const void *left, const void *right)
     GMON_ORDER_BY(a->pid, b->pid);
     GMON_ORDER_BY(a->rank, b->rank);
     GMON_ORDER_BY(a->number, b->number);
-    return strcmp(a->name, b->name);
+    int by_name = strcmp(a->name, b->name);
+    return by_name ? by_name : COMPARE(a->kind, b->kind);
 }
 
 static void sort_threads(struct gmon_profile *profile)

@@ -132,21 +132,25 @@ bool gmon_counts_keep_step(uint64_t a, uint64_t b)
     return multiple <= HIGHEST_MULTIPLE && MIN(rest, low - rest) <= multiple + 1;
 }
 
+uint64_t *gmon_run_total(struct gmon_run *run, size_t index)
+{
+    uint64_t *totals[] = {&run->elapsed_ns,   &run->watched_ns,   &run->paused_ns,
+                          &run->lost_calls,   &run->lost_samples, &run->delayed_samples,
+                          &run->bin_variance, &run->output_ns,    &run->output_characters};
+    _Static_assert(G_N_ELEMENTS(totals) == GMON_RUN_TOTALS, "every total is listed");
+    return totals[index];
+}
+
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run)
 {
-    sum->lost_calls = gmon_saturating_add(sum->lost_calls, run->lost_calls);
-    sum->lost_samples = gmon_saturating_add(sum->lost_samples, run->lost_samples);
-    sum->elapsed_ns = gmon_saturating_add(sum->elapsed_ns, run->elapsed_ns);
-    sum->watched_ns = gmon_saturating_add(sum->watched_ns, run->watched_ns);
-    sum->paused_ns = gmon_saturating_add(sum->paused_ns, run->paused_ns);
-    sum->bin_variance = gmon_saturating_add(sum->bin_variance, run->bin_variance);
-    sum->output_characters = gmon_saturating_add(sum->output_characters, run->output_characters);
-    sum->output_ns = gmon_saturating_add(sum->output_ns, run->output_ns);
+    struct gmon_run addend = *run;
+    for (size_t i = 0; i < GMON_RUN_TOTALS; i++)
+        *gmon_run_total(sum, i) =
+            gmon_saturating_add(*gmon_run_total(sum, i), *gmon_run_total(&addend, i));
     sum->buffer_needed = MAX(sum->buffer_needed, run->buffer_needed);
     sum->stack_bytes = MAX(sum->stack_bytes, run->stack_bytes);
     if (sum->start_ns == 0 || (run->start_ns != 0 && run->start_ns < sum->start_ns))
         sum->start_ns = run->start_ns;
-    sum->delayed_samples = gmon_saturating_add(sum->delayed_samples, run->delayed_samples);
     sum->sampling |= run->sampling;
     sum->recorded |= run->recorded;
     sum->unfinished |= run->unfinished;

@@ -41,8 +41,8 @@ struct gmon_thread {
     uint32_t start_module;
     uint64_t start;
     uint64_t threads, cpu_ns, samples;
-    uint64_t in_step_samples, busy_start_samples,
-        wait_samples; /* see struct arcprof_thread_block */
+    /* See struct arcprof_thread_block for these three. */
+    uint64_t in_step_samples, busy_start_samples, wait_samples;
     struct gmon_deepest_stack deepest;
     uint8_t kind; /* in firmware, one of ARCPROF_THREAD_KINDS; otherwise 0 */
     bool is_main;
@@ -111,8 +111,8 @@ struct gmon_run {
     uint64_t delayed_samples, watched_ns;                 /* likewise */
     uint16_t sampling;                                    /* any of ARCPROF_RUN_SAMPLING_FLAGS */
     bool recorded;                                        /* one of our runtimes wrote it */
-    bool unfinished, timer_fallback, drained, spilled,
-        events_refused; /* see enum arcprof_block_flag */
+    /* Each of these is the flag ARCPROF_RUN_ of the same name. */
+    bool unfinished, timer_fallback, drained, spilled, events_refused;
 };
 
 /* The standard records of the file that was read, carriers included, as `-i` counts them. */
@@ -135,8 +135,7 @@ struct gmon_profile {
     GArray *basic_blocks; /* struct gmon_basic_block; an address may appear more than once */
     GArray *timings;      /* struct gmon_timing */
     struct gmon_names names;
-    /* struct gmon_thread_id for the THREAD blocks of the arena or stream that was read last, by id.
-     */
+    /* struct gmon_thread_id for each THREAD block of the file that was read, sorted by id. */
     GArray *thread_ids;
 };
 
@@ -158,6 +157,12 @@ void gmon_profile_reset(struct gmon_profile *profile);
     (&g_array_index((profile)->basic_blocks, struct gmon_basic_block, i))
 #define GMON_TIMING(profile, i) (&g_array_index((profile)->timings, struct gmon_timing, i))
 #define GMON_BIN(histogram, i) (&g_array_index((histogram)->bins, struct gmon_bin, i))
+
+/* What tells a module from the others: its build id, or else its path, or else "". */
+static inline const char *gmon_module_identity(const struct gmon_module *module)
+{
+    return module->build_id ? module->build_id : module->path ? module->path : "";
+}
 
 /* True if the frame's weight is time off the CPU. */
 static inline bool gmon_frame_is_wait(const struct gmon_frame *frame)
@@ -220,6 +225,11 @@ static inline void gmon_keep_deeper(struct gmon_deepest_stack *kept,
     if (other.bytes > kept->bytes || (other.bytes == kept->bytes && other.path >= kept->path))
         *kept = other;
 }
+
+/* The fields of struct gmon_run that add up over runs and over time, by an index below
+ * GMON_RUN_TOTALS. */
+enum { GMON_RUN_TOTALS = 9 };
+uint64_t *gmon_run_total(struct gmon_run *run, size_t index);
 
 /* Adds the facts of one run to those of others. */
 void gmon_run_add(struct gmon_run *sum, const struct gmon_run *run);

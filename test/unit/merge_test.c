@@ -284,8 +284,37 @@ START_TEST(numbered_threads_and_ranks_are_pooled_unless_kept_apart)
 }
 END_TEST
 
+START_TEST(delayed_samples_are_weighted_like_the_samples)
+{
+    g_autoptr(GmonProfile) run = gmon_profile_new();
+    run->run = (struct gmon_run){.recorded = true, .delayed_samples = 400};
+    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){.denominator = 4});
+    ck_assert(gmon_merge_add(merge, run, 3, "run", NULL));
+    g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
+    ck_assert_uint_eq(sum->run.delayed_samples, 300);
+}
+END_TEST
+
+START_TEST(a_task_and_an_interrupt_of_one_name_have_a_fixed_order)
+{
+    const uint8_t kinds[] = {ARCPROF_THREAD_TASK, ARCPROF_THREAD_INTERRUPT};
+    g_autoptr(GmonProfile) run = gmon_profile_new();
+    for (int i = 0; i < 2; i++) {
+        struct gmon_thread thread = {.rate = 1000, .kind = kinds[i ^ _i], .name = "uart"};
+        g_array_append_val(run->threads, thread);
+    }
+    struct gmon_merge *merge = gmon_merge_new((struct gmon_merge_options){.sorted = true});
+    ck_assert(gmon_merge_add(merge, run, 1, "run", NULL));
+    g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
+    ck_assert_uint_eq(GMON_THREAD(sum, 0)->kind, ARCPROF_THREAD_TASK);
+    ck_assert_uint_eq(GMON_THREAD(sum, 1)->kind, ARCPROF_THREAD_INTERRUPT);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, delayed_samples_are_weighted_like_the_samples);
+    tcase_add_loop_test(tests, a_task_and_an_interrupt_of_one_name_have_a_fixed_order, 0, 2);
     tcase_add_loop_test(tests, a_sum_stores_each_function_of_its_runs_once, 0, SEEDS);
     tcase_add_loop_test(tests, names_are_incomplete_only_if_a_run_without_them_has_addresses, 0, 4);
     tcase_add_test(tests, numbered_threads_and_ranks_are_pooled_unless_kept_apart);

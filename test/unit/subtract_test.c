@@ -10,19 +10,24 @@ static struct gmon_profile *run_after(unsigned seed, uint64_t rounds)
     struct gmon_profile *run = random_profile(seed, false);
     for (guint i = 0; i < run->frames->len; i++)
         GMON_FRAME(run, i)->weight *= rounds;
-    for (guint i = 0; i < run->arcs->len; i++)
+    for (guint i = 0; i < run->arcs->len; i++) {
         GMON_ARC(run, i)->count = (GMON_ARC(run, i)->count + 1) * rounds;
+        GMON_ARC(run, i)->may_be_incomplete = false; /* Only the recorder sets it, afterwards. */
+    }
     for (guint i = 0; i < run->threads->len; i++) {
         struct gmon_thread *thread = GMON_THREAD(run, i);
         thread->cpu_ns *= rounds;
         thread->samples *= rounds;
         thread->in_step_samples *= rounds;
         thread->busy_start_samples *= rounds;
+        thread->wait_samples *= rounds;
         g_array_append_vals(run->thread_ids, &(struct gmon_thread_id){i + 1, 0, i}, 1);
     }
-    run->run.lost_calls *= rounds;
-    run->run.lost_samples *= rounds;
-    run->run.paused_ns *= rounds;
+    for (guint i = 0; i < run->histograms->len; i++)
+        for (guint j = 0; j < GMON_HISTOGRAM(run, i)->bins->len; j++)
+            GMON_BIN(GMON_HISTOGRAM(run, i), j)->count *= rounds;
+    for (size_t i = 0; i < GMON_RUN_TOTALS; i++)
+        *gmon_run_total(&run->run, i) *= rounds;
     return run;
 }
 
