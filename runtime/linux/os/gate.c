@@ -2,10 +2,11 @@
 
 #include "runtime/linux/os/hook_table.h"
 #include "runtime/linux/os/patcher.h"
+#include "runtime/linux/os/system.h"
 
 #include <sys/mman.h>
 
-struct arcprof_gate arcprof_gate;
+ARCPROF_LARGE struct arcprof_gate arcprof_gate;
 atomic_bool arcprof_gate_should_be_open;
 
 void arcprof_gate_init(void)

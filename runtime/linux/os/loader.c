@@ -24,7 +24,7 @@ static bool is_in_other_namespace;
 
 enum { MAX_ORIGINALS = 1024 };
 
-static uintptr_t original_biases[MAX_ORIGINALS];
+static ARCPROF_LARGE uintptr_t original_biases[MAX_ORIGINALS];
 static size_t original_count;
 
 const ElfW(Phdr) * arcprof_image_header(const struct arcprof_image *image, uint32_t type)

@@ -15,6 +15,10 @@
 #define ARCPROF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ARCPROF_NS_PER_SECOND 1000000000U
 
+/* Marks a zeroed variable of a page or more. Each page that a process touches costs it a fault, so
+ * the large variables lie apart, and all the small ones share a page or two. */
+#define ARCPROF_LARGE __attribute__((section(".bss.arcprof_large")))
+
 /* Maps memory for reading and writing, or returns NULL. `fd` is -1 for anonymous memory. */
 void *arcprof_map(size_t size, int flags, int fd, uint64_t offset);
 void arcprof_unmap(void *memory, size_t size);

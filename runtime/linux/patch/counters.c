@@ -26,7 +26,7 @@ _Static_assert(sizeof(struct arcprof_counters_header) <= AREA_ALIGNMENT, "the he
 
 /* Changed under counters_lock. An area is all reserved, but only its first `usable_size` bytes can
  * be touched, so that mlockall() takes no more than those. */
-static uint64_t *_Atomic areas[MOST_AREAS];
+static ARCPROF_LARGE uint64_t *_Atomic areas[MOST_AREAS];
 static uint32_t area_limit, area_end; /* no area from `area_end` on is mapped */
 static size_t area_size, usable_size;
 static bool is_paused;

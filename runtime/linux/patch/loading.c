@@ -3,6 +3,7 @@
 #include "runtime/linux/os/gate.h"
 #include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/lock.h"
+#include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 #include "runtime/linux/patch/apply.h"
 #include "runtime/linux/patch/code.h"
@@ -28,7 +29,7 @@ static bool must_stay_unchanged(const struct arcprof_image *image)
 
 static const char *path_of(const struct arcprof_image *image)
 {
-    static char path[PATH_MAX];
+    static ARCPROF_LARGE char path[PATH_MAX];
     arcprof_lock(&arcprof_gate.modules_lock);
     arcprof_text_add(&ARCPROF_TEXT(path), arcprof_module_path(image));
     arcprof_unlock(&arcprof_gate.modules_lock);

@@ -1,11 +1,12 @@
 #include "runtime/linux/patch/modules.h"
 
 #include "gmon/format/counters_format.h"
+#include "runtime/linux/os/system.h"
 #include "runtime/linux/os/text.h"
 
 #include <stdatomic.h>
 
-static struct arcprof_patched_module modules[ARCPROF_MOST_MODULES];
+static ARCPROF_LARGE struct arcprof_patched_module modules[ARCPROF_MOST_MODULES];
 static atomic_uint module_count;
 
 struct arcprof_patched_module *arcprof_patched_module_add(void)

@@ -28,7 +28,7 @@ void arcprof_recorder_forbid(void)
 
 static const char *socket_path(void)
 {
-    static char path[PATH_MAX];
+    static ARCPROF_LARGE char path[PATH_MAX];
     const char *output = arcprof_paths_output();
     size_t folder_length = arcprof_length(output);
     while (folder_length > 0 && output[folder_length - 1] != '/')

@@ -14,7 +14,7 @@ enum { KNOWN_SITES = 16384, PROBES = 4, LONGEST_PROLOGUE = 256 };
 enum site_kind { FUNCTION, INLINED_FUNCTION, FUNCTION_WITH_PG, KINDS = 4 };
 
 /* A cache of the sites seen so far. Each entry is a site * KINDS + its kind. */
-static _Atomic uint64_t known_sites[KNOWN_SITES];
+static ARCPROF_LARGE _Atomic uint64_t known_sites[KNOWN_SITES];
 
 /* True if no earlier site of the function at `start` is known. A function's first site reports the
  * function itself, even in a clone, which passes the address of its original. */

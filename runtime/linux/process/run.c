@@ -29,7 +29,9 @@ static struct arcprof_run_state *create_run(void)
 {
     uint64_t start_ns = arcprof_clock_ns(CLOCK_REALTIME);
     arcprof_paths_choose_output(start_ns);
-    struct arcprof_file_version earlier = arcprof_file_version(arcprof_paths_output());
+    struct arcprof_file_version earlier = {0};
+    if (!arcprof_paths_is_unique())
+        earlier = arcprof_file_version(arcprof_paths_output());
     if (!arcprof_arena_create(arcprof_paths_output()))
         return NULL;
     struct arcprof_run_state *run;

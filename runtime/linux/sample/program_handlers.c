@@ -1,6 +1,7 @@
 #include "runtime/linux/sample/program_handlers.h"
 
 #include "runtime/linux/os/libc.h"
+#include "runtime/linux/os/system.h"
 #include "runtime/linux/sample/thread.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 
 enum { SIGNAL_COUNT = 64 };
 
-static struct sigaction programs_actions[SIGNAL_COUNT + 1];
+static ARCPROF_LARGE struct sigaction programs_actions[SIGNAL_COUNT + 1];
 static arcprof_signal_handler *usual_handler; /* NULL unless we share SIGURG */
 
 /* The delivery that the calling thread is moving to its large signal stack. */

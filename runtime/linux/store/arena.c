@@ -163,7 +163,7 @@ struct arcprof_totals *arcprof_arena_segment_totals(const void *table)
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++) {
         const struct mapping *mapping = &arcprof_arena.mappings[i];
         if (mapping->base && (uintptr_t)table - (uintptr_t)mapping->base < mapping->size)
-            return &arcprof_arena.directory->segments[i].totals;
+            return &arcprof_arena.directory->totals[i - FILE_SEGMENTS];
     }
     return NULL;
 }
@@ -172,7 +172,7 @@ void arcprof_arena_clear_totals(void)
 {
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++)
         if (arcprof_arena.mappings[i].base)
-            arcprof_arena.directory->segments[i].totals = (struct arcprof_totals){0};
+            arcprof_arena.directory->totals[i - FILE_SEGMENTS] = (struct arcprof_totals){0};
 }
 
 struct arcprof_totals arcprof_arena_unreachable_totals(void)
@@ -180,8 +180,8 @@ struct arcprof_totals arcprof_arena_unreachable_totals(void)
     struct arcprof_totals sum = {0};
     for (unsigned i = FILE_SEGMENTS; i < SEGMENTS; i++) {
         if (!arcprof_arena.mappings[i].base) {
-            sum.calls += arcprof_arena.directory->segments[i].totals.calls;
-            sum.samples += arcprof_arena.directory->segments[i].totals.samples;
+            sum.calls += arcprof_arena.directory->totals[i - FILE_SEGMENTS].calls;
+            sum.samples += arcprof_arena.directory->totals[i - FILE_SEGMENTS].samples;
         }
     }
     return sum;

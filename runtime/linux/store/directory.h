@@ -22,7 +22,6 @@ struct segment {
     /* These are for segments of the file. Whoever first needs a segment chooses its size. */
     atomic_uint size_and_flag;
     atomic_uint reserved[2]; /* the bytes at each side that have disk space */
-    struct arcprof_totals totals;
 };
 
 /* The start of segment 0. */
@@ -32,9 +31,12 @@ struct directory {
     struct arcprof_block block; /* hides the rest from readers */
     atomic_uint file_segments, anonymous_segments;
     struct segment segments[SEGMENTS];
+    struct arcprof_totals totals[SEGMENTS - FILE_SEGMENTS]; /* of the anonymous segments */
 };
 
-_Static_assert(sizeof(struct directory) <= 4096, "arcprof_live_create() reserves one page");
+/* arcprof_live_create() reserves one page. The rest of it holds the first records, which are all
+ * that a process with no samples or calls needs. */
+_Static_assert(sizeof(struct directory) <= 4096 - 768, "the directory shares the first page");
 
 /* This process's view of the arena. */
 struct arcprof_arena {

@@ -22,8 +22,7 @@ enum {
     POPULATE_WRITE = 23,        /* MADV_POPULATE_WRITE, since Linux 5.14 */
 };
 
-static struct {
-    char path[PATH_MAX];
+static ARCPROF_LARGE struct {
     char in_memory[ARCPROF_MEMORY_PATH_SIZE]; /* where the file is if `path` is a link to it */
     dev_t device;
     ino_t inode;
@@ -36,6 +35,7 @@ static struct {
     char *_Atomic next_page;
     uint64_t next_offset;
     bool can_populate;
+    char path[PATH_MAX];
 } live;
 
 /* Returns a descriptor of the file, or -1 after chroot() or setuid(), or once the file has been
@@ -188,7 +188,7 @@ void *arcprof_live_create(const char *output, size_t size)
 {
     drop_membership();
     live.path[0] = live.in_memory[0] = '\0';
-    if (getauxval(AT_SECURE) || arcprof_path_is_special(output))
+    if (getauxval(AT_SECURE) || (!arcprof_paths_is_unique() && arcprof_path_is_special(output)))
         return NULL;
     struct arcprof_text name = ARCPROF_TEXT(live.path);
     arcprof_text_add(&name, output);

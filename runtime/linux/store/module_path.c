@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* No function of the C library may fill these; see arcprof_copy(). */
-static char named[PATH_MAX], mapped[PATH_MAX];
+static ARCPROF_LARGE char named[PATH_MAX], mapped[PATH_MAX];
 
 static bool read_link(const char *link)
 {

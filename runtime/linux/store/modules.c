@@ -36,7 +36,7 @@ struct module {
 };
 
 /* These are changed under modules_lock, and read without it. */
-static struct module modules[MAX_LOADED];
+static ARCPROF_LARGE struct module modules[MAX_LOADED];
 static atomic_uint module_count, layout, generation;
 static _Alignas(8) _Atomic uint64_t plugin_set;
 static unsigned held_count;
@@ -196,7 +196,8 @@ static enum fit fit_in_layout(const struct module *module, uint32_t in_layout)
 static uint32_t find_layout(void)
 {
     /* A layout is unsuitable if its entry is this search's number, so nothing needs clearing. */
-    static uint32_t unsuitable[MAX_LAYOUTS + 1], search;
+    static ARCPROF_LARGE uint32_t unsuitable[MAX_LAYOUTS + 1];
+    static uint32_t search;
     search++;
     struct arcprof_records records = {.type = ARCPROF_BLOCK_MODULE};
     for (const struct arcprof_module_block *record; (record = arcprof_arena_next(&records));)

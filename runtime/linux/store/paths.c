@@ -16,10 +16,18 @@
 enum { MAX_ATTEMPTS = 100000 };
 
 /* One byte more than a path may have, so that the kernel refuses one that was cut short. */
-static char output[PATH_MAX + 1];
-static char pattern[PATH_MAX + 1], directory[PATH_MAX];
+enum { PATH_ROOM = PATH_MAX + 1 };
+
+/* The three strings follow each other, so that short ones touch only one page. */
+static ARCPROF_LARGE char directory[3 * PATH_ROOM];
+static char *pattern, *output;
 static uint32_t rank_plus_one;
-static bool is_prefix, per_process, keeps_live_file;
+static bool is_prefix, per_process, is_unique, keeps_live_file;
+
+static struct arcprof_text text_after(char *string)
+{
+    return (struct arcprof_text){.bytes = string + arcprof_length(string) + 1, PATH_ROOM};
+}
 
 static void find_rank(void)
 {
@@ -33,14 +41,17 @@ static void find_rank(void)
 
 void arcprof_paths_init(void)
 {
-    if (!getcwd(directory, sizeof directory))
+    if (!getcwd(directory, PATH_MAX))
         directory[0] = '\0';
     find_rank();
     arcprof_warn_init();
     const char *path = arcprof_setting("ARCPROF_OUT");
     const char *prefix = arcprof_setting("GMON_OUT_PREFIX");
     is_prefix = prefix && !path;
-    arcprof_text_add(&ARCPROF_TEXT(pattern), path ? path : prefix ? prefix : "gmon.out");
+    struct arcprof_text text = text_after(directory);
+    arcprof_text_add(&text, path ? path : prefix ? prefix : "gmon.out");
+    pattern = text.bytes;
+    output = text_after(pattern).bytes;
 }
 
 uint32_t arcprof_paths_rank(void)
@@ -72,6 +83,7 @@ static bool add_field(struct arcprof_text *text, char letter, uint64_t start_ns)
         arcprof_text_add_number(text, (uint64_t)getpid());
         return true;
     case 'u':
+        is_unique = true;
         arcprof_text_add_number(text, start_ns);
         arcprof_text_add(text, "-");
         arcprof_text_add_number(text, (uint64_t)getpid());
@@ -95,7 +107,7 @@ static bool add_field(struct arcprof_text *text, char letter, uint64_t start_ns)
 
 void arcprof_paths_choose_output(uint64_t start_ns)
 {
-    struct arcprof_text text = ARCPROF_TEXT(output);
+    struct arcprof_text text = text_after(pattern);
     add_directory_of(&text, pattern);
     for (const char *next = pattern; *next; next++) {
         if (!is_prefix && *next == '%' && add_field(&text, next[1], start_ns))
@@ -112,6 +124,11 @@ void arcprof_paths_choose_output(uint64_t start_ns)
 bool arcprof_paths_per_process(void)
 {
     return per_process;
+}
+
+bool arcprof_paths_is_unique(void)
+{
+    return is_unique;
 }
 
 bool arcprof_paths_keeps_live_file(void)

@@ -16,12 +16,15 @@ uint32_t arcprof_paths_rank(void);
 /* Adds `path` to `text`, made absolute from the directory that the program started in. */
 void arcprof_paths_add_absolute(struct arcprof_text *text, const char *path);
 
-/* Works out the output path of a run that begins now. The next three functions describe it. */
+/* Works out the output path of a run that begins now. The next four functions describe it. */
 void arcprof_paths_choose_output(uint64_t start_ns);
 const char *arcprof_paths_output(void);
 
 /* True if the path holds the process id, so that a forked child needs a profile of its own. */
 bool arcprof_paths_per_process(void);
+
+/* True if the path has %u, so that no file can have had its name before the run. */
+bool arcprof_paths_is_unique(void);
 
 /* True if the path has %l, which keeps the live file as the final profile. */
 bool arcprof_paths_keeps_live_file(void);

@@ -53,7 +53,7 @@ static bool move_to(const char *to, void *from)
 
 static bool move_aside(const char *from, const char *path)
 {
-    static char aside[PATH_MAX];
+    static ARCPROF_LARGE char aside[PATH_MAX];
     struct arcprof_text name = ARCPROF_TEXT(aside);
     arcprof_text_add(&name, path);
     uint32_t pid = (uint32_t)getpid();

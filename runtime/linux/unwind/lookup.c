@@ -1,6 +1,7 @@
 #include "runtime/linux/unwind/lookup.h"
 
 #include "runtime/linux/os/patcher.h"
+#include "runtime/linux/os/system.h"
 #include "runtime/linux/unwind/lookahead.h"
 #include "runtime/linux/unwind/machine.h"
 
@@ -24,8 +25,8 @@ struct cache_entry {
 
 /* Interrupted instructions seldom repeat, so they have a cache of their own and cannot evict the
  * return addresses. */
-static struct cache_entry return_cache[1U << RETURN_BITS];
-static struct cache_entry interrupted_cache[1U << INTERRUPTED_BITS];
+static ARCPROF_LARGE struct cache_entry return_cache[1U << RETURN_BITS];
+static ARCPROF_LARGE struct cache_entry interrupted_cache[1U << INTERRUPTED_BITS];
 static atomic_uintptr_t generation;
 
 void arcprof_unwind_forget(void)
