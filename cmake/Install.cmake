@@ -39,14 +39,6 @@ install(FILES cmake/ArcprofProfile.cmake cmake/ArcprofLink.cmake cmake/TargetDef
 
 if(ARCPROF_ANALYZER)
   install(TARGETS arcprof_program)
-  set(man_page ${PROJECT_BINARY_DIR}/package/arcprof.1)
-  add_custom_command(OUTPUT ${man_page}
-    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:arcprof_program> -DOUTPUT=${man_page}
-      -DTEMPLATE=${PROJECT_SOURCE_DIR}/docs/man/arcprof.1.in
-      -P ${PROJECT_SOURCE_DIR}/cmake/package/ManPage.cmake
-    DEPENDS arcprof_program docs/man/arcprof.1.in cmake/package/ManPage.cmake VERBATIM)
-  add_custom_target(arcprof_man_page ALL DEPENDS ${man_page})
-  install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   set(completions ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES cmake/package/completion.bash DESTINATION ${completions} RENAME arcprof)
 
@@ -59,8 +51,21 @@ if(ARCPROF_ANALYZER)
     install(FILES ${link} DESTINATION ${folder})
   endfunction()
   install_gprof_link(${CMAKE_INSTALL_BINDIR} "")
-  install_gprof_link(${CMAKE_INSTALL_MANDIR}/man1 .1)
   install_gprof_link(${completions} "")
+
+  # The program prints most of its manual page, so a cross build needs an emulator to make one.
+  if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(man_page ${PROJECT_BINARY_DIR}/package/arcprof.1)
+    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:arcprof_program>)
+    add_custom_command(OUTPUT ${man_page}
+      COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${program}" -DOUTPUT=${man_page}
+        -DTEMPLATE=${PROJECT_SOURCE_DIR}/docs/man/arcprof.1.in
+        -P ${PROJECT_SOURCE_DIR}/cmake/package/ManPage.cmake
+      DEPENDS arcprof_program docs/man/arcprof.1.in cmake/package/ManPage.cmake VERBATIM)
+    add_custom_target(arcprof_man_page ALL DEPENDS ${man_page})
+    install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install_gprof_link(${CMAKE_INSTALL_MANDIR}/man1 .1)
+  endif()
 endif()
 
 set(CPACK_GENERATOR DEB)

@@ -22,6 +22,15 @@ function(arcprof_host_defaults target)
   arcprof_target_defaults(${target})
   # Fused multiply-add would round differently from gprof, and that reorders ties in a report.
   target_compile_options(${target} PRIVATE -ffp-contract=off)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64)
+    # Lengths in files have 64 bits. Each becomes a size_t once it is checked against the bytes left.
+    target_compile_options(${target} PRIVATE -Wno-conversion -Wno-sign-conversion)
+    # The x87 unit keeps extra digits, and so would round differently too.
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(i.86|x86)")
+      target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse)
+    endif()
+  endif()
   if(ARCPROF_SANITIZE)
     set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${target} PRIVATE ${sanitize} -fno-omit-frame-pointer
@@ -29,6 +38,7 @@ function(arcprof_host_defaults target)
     target_link_options(${target} PRIVATE ${sanitize})
   endif()
 endfunction()
+
 # A runtime is never instrumented, whatever a parent project asks of its own code. The changes stay
 # within the calling directory.
 macro(arcprof_drop_instrumentation)

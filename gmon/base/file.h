@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-#define GMON_MAX_FILE_SIZE ((uint64_t)4 << 30)
+/* A file is mapped whole, so on a 32-bit machine it must leave room for all else. */
+#define GMON_MAX_FILE_SIZE ((uint64_t)(sizeof(size_t) > 4 ? 4 : 1) << 30)
 #define GMON_MAX_STREAM_SIZE ((size_t)256 << 20) /* a pipe or a device, which cannot be mapped */
 #define GMON_TEMPORARY_PREFIX ".arcprof-"        /* of the name of a file or folder being written */
 

@@ -81,8 +81,9 @@ static bool read_payload(struct gcda_reader *reader, struct gcda_record *record,
 {
     bool counters = record->type == GCDA_RECORD_COUNTERS;
     bool zeros = counters && gcda_rule_of(record->kind) != GCDA_RULE_SITES && length > INT32_MAX;
-    record->size = (size_t)(zeros ? -length : length) * reader->length_unit;
-    if (record->size % (counters ? GCDA_COUNTER : GCDA_WORD) || record->size > GCDA_MAX_FILE_SIZE)
+    uint64_t size = (uint64_t)(zeros ? -length : length) * reader->length_unit;
+    record->size = (size_t)size;
+    if (size > GCDA_MAX_FILE_SIZE || record->size % (counters ? GCDA_COUNTER : GCDA_WORD))
         return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
                                 "a record cannot have a length of %" PRId32 "; the file is damaged",
                                 (int32_t)length);
