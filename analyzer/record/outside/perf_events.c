@@ -228,7 +228,7 @@ static bool open_for_ring(struct perf_events *events, pid_t tid, const struct ri
     g_array_append_val(events->events, event);
     uint64_t id = 0;
     if (ioctl(event.fd, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0 ||
-        ioctl(event.fd, PERF_EVENT_IOC_ID, &id) != 0)
+        syscall(SYS_ioctl, event.fd, PERF_EVENT_IOC_ID, &id) != 0) /* too wide for musl's ioctl() */
         return false;
     g_hash_table_insert(events->owners, g_memdup2(&id, sizeof id),
                         GINT_TO_POINTER(tid ? tid : getpid()));
