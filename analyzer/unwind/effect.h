@@ -3,8 +3,7 @@
 #ifndef ANALYZER_UNWIND_EFFECT_H
 #define ANALYZER_UNWIND_EFFECT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/linux/unwind/decoder.h"
 
 enum flow {
     FLOW_NEXT,
@@ -26,7 +25,7 @@ struct stack_access {
 struct effect {
     unsigned size;
     enum flow flow;
-    uint64_t target; /* also of a direct call */
+    uint64_t target; /* on ARM, also of a direct call */
     int32_t sp_change;
     bool loses_sp; /* it sets the stack pointer in some other way */
     struct stack_access link_store, frame_store, frame_load;
@@ -45,19 +44,6 @@ struct machine {
 typedef struct effect effect_decoder(const struct machine *machine, uint32_t word,
                                      uint64_t address);
 effect_decoder effect_of_thumb, effect_of_arm, effect_of_aarch64, effect_of_riscv, effect_of_xtensa;
-
-/* The `count` bits of `word` from bit `low` up. */
-static inline uint32_t bits_of(uint32_t word, unsigned low, unsigned count)
-{
-    return word >> low & ((1U << count) - 1);
-}
-
-/* Reads the low `width` bits of `value` as a signed number. */
-static inline int32_t signed_bits(uint32_t value, unsigned width)
-{
-    int32_t sign = (int32_t)(1U << (width - 1));
-    return ((int32_t)bits_of(value, 0, width) ^ sign) - sign;
-}
 
 static inline void effect_go_to(struct effect *effect, enum flow flow, uint64_t from,
                                 int32_t distance)

@@ -92,7 +92,7 @@ static bool follows_epilogue(struct arcprof_memory *memory, const struct arcprof
     for (uintptr_t at = pc - fde->start > RUN_UP ? pc - RUN_UP : fde->start; at < pc;) {
         struct arcprof_instruction instruction = arcprof_decode(memory, at);
         at += instruction.length;
-        follows = instruction.flow == ARCPROF_GOES_ON &&
+        follows = (instruction.flow == ARCPROF_GOES_ON || instruction.flow == ARCPROF_BRANCHES) &&
                   (follows || (pc - at <= MAX_GAP && raises_sp(&instruction)));
     }
     return follows;
@@ -125,9 +125,10 @@ static enum ending follow(struct path *path, const struct arcprof_unwind_table *
         if (path->pc - fde->start >= fde->size)
             return NOWHERE;
         struct arcprof_instruction instruction = arcprof_decode(memory, path->pc);
-        uintptr_t target = path->pc + (uintptr_t)instruction.addend;
+        uintptr_t target = path->pc + (uintptr_t)instruction.distance;
         switch (instruction.flow) {
         case ARCPROF_GOES_ON:
+        case ARCPROF_BRANCHES:
             apply(path, &instruction);
             break;
         case ARCPROF_JUMPS:
