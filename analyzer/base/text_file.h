@@ -1,6 +1,6 @@
 /* Loads text that a user made with other tools. */
-#ifndef ANALYZER_BASE_FILE_H
-#define ANALYZER_BASE_FILE_H
+#ifndef ANALYZER_BASE_TEXT_FILE_H
+#define ANALYZER_BASE_TEXT_FILE_H
 
 #include "gmon/base/error.h"
 

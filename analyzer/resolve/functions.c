@@ -185,9 +185,8 @@ static uint32_t line_function_at(struct function_table *table, const struct loca
                                  uint64_t *end)
 {
     GArray *lines = lines_of_symbol(table, location->module, location->symbol);
-    uint32_t rank = address_rank(lines, location->address);
-    struct line *line = rank > 0 ? &g_array_index(lines, struct line, rank - 1) : NULL;
-    if (!line || location->address >= line->entry.end)
+    struct line *line = address_find_range(lines, location->address);
+    if (!line)
         return function_at(table, location);
     if (end)
         *end = MIN(*end, line->entry.end);

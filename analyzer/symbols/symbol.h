@@ -40,7 +40,7 @@ enum symbol_role {
  * symbols belongs to neither. A few symbols are empty, such as `etext` and `data_start`; they are
  * kept because gprof gives them index numbers. */
 struct symbol {
-    uint64_t address, end; /* the address is the first member, as address_rank() requires */
+    uint64_t address, end; /* they come first, as address_find_range() requires */
     const char *name;      /* as in the file: mangled, and with any clone suffix */
     /* For a compiler's clone, the index of the symbol that stands for its family: the original if
      * it exists, else the first clone. For any other symbol, its own index. */

@@ -59,7 +59,7 @@ double *instruction_times(const struct graph *graph, const struct sampled_code *
     double *times = g_new0(double, instructions->len);
     for (uint32_t i = 0; i < piece->sample_count; i++) {
         const struct sample *sample = &graph->tables.samples[piece->samples[i]];
-        uint32_t first = sample->address ? address_rank(instructions, sample->address - 1) : 0;
+        uint32_t first = address_rank_before(instructions, sample->address);
         uint32_t end = MAX(address_rank(instructions, sample->end - 1), 1);
         first = MIN(first, end - 1); /* If none starts in the bin, it is the one around it. */
         for (uint32_t j = first; j < end; j++)

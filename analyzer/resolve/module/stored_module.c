@@ -171,22 +171,21 @@ const char *stored_readable_name(const struct stored_module *stored, const char 
     return g_hash_table_lookup(stored->readable_names, name);
 }
 
-#define POSITION(stored, i) (&g_array_index((stored)->positions, struct line_entry, i))
-
 struct source_position stored_position(const struct stored_module *stored, uint64_t address)
 {
-    uint32_t rank = address_rank(stored->positions, address);
-    return rank > 0 && address < POSITION(stored, rank - 1)->end
-               ? POSITION(stored, rank - 1)->position
-               : (struct source_position){0};
+    const struct line_entry *entry = address_find_range(stored->positions, address);
+    return entry ? entry->position : (struct source_position){0};
 }
 
 uint64_t stored_position_end(const struct stored_module *stored, uint64_t address)
 {
-    uint32_t rank = address_rank(stored->positions, address);
-    if (rank > 0 && address < POSITION(stored, rank - 1)->end)
-        return POSITION(stored, rank - 1)->end;
-    return rank < stored->positions->len ? POSITION(stored, rank)->address : UINT64_MAX;
+    const GArray *positions = stored->positions;
+    const struct line_entry *entry = address_find_range(positions, address);
+    if (entry)
+        return entry->end;
+    uint32_t next = address_rank(positions, address);
+    return next < positions->len ? g_array_index(positions, struct line_entry, next).address
+                                 : UINT64_MAX;
 }
 
 void stored_line_entries(const struct stored_module *stored, uint32_t symbol, GArray *entries)
@@ -194,7 +193,7 @@ void stored_line_entries(const struct stored_module *stored, uint32_t symbol, GA
     const struct symbol *owner = &stored->symbols[symbol];
     const struct line_entry *rows = (const void *)stored->stretches->data;
     uint32_t count = stored->stretches->len;
-    for (uint32_t i = FIRST_AT_LEAST(rows, count, address, owner->address);
+    for (uint32_t i = address_rank_before(stored->stretches, owner->address);
          i < count && rows[i].address < owner->end; i++)
         g_array_append_val(entries, rows[i]);
 }

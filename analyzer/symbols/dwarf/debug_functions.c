@@ -171,10 +171,8 @@ static void free_functions(void *data)
 
 static struct debug_function *find(const struct unit_functions *functions, uint64_t address)
 {
-    uint32_t rank = address_rank(functions->ranges, address);
-    const struct range *range =
-        rank ? &g_array_index(functions->ranges, struct range, rank - 1) : NULL;
-    return range && address < range->end ? functions->all->pdata[range->number] : NULL;
+    const struct range *range = address_find_range(functions->ranges, address);
+    return range ? functions->all->pdata[range->number] : NULL;
 }
 
 struct debug_function *debug_function_at(struct debug_info *info, uint64_t address)

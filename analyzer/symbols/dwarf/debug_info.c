@@ -144,11 +144,8 @@ void debug_info_free(struct debug_info *info)
 
 struct debug_unit *debug_unit_at(struct debug_info *info, uint64_t address)
 {
-    GArray *ranges = info->ranges;
-    uint32_t rank = address_rank(ranges, address);
-    const struct unit_range *range =
-        rank ? &g_array_index(ranges, struct unit_range, rank - 1) : NULL;
-    return range && address < range->end ? range->unit : NULL;
+    const struct unit_range *range = address_find_range(info->ranges, address);
+    return range ? range->unit : NULL;
 }
 
 Dwarf_Die *debug_unit_entries(struct debug_info *info, struct debug_unit *unit)

@@ -288,8 +288,7 @@ void line_table_decode(struct line_table *table, const struct object *object,
         if (!debug_range_is_live(object, symbols, sequence->address, sequence->end))
             continue;
         /* Where sequences overlap, the one that starts later wins. */
-        g_array_set_size(joined,
-                         sequence->address ? address_rank(joined, sequence->address - 1) : 0);
+        g_array_set_size(joined, address_rank_before(joined, sequence->address));
         g_array_append_vals(joined, &g_array_index(rows, struct line_row, sequence->first),
                             sequence->count);
     }

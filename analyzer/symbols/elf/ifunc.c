@@ -7,7 +7,7 @@
 enum { MAX_RESOLVER_SIZE = 4096 };
 
 static void add_variants(struct object *object, const char *name, const GElf_Sym *resolver,
-                         GArray *functions)
+                         const GArray *functions)
 {
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(uint64_t));
     instructions_addresses_taken(object, resolver->st_value,
@@ -15,10 +15,8 @@ static void add_variants(struct object *object, const char *name, const GElf_Sym
     g_array_append_val(taken, resolver->st_value);
     for (guint i = 0; i < taken->len; i++) {
         uint64_t address = g_array_index(taken, uint64_t, i);
-        uint32_t rank = address_rank(functions, address);
-        const struct address_range *function =
-            rank ? &g_array_index(functions, struct address_range, rank - 1) : NULL;
-        if (!function || function->start != address)
+        const struct address_range *function = address_find(functions, address);
+        if (!function)
             continue;
         g_autofree char *variant = g_strdup_printf("%s.ifunc.%u", name, i);
         struct object_symbol symbol = {
@@ -31,7 +29,7 @@ static void add_variants(struct object *object, const char *name, const GElf_Sym
     }
 }
 
-void ifunc_add_variants(const struct elf_file *file, GArray *functions, struct object *object)
+void ifunc_add_variants(const struct elf_file *file, const GArray *functions, struct object *object)
 {
     struct elf_symbols table = elf_file_symbols(file, SHT_DYNSYM);
     for (size_t i = 1; i < table.count; i++) {

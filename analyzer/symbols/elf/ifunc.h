@@ -7,6 +7,7 @@
 
 /* Appends a symbol such as "strlen.ifunc.2" for each variant and each resolver to `object`, which
  * was read from `file`. `functions` is the result of eh_frame_functions(). */
-void ifunc_add_variants(const struct elf_file *file, GArray *functions, struct object *object);
+void ifunc_add_variants(const struct elf_file *file, const GArray *functions,
+                        struct object *object);
 
 #endif

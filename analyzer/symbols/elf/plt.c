@@ -31,9 +31,8 @@ static GArray *indirect_functions(const struct elf_file *file)
 
 static const char *name_at(GArray *slots, uint64_t address)
 {
-    uint32_t rank = address_rank(slots, address);
-    const struct slot *slot = rank ? &g_array_index(slots, struct slot, rank - 1) : NULL;
-    return slot && slot->address == address ? slot->name : "";
+    const struct slot *slot = address_find(slots, address);
+    return slot ? slot->name : "";
 }
 
 static void read_slots(const struct elf_file *file, const char *section, GArray *slots)

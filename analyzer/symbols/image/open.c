@@ -182,8 +182,7 @@ static bool add_implied_symbols(struct image *image)
     guint before = internal->object.symbols->len;
     plt_add_stubs(internal->file, &internal->object);
     if (image->stripped)
-        ifunc_add_variants(internal->file, (GArray *)image_function_ranges(image),
-                           &internal->object);
+        ifunc_add_variants(internal->file, image_function_ranges(image), &internal->object);
     return internal->object.symbols->len > before;
 }
 

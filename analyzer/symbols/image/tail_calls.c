@@ -177,9 +177,8 @@ static uint32_t first_target(struct image *image, uint64_t return_address, uint3
     if (kind == CALL_DIRECT && callee == TARGET_ELSEWHERE)
         return TARGET_ELSEWHERE;
     const struct exits *exits = exits_at(image, return_address - 1);
-    uint32_t rank = exits ? address_rank(exits->calls, return_address) : 0;
-    const struct call *call = rank ? &g_array_index(exits->calls, struct call, rank - 1) : NULL;
-    return call && call->return_address == return_address ? call->target : TARGET_INDIRECT;
+    const struct call *call = exits ? address_find(exits->calls, return_address) : NULL;
+    return call ? call->target : TARGET_INDIRECT;
 }
 
 /* The functions that jumps can reach from the first one. They are numbered in the order found,

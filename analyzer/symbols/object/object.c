@@ -20,10 +20,7 @@ void object_clear(struct object *object)
 
 const struct code_range *object_code_at(const struct object *object, uint64_t address)
 {
-    uint32_t rank = address_rank(object->code, address);
-    const struct code_range *code =
-        rank ? &g_array_index(object->code, struct code_range, rank - 1) : NULL;
-    return code && address < code->end ? code : NULL;
+    return address_find_range(object->code, address);
 }
 
 const uint8_t *object_code_bytes(const struct object *object, uint64_t address, uint64_t size)

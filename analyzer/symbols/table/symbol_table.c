@@ -234,10 +234,8 @@ void symbol_table_build(struct symbol_table *table, struct object *object,
 
 const struct symbol *symbol_table_unmerged_at(const struct symbol_table *table, uint64_t address)
 {
-    /* Without a symbol at the address, the index GMON_NONE gives the rank 0. */
-    uint32_t rank = table->unmerged == table->symbols ? symbol_table_at(table, address) + 1
-                                                      : address_rank(table->unmerged, address);
-    const struct symbol *symbol =
-        rank ? &g_array_index(table->unmerged, struct symbol, rank - 1) : NULL;
-    return symbol && address < symbol->end ? symbol : NULL;
+    if (table->unmerged != table->symbols)
+        return address_find_range(table->unmerged, address);
+    uint32_t index = symbol_table_at(table, address);
+    return index == GMON_NONE ? NULL : symbol_table_get(table, index);
 }

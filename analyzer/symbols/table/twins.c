@@ -62,7 +62,7 @@ void twins_find(GArray *twins, const struct symbol *symbol, GPtrArray *names)
 {
     guint first = names->len;
     uint32_t end = address_rank(twins, symbol->address);
-    uint32_t start = symbol->address ? address_rank(twins, symbol->address - 1) : 0;
+    uint32_t start = address_rank_before(twins, symbol->address);
     for (uint32_t i = start; i < end && names->len - first < MAX_LISTED; i++) {
         const char *name = g_array_index(twins, struct twin, i).name;
         bool is_known = name_one_function(name, symbol->name);
