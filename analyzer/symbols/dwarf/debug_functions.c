@@ -197,3 +197,28 @@ struct debug_function *debug_function_at(struct debug_info *info, uint64_t addre
         read_function(info, function);
     return function;
 }
+
+const char *inlined_copy_name(struct inlined_copy *copy)
+{
+    if (!copy->frame.name) {
+        const char *name = debug_die_name(&copy->die);
+        copy->frame.name = name ? name : "<inlined>";
+    }
+    return copy->frame.name;
+}
+
+struct inline_frame inlined_copy_frame(struct debug_info *info,
+                                       const struct debug_function *function,
+                                       struct inlined_copy *copy)
+{
+    if (!copy->has_positions) {
+        struct debug_unit *unit = function->unit;
+        copy->frame = (struct inline_frame){
+            inlined_copy_name(copy),
+            debug_die_position(info, unit, &copy->die, DW_AT_decl_file, DW_AT_decl_line),
+            debug_die_position(info, unit, &copy->die, DW_AT_call_file, DW_AT_call_line),
+        };
+        copy->has_positions = true;
+    }
+    return copy->frame;
+}

@@ -8,9 +8,10 @@
 /* One copy of a function inlined into another. */
 struct inlined_copy {
     Dwarf_Die die;
-    uint32_t parent;  /* the copy around it, or GMON_NONE */
-    uint32_t depth;   /* from 1 */
-    const char *name; /* NULL until asked for */
+    uint32_t parent;           /* the copy around it, or GMON_NONE */
+    uint32_t depth;            /* from 1 */
+    struct inline_frame frame; /* use inlined_copy_name() and inlined_copy_frame() */
+    bool has_positions;
 };
 
 /* A span gives the innermost copy from `address` up to the next span. */
@@ -36,5 +37,11 @@ struct unit_functions {
 
 /* The function whose code holds `address`, or NULL. */
 struct debug_function *debug_function_at(struct debug_info *info, uint64_t address);
+
+/* Each reads the debug information only the first time. `copy` is one of those of `function`. */
+const char *inlined_copy_name(struct inlined_copy *copy);
+struct inline_frame inlined_copy_frame(struct debug_info *info,
+                                       const struct debug_function *function,
+                                       struct inlined_copy *copy);
 
 #endif

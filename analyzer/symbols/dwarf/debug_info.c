@@ -109,19 +109,36 @@ static void find_shared_dwarf(struct debug_info *info)
         dwarf_setalt(info->dwarf, info->shared_dwarf);
 }
 
+/* dwarf_begin_elf() unpacks every compressed section that it finds. These are large and of no use
+ * here, so they are marked as empty in libelf's copy of the section headers. */
+static void hide_unused_sections(const struct elf_file *file)
+{
+    static const char *const names[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
+                                        ".debug_macinfo", ".debug_pubnames", ".debug_aranges"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        GElf_Shdr header;
+        Elf_Scn *section = elf_file_section(file, names[i], &header);
+        if (section && header.sh_flags & SHF_COMPRESSED) {
+            header.sh_type = SHT_NOBITS;
+            gelf_update_shdr(section, &header);
+        }
+    }
+}
+
 struct debug_info *debug_info_new(struct debug_source source)
 {
     struct debug_info *info = g_new0(struct debug_info, 1);
     info->source = source;
     info->units = g_hash_table_new_full(NULL, NULL, NULL, free_unit);
     info->ranges = g_array_sized_new(false, false, sizeof(struct unit_range), 1);
+    hide_unused_sections(source.file);
     info->dwarf = dwarf_begin_elf(source.file->elf, DWARF_C_READ, NULL);
     info->sections = (struct line_sections){
         .lines = section_bytes(info, ".debug_line"),
         .line_strings = section_bytes(info, ".debug_line_str"),
         .strings = section_bytes(info, ".debug_str"),
     };
-    section_bytes(info, ".debug_info");
+    section_bytes(info, ".debug_info"); /* for its notice */
     if (info->dwarf) {
         find_shared_dwarf(info);
         index_units(info);

@@ -3,8 +3,6 @@
 #include "analyzer/symbols/dwarf/debug_functions.h"
 #include "analyzer/symbols/image/image_private.h"
 
-#include <dwarf.h>
-
 #define ROW(table, i) (&g_array_index((table)->rows, struct line_row, i))
 #define SPAN(function, i) (&g_array_index((function)->spans, struct inlined_span, i))
 
@@ -54,13 +52,6 @@ uint64_t image_position_end(struct image *image, uint64_t address)
     return rank < table->rows->len ? ROW(table, rank)->address : UINT64_MAX;
 }
 
-static const char *inlined_name(struct inlined_copy *copy)
-{
-    if (!copy->name)
-        copy->name = debug_die_name(&copy->die);
-    return copy->name ? copy->name : "<inlined>";
-}
-
 /* The function name for the lines that are not inlined. Of a constructor's several symbols, gprof
  * takes the one that DWARF names. */
 static const char *name_of_own_code(struct image *image, const struct symbol *symbol,
@@ -98,7 +89,7 @@ static void append_line_entries(struct image *image, const struct symbol *symbol
     struct line_entry *last = NULL;
     for (uint64_t address = symbol->address; address < symbol->end;) {
         struct inlined_copy *copy = copy_before(function, span);
-        struct line_entry entry = {address, symbol->end, copy ? inlined_name(copy) : own_name,
+        struct line_entry entry = {address, symbol->end, copy ? inlined_copy_name(copy) : own_name,
                                    position_before(table, row)};
         if (!last || !continues(last, &entry)) {
             if (last)
@@ -147,14 +138,7 @@ void image_inline_chain(struct image *image, uint64_t address, GArray *frames)
         function ? copy_before(function, address_rank(function->spans, address)) : NULL;
     guint first = frames->len;
     g_array_set_size(frames, first + (copy ? copy->depth : 0));
-    for (; copy; copy = copy_numbered(function, copy->parent)) {
-        struct debug_unit *unit = function->unit;
-        g_array_index(frames, struct inline_frame, first + copy->depth - 1) = (struct inline_frame){
-            inlined_name(copy),
-            debug_die_position(image_debug_info(image), unit, &copy->die, DW_AT_decl_file,
-                               DW_AT_decl_line),
-            debug_die_position(image_debug_info(image), unit, &copy->die, DW_AT_call_file,
-                               DW_AT_call_line),
-        };
-    }
+    for (; copy; copy = copy_numbered(function, copy->parent))
+        g_array_index(frames, struct inline_frame, first + copy->depth - 1) =
+            inlined_copy_frame(image_debug_info(image), function, copy);
 }
