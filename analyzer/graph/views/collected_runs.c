@@ -9,6 +9,7 @@ struct collected_runs *collected_runs_new(void)
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .paths = {g_array_new(false, false, sizeof(struct path_node)),
                   g_array_new(false, false, sizeof(struct path_node))},
+        .by_parent = child_index_new(),
         .names = g_string_chunk_new(1 << 16)};
     return g_memdup2(&collected, sizeof collected);
 }
@@ -20,7 +21,7 @@ void collected_runs_free(struct collected_runs *collected)
     g_array_unref(collected->functions);
     g_ptr_array_unref(collected->runs);
     row_index_clear(&collected->by_name);
-    row_index_clear(&collected->by_parent);
+    child_index_clear(&collected->by_parent);
     g_string_chunk_free(collected->names);
     g_free(collected);
 }
@@ -91,18 +92,12 @@ static uint32_t *add_functions(struct collected_runs *collected, enum side side,
     return function_of;
 }
 
-static bool is_path(const void *nodes, uint32_t index, const void *key)
-{
-    const struct path_node *a = (const struct path_node *)nodes + index, *b = key;
-    return a->parent == b->parent && a->label == b->label;
-}
-
 static uint32_t find_path(struct collected_runs *collected, uint32_t parent, uint32_t function)
 {
     struct path_node node = {parent, function, GMON_NONE, PATH_NO_ADDRESS, 0};
     uint32_t count = collected->paths[SIDE_OLD]->len;
-    uint32_t found = row_index_find_or_add(&collected->by_parent, row_hash(parent, function),
-                                           is_path, collected->paths[SIDE_OLD]->data, &node, count);
+    uint32_t found = path_node_find_or_add(&collected->by_parent,
+                                           (void *)collected->paths[SIDE_OLD]->data, count, &node);
     for (enum side side = 0; side < SIDES && found == count; side++)
         g_array_append_val(collected->paths[side], node);
     return found;

@@ -31,7 +31,8 @@ struct collected_runs {
     GArray *functions;    /* struct compared_function, in the order first seen */
     GPtrArray *runs;      /* for each, a GArray of struct figures for the functions seen by then */
     GArray *paths[SIDES]; /* struct path_node, with the sum of the side's self times */
-    struct row_index by_name, by_parent;
+    struct row_index by_name;
+    struct child_index by_parent;
     GStringChunk *names;
     /* By side, and by whether it is a wait: the time, and the sum of its variances. */
     double time[SIDES][2], variance[SIDES][2];

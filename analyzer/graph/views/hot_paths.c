@@ -2,7 +2,6 @@
 
 #include "analyzer/base/sort.h"
 #include "analyzer/graph/views/hot_rows.h"
-#include "gmon/base/row_index.h"
 
 /* A function joins its parent's line if it has this part of that line's time. */
 #define NEARLY_ALL 0.99
@@ -27,7 +26,7 @@ struct edge {
 
 struct tree {
     GArray *nodes, *edges;
-    struct row_index edge_index;
+    struct child_index edge_index;
 };
 
 #define NODE(tree, i) (&g_array_index((tree)->nodes, struct node, i))
@@ -35,7 +34,8 @@ struct tree {
 static struct tree tree_new(void)
 {
     struct tree tree = {.nodes = g_array_new(false, false, sizeof(struct node)),
-                        .edges = g_array_new(false, false, sizeof(struct edge))};
+                        .edges = g_array_new(false, false, sizeof(struct edge)),
+                        .edge_index = child_index_new()};
     g_array_append_vals(tree.nodes, &(struct node){.parent = ROOT, .label = GMON_NONE}, 1);
     return tree;
 }
@@ -44,7 +44,7 @@ static void tree_clear(struct tree *tree)
 {
     g_array_unref(tree->nodes);
     g_array_unref(tree->edges);
-    row_index_clear(&tree->edge_index);
+    child_index_clear(&tree->edge_index);
 }
 
 static bool is_edge(const void *edges, uint32_t index, const void *key)
@@ -72,8 +72,8 @@ static uint32_t find_target(struct tree *tree, uint32_t from, uint32_t label)
 static uint32_t follow(struct tree *tree, uint32_t from, uint32_t label)
 {
     struct edge edge = {from, label, GMON_NONE};
-    uint32_t index = row_index_find_or_add(&tree->edge_index, row_hash(from, label), is_edge,
-                                           tree->edges->data, &edge, tree->edges->len);
+    uint32_t index = child_index_find_or_add(&tree->edge_index, from, row_hash(from, label),
+                                             is_edge, tree->edges->data, &edge, tree->edges->len);
     if (index == tree->edges->len) {
         edge.to = find_target(tree, from, label);
         g_array_append_val(tree->edges, edge);

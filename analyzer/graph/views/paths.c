@@ -1,7 +1,6 @@
 #include "analyzer/graph/views/paths.h"
 
 #include "analyzer/graph/views/path_estimate.h"
-#include "gmon/base/row_index.h"
 
 #include <stdio.h>
 
@@ -10,11 +9,11 @@ static GArray *unmerged_nodes(const struct graph *graph, enum path_detail detail
 {
     const struct stack_tree *stacks = &graph->stacks;
     GArray *nodes = g_array_sized_new(false, false, sizeof(struct path_node), stacks->frame_count);
+    g_array_set_size(nodes, stacks->frame_count);
     for (uint32_t i = 0; i < stacks->frame_count; i++) {
         const struct graph_frame *frame = &stacks->frames[i];
-        struct path_node node = {frame->parent, frame->row, frame->thread, frame->address,
-                                 frame->self};
-        g_array_append_val(nodes, node);
+        g_array_index(nodes, struct path_node, i) = (struct path_node){
+            frame->parent, frame->row, frame->thread, frame->address, frame->self};
     }
     if (graph->estimate.rows)
         append_estimated_paths(graph, detail == PATHS_BY_ADDRESS, nodes);
@@ -39,19 +38,9 @@ static bool is_shown(const struct graph *graph, uint32_t label)
     return label < path_gap_label(graph) && graph->cycles[label - graph->row_count].shown;
 }
 
-static bool is_same_node(const void *nodes, uint32_t index, const void *key)
+static uint32_t add_node(struct call_paths *paths, struct child_index *index, struct path_node node)
 {
-    const struct path_node *a = (const struct path_node *)nodes + index, *b = key;
-    return a->parent == b->parent && a->label == b->label && a->thread == b->thread &&
-           a->address == b->address;
-}
-
-static uint32_t add_node(struct call_paths *paths, struct row_index *index, struct path_node node)
-{
-    uint64_t hash =
-        row_hash(row_hash(node.parent, node.address), (uint64_t)node.thread << 32 | node.label);
-    uint32_t found =
-        row_index_find_or_add(index, hash, is_same_node, paths->nodes, &node, paths->count);
+    uint32_t found = path_node_find_or_add(index, paths->nodes, paths->count, &node);
     if (found == paths->count)
         paths->nodes[paths->count++] = node;
     else
@@ -65,8 +54,7 @@ static void merge_nodes(struct call_paths *paths, uint32_t count, enum path_deta
     uint32_t gap = path_gap_label(paths->graph);
     g_autofree bool *has_time = find_nodes_with_time(paths->nodes, count);
     g_autofree uint32_t *merged = g_new(uint32_t, count);
-    struct row_index index = {0};
-    row_index_reserve(&index, count);
+    struct child_index index = child_index_new();
     for (uint32_t i = 0; i < count; i++) {
         if (!has_time[i])
             continue;
@@ -88,7 +76,7 @@ static void merge_nodes(struct call_paths *paths, uint32_t count, enum path_deta
         else
             merged[i] = add_node(paths, &index, node);
     }
-    row_index_clear(&index);
+    child_index_clear(&index);
 }
 
 struct call_paths *call_paths_new(const struct graph *graph, enum path_detail detail)

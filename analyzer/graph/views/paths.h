@@ -1,9 +1,8 @@
 /* The tree of call paths that flame graphs and stack formats show: the sampled stacks, and
  * an estimate from the call counts for the samples that have no stacks.
  *
- * The self times of a row's nodes add up to
- * its graph_self. Rows that the graph filter hides become a gap beneath a shown caller, so that
- * the caller keeps its total, and are dropped elsewhere. */
+ * The self times of a row's nodes add up to its graph_self. Rows that the graph filter hides become
+ * a gap beneath a shown caller, so that the caller keeps its total, and are dropped elsewhere. */
 #ifndef ANALYZER_GRAPH_VIEWS_PATHS_H
 #define ANALYZER_GRAPH_VIEWS_PATHS_H
 
