@@ -1,5 +1,7 @@
 #include "analyzer/resolve/stacks.h"
 
+#include "gmon/base/row_index.h"
+
 #define FRAME(resolver, i) (&g_array_index((resolver)->frames, struct frame, i))
 
 /* What a frame of the source profile became. */
@@ -10,12 +12,23 @@ struct expansion {
     bool has_samples_below;
 };
 
+/* A call that is known to reach its callee with no tail call on the way. */
+struct plain_call {
+    uint64_t address;
+    const struct module *module, *callee_module;
+    uint32_t callee_symbol;
+};
+
+enum { FRAMES_PER_PLAIN_CALL = 16 };
+
 struct stack_resolver {
     const struct resolved_profile *profile;
     struct function_table *functions;
     struct expansion *expansions; /* by frame of the source */
     GArray *frames;
     GArray *functions_here, *tail_path; /* scratch space */
+    struct plain_call *plain_calls; /* a cache, in which each entry may replace any earlier one */
+    uint32_t plain_call_count;
 };
 
 static void find_callers(struct stack_resolver *resolver, const double *values)
@@ -43,6 +56,23 @@ static uint32_t add_frames(struct stack_resolver *resolver, uint32_t parent, uin
     return parent;
 }
 
+/* Sets `tail_path`. A large tree has each call thousands of times, and finding that it made no tail
+ * call means reading its instruction, or even debug information. */
+static void find_tail_path(struct stack_resolver *resolver, const struct location *call,
+                           const struct location *callee)
+{
+    uint32_t hash = (uint32_t)(row_hash(call->address, callee->symbol) >> 32);
+    struct plain_call *known = &resolver->plain_calls[hash % resolver->plain_call_count];
+    if (known->address == call->address && known->module == call->module &&
+        known->callee_module == callee->module && known->callee_symbol == callee->symbol) {
+        g_array_set_size(resolver->tail_path, 0);
+        return;
+    }
+    find_tail_calls(resolver->profile, call, callee, resolver->tail_path);
+    if (resolver->tail_path->len == 0)
+        *known = (struct plain_call){call->address, call->module, callee->module, callee->symbol};
+}
+
 /* Restores the functions between the source's frame `call` and `callee`. Returns the frame that
  * calls `callee`. */
 static uint32_t calling_frame(struct stack_resolver *resolver, uint32_t call,
@@ -53,7 +83,7 @@ static uint32_t calling_frame(struct stack_resolver *resolver, uint32_t call,
     const struct expansion *expansion = &resolver->expansions[call];
     struct location caller = {resolved_module(profile, recorded->module), recorded->address,
                               expansion->symbol};
-    find_tail_calls(profile, &caller, callee, resolver->tail_path);
+    find_tail_path(resolver, &caller, callee);
     /* The second half of a split function takes the place of the first. */
     uint32_t parent = expansion->innermost;
     uint32_t above_caller = FRAME(resolver, expansion->outermost)->parent;
@@ -138,8 +168,16 @@ GArray *resolve_stacks(struct function_table *functions, const double *values, G
     g_autoptr(GArray) tail_path = g_array_new(false, false, sizeof(uint32_t));
     GArray *frames =
         g_array_sized_new(false, false, sizeof(struct frame), profile->has_stacks ? count : 0);
-    struct stack_resolver resolver = {profile, functions,      expansions,
-                                      frames,  functions_here, tail_path};
+    uint32_t plain_call_count = count / FRAMES_PER_PLAIN_CALL + 1;
+    g_autofree struct plain_call *plain_calls = g_new0(struct plain_call, plain_call_count);
+    struct stack_resolver resolver = {.profile = profile,
+                                      .functions = functions,
+                                      .expansions = expansions,
+                                      .frames = frames,
+                                      .functions_here = functions_here,
+                                      .tail_path = tail_path,
+                                      .plain_calls = plain_calls,
+                                      .plain_call_count = plain_call_count};
     if (profile->has_stacks)
         find_callers(&resolver, values);
     for (uint32_t i = 0; i < count; i++) {
