@@ -139,6 +139,15 @@ def test_a_slower_machine_blames_no_function(count: int) -> None:
                   *runs("better", *[dict(f=1000, g=3000, h=500)] * count)) == []
 
 
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_change_that_no_machine_explains_is_the_functions_own(count: int) -> None:
+    slow = runs("slow", *[dict(f=260, g=38)] * count)
+    fast = runs("fast", *[dict(f=10, g=2)] * count)
+    first = compare(*slow, "--vs", *fast)["functions"][0]
+    assert (first["name"], first["self_significant"]) == ("f", True)
+    assert blamed("--fail-above=5", *fast, "--vs", *slow)[:2] == ["<all>", "f"]
+
+
 def test_a_function_that_was_not_sampled_is_not_removed() -> None:
     document = compare(*made_up("old", dict(f=500, rare=3, gone=60)), *made_up("new", dict(f=500)))
     assert {name: row["status"] for name, row in by_name(document).items()} == {

@@ -1,6 +1,7 @@
 #include "analyzer/graph/views/balance.h"
 
 #include "analyzer/graph/views/hot_rows.h"
+#include "analyzer/graph/views/significance.h"
 #include "gmon/base/compare.h"
 
 #include <math.h>
@@ -86,7 +87,7 @@ static bool exceeds_chance(const struct graph *graph, const struct balance_row *
     double others = (row->mean * count - row->most) / (count - 1);
     double distance = sqrt(graph_hits(graph, row->most)) - sqrt(graph_hits(graph, MAX(others, 0)));
     double score = 2 * distance / sqrt(1 + 1 / (count - 1));
-    return count * erfc(score / G_SQRT2) / 2 < FALSE_ALARM_RATE;
+    return count * chance_above(score) < FALSE_ALARM_RATE;
 }
 
 static void summarize(struct balance_row *row, const struct graph *graph, const GArray *workers)

@@ -104,15 +104,20 @@ static void add_up_runs(const struct collected_runs *collected, struct figures *
     }
 }
 
+static double sum_over_runs(const struct runs *runs, const double *values)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < runs->counts[SIDE_OLD] + runs->counts[SIDE_NEW]; i++)
+        sum += values[i];
+    return sum;
+}
+
 /* The part that a function has of a sum over all runs. As a weight it gives most of the accepted
  * false alarms to the heavy functions, where a change matters, and next to none to the many that
  * have a sample or two. */
 static double part_of(const struct runs *runs, const double *values, double sum)
 {
-    double own = 0;
-    for (uint32_t i = 0; i < runs->counts[SIDE_OLD] + runs->counts[SIDE_NEW]; i++)
-        own += values[i];
-    return sum > 0 ? own / sum : 0;
+    return sum > 0 ? sum_over_runs(runs, values) / sum : 0;
 }
 
 /* The sums over all runs and functions. */
@@ -159,8 +164,8 @@ static void judge_all(struct comparison *comparison)
     struct sums sums = {0};
     add_up_runs(collected, figures, &sums.total);
     take_means(whole, runs.counts, figures, wholes);
-    sums.self = part_of(&runs, wholes.self, 1);
-    sums.calls = part_of(&runs, wholes.calls, 1);
+    sums.self = sum_over_runs(&runs, wholes.self);
+    sums.calls = sum_over_runs(&runs, wholes.calls);
     whole->self_verdict = whole->total_verdict =
         (struct verdict){durations_differ(&runs), time_change(whole->self)};
     whole->calls_differ = counts_differ(&runs, wholes.calls, 1);

@@ -21,17 +21,19 @@
 /* With fewer degrees of freedom the spread may show that a figure is noisier than a count of
  * samples, but not that it is steadier. */
 #define ENOUGH_FREEDOM 4
+/* The speed of the machine may explain a change by this factor, and no more. */
+#define MOST_SPEED_FACTOR 3.0
 
-/* Values, each of which is expected to be proportional to its exposure. */
+/* A value for each run. If nothing changed, the values are in proportion to the runs' lengths. */
 struct series {
     const uint32_t *counts;
     const double *period;
-    const double *values, *exposures; /* NULL exposures are all 1 */
+    const double *values, *lengths; /* without `lengths`, all runs are equally long */
 };
 
-static double exposure_of(const struct series *series, uint32_t run)
+static double length_of(const struct series *series, uint32_t run)
 {
-    return series->exposures ? series->exposures[run] : 1;
+    return series->lengths ? series->lengths[run] : 1;
 }
 
 static uint32_t first_run(const uint32_t counts[SIDES], enum side side)
@@ -66,20 +68,20 @@ static uint32_t freedom_of(const struct runs *runs)
  * continuity. Unlike a difference over its standard error, it holds for a handful of samples. */
 static double deviate_of(const struct series *series)
 {
-    double hits[SIDES], exposure[SIDES];
+    double hits[SIDES], length[SIDES];
     for (enum side side = 0; side < SIDES; side++) {
         hits[side] = sum_of(series->counts, series->values, side) / series->period[side];
-        exposure[side] = sum_of(series->counts, series->exposures, side) / series->period[side];
-        if (!(exposure[side] > 0))
+        length[side] = sum_of(series->counts, series->lengths, side) / series->period[side];
+        if (!(length[side] > 0))
             return 0;
     }
-    double rate = (hits[SIDE_OLD] + hits[SIDE_NEW]) / (exposure[SIDE_OLD] + exposure[SIDE_NEW]);
-    double surplus = hits[SIDE_NEW] - rate * exposure[SIDE_NEW];
+    double rate = (hits[SIDE_OLD] + hits[SIDE_NEW]) / (length[SIDE_OLD] + length[SIDE_NEW]);
+    double surplus = hits[SIDE_NEW] - rate * length[SIDE_NEW];
     if (fabs(surplus) <= 0.5)
         return 0;
     double deviance = 0;
     for (enum side side = 0; side < SIDES; side++) {
-        double expected = rate * exposure[side];
+        double expected = rate * length[side];
         double difference = copysign(fabs(surplus) - 0.5, side == SIDE_NEW ? surplus : -surplus);
         deviance += 2 * ((expected + difference) * log1p(difference / expected) - difference);
     }
@@ -94,10 +96,10 @@ static double dispersion_of(const struct series *series, double *freedom)
     *freedom = 0;
     for (enum side side = 0; side < SIDES; side++) {
         double sum = sum_of(series->counts, series->values, side);
-        double rate = sum > 0 ? sum / sum_of(series->counts, series->exposures, side) : 0;
+        double rate = sum > 0 ? sum / sum_of(series->counts, series->lengths, side) : 0;
         uint32_t first = first_run(series->counts, side);
         for (uint32_t i = first; i < first + series->counts[side]; i++) {
-            double expected = rate * exposure_of(series, i), error = series->values[i] - expected;
+            double expected = rate * length_of(series, i), error = series->values[i] - expected;
             squares += expected > 0 ? error * error / (expected * series->period[side]) : 0;
         }
         *freedom += sum > 0 ? series->counts[side] - 1 : 0;
@@ -175,7 +177,18 @@ static struct part rest_of(const struct runs *runs, struct part own, double *tim
     return rest;
 }
 
-static double chance_above(double score)
+/* As time_score(), but for what remains of the change if the new runs are expected to take `factor`
+ * times as long. */
+static double score_beyond(const struct runs *runs, struct part own, double factor)
+{
+    uint32_t count = runs->counts[SIDE_OLD] + runs->counts[SIDE_NEW];
+    g_autofree double *lengths = g_new(double, count);
+    for (uint32_t i = 0; i < count; i++)
+        lengths[i] = i < runs->counts[SIDE_OLD] ? 1 : factor;
+    return score_of(&(struct series){runs->counts, own.period, own.times, lengths}, 1, 0);
+}
+
+double chance_above(double score)
 {
     return erfc(score / G_SQRT2) / 2;
 }
@@ -196,7 +209,8 @@ struct verdict judge_function(const struct runs *runs, const double *times,
     if (rest_score > LIKELY_SCORE) {
         /* All went the same way, as on a slower machine, so only the share counts. */
         double old_rest = mean_of(runs, others, SIDE_OLD);
-        change -= old_rest > 0 ? old * (mean_of(runs, others, SIDE_NEW) / old_rest - 1) : 0;
+        double factor = old_rest > 0 ? mean_of(runs, others, SIDE_NEW) / old_rest : 1;
+        change -= old * (CLAMP(factor, 1 / MOST_SPEED_FACTOR, MOST_SPEED_FACTOR) - 1);
     } else if (rest_score < -LIKELY_SCORE) {
         /* The share also grows if something else got faster. */
         chance = MAX(by_share, by_time);
@@ -207,6 +221,9 @@ struct verdict judge_function(const struct runs *runs, const double *times,
             WHOLE_FALSE_ALARMS)
             chance = MIN(chance, by_share * FUNCTIONS_FALSE_ALARMS / WRONG_CULPRITS);
     }
+    /* A change that no machine can explain counts whatever the rest did. */
+    double beyond_machine = score_beyond(runs, own, pow(MOST_SPEED_FACTOR, direction));
+    chance = MIN(chance, chance_above(direction * beyond_machine));
     return (struct verdict){change != 0 && chance < FUNCTIONS_FALSE_ALARMS * weight, change};
 }
 

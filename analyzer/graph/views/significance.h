@@ -21,6 +21,9 @@ struct verdict {
     double own_change;
 };
 
+/* The chance that a standard normal deviate exceeds `score`. */
+double chance_above(double score);
+
 /* Each `weight` is the part of the accepted rate of false alarms that this one test may use. The
  * weights of a family of tests must add up to at most 1, and must not depend on which side is the
  * larger. */
