@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { WORKERS = 3, SHARE = 100000 };
+enum { WORKERS = 3, SHARE = 200000 };
 
 struct job {
     unsigned first, last, longest;

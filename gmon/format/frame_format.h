@@ -3,7 +3,7 @@
  *     @arcprof KIND CHECKNUMBERS
  *
  * Each frame has its own checksum and says where its contents belong. A reader can so use any frame
- * that arrived, and take a missing one from another dump. docs/porting.md has the details.
+ * that arrived, and take a missing one from another dump. docs/formats.md has the details.
  * console_format.h describes the frames of format version 1, which share the marker. */
 #ifndef GMON_FRAME_FORMAT_H
 #define GMON_FRAME_FORMAT_H

@@ -12,7 +12,7 @@ import pytest
 
 from support.boards import (BOARDS, CONSOLE_LOG, EXACT_TIME, TOOLCHAINS, Firmware, Project,
                             Scenario, WayOut)
-from support.commands import ARCPROF, ROOT, arcprof, run
+from support.commands import ARCPROF, BUILD, ROOT, arcprof, run
 from support.firmware_checks import WIDE_CALLS, check_report
 from support.histograms import histograms, seconds_in_last_histogram
 from support.report_text import call_counts, flat_profile
@@ -41,9 +41,11 @@ def test_every_report_and_gnu_gprof(firmware: Firmware, way_out: WayOut) -> None
 
 
 def test_the_example_has_one_histogram() -> None:
+    run("cmake", "--install", BUILD, "--prefix", "installed")
     run("cmake", "-G", "Ninja", "-S", ROOT / "docs" / "examples" / "firmware", "-B", "demo",
-        "--toolchain", TOOLCHAINS / "cortex-m3.cmake", f"-DARCPROF_PROGRAM={ARCPROF}")
-    run("ninja", "-C", "demo")
+        "--toolchain", TOOLCHAINS / "cortex-m3.cmake", f"-DARCPROF_PROGRAM={ARCPROF}",
+        f"-DCMAKE_PREFIX_PATH={Path('installed').resolve()}")
+    run("ninja", "-C", "demo", "firmware")
     board, elf = BOARDS["cortex-m3"], "demo/firmware.elf"
     run(*board.qemu.split(), "-display", "none", "-no-reboot", *EXACT_TIME, "-serial", CONSOLE_LOG,
         "-kernel", elf)
