@@ -134,7 +134,7 @@ static void update_module(struct gmon_profile *profile, uint32_t index, struct g
 {
     struct gmon_module *module = GMON_MODULE(profile, index);
     if (module->names)
-        gmon_names_drop_module(profile, index);
+        gmon_profile_drop_names(profile, index);
     module->names = stored.names;
     module->machine = stored.machine;
     if (!module->path)

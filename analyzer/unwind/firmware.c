@@ -55,7 +55,7 @@ static bool choose_machine(struct reader *reader, GError **error)
     }
     return gmon_fail(error, GMON_ERROR_INPUT,
                      "%s is not for little-endian ARM, AArch64, RISC-V or Xtensa, so its stacks "
-                     "cannot be walked",
+                     "cannot be walked; use arcprof_init(), which needs no table",
                      file->path);
 }
 
@@ -112,8 +112,7 @@ static bool find_table(struct reader *reader, GError **error)
     firmware->table_address = table->st_value;
     firmware->table_size = table->st_size;
     firmware->table_offset = header.sh_offset + (table->st_value - header.sh_addr);
-    /* A sampling interrupt passes the frame register of the instruction set that it is built for.
-     */
+    /* The sampling interrupt passes r7 if the runtime is Thumb code, and r11 if it is A32. */
     if (reader->elf_machine == EM_ARM && !(reader->runtime->st_value & 1))
         firmware->machine.frame = ARM_FRAME_REGISTER;
     return true;

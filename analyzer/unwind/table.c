@@ -27,8 +27,7 @@ struct table_maker {
     const struct firmware *firmware;
     GPtrArray *rows; /* for each section, an array of struct rule_row */
     GArray *rules;   /* struct rule_use, in the order of their numbers */
-    /* From a rule to its index in `rules`, for rows inside a routine and for those that start one.
-     */
+    /* From a rule to its index in `rules`. The second table is for rows that start a routine. */
     GHashTable *numbers[2];
     GArray *regions; /* struct region */
 };
@@ -244,8 +243,10 @@ GByteArray *unwind_table_make(const struct firmware *firmware, GError **error)
     find_rows(&maker);
     number_rules(&maker);
     if (rules->len > ARCPROF_UNWIND_MAX_RULES) {
-        gmon_fail(error, GMON_ERROR_INPUT, "%s has %u kinds of frame, and a table holds at most %u",
-                  firmware->file->path, rules->len, ARCPROF_UNWIND_MAX_RULES);
+        gmon_fail(
+            error, GMON_ERROR_INPUT,
+            "%s has %u kinds of frame, and a table holds at most %u; profile it without stacks",
+            firmware->file->path, rules->len, ARCPROF_UNWIND_MAX_RULES);
         return NULL;
     }
     find_regions(&maker);

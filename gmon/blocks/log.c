@@ -55,7 +55,8 @@ static double count_unseen_arcs(const struct gmon_profile *profile, const uint8_
     return bits * (log(telling / clear) + standard_error);
 }
 
-/* Returns 0 if it cannot be told. The table of arcs grows at least in step with the buffer. */
+/* Returns a size of buffer whose table has room for every arc, or 0 if too much was lost to tell.
+ * The estimate is safe because the table grows at least in proportion to the buffer. */
 static uint64_t buffer_needed(const struct gmon_decoder *decoder, const struct gmon_block *block,
                               uint32_t buffer_size)
 {

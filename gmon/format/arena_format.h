@@ -85,8 +85,8 @@ enum arcprof_block_flag {
     ARCPROF_RUN_UNBOUNDED = 1024,     /* some samples were on stacks of unknown bounds */
     ARCPROF_RUN_TICKS_COUNTED = 2048, /* so lockstep with the scheduler would have shown */
     ARCPROF_RUN_SAMPLING_FLAGS = 4032,
-    /* The callees of these arcs may have had calls that were not counted, or not for their callers.
-     */
+
+    /* Some calls of these arcs' callees may be missing, or be counted for the wrong caller. */
     ARCPROF_ARCS_INCOMPLETE = 2,
 };
 

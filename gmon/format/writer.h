@@ -8,8 +8,8 @@
 
 #include <stddef.h>
 
-/* Firmware writes for its own processor alone, and saves flash by knowing so: its values are words,
- * and it leaves `target` unset. */
+/* Firmware writes only for its own processor. To save flash, its values are single words and its
+ * target is a constant, so it leaves the writer's `target` unset. */
 #ifdef __linux__
 typedef uint64_t arcprof_value;
 #define ARCPROF_WRITER_TARGET(writer) ((writer)->target)

@@ -131,7 +131,9 @@ bool gcda_summaries_add(struct gcda_summary **list, struct gcda_pool *pool,
     for (unsigned passed = 1; *list && !same_program(*list, &empty); list = &(*list)->next)
         if (passed++ == MAX_SUMMARIES)
             return gmon_cursor_fail(reader->cursor, record->offset, GMON_ERROR_INPUT, error,
-                                    "summaries of more than %d programs", MAX_SUMMARIES);
+                                    "the file is past the limit of %d programs that share an "
+                                    "object; remove it, and run them again",
+                                    MAX_SUMMARIES);
     bool is_first = !*list;
     if (is_first)
         *list = gcda_pool_copy(pool, &empty, sizeof empty);

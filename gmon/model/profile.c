@@ -99,7 +99,7 @@ bool gmon_profile_has_names(const struct gmon_profile *profile)
     return false;
 }
 
-void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module)
+void gmon_profile_drop_names(struct gmon_profile *profile, uint32_t module)
 {
     gmon_names_remove_module(&profile->names, module);
     GMON_MODULE(profile, module)->names = 0;

@@ -200,7 +200,7 @@ int gmon_thread_ids_compare(const void *left, const void *right);
 bool gmon_profile_has_names(const struct gmon_profile *profile);
 
 /* Removes the names that are stored for a module, and clears its flags. */
-void gmon_names_drop_module(struct gmon_profile *profile, uint32_t module);
+void gmon_profile_drop_names(struct gmon_profile *profile, uint32_t module);
 
 /* Returns the highest rate of any histogram or thread, or `otherwise` if the profile has
  * neither. */

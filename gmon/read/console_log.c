@@ -6,9 +6,9 @@
 enum {
     ESCAPE = 0x1b,
     MAX_DUMPS = 100000,
-    MAX_REPAIRS = 8,
-    MAX_LOOK_BACK = 1024,
-    OVERSIZE_SEARCH_SIZE = 1 << 24
+    MAX_REPAIRS = 8,      /* damaged dumps that are tried in the search for a whole one */
+    MAX_LOOK_BACK = 1024, /* bytes of a stream that are scanned again with each fresh piece */
+    OVERSIZE_SEARCH_SIZE = 1 << 24,
 };
 
 static const struct log_scanner *const scanners[] = {&log_frames, &log_version_1, &log_nuttx,

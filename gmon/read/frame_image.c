@@ -17,7 +17,7 @@ enum origin {
     OWN = 1,
     BORROWED = 2,
     BEYOND_A_DRAIN = 4, /* arcs left the table between the two dumps */
-    ENTRY = 8,
+    ENTRY = 8,          /* from an ENTRIES frame, so it counts in the dump's sum */
 };
 
 struct assembly {
@@ -76,17 +76,24 @@ static void put_dump(struct assembly *assembly, const struct log_dump *dump, uns
     }
 }
 
+static void borrow_from(struct assembly *assembly, const struct log_dump *dump,
+                        const struct log_dump *other)
+{
+    if (!other->has_frames || other->run != dump->run)
+        return;
+    bool drained = other->drained != dump->drained || other->drained_size != dump->drained_size;
+    put_dump(assembly, other, BORROWED | (drained ? BEYOND_A_DRAIN : 0));
+}
+
 /* Fills the gaps from the run's other dumps, the nearest first. */
 static void borrow(struct assembly *assembly, const GPtrArray *dumps, guint index)
 {
     const struct log_dump *dump = dumps->pdata[index];
-    for (guint step = 2; step < 2 * (MAX_DISTANCE + 1); step++) {
-        guint other_index = step % 2 ? index + step / 2 : index - step / 2;
-        const struct log_dump *other = other_index < dumps->len ? dumps->pdata[other_index] : NULL;
-        if (!other || !other->has_frames || other->run != dump->run)
-            continue;
-        bool drained = other->drained != dump->drained || other->drained_size != dump->drained_size;
-        put_dump(assembly, other, BORROWED | (drained ? BEYOND_A_DRAIN : 0));
+    for (guint distance = 1; distance <= MAX_DISTANCE; distance++) {
+        if (distance <= index)
+            borrow_from(assembly, dump, dumps->pdata[index - distance]);
+        if (index + distance < dumps->len)
+            borrow_from(assembly, dump, dumps->pdata[index + distance]);
     }
 }
 
@@ -95,7 +102,7 @@ static unsigned origin_of(const struct assembly *assembly, uint32_t offset)
     return offset < assembly->origins->len ? ORIGIN_AT(assembly, offset) : MISSING;
 }
 
-/* True if none of these words is missing. */
+/* Returns true if none of these words is missing, and then notes whether any is borrowed. */
 static bool use_words(struct assembly *assembly, uint32_t start, uint32_t count)
 {
     unsigned borrowed = 0;

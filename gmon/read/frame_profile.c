@@ -124,8 +124,8 @@ bool frame_read_dump(struct gmon_profile *profile, const GPtrArray *dumps, guint
     return gmon_fail(error, GMON_ERROR_CUT, "%s: the log lacks %s", name, image.damage->str);
 }
 
-/* The position after the last calls frame before a dump, less that frame, which the firmware may
- * not yet have taken out of its table. */
+/* Returns the number of calls that had surely left the firmware's table by the time of a dump. That
+ * excludes those of the last CALLS frame, which are taken out only after the frame is printed. */
 static uint64_t calls_surely_drained(const struct log_dump *dump)
 {
     struct log_frame frame = {.calls_before = 0};

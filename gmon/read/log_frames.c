@@ -152,6 +152,13 @@ static bool drop_stray_character(struct log_scan *scan)
     return false;
 }
 
+/* A success also makes up for one earlier failure. Otherwise, where a terminal wraps every line, a
+ * few lost ones in a long log would end all mending. */
+static void note_mended(struct frames_scanner *frames)
+{
+    frames->unmended -= MIN(frames->unmended, 2);
+}
+
 /* Mends a frame within its line, or else waits for its rest. `text` starts at its checksum. */
 static void mend(struct log_scan *scan, char kind, const char *text)
 {
@@ -162,10 +169,10 @@ static void mend(struct log_scan *scan, char kind, const char *text)
     *broken = (struct broken_frame){.kind = kind};
     memcpy(broken->start, text, strnlen(text, GMON_FRAME_MAX_LINE));
     memcpy(broken->unwrapped, broken->start, frame_digit_run(broken->start));
-    if (rejoin(scan, "", 0) || drop_stray_character(scan))
-        return;
     frames->unmended++;
     broken->lines_to_wait = MAX_LINES_TO_WAIT;
+    if (rejoin(scan, "", 0) || drop_stray_character(scan))
+        note_mended(frames);
 }
 
 /* Returns the start of the line's last word, and sets `size` to its length. */
@@ -188,7 +195,8 @@ static bool try_as_rest(struct log_scan *scan, const char *text)
     const char *word = last_word(text, &size);
     scan->frames.broken.lines_to_wait--;
     bool is_mended = unwrap(scan, word, size) || rejoin(scan, word, size);
-    scan->frames.unmended -= is_mended;
+    if (is_mended)
+        note_mended(&scan->frames);
     return is_mended;
 }
 

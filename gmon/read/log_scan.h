@@ -57,7 +57,7 @@ struct log_scan {
         size_t last_dump_line, last_calls_line;
         struct frame_digits last; /* the last frame that was taken */
         struct broken_frame broken;
-        unsigned unmended; /* the number of broken frames that were given up */
+        unsigned unmended; /* broken frames that were not mended, less those that were */
     } frames;
     struct nuttx_scanner {
         struct log_dump *dump;

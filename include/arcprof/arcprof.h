@@ -37,9 +37,7 @@ int profil(unsigned short *buffer, size_t bytes, size_t offset, unsigned scale);
  * of 8 bytes, and 2-byte bins in the rest. A null `low` stops and writes mon.out, as exit does.
  * Returns 0, or -1 with errno set: ENOBUFS if the buffer is too small. */
 int monitor(const void *low, const void *high, void *buffer, size_t bytes, size_t nfunc);
-#endif
 
-#ifdef __linux__
 #if defined(__GLIBC__) && defined(__cplusplus)
 #define ARCPROF_AS_IN_LIBC __THROW /* <sys/gmon.h> declares these too */
 #else

@@ -164,7 +164,8 @@ static int plan_monitoring(struct monitoring *plan, uintptr_t low, uintptr_t hig
     if (!plan->buffer || (uintptr_t)plan->buffer % GMON_MON_BIN_SIZE != 0)
         return refuse_monitoring(EINVAL, "the buffer is null or at an odd address");
     if (nfunc > bytes / sizeof(struct gmon_mon_call) || slot_offset(nfunc) > bytes)
-        return refuse_monitoring(ENOBUFS, "the buffer is too small for the call counts");
+        return refuse_monitoring(
+            ENOBUFS, "the buffer is too small for the call counts; enlarge it, or lower nfunc");
 
     low = (low > plan->module.start ? low : plan->module.start) & ~(uintptr_t)1;
     size_t bin_count = (bytes - slot_offset(nfunc)) / GMON_MON_BIN_SIZE;
@@ -174,7 +175,9 @@ static int plan_monitoring(struct monitoring *plan, uintptr_t low, uintptr_t hig
     uint64_t range = 2 * (words > bin_count ? words : bin_count);
     uint64_t first = low - plan->module.bias, scale = gmon_mon_scale(bin_count, range);
     if (scale == 0)
-        return refuse_monitoring(ENOBUFS, "the buffer is too small for the bins of this range");
+        return refuse_monitoring(
+            ENOBUFS,
+            "the buffer is too small for the bins of this range; enlarge it, or narrow the range");
     if (first + range > UINT32_MAX || nfunc > UINT32_MAX)
         return refuse_monitoring(EOVERFLOW, "mon.out cannot hold link-time addresses over 4 GiB");
 
@@ -208,7 +211,8 @@ static int start_monitoring(uintptr_t low, uintptr_t high, void *buffer, size_t 
     memcpy(buffer, &plan.header, sizeof plan.header);
     if (arcprof_ticks_listen(ARCPROF_TICKS_MONITOR, count_monitor_ticks) != 0) {
         monitored.buffer = NULL;
-        return refuse_monitoring(errno, "cannot start a timer");
+        return refuse_monitoring(
+            errno, "cannot start a timer; see ulimit -i and -v, and any seccomp filter");
     }
     pthread_once(&once, register_handlers);
     return 0;

@@ -12,7 +12,7 @@ typedef uint8_t *arcprof_table_layout(uint8_t *start, uint8_t *end, size_t sampl
 /* The plain layout: a table of arcs and a table of bins. */
 arcprof_table_layout arcprof_add_tables;
 
-/* Is like arcprof_init_split(), but `add_tables` lays out the tables. */
+/* Does what arcprof_init_split() does, with the tables that `add_tables` lays out. */
 int arcprof_init_arena(void *buffer, size_t size, size_t sample_bytes, uint32_t rate,
                        const struct arcprof_transport *transport, arcprof_table_layout *add_tables);
 

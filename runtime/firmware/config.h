@@ -1,5 +1,5 @@
-/* The constants that the C side shares with the hooks in runtime/arch. Assembly includes this too.
- */
+/* Which processor this is, and the constants that C shares with the hooks in runtime/arch. Assembly
+ * includes this too. */
 #ifndef RUNTIME_FIRMWARE_CONFIG_H
 #define RUNTIME_FIRMWARE_CONFIG_H
 

@@ -1,3 +1,4 @@
+/* Takes a sample, and watches the depth of the stack. */
 #include "runtime/firmware/state.h"
 #include "runtime/firmware/transports/transport.h"
 

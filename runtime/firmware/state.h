@@ -1,4 +1,7 @@
-/* The firmware runtime's variables. Those of the transports are in their own files. */
+/* The firmware runtime's variables. Those of the transports are in their own files.
+ *
+ * A static function of this runtime that a sample can interrupt has the prefix arcprof_ too,
+ * because the analyzer tells the profiler's code from the program's by that prefix. */
 #ifndef RUNTIME_FIRMWARE_STATE_H
 #define RUNTIME_FIRMWARE_STATE_H
 
@@ -31,18 +34,17 @@ struct arcprof_state {
     struct arcprof_arc_table *arcs;
     struct arcprof_bin_table *bins;
     struct arcprof_log_block *log; /* only with a console */
-    /* Adds the blocks for timed regions as a transport's add_block() does; NULL if none is timed.
-     */
+    /* Like a transport's add_block(), for the timed regions; NULL if none is timed. */
     uint8_t *(*add_timings)(uint8_t *start, size_t size);
-    uint32_t random;
+    uint32_t random; /* drawn anew for each sample */
     const struct arcprof_transport *transport;
     /* Records a sample with its stack; NULL unless arcprof_init_stacks() came last. The caller
      * holds the lock, which this releases to `lock_state` now and then. */
     void (*count_stack)(uintptr_t pc, uintptr_t sp, uintptr_t link, uintptr_t frame);
     uintptr_t lock_state; /* what restores the lock that the current call holds */
     uintptr_t drain_sp;   /* the stack pointer of the call that is draining; 0 if none is */
-    uintptr_t stack_top, stack_size;
-    arcprof_tick_listener *listener;
+    uintptr_t stack_top, stack_size; /* of the watched stack */
+    arcprof_tick_listener *listener; /* profil()'s, or NULL */
     /* Notes how deep a sample found the watched stack; NULL if none is watched. */
     void (*note_depth)(uintptr_t sp);
 };

@@ -6,7 +6,7 @@
 
 enum {
     NAME_SIZE = sizeof((struct arcprof_timing_block *)NULL)->name,
-    ENTRIES = 30, /* so that they fill pieces the size of the totals, in which frames send them */
+    ENTRIES = 30, /* a multiple of the 6 words that a dump on a console sends at a time */
     HASH_DIGITS = 4,
 };
 

@@ -68,6 +68,12 @@ def test_a_shell_prompt_does_not_use_up_the_mending() -> None:
     assert arcprof("dump", save(["me@archlinux $ make @ all"] * 2000 + wrapped(80))).stdout == whole
 
 
+def test_a_long_wrapped_log_is_mended_despite_its_losses() -> None:
+    whole = arcprof("dump", save(LINES)).stdout
+    lossy = [line if i % 5 else line[:-1] for i, line in enumerate(wrapped(40))]
+    assert arcprof("dump", save(lossy * 100 + wrapped(40))).stdout == whole
+
+
 def test_lines_that_were_cut_off_get_advice() -> None:
     assert "120 characters" in arcprof("dump", save([line[:80] for line in LINES]), status=1).stderr
 

@@ -1,6 +1,6 @@
 /* Finds the interrupted registers in a Cortex-M exception frame. ARMv6-M instructions only. */
 #include "gmon/format/trustzone_format.h"
-#include "runtime/firmware/hook.h"
+#include "runtime/firmware/config.h"
 
 #ifdef ARCPROF_CORTEX_M
 

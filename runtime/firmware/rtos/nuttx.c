@@ -104,7 +104,7 @@ void monstartup(unsigned long lowpc, unsigned long highpc)
     if (profiler.buffer && arcprof_init(profiler.buffer, size, ARCPROF_NUTTX_RATE, &to_file) == 0)
         moncontrol(1);
     else
-        fputs("arcprof: there is no memory for a profile\n", stderr);
+        fputs("arcprof: the heap has no room for a profile; enlarge it\n", stderr);
 }
 
 void moncontrol(int mode)

@@ -16,11 +16,15 @@ struct arcprof_console {
 extern struct arcprof_console arcprof_console_state;
 
 /* These four are for the fields of a struct arcprof_transport. */
+
+/* Counts a sample that interrupted the output. */
 void arcprof_time_output(uintptr_t sp);
 /* A search of neighbouring slots may give up while the table still has room. Where a call cannot
  * wait for a drain, this searches again, in slots all over the table, before it loses the call. */
 void arcprof_count_elsewhere(uintptr_t caller, uintptr_t callee);
+/* Returns false if a reset or a new arena cut the dump short. */
 bool arcprof_print_dump(void);
+/* Adds a LOG block with a bitmap for the arcs that lose calls. */
 uint8_t *arcprof_add_log_block(uint8_t *start, size_t size);
 
 #endif

@@ -56,7 +56,8 @@ static struct arcprof_sampler *prepare(start_function *start, void *argument,
     return sampler;
 }
 
-/* The caller then tries again without the sampler, whose memory may be all that was lacking. */
+/* Frees the sampler of a thread that could not be created. The caller then tries again without one,
+ * since the sampler's memory may be all that was lacking. */
 static void discard(struct arcprof_sampler *sampler)
 {
     struct arcprof_guard guard;

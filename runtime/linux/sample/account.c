@@ -34,6 +34,7 @@ void arcprof_account_init(struct arcprof_account *account)
     account->cause = 0;
 }
 
+/* Marks `ns` of CPU time as accounted for. A negative value makes it owed again. */
 static void pay(struct arcprof_account *account, int64_t ns)
 {
     account->owed_ns -= ns;
@@ -160,9 +161,10 @@ void arcprof_account_withdraw_samples(struct arcprof_account *account)
     account->recent_count = 0;
 }
 
-/* Samples make up for a thread's time on average, but its last moments, or all of a short thread,
- * may see none. A clear shortfall shows as unsampled time, until the threads that use the profile
- * later make it good. */
+/* Passes the time that a thread still owes on to its profile, which later threads may reuse.
+ * Samples match CPU time only on average: a short thread may get none, or more than its due. So the
+ * balance is shown as unsampled time only once it passes the slack, and later threads can reduce
+ * it. */
 static void leave_to_profile(struct arcprof_thread_profile *profile, int64_t ns)
 {
     profile->owed_ns += ns;
@@ -179,6 +181,7 @@ static void leave_to_profile(struct arcprof_thread_profile *profile, int64_t ns)
     profile->owed_ns -= change * arcprof_rates.weight_ns;
 }
 
+/* Charges all that is owed: to the known cause if there is one, and the rest to the profile. */
 static void close_balance(struct arcprof_account *account, struct arcprof_thread_profile *profile)
 {
     if (account->cause)

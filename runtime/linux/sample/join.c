@@ -17,7 +17,8 @@
 
 enum { KEYS_WITHOUT_ALLOCATION = 32 };
 
-/* Made at start, since pthread_setspecific() allocates for all but the first few keys. */
+/* The key whose destructor stops a thread's sampling. It is made at start, since
+ * pthread_setspecific() allocates for all but the first few keys. */
 static pthread_key_t exit_key;
 static bool has_exit_key;
 

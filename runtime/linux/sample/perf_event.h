@@ -27,8 +27,8 @@ bool arcprof_perf_is_granted(void);
 /* Opens no more events in this process or its children. */
 void arcprof_perf_forbid(void);
 
-/* Starts an event. Any fixed period keeps step with some loop, so this one
- * changes at random after each tick's worth of CPU time. False if the kernel refuses. */
+/* Starts an event, or returns false if the kernel refuses one. Any fixed period keeps step with
+ * some loop, so the period changes at random after each tick's worth of CPU time. */
 bool arcprof_perf_start(struct arcprof_perf_event *event, int signal, uint32_t mean_period_ns,
                         uint32_t tick_ns);
 

@@ -154,7 +154,8 @@ static int install_ours(int number, struct sigaction *old)
     return arcprof_libc()->sigaction(number, &action, old);
 }
 
-/* Comes before a handler is set, so that it never runs in the middle of our work. */
+/* Adds a signal to those that a guard blocks. Call it before the program gets a handler for that
+ * signal, so that the handler never runs inside a guard. */
 static void block_while_working(int number, sighandler_t handler)
 {
     if (number < 1 || number > SIGNAL_COUNT || !is_function(handler) ||

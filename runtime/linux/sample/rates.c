@@ -72,8 +72,9 @@ static bool timers_wait_for_user_mode(void)
 static uint32_t rate_of_perf_events(uint32_t rate, uint32_t tick_rate)
 {
     if (!arcprof_perf_is_granted()) {
-        arcprof_warn("ARCPROF_HZ needs perf events, which are refused here (see "
-                     "kernel.perf_event_paranoid); sampling with the timer, once a kernel tick",
+        arcprof_warn("ARCPROF_HZ needs perf events, which are refused here, so the timer samples "
+                     "once a kernel tick; set kernel.perf_event_paranoid to 2, and in a container "
+                     "allow perf_event_open",
                      NULL);
         return tick_rate;
     }

@@ -18,8 +18,8 @@ enum {
 
 static arcprof_sample_listener *_Atomic listener;
 
-/* The CPU time that one signal stands for: at the interrupted instruction, and nobody knows where.
- */
+/* The CPU time that one signal stands for. `sampled_ns` is charged to the interrupted instruction,
+ * and `unsampled_ns` to the mark `cause`. */
 struct attribution {
     uint64_t sampled_ns, unsampled_ns;
     enum arcprof_mark cause;
@@ -50,7 +50,7 @@ static uint64_t less_overhead(struct arcprof_sampler *sampler, uint64_t ns)
 /* Each tick weighs about the same: giving it all the time since the last would favour the code that
  * follows a wait. A thread that often waits meets more or fewer ticks by chance, though, so the
  * weights lean a little toward its CPU clock. */
-static uint64_t corrected(uint64_t ns, int64_t owed_ns)
+static uint64_t lean_toward_clock(uint64_t ns, int64_t owed_ns)
 {
     int64_t period = arcprof_rates.timer_ns, error = owed_ns - (int64_t)ns;
     error = error > period ? error - period : error < -period ? error + period : 0;
@@ -58,6 +58,7 @@ static uint64_t corrected(uint64_t ns, int64_t owed_ns)
     return result > 0 ? (uint64_t)result : 0;
 }
 
+/* Moves `*last_ns` up to `now_ns`, and returns the distance. */
 static uint64_t advance(uint64_t *last_ns, uint64_t now_ns)
 {
     uint64_t passed_ns = now_ns > *last_ns ? now_ns - *last_ns : 0;
@@ -92,8 +93,8 @@ static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsign
     else if (has_perf) /* which sees all user time */
         result.sampled_ns = system_ns < owed_ns ? system_ns : owed_ns;
     if (!has_perf)
-        result.sampled_ns = corrected(less_overhead(sampler, periods * period),
-                                      account->owed_ns - (int64_t)result.unsampled_ns);
+        result.sampled_ns = lean_toward_clock(less_overhead(sampler, periods * period),
+                                              account->owed_ns - (int64_t)result.unsampled_ns);
     return result;
 }
 
@@ -143,7 +144,7 @@ static void tell_listener(struct arcprof_sampler *sampler, const ucontext_t *con
     if (ns == 0 || time.unsampled_ns > 0 || follows_clock) {
         sampler->listened_cpu_ns = sampler->account.cpu_ns;
     } else {
-        ns = corrected(ns, (int64_t)(sampler->account.cpu_ns - sampler->listened_cpu_ns));
+        ns = lean_toward_clock(ns, (int64_t)(sampler->account.cpu_ns - sampler->listened_cpu_ns));
         sampler->listened_cpu_ns += ns;
     }
     if (ns > 0)

@@ -125,8 +125,8 @@ static void review_start(struct arcprof_sampler *sampler)
     sources->busy_start_samples = 0;
 }
 
-/* The samples that showed the lockstep are wrong. If better ones are to come, they are taken back;
- * if not, they are all that there is, and are marked. */
+/* The samples that showed the lockstep are biased. If a perf event can give fair ones from now on,
+ * they are taken back. Otherwise they are kept, and counted as in step. */
 static void begin_lockstep(struct arcprof_sampler *sampler)
 {
     struct arcprof_sources *sources = &sampler->sources;
