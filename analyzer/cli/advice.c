@@ -1,29 +1,64 @@
 #include "analyzer/cli/advice.h"
 
-#include "analyzer/base/sort.h"
-#include "analyzer/report/summary.h"
+#include "analyzer/cli/cli.h"
+#include "analyzer/cli/name_advice.h"
+#include "analyzer/record/window.h"
+#include "analyzer/report/wait_summary.h"
 
+#include <elf.h>
 #include <inttypes.h>
 
 /* Bins wider than glibc's are worth a notice once this share of the samples is in doubt. */
 #define DOUBTFUL_SHARE 0.2
 /* At this much added variance for each sample, pooling has tripled the error of a share. */
 #define BLURRING_VARIANCE 8.0
-#define MOST_FOLDED_NOTICES 5
 
-static void advise_on_samples(const struct inputs *inputs, struct sample_survey survey)
+/* What took the samples, which decides the remedies that the user has. */
+enum sampler {
+    SAMPLER_LINUX, /* our runtime, or the recorder */
+    SAMPLER_FIRMWARE,
+    SAMPLER_C_LIBRARY, /* that of a Linux program that was linked with -pg */
+    SAMPLER_OTHER,     /* such as a debug probe, or the runtime of another system */
+};
+
+static enum sampler sampler_of(const struct inputs *inputs)
 {
     const struct gmon_profile *profile = inputs->profile;
-    if (survey.total == 0 && profile->threads->len && !gmon_profile_is_firmware(profile))
-        gmon_notice(inputs->notices, "no time was sampled: the run was too short; make it longer, "
-                                     "or sample faster with ARCPROF_HZ=10000");
-    else if (survey.total == 0 && profile->run.recorded)
-        gmon_notice(inputs->notices, "no time was sampled: the run was too short, or no timer "
-                                     "interrupt called the profiler");
-    else if (survey.total == 0 && profile->histograms->len)
-        gmon_notice(inputs->notices,
-                    "no time was sampled: the run was too short, or spent in libraries, in the "
-                    "kernel or waiting; make it longer, or run it under 'arcprof record'");
+    if (profile->run.recorded)
+        return gmon_profile_is_firmware(profile) ? SAMPLER_FIRMWARE : SAMPLER_LINUX;
+    return inputs->executable && image_mentions(inputs->executable, "__libc_start_main")
+               ? SAMPLER_C_LIBRARY
+               : SAMPLER_OTHER;
+}
+
+static const char *why_no_samples(const struct inputs *inputs, const struct graph *graph)
+{
+    switch (sampler_of(inputs)) {
+    case SAMPLER_LINUX:
+        if (run_mostly_waited(graph))
+            return "the program waited, and hardly used a CPU";
+        return gmon_profile_highest_rate(inputs->profile, 0) < RECORD_HIGHEST_RATE
+                   ? "the run was too short; make it longer, or sample faster with "
+                     "ARCPROF_HZ=10000"
+                   : "the run was too short; make it longer, or add up many runs";
+    case SAMPLER_FIRMWARE:
+        return "the run was too short, or no timer interrupt called the profiler";
+    case SAMPLER_C_LIBRARY:
+        return "the run was too short, or spent in libraries, in the kernel or waiting; make it "
+               "longer, or run it under 'arcprof record'";
+    default:
+        return "the run was too short, or its timer did not run";
+    }
+}
+
+void advise_on_samples(const struct inputs *inputs, const struct graph *graph)
+{
+    const struct gmon_profile *profile = inputs->profile;
+    struct sample_survey survey = graph->profile->survey;
+    if (survey.total == 0 && graph->metric.has_waits && !graph->metric.has_cpu_time)
+        gmon_notice(inputs->notices, "no thread was seen to wait");
+    else if (survey.total == 0 && (profile->run.recorded || profile->histograms->len))
+        gmon_notice(inputs->notices, "no time was sampled: %s", why_no_samples(inputs, graph));
     else if ((double)profile->run.bin_variance > survey.total * BLURRING_VARIANCE)
         gmon_notice(inputs->notices,
                     "the buffer was too small to keep samples apart, so bins grew too wide to tell "
@@ -35,115 +70,89 @@ static void advise_on_samples(const struct inputs *inputs, struct sample_survey 
                     survey.widest_shared_bin, 100 * survey.in_shared_bins / survey.total);
 }
 
-static void advise_on_calls(const struct inputs *inputs)
+/* Every stack of a goroutine starts in this function. */
+static bool is_written_in_go(const struct resolved_profile *profile)
 {
-    const struct gmon_profile *profile = inputs->profile;
-    if (profile->arcs->len || profile->basic_blocks->len || profile->partial)
-        return;
-    bool is_firmware = profile->run.recorded && !GMON_MODULE(profile, GMON_EXECUTABLE)->path;
-    /* Our own runtime brings the hook with it, so there its presence says nothing. */
-    if (!profile->run.recorded && inputs->executable && image_calls_hook(inputs->executable))
-        gmon_notice(inputs->notices,
-                    "no calls were counted: the functions that ran were inlined, or are in files "
-                    "that were compiled without -pg");
-    else if (is_firmware) /* Its link would fail with -pg. */
-        gmon_notice(inputs->notices, "no calls were counted: for call counts, compile with -pg");
-    else
-        gmon_notice(inputs->notices,
-                    "no calls were counted: for call counts, run it under 'arcprof record "
-                    "--calls', or use -pg when compiling as well as when linking");
+    for (uint32_t i = 0; i < profile->tables.listed_count; i++) {
+        const char *name = profile->tables.functions[i].raw_name;
+        if (name && g_str_has_prefix(name, "runtime.goexit"))
+            return true;
+    }
+    return false;
 }
 
-static bool names_any_function(const struct image *image)
+static bool imports_functions(const struct module *module)
 {
-    for (uint32_t i = 0; i < image->symbol_count; i++)
-        if (image->symbols[i].is_function && image->symbols[i].kind != SYMBOL_PLT_STUB)
+    for (uint32_t i = 0; i < module->symbol_count; i++)
+        if (module->symbols[i].kind == SYMBOL_PLT_STUB &&
+            g_str_has_suffix(module->symbols[i].name, "@plt"))
             return true;
     return false;
 }
 
-#define STRIPPED_MESSAGE                                                                           \
-    "%s is stripped and has no symbols for its functions; name a copy that is not stripped, or "   \
-    "give its debug file's folder with --debug-dir, or an nm listing with -S"
-
-bool advice_on_symbols(const struct inputs *inputs, GError **error)
+/* The binary may not be at hand. But a profile lists the modules that its stacks pass through, and
+ * those of a dynamically linked program start in the C library. */
+static bool is_dynamically_linked(const struct resolved_profile *profile)
 {
-    const struct image *image = inputs->executable;
-    return !image || !image->stripped || inputs->profile->frames->len > 0 ||
-           gmon_profile_has_names(inputs->profile) || names_any_function(image) ||
-           gmon_fail(error, GMON_ERROR_INPUT, STRIPPED_MESSAGE, image->path);
+    return profile_has_module(profile, "libc.so") || profile_has_module(profile, "libc-") ||
+           profile_has_module(profile, "ld-") ||
+           imports_functions(resolved_module(profile, profile->named_module));
 }
 
-static uint64_t heaviest_first(const void *rows, uint32_t row)
-{
-    return descending(((const struct graph_row *)rows)[row].self);
-}
-
-/* Identical functions that share one copy of their code cannot be told apart. Only the user's own
- * code gets a notice, since a library may have thousands of them. */
-static void advise_on_folded_functions(const struct graph *graph, GPtrArray *notices)
-{
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t i = 0; i < graph->row_count; i++) {
-        const struct function *function = graph_function(graph, i);
-        const struct graph_row *row = &graph->rows[i];
-        if (function->kind == FUNCTION_SYMBOL && (row->self > 0 || row->calls > 0) &&
-            graph_row_passes(row, FILTER_FLAT) && graph_row_module(graph, i)->is_own_code &&
-            module_folded_names(graph_row_module(graph, i), function->symbol))
-            g_array_append_val(rows, i);
-    }
-    sort_by_key((uint32_t *)rows->data, rows->len, heaviest_first, graph->rows);
-    for (guint i = 0; i < MIN(rows->len, MOST_FOLDED_NOTICES); i++) {
-        uint32_t row = g_array_index(rows, uint32_t, i);
-        gmon_notice(
-            notices, "%s also stands for %s, whose identical code was folded into it",
-            graph_row_name(graph, row),
-            module_folded_names(graph_row_module(graph, row), graph_function(graph, row)->symbol));
-    }
-    if (rows->len > MOST_FOLDED_NOTICES)
-        gmon_notice(notices, "%u lighter rows stand for several functions too",
-                    rows->len - MOST_FOLDED_NOTICES);
-    if (rows->len > 0)
-        gmon_notice(notices,
-                    "to keep identical functions apart, compile with -fno-ipa-icf and link "
-                    "without --icf");
-}
-
-void advice_on_graph(const struct inputs *inputs, const struct graph *graph)
+/* Returns NULL if no remedy is known to work. Without samples or symbols, a static program cannot
+ * be told from one in Go. */
+static const char *how_to_count_on_linux(const struct graph *graph)
 {
     const struct resolved_profile *profile = graph->profile;
     const struct module *module = resolved_module(profile, profile->named_module);
-    if (module->stripped)
-        gmon_notice(inputs->notices, STRIPPED_MESSAGE,
-                    inputs->executable ? inputs->executable->path : module->name);
-    advise_on_calls(inputs);
-    if (profile->metric.has_cpu_time || !profile->metric.has_waits)
-        advise_on_samples(inputs, profile->survey);
-    else if (profile->survey.total == 0)
-        gmon_notice(inputs->notices, "no thread was seen to wait");
-    advise_on_folded_functions(graph, inputs->notices);
+    if (is_written_in_go(profile) || runs_jit_code(graph))
+        return NULL;
+    if (!is_dynamically_linked(profile) ||
+        (module->machine != EM_X86_64 && module->machine != EM_AARCH64))
+        return module->stripped || profile->survey.total == 0
+                   ? NULL
+                   : "for call counts, compile it with -pg and link it with -pg -larcprof";
+    /* Only the recorder watches waits, so without them the program has the runtime linked in. */
+    return profile_has_waits(profile->source)
+               ? "for call counts, run it under 'arcprof record --calls'"
+               : "for call counts, run it under 'arcprof record --calls', or use -pg when "
+                 "compiling, and with -flto when linking too";
 }
 
-void advice_on_idle_functions(const struct resolved_profile *profile)
+static const char *how_to_count(const struct inputs *inputs, const struct graph *graph)
 {
-    const struct module *module = resolved_module(profile, GMON_EXECUTABLE);
-    if (module->origin == MODULE_FROM_STORED_NAMES && !module->has_every_function)
-        gmon_notice(profile->notices,
-                    "the profile does not describe the functions of %s that never ran; for those, "
-                    "name the executable",
-                    module->name);
+    enum sampler sampler = sampler_of(inputs);
+    if (sampler == SAMPLER_LINUX)
+        return how_to_count_on_linux(graph);
+    /* On bare metal, -pg on the link line asks for libraries that do not exist. */
+    if (sampler == SAMPLER_FIRMWARE)
+        return "for call counts, compile with -pg; with GCC's -flto, also link with -fprofile";
+    if (inputs->executable && image_calls_hook(inputs->executable))
+        return "the functions that ran were inlined, or are in files that were compiled without "
+               "-pg";
+    return sampler == SAMPLER_C_LIBRARY
+               ? "for call counts, use -pg when compiling as well as when linking"
+               : NULL;
 }
 
-char *advice_shell_word(const char *text)
+void advise_on_calls(const struct inputs *inputs, const struct graph *graph)
 {
-    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-";
-    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+    const struct gmon_profile *profile = inputs->profile;
+    if (profile->arcs->len || profile->basic_blocks->len || profile->partial)
+        return;
+    const char *advice = how_to_count(inputs, graph);
+    gmon_notice(inputs->notices, "no calls were counted%s%s", advice ? ": " : "",
+                advice ? advice : "");
 }
 
-void advice_with_summary(const struct inputs *inputs, const struct graph *graph)
+void advise_with_summary(const struct inputs *inputs, const struct graph *graph,
+                         struct summary_options options)
 {
+    if (!graph->profile->source->run.recorded)
+        return;
     const struct input_file *first = &g_array_index(inputs->files, struct input_file, 0);
     g_autofree char *operands =
-        inputs->files->len == 1 ? advice_shell_word(first->path) : g_strdup("PROFILE...");
-    report_summary_of_files(graph, operands, inputs->notices);
+        inputs->files->len == 1 ? cli_quote_path(first->path) : g_strdup("PROFILE...");
+    options.operands = operands;
+    g_ptr_array_extend_and_steal(inputs->notices, report_summary(graph, &options));
 }

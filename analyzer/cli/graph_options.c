@@ -1,5 +1,8 @@
 #include "analyzer/cli/graph_options.h"
 
+#include "analyzer/cli/cli.h"
+#include "analyzer/cli/name_advice.h"
+
 #include <demangle.h>
 
 /* The `value` of an option that takes a symspec says which lists the symspec joins. */
@@ -25,15 +28,36 @@ static const char *time_choice(size_t index, const char **summary)
     return metrics[index];
 }
 
-/* In gprof, --time is the long form of -n. It still is, for any word that names no kind of time. */
 static bool set_time(void *target, const struct cli_setting *setting, GError **error)
 {
-    g_auto(GStrv) metrics = cli_choices(setting->option);
-    if (!g_strv_contains((const char *const *)metrics, setting->argument))
-        return add_symspec(target, setting, error);
-    ((struct graph_options *)target)->resolve.metric = setting->argument;
+    unsigned index;
+    const char *summary;
+    if (!cli_set_choice(&index, setting, error))
+        return false;
+    ((struct graph_options *)target)->resolve.metric = time_choice(index, &summary);
     return true;
 }
+
+const struct cli_option time_option[] = {
+    {0, "time", "KIND", "cpu (the default), wall, or wait for the time off the CPU",
+     .set = set_time, .choice = time_choice},
+    {0},
+};
+
+static bool set_time_or_symspec(void *target, const struct cli_setting *setting, GError **error)
+{
+    struct graph_options *graph = target;
+    g_auto(GStrv) metrics = cli_choices(setting->option);
+    return g_strv_contains((const char *const *)metrics, setting->argument)
+               ? set_time(graph, setting, error)
+               : cli_set_list(&graph->filters[FILTER_TIME].include, setting, error);
+}
+
+const struct cli_option gprof_time_option[] = {
+    {0, "time", "KIND", "cpu (the default), wall or wait; any other word is an S for -n",
+     .set = set_time_or_symspec, .choice = time_choice},
+    {0},
+};
 
 static bool set_style(void *target, const struct cli_setting *setting, GError **error)
 {
@@ -48,8 +72,6 @@ static bool set_style(void *target, const struct cli_setting *setting, GError **
 }
 
 const struct cli_option graph_options[] = {
-    {0, "time", "KIND", "cpu (the default), wall or wait; any other word is an S for -n",
-     .set = set_time, .value = INCLUDES(FILTER_TIME), .choice = time_choice},
     {'f', NULL, "S", NULL, .set = add_symspec, .value = INCLUDES(FILTER_GRAPH)},
     {'e', NULL, "S", "show S and all that it calls; hide S", .set = add_symspec,
      .value = EXCLUDES(FILTER_GRAPH)},
@@ -116,4 +138,13 @@ void graph_options_prepare_inputs(const struct graph_options *graph, struct inpu
 {
     inputs->processes_apart = graph->selection.processes || graph->grouping == GROUP_BY_PROCESS;
     inputs->threads_apart = graph->selection.threads || graph->grouping == GROUP_BY_THREAD;
+}
+
+struct graph *graph_options_build(const struct graph_options *graph, const struct inputs *inputs,
+                                  GError **error)
+{
+    if (!check_for_names(inputs, error))
+        return NULL;
+    cli_progress("building the call graph");
+    return graph_build(inputs->profile, inputs->program, graph, inputs->notices, error);
 }

@@ -69,6 +69,27 @@ static void print_section(const struct cli_section *section)
     }
 }
 
+void help_print_overview(const struct cli_command *const *commands)
+{
+    fputs("Usage: arcprof [COMMAND] [OPTIONS] [OPERAND...]\n"
+          "Shows where a program's time goes, and how often each function is called.\n"
+          "\n"
+          "To start:\n"
+          "  arcprof record --calls ./app       run app, and write its profile to gmon.out\n"
+          "  arcprof top                        the heaviest functions; --tree for the hot paths\n"
+          "  arcprof --line-times               their source, with the time of each line\n"
+          "  arcprof -o app.html                a flame graph for the browser\n"
+          "  arcprof -b app gmon.out            the report of gprof, with gprof's options\n"
+          "\n"
+          "Commands:\n",
+          stdout);
+    for (; *commands; commands++)
+        printf("  %-14s%s\n", (*commands)->name, (*commands)->summary);
+    fputs(
+        "\n'arcprof COMMAND --help' lists a command's options, and --version prints the version.\n",
+        stdout);
+}
+
 void help_print(const struct cli_command *command)
 {
     fputs(command->introduction, stdout);

@@ -4,7 +4,10 @@
 
 #include "analyzer/cli/options.h"
 
-/* For --help. Options that share a line are listed by their shortest names. */
+/* For --help without a command: where to start, and the commands, which end with NULL. */
+void help_print_overview(const struct cli_command *const *commands);
+
+/* For a command's --help. Options that share a line are listed by their shortest names. */
 void help_print(const struct cli_command *command);
 
 /* For --help=options: each long option on a line, with its short form. */

@@ -3,12 +3,12 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/input_errors.h"
 #include "analyzer/cli/latest_run.h"
+#include "analyzer/record/window.h"
 #include "analyzer/symbols/fit.h"
 #include "analyzer/symbols/jit.h"
 #include "gmon/base/file.h"
 #include "gmon/combine/merge.h"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 static bool exists(const char *path)
@@ -70,11 +70,12 @@ static bool open_recorded_executable(struct inputs *inputs, const struct cli_cal
     const struct gmon_module *module = GMON_MODULE(profile, GMON_EXECUTABLE);
     if (module->names)
         return true;
+    g_autofree char *word = cli_quote_path(path);
     if (!module->path)
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "%s is a profile that does not say which program wrote it; name the "
                          "executable first: arcprof EXECUTABLE %s",
-                         path, path);
+                         path, word);
     const char *sysroot = inputs->image_options.sysroot;
     g_autofree char *copy = sysroot ? g_build_filename(sysroot, module->path, NULL) : NULL;
     g_autoptr(GError) failure = NULL;
@@ -201,11 +202,7 @@ static void start_loading(struct inputs *inputs, const struct cli_call *call)
     inputs->image_options.ask_debuginfod = !inputs->offline;
     inputs->files = g_array_new(false, false, sizeof(struct input_file));
     /* Each library and its debug file stay open, and a program may have loaded hundreds. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    record_raise_descriptor_limit();
 }
 
 bool inputs_load(struct inputs *inputs, const struct cli_call *call, const char *executable,
@@ -243,8 +240,11 @@ static bool load_defaults(struct inputs *inputs, const struct cli_call *call, GE
     if (inputs->classic_defaults && (exists("l.out") || exists(CLASSIC_PROFILE)))
         return load_latest_run(inputs, call, exists("l.out") ? "l.out" : "a.out", error);
     g_autofree char *latest = latest_run(NULL, &inputs->read_options, call->notices);
-    return latest ? inputs_load(inputs, call, NULL, &latest, 1, error)
-                  : load_latest_run(inputs, call, "a.out", error);
+    if (!latest)
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "there is no " DEFAULT_PROFILE " here; make one with 'arcprof record "
+                         "COMMAND', name a profile, or try 'arcprof --help'");
+    return inputs_load(inputs, call, NULL, &latest, 1, error);
 }
 
 /* Only arcprof's own files record their program, and they have a magic number. A pipe cannot be
@@ -254,7 +254,9 @@ bool inputs_start_with_profile(const char *first, const char *second)
     struct stat status;
     if (second && content_of(second) == GMON_CONTENT_EXECUTABLE)
         return false; /* The two are swapped, which explain_bad_executable() explains. */
-    return strcmp(first, "-") == 0 || content_of(first) == GMON_CONTENT_PROFILE ||
+    enum gmon_content content = content_of(first);
+    return strcmp(first, "-") == 0 || content == GMON_CONTENT_PROFILE ||
+           content == GMON_CONTENT_GZIP /* which the reader explains */ ||
            (stat(first, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 

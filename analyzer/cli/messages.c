@@ -1,4 +1,5 @@
 #include "analyzer/cli/cli.h"
+#include "analyzer/report/terminal/screen.h"
 
 #include <stdio.h>
 
@@ -6,8 +7,9 @@ static void say_list(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 static void say_list(const char *format, va_list arguments)
 {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *line = screen_clean(message);
     cli_progress(NULL);
-    fprintf(stderr, "arcprof: %s\n", message);
+    fprintf(stderr, "arcprof: %s\n", line);
 }
 
 void cli_say(const char *format, ...)
@@ -50,4 +52,14 @@ int cli_bad_usage(const char *command, const char *format, ...)
     }
     fprintf(stderr, "Try 'arcprof %s --help'.\n", command);
     return CLI_BAD_USAGE;
+}
+
+char *cli_quote_path(const char *path)
+{
+    if (strcmp(path, "-") == 0) /* Standard input cannot be read again. */
+        return g_strdup("PROFILE");
+    /* Without "./", arcprof would take these for an option and for a file of arguments. */
+    g_autofree char *word = g_strconcat(*path == '-' || *path == '@' ? "./" : "", path, NULL);
+    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-";
+    return word[strspn(word, plain)] == '\0' ? g_steal_pointer(&word) : g_shell_quote(word);
 }

@@ -4,6 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+bool cli_set_nothing(void *target, const struct cli_setting *setting, GError **error)
+{
+    (void)target, (void)setting, (void)error;
+    return true;
+}
+
 bool cli_set_flag(void *target, const struct cli_setting *setting, GError **error)
 {
     (void)setting, (void)error;
@@ -28,6 +34,18 @@ bool cli_parse_uint(const struct cli_setting *setting, uint64_t least, uint64_t 
                          setting->name, least, most, setting->argument);
     *value = parsed;
     return true;
+}
+
+bool cli_parse_seconds(const struct cli_setting *setting, double least, double most,
+                       double *seconds, GError **error)
+{
+    char *end;
+    *seconds = g_ascii_strtod(setting->argument, &end);
+    return (end != setting->argument && (!*end || strcmp(end, "s") == 0) && *seconds >= least &&
+            *seconds <= most) ||
+           gmon_fail(error, GMON_ERROR_USAGE,
+                     "%s needs seconds, such as 5 or 0.5, from %g to %.0f; not '%s'", setting->name,
+                     least, most, setting->argument);
 }
 
 bool cli_set_number(void *target, const struct cli_setting *setting, GError **error)
@@ -207,6 +225,8 @@ enum cli_parse_result cli_parse(const struct cli_command *command, int argc, cha
             result = code == '?' ? CLI_PARSE_FAILED : CLI_WANTS_HELP;
         else if (!apply(binding, code, call, error))
             result = CLI_PARSE_FAILED;
+        if (code == '?' && optopt == 0)
+            call->unknown_option = argv[optind - 1];
         *help_topic = code == LONG_HELP ? optarg : NULL;
     }
     parser_clear(&parser);

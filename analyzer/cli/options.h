@@ -42,11 +42,12 @@ struct cli_option {
     const char *(*choice)(size_t index, const char **summary);
 };
 
-cli_setter cli_set_flag;   /* sets a bool */
-cli_setter cli_set_text;   /* a const char * */
-cli_setter cli_set_number; /* an unsigned, up to INT32_MAX */
-cli_setter cli_set_count;  /* a uint64_t */
-cli_setter cli_set_list;   /* appends to a GPtrArray of borrowed strings, which starts as NULL */
+cli_setter cli_set_nothing; /* for an option that is accepted only because a peer has it */
+cli_setter cli_set_flag;    /* sets a bool */
+cli_setter cli_set_text;    /* a const char * */
+cli_setter cli_set_number;  /* an unsigned, up to INT32_MAX */
+cli_setter cli_set_count;   /* a uint64_t */
+cli_setter cli_set_list;    /* appends to a GPtrArray of borrowed strings, which starts as NULL */
 /* Sets an enum or an unsigned to the option's `value` plus the index of the choice. */
 cli_setter cli_set_choice;
 
@@ -67,6 +68,10 @@ cli_setter cli_set_choice;
 bool cli_parse_uint(const struct cli_setting *setting, uint64_t least, uint64_t most,
                     uint64_t *value, GError **error);
 
+/* Parses the argument as seconds, which may end in "s". The error is a GMON_ERROR_USAGE. */
+bool cli_parse_seconds(const struct cli_setting *setting, double least, double most,
+                       double *seconds, GError **error);
+
 /* A table of options, as one command uses it. */
 struct cli_section {
     const char *title;                /* NULL continues the section before it in the help */
@@ -78,8 +83,9 @@ struct cli_section {
 struct cli_call {
     char **operands; /* followed by NULL */
     size_t operand_count;
-    size_t split;  /* how many of them stand before an option that `splits_operands` */
-    bool as_gprof; /* the program runs under a name that ends in "gprof" */
+    size_t split;               /* how many of them stand before an option that `splits_operands` */
+    bool as_gprof;              /* the program runs under a name that ends in "gprof" */
+    const char *unknown_option; /* the long option on which parsing failed, as typed; or NULL */
     GPtrArray *notices;
     /* The paths that the command reads, which the array owns. It starts with the response files and
      * the arguments of options that name an input. */
@@ -88,6 +94,7 @@ struct cli_call {
 
 struct cli_command {
     const char *name;
+    const char *summary;                /* its line in the list of commands */
     const char *introduction, *closing; /* the help around the options; `closing` may be NULL */
     const struct cli_section *sections; /* ends with one that has no options */
     /* Its operands are another program's command line, so options end at the first operand and

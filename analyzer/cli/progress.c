@@ -1,11 +1,11 @@
 /* The progress line. A thread of its own draws it, so that long steps need not report their
  * progress. */
 #include "analyzer/cli/cli.h"
+#include "analyzer/cli/terminal.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -67,6 +67,6 @@ void cli_progress(const char *step)
 {
     if (progress.thread)
         end_step();
-    if (step && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+    if (step && terminal_is_capable(stderr))
         start_step(step);
 }

@@ -5,14 +5,14 @@
 
 #include <sys/resource.h>
 
-enum { HIGHEST_RATE = 10000, NS_PER_US = 1000 };
+enum { NS_PER_US = 1000 };
 
 uint32_t record_wanted_rate(uint32_t otherwise)
 {
     const char *setting = g_getenv("ARCPROF_HZ");
     guint64 rate;
     return setting && g_ascii_string_to_unsigned(setting, 10, 1, G_MAXUINT64, &rate, NULL)
-               ? (uint32_t)MIN(rate, HIGHEST_RATE)
+               ? (uint32_t)MIN(rate, RECORD_HIGHEST_RATE)
                : otherwise;
 }
 

@@ -23,6 +23,8 @@ struct record_window {
     uint64_t birth_ns;       /* the caller sets it: when the oldest process started, since 1970 */
 };
 
+enum { RECORD_HIGHEST_RATE = 10000 };
+
 /* The samples a second that ARCPROF_HZ asks for, or `otherwise`. */
 uint32_t record_wanted_rate(uint32_t otherwise);
 

@@ -72,6 +72,35 @@ const char *source_file_line(const struct source_file *file, uint32_t number, si
     return start;
 }
 
+char *source_file_trimmed_line(const struct source_file *file, uint32_t number)
+{
+    size_t length;
+    const char *start = source_file_line(file, number, &length);
+    char *text = g_strndup(start, length);
+    return g_strstrip(g_strdelimit(text, "\t", ' '));
+}
+
+static void close_cached(void *file)
+{
+    source_file_close(file);
+}
+
+GHashTable *source_cache_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, close_cached);
+}
+
+const struct source_file *source_cache_open(GHashTable *cache, const struct module *module,
+                                            const char *path, GPtrArray *directories)
+{
+    void *file;
+    if (!g_hash_table_lookup_extended(cache, path, NULL, &file)) {
+        file = source_file_open(module, path, directories);
+        g_hash_table_insert(cache, (char *)path, file);
+    }
+    return file;
+}
+
 void source_file_notice_missing(GPtrArray *notices, const char *path)
 {
     gmon_notice(notices, "could not find the source file %s; name its folder with -I", path);

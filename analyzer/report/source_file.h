@@ -23,5 +23,13 @@ void source_file_notice_missing(GPtrArray *notices, const char *path);
 
 /* Line `number`, from 1, without its line ending and not NUL-terminated. Empty past the end. */
 const char *source_file_line(const struct source_file *file, uint32_t number, size_t *length);
+/* The same line as a new string to stand beside other text: no indentation, and no tabs. */
+char *source_file_trimmed_line(const struct source_file *file, uint32_t number);
+
+/* Opens each source file once. Its keys are the paths that modules return, compared as pointers. */
+GHashTable *source_cache_new(void);
+/* Like source_file_open(), but the cache owns the result. */
+const struct source_file *source_cache_open(GHashTable *cache, const struct module *module,
+                                            const char *path, GPtrArray *directories);
 
 #endif

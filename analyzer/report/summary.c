@@ -1,29 +1,24 @@
 #include "analyzer/report/summary.h"
 
+#include "analyzer/base/system_folder.h"
+#include "analyzer/graph/views/precision.h"
 #include "analyzer/report/firmware_summary.h"
 #include "analyzer/report/wait_summary.h"
-
-#include "analyzer/base/system_folder.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* Twice the standard error of a share of one half, in percentage points, for one sample. */
-#define POINTS_AT_95_PERCENT 98.0
-/* Up to this share of biased samples widens the stated error. With more, none is stated. */
-#define TOLERABLE_BIAS 0.05
 /* Less CPU time than this share goes unsampled in any run, at its start and its end. */
 #define UNSAMPLED_WORTH_TELLING 0.05
 #define CAUSE_WORTH_TELLING 0.005
-#define CLEAR_STANDARD_ERRORS 2
+#define CUT_WORTH_A_ROW 0.01
+#define LEAST_SHOWN_SHARE 0.001
 #define MOST_CAUSES_LISTED 8
 #define MOST_THREADS_NAMED 3
 #define CHARACTERS_A_SECOND 11520.0 /* at 115,200 baud */
 #define MOST_LIBRARIES_NAMED 4
 
 #define ALLOW_PERF_EVENTS "allow perf events with 'sysctl kernel.perf_event_paranoid=2'"
-
-#define ADD_LINE(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 
 static const char *plural(uint64_t count)
 {
@@ -97,25 +92,17 @@ static void describe_bias(const struct graph *graph, bool matters, GPtrArray *li
     g_autofree char *in_step = list_biased_threads(graph, in_step_hits);
     g_autofree char *busy = matters ? list_biased_threads(graph, busy_start_hits) : NULL;
     if (in_step)
-        ADD_LINE(
+        gmon_notice(
             lines,
             "the shares of %s may be far off: the wake-ups kept in step with the kernel's tick, "
-            "which takes the samples; " ALLOW_PERF_EVENTS,
+            "which takes the samples, and no perf event could take its place; " ALLOW_PERF_EVENTS,
             in_step);
     if (busy)
-        ADD_LINE(lines,
-                 "the shares of %s may be far off: the kernel's tick samples a short run unevenly "
-                 "on a busy machine; use a longer run or an idle machine, or " ALLOW_PERF_EVENTS,
-                 busy);
-}
-
-/* A filter that leaves out time makes the shares those of fewer samples. */
-static double part_left_by_filters(const struct graph *graph)
-{
-    double whole = graph->selection->totals.value;
-    if (!any_symspecs_given(graph->options->filters) || whole <= 0)
-        return 1;
-    return MIN(MIN(graph->flat_total, graph->graph_total) / whole, 1);
+        gmon_notice(
+            lines,
+            "the shares of %s may be far off: the kernel's tick samples a short run unevenly "
+            "on a busy machine; use a longer run or an idle machine, or " ALLOW_PERF_EVENTS,
+            busy);
 }
 
 /* A fixed period can keep step with inner loops, and no count in the profile shows that. */
@@ -126,46 +113,33 @@ static bool lockstep_could_hide(const struct gmon_profile *profile)
 
 static void describe_precision(const struct graph *graph, GPtrArray *lines)
 {
-    struct hits hits = graph->selection->totals.hits;
-    double part = part_left_by_filters(graph), count = round(hits.all * part);
+    struct precision precision = graph_precision(graph);
+    double count = precision.hits;
     if (count < 1)
         return;
-    /* Filters may have kept any of the biased hits. */
-    double biased = MIN(hits.in_step + hits.busy_start + hits.delayed, count);
-    bool matters = biased > count * TOLERABLE_BIAS;
-    double variance = count + (double)graph->profile->source->run.bin_variance * part;
-    if (matters)
-        ADD_LINE(lines, "%.0f sample%s, of which %.0f may be biased, so no precision can be stated",
-                 count, count == 1 ? "" : "s", ceil(biased));
+    if (!precision.is_known)
+        gmon_notice(lines,
+                    "%.0f sample%s, of which %.0f may be biased, so no precision can be stated",
+                    count, plural((uint64_t)count), ceil(precision.biased_hits));
     else
-        ADD_LINE(lines, "%.0f sample%s, so shares are within %.1f points (95%% confidence)%s",
-                 count, count == 1 ? "" : "s",
-                 (POINTS_AT_95_PERCENT * sqrt(variance) + 100 * biased) / count,
-                 lockstep_could_hide(graph->profile->source)
-                     ? ", unless the work keeps step with the sampling interrupt"
-                     : "");
+        gmon_notice(lines, "%.0f sample%s, so shares are within %.1f points (95%% confidence)%s",
+                    count, plural((uint64_t)count), precision.points,
+                    lockstep_could_hide(graph->profile->source)
+                        ? ", unless the work keeps step with the sampling interrupt"
+                        : "");
     if (gmon_profile_is_firmware(graph->profile->source))
         summarize_firmware_bias(graph, lines);
     else
-        describe_bias(graph, matters, lines);
-}
-
-/* Returns the CPU time, as a value, that is missing from the samples without a mark. A run keeps
- * quiet about a shortfall of a few samples, which may be chance. But those add up over many short
- * runs on a busy machine, which begin and end between the kernel's ticks. */
-static double clear_shortfall(const struct graph *graph)
-{
-    const struct totals *totals = &graph->selection->totals;
-    double shortfall = totals->cpu_seconds * graph->metric.rate - totals->run_value;
-    double error = sqrt(totals->run_hits + (double)totals->thread_count);
-    return shortfall > CLEAR_STANDARD_ERRORS * error ? shortfall : 0;
+        describe_bias(graph, !precision.is_known, lines);
 }
 
 static const char *cause_of(enum arcprof_mark mark)
 {
     static const char *const causes[ARCPROF_MARK_LIMIT] = {
-        [ARCPROF_MARK_IN_STEP] = ("it ran between the kernel's ticks, or in step with them; a long "
-                                  "run is sampled if you " ALLOW_PERF_EVENTS),
+        [ARCPROF_MARK_IN_STEP] =
+            ("it ran between the kernel's ticks, or in step with them; that costs "
+             "only the start of a run, unless perf events are refused (see "
+             "kernel.perf_event_paranoid)"),
         [ARCPROF_MARK_SIGNAL_BLOCKED] = "it blocked or took SIGURG, the signal that takes samples",
         [ARCPROF_MARK_KERNEL] = "it was in the kernel, where a sample would interrupt its waits",
         [ARCPROF_MARK_SANDBOXED] = "it installed a seccomp filter, which could forbid sampling",
@@ -200,27 +174,30 @@ static void describe_causes(const struct graph *graph, double whole, bool told_t
         if (time->value < whole * CAUSE_WORTH_TELLING || listed++ >= MOST_CAUSES_LISTED)
             rest += time->value;
         else
-            ADD_LINE(lines, "%.1f%% of the CPU time was not sampled in %s: %s",
-                     100 * time->value / whole, resolved_module_name(graph->profile, time->program),
-                     cause_of(time->cause));
+            gmon_notice(lines, "%.1f%% of the CPU time was not sampled in %s: %s",
+                        100 * time->value / whole,
+                        resolved_module_name(graph->profile, time->program), cause_of(time->cause));
     }
     if (rest >= whole * CAUSE_WORTH_TELLING && rest > 0)
-        ADD_LINE(lines, "%.1f%% more was not sampled in smaller parts, which --by=process lists",
-                 100 * rest / whole);
+        gmon_notice(lines, "%.1f%% more was not sampled in smaller parts, which --by=process lists",
+                    100 * rest / whole);
 }
 
-static void describe_gaps(const struct graph *graph, GPtrArray *lines)
+static void describe_gaps(const struct graph *graph, const struct summary_options *options,
+                          GPtrArray *lines)
 {
     const struct totals *totals = &graph->selection->totals;
-    double shortfall = graph->metric.has_cpu_time ? clear_shortfall(graph) : 0;
-    double unsampled = totals->unsampled_value + shortfall, whole = totals->run_value + shortfall;
-    bool tells_total = unsampled > whole * UNSAMPLED_WORTH_TELLING;
+    struct coverage coverage = graph_coverage(graph);
+    bool tells_total = coverage.unsampled > coverage.whole * UNSAMPLED_WORTH_TELLING;
     if (tells_total)
-        ADD_LINE(lines, "%.1f%% of the CPU time was not sampled", 100 * unsampled / whole);
-    describe_causes(graph, whole, tells_total, lines);
-    if (totals->cut_value > 0)
-        ADD_LINE(lines, "%.1f%% of the time has stacks that were cut short",
-                 100 * totals->cut_value / (whole + totals->wait_value));
+        gmon_notice(lines, "%.1f%% of the CPU time was not sampled",
+                    100 * coverage.unsampled / coverage.whole);
+    describe_causes(graph, coverage.whole, tells_total, lines);
+    double cut_share = totals->cut_value / (coverage.whole + totals->wait_value);
+    if (totals->cut_value > 0 && (!options->is_for_top || cut_share >= CUT_WORTH_A_ROW))
+        gmon_notice(lines, "%s%.1f%% of the time has stacks that were cut short",
+                    cut_share < LEAST_SHOWN_SHARE ? "under " : "",
+                    100 * MAX(cut_share, LEAST_SHOWN_SHARE));
 }
 
 static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
@@ -271,26 +248,27 @@ static void describe_marks(const struct graph *graph, GPtrArray *lines)
         is_named[module->index] = true;
     }
     if (count > 0)
-        ADD_LINE(lines,
-                 "%" PRIu32 " count%s marked" INCOMPLETE_MARK
-                 ": some calls may be missing, or have the wrong caller",
-                 count, count == 1 ? " is" : "s are");
+        gmon_notice(lines,
+                    "%" PRIu32 " count%s marked" INCOMPLETE_MARK
+                    ": some calls may be missing, or have the wrong caller",
+                    count, count == 1 ? " is" : "s are");
     if (in_libraries > 0)
-        ADD_LINE(lines,
-                 "%" PRIu32 " of them %s in %s whose own calls were not counted; record with "
-                 "--calls=%s",
-                 in_libraries, in_libraries == 1 ? "is" : "are",
-                 library_count == 1 ? "a library" : "libraries",
-                 library_count > MOST_LIBRARIES_NAMED ? "all" : names->str);
+        gmon_notice(lines,
+                    "%" PRIu32 " of them %s in %s whose own calls were not counted; record with "
+                    "--calls=%s",
+                    in_libraries, in_libraries == 1 ? "is" : "are",
+                    library_count == 1 ? "a library" : "libraries",
+                    library_count > MOST_LIBRARIES_NAMED ? "all" : names->str);
 }
 
 static void describe_losses(const struct gmon_run *run, GPtrArray *lines)
 {
     if (run->lost_calls)
-        ADD_LINE(lines, "%" PRIu64 " call%s lost for lack of memory, so some counts are too low",
-                 run->lost_calls, plural(run->lost_calls));
+        gmon_notice(lines, "%" PRIu64 " call%s lost for lack of memory, so some counts are too low",
+                    run->lost_calls, plural(run->lost_calls));
     if (run->lost_samples)
-        ADD_LINE(lines, "%" PRIu64 " sample%s lost", run->lost_samples, plural(run->lost_samples));
+        gmon_notice(lines, "%" PRIu64 " sample%s lost", run->lost_samples,
+                    plural(run->lost_samples));
 }
 
 /* Samples time firmware's output, so a short one, or one with interrupts off, has no time. */
@@ -299,19 +277,21 @@ static void describe_output(const struct gmon_run *run, GPtrArray *lines)
     double seconds = (double)run->output_ns / 1e9;
     double at_usual_rate = (double)run->output_characters / CHARACTERS_A_SECOND;
     if (seconds > 0)
-        ADD_LINE(lines, "output took %.*f s, for %" PRIu64 " characters", decimals(seconds),
-                 seconds, run->output_characters);
+        gmon_notice(lines, "output took %.*f s, for %" PRIu64 " characters", decimals(seconds),
+                    seconds, run->output_characters);
     else if (run->output_characters > 0)
-        ADD_LINE(lines,
-                 "output was %" PRIu64 " characters, which no sample timed; at 115,200 baud they "
-                 "take %.*f s",
-                 run->output_characters, decimals(at_usual_rate), at_usual_rate);
+        gmon_notice(lines,
+                    "output was %" PRIu64
+                    " characters, which no sample timed; at 115,200 baud they "
+                    "take %.*f s",
+                    run->output_characters, decimals(at_usual_rate), at_usual_rate);
     if (run->buffer_needed > 0)
-        ADD_LINE(lines, "a buffer of %" PRIu64 " bytes would have %s", run->buffer_needed,
-                 run->lost_calls ? "lost nothing" : "needed no output before the dump");
+        gmon_notice(lines, "a buffer of %" PRIu64 " bytes would have %s", run->buffer_needed,
+                    run->lost_calls ? "lost nothing" : "needed no output before the dump");
 }
 
-static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
+static void describe_state(const struct gmon_profile *profile,
+                           const struct summary_options *options, GPtrArray *lines)
 {
     const struct {
         bool applies;
@@ -325,26 +305,31 @@ static void describe_state(const struct gmon_profile *profile, GPtrArray *lines)
          "some counts are too low; name the run's log with it, if there is one"},
         {profile->run.spilled,
          "the live file could not grow, so later calls and samples are missing from it"},
-        {profile->run.unfinished,
+        {profile->run.unfinished && !options->is_watching,
          "the profile is live: the program is still running, or ended without a normal exit"},
         {profile->partial, "the profile is partial: a file was cut short or damaged"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
         if (states[i].applies)
-            g_ptr_array_add(lines, g_strdup(states[i].text));
+            gmon_notice(lines, "%s", states[i].text);
 }
 
-void report_summary_of_files(const struct graph *graph, const char *operands, GPtrArray *lines)
+GPtrArray *report_summary(const struct graph *graph, const struct summary_options *options)
 {
+    const struct gmon_profile *source = graph->profile->source;
+    GPtrArray *lines = gmon_notices_new();
     describe_time(graph, lines);
     describe_precision(graph, lines);
-    summarize_waits(graph, operands, lines);
-    describe_losses(&graph->profile->source->run, lines);
-    describe_marks(graph, lines);
-    describe_output(&graph->profile->source->run, lines);
-    describe_gaps(graph, lines);
-    if (gmon_profile_is_firmware(graph->profile->source))
+    summarize_waits(graph, options->is_for_top ? "arcprof top --tree" : "arcprof",
+                    options->operands, lines);
+    describe_losses(&source->run, lines);
+    if (!options->is_for_top)
+        describe_marks(graph, lines);
+    describe_output(&source->run, lines);
+    describe_gaps(graph, options, lines);
+    if (gmon_profile_is_firmware(source))
         summarize_firmware_stacks(graph, lines);
     describe_sandboxes(graph, lines);
-    describe_state(graph->profile->source, lines);
+    describe_state(source, options, lines);
+    return lines;
 }

@@ -4,14 +4,15 @@
 
 #include "analyzer/graph/graph.h"
 
-/* Appends newly allocated lines: the times and the profiler's share for the selected threads, the
- * precision of the shares that the report shows, and then anything that was lost. A suggested
- * command ends with `operands`, which names the profile and may be NULL. */
-void report_summary_of_files(const struct graph *graph, const char *operands, GPtrArray *lines);
+/* All zero gives the summary of a report. */
+struct summary_options {
+    const char *operands; /* those that a suggested command ends with; may be NULL */
+    bool is_for_top;      /* its screens explain their own marks, and have no room for trifles */
+    bool is_watching;     /* the user knows that the profile is live */
+};
 
-static inline void report_summary(const struct graph *graph, GPtrArray *lines)
-{
-    report_summary_of_files(graph, NULL, lines);
-}
+/* Returns a new array of lines: the times and the profiler's share for the selected threads, the
+ * precision of the shares that the report shows, and then anything that was lost. */
+GPtrArray *report_summary(const struct graph *graph, const struct summary_options *options);
 
 #endif

@@ -11,15 +11,50 @@
 #define SECONDS_WORTH_TELLING 0.1
 #define MOST_GROUPS_LISTED 6
 
-static void describe_unwatched_run(const struct graph *graph, GPtrArray *lines)
+/* The time of the executable's main threads. */
+struct main_time {
+    double blocked, whole;
+    bool is_one_thread;
+};
+
+static struct main_time find_main_time(const struct graph *graph)
 {
-    double seconds = unwatched_wait_seconds(graph->selection);
-    double elapsed = (double)graph->profile->source->run.elapsed_ns / 1e9;
-    if (seconds >= SECONDS_WORTH_TELLING && seconds > elapsed * MOSTLY)
+    const struct gmon_profile *source = graph->profile->source;
+    if (!profile_has_waits(source))
+        return (struct main_time){unwatched_wait_seconds(graph->selection),
+                                  (double)source->run.elapsed_ns / 1e9, true};
+    g_autoptr(GArray) groups = find_waiting_groups(graph->selection);
+    const struct thread_group *first = (const void *)groups->data;
+    if (groups->len == 0 || !thread_group_is_main(first))
+        return (struct main_time){0};
+    return (struct main_time){first->blocked, first->running + first->blocked + first->ready,
+                              first->thread_count <= 1};
+}
+
+bool run_mostly_waited(const struct graph *graph)
+{
+    struct main_time time = find_main_time(graph);
+    double idle = time.blocked - other_threads_busy_seconds(graph->profile);
+    return idle >= SECONDS_WORTH_TELLING && idle > time.whole * MOSTLY;
+}
+
+static void suggest_wall_time(const struct graph *graph, const char *command, const char *operands,
+                              GPtrArray *lines)
+{
+    struct main_time time = find_main_time(graph);
+    double percent = 100 * time.blocked / time.whole;
+    if (!profile_has_waits(graph->profile->source))
         gmon_notice(lines,
                     "the main thread waited for %.2f s, %.0f%% of the run; to see where, run the "
                     "program under 'arcprof record'",
-                    seconds, 100 * seconds / elapsed);
+                    time.blocked, percent);
+    else
+        gmon_notice(lines,
+                    "the main thread%s waited for %.2f s, %.0f%% of %s time; to see where: %s "
+                    "--time=wall --thread=main%s%s",
+                    time.is_one_thread ? "" : "s", time.blocked, percent,
+                    time.is_one_thread ? "its" : "their", command, operands ? " " : "",
+                    operands ? operands : "");
 }
 
 static bool has_several_programs(const struct resolved_profile *profile)
@@ -28,20 +63,6 @@ static bool has_several_programs(const struct resolved_profile *profile)
         if (profile->threads[i].recorded->program != profile->threads[0].recorded->program)
             return true;
     return false;
-}
-
-static void suggest_wall_time(const struct thread_group *group, const char *operands,
-                              GPtrArray *lines)
-{
-    if (!thread_group_is_main(group) || group->blocked < SECONDS_WORTH_TELLING ||
-        thread_group_blocked_share(group) <= MOSTLY)
-        return;
-    bool is_one = group->thread_count <= 1;
-    gmon_notice(lines,
-                "the main thread%s waited for %.2f s, %.0f%% of %s time; to see where: arcprof "
-                "--time=wall --thread=main%s%s",
-                is_one ? "" : "s", group->blocked, 100 * thread_group_blocked_share(group),
-                is_one ? "its" : "their", operands ? " " : "", operands ? operands : "");
 }
 
 /* A group is called what --thread takes for it: its start function, or else its name. */
@@ -68,9 +89,10 @@ static void describe_group(const struct resolved_profile *profile, const struct 
     g_ptr_array_add(lines, g_string_free(line, false));
 }
 
-static void describe_groups(const struct resolved_profile *profile, const GArray *groups,
-                            GPtrArray *lines)
+static void describe_groups(const struct graph *graph, GPtrArray *lines)
 {
+    const struct resolved_profile *profile = graph->profile;
+    g_autoptr(GArray) groups = find_waiting_groups(graph->selection);
     bool names_programs = has_several_programs(profile);
     for (guint i = 0; i < MIN(groups->len, MOST_GROUPS_LISTED); i++)
         describe_group(profile, &g_array_index(groups, struct thread_group, i), names_programs,
@@ -102,17 +124,13 @@ static void describe_missing_stacks(const struct graph *graph, GPtrArray *lines)
                     (double)run->watched_ns / 1e9);
 }
 
-void summarize_waits(const struct graph *graph, const char *operands, GPtrArray *lines)
+void summarize_waits(const struct graph *graph, const char *command, const char *operands,
+                     GPtrArray *lines)
 {
-    if (!profile_has_waits(graph->profile->source)) {
-        describe_unwatched_run(graph, lines);
-        return;
-    }
-    g_autoptr(GArray) groups = find_waiting_groups(graph->selection);
     if (graph->metric.has_waits) {
-        describe_groups(graph->profile, groups, lines);
+        describe_groups(graph, lines);
         describe_missing_stacks(graph, lines);
-    } else if (groups->len > 0) {
-        suggest_wall_time(&g_array_index(groups, struct thread_group, 0), operands, lines);
+    } else if (run_mostly_waited(graph)) {
+        suggest_wall_time(graph, command, operands, lines);
     }
 }

@@ -4,7 +4,13 @@
 
 #include "analyzer/graph/graph.h"
 
-/* Appends new strings to `lines`. `operands` is as for report_summary_of_files(). */
-void summarize_waits(const struct graph *graph, const char *operands, GPtrArray *lines);
+/* True if the main thread was blocked for most of the run, and not because other threads did the
+ * work. Then CPU time explains little of the run. */
+bool run_mostly_waited(const struct graph *graph);
+
+/* Appends new strings to `lines`. A suggested command starts with `command`, and ends with
+ * `operands` unless that is NULL. */
+void summarize_waits(const struct graph *graph, const char *command, const char *operands,
+                     GPtrArray *lines);
 
 #endif

@@ -72,7 +72,11 @@ static const char *describe_thread(const struct resolved_profile *profile,
     const struct gmon_thread *recorded = thread->recorded;
     if (recorded->kind != 0)
         return describe_firmware_thread(profile, thread);
-    g_autoptr(GString) text = g_string_new(thread->function ? thread->function : "thread");
+    /* The recorder adds an entry of no threads for the CPU time that it cannot place. */
+    bool is_remainder = recorded->threads == 0 && recorded->samples + recorded->wait_samples == 0;
+    g_autoptr(GString) text = g_string_new(thread->function ? thread->function
+                                           : is_remainder   ? "<no particular thread>"
+                                                            : "thread");
     if (has_own_name(profile, recorded))
         g_string_append_printf(text, " \"%s\"", recorded->name);
     if (recorded->threads > 1)

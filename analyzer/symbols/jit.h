@@ -11,4 +11,7 @@
  * Call it before a profile is merged with others, because merging drops the pids. */
 void jit_add_modules(struct gmon_profile *profile, GPtrArray *notices);
 
+/* True for a module that jit_add_modules() made. */
+bool jit_map_is_module(const struct gmon_module *module);
+
 #endif

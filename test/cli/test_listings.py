@@ -132,7 +132,7 @@ def test_sources_that_moved_are_found_by_option_and_environment() -> None:
 
 def test_source_without_debug_information_is_explained() -> None:
     build_counted("-g0")
-    assert "-g" in arcprof("-A").stderr and "compile with -g" in arcprof("--line-times").stderr
+    assert "-g" in arcprof("-A").stderr and "from -g" in arcprof("--line-times").stderr
 
 
 def test_line_times_put_the_time_on_the_lines_that_spent_it() -> None:

@@ -92,7 +92,7 @@ def test_bad_usage(options: str, message: str) -> None:
 
 
 def test_help_is_short_and_version_has_a_number() -> None:
-    lines = arcprof("--help").stdout.splitlines()
+    lines = arcprof("report", "--help").stdout.splitlines()
     assert len(lines) < 75 and max(map(len, lines)) <= 100 and "Examples:" in lines
     assert re.fullmatch(r"arcprof \d+\.\d+.*\n", arcprof("-v").stdout)
 
@@ -137,9 +137,10 @@ def test_misplaced_arguments_are_explained() -> None:
     assert "arguments are swapped" in arcprof("gmon.out", "prog", status=1).stderr
     assert f"written by {Path.cwd()}/prog" in arcprof("other", status=1).stderr
     assert "as in -pmain" in arcprof("-p", "main", "prog", status=1).stderr
-    assert "arcprof --help" in arcprof("help", "/dev/null", status=1).stderr
+    assert "arcprof --help" in arcprof("absent", "/dev/null", status=1).stderr
     run("gzip", "-k", "gmon.out")
     assert "compressed" in arcprof("prog", "gmon.out.gz", status=1).stderr
+    assert "compressed" in arcprof("gmon.out.gz", status=1).stderr
     Path("gmon.out").rename("mon.out")
     assert "try 'arcprof prog mon.out'" in arcprof("prog", status=1).stderr
     assert "not an executable" in arcprof(COUNTED[0], status=1).stderr
@@ -296,7 +297,7 @@ def test_the_summary_gives_the_samples_their_error_and_the_losses() -> None:
 
 def test_the_summary_tells_of_even_one_cut_stack() -> None:
     write_run({"a.out": ["main"]}, Thread({"main": 9999, "<cut> main": 1}))
-    assert "stacks that were cut short" in arcprof("-bp").stderr
+    assert "under 0.1% of the time has stacks that were cut short" in arcprof("-bp").stderr
 
 
 def test_the_small_shortfalls_of_many_short_runs_add_up() -> None:

@@ -87,7 +87,7 @@ def test_hundreds_of_kinds_of_frame(cortex_m3: Project) -> None:
 def test_reset_forgets_tasks_and_stacks(shares: Firmware) -> None:
     notices = notices_of(shares, Shares.RESET)
     assert re.search(r": 10\d samples", notices) and 'task "parser"' not in notices
-    assert "for call counts, compile with -pg\n" in notices
+    assert "compile with -pg; with GCC's -flto, also link with -fprofile\n" in notices
     assert whole_share(stacks_of(shares.elf, "console.log")) >= 99
 
 

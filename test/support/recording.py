@@ -49,9 +49,9 @@ def seconds_in(stacks: dict[str, float], pattern: str) -> float:
 
 
 def suggested_report(messages: str) -> str:
-    """Runs the command with which the messages of `record` end."""
-    command = shlex.split(messages.split("to see the report: ")[1].splitlines()[0])
-    return arcprof("-b", *command[1:]).stdout
+    """The report on the profile that the last message of `record` tells the user to open."""
+    command = shlex.split(messages.split("to see it: ")[1].splitlines()[0])
+    return arcprof("-b", *command[2:]).stdout
 
 
 def wait_until(condition: Callable[[], bool]) -> None:

@@ -80,11 +80,12 @@ def write_run(modules: Mapping[str, Sequence[Union[str, Symbol]]], *threads: Thr
               elapsed: float = 0, watched: bool = False) -> None:
     """Writes each module's file, the first of them the executable, and the profile.
     `build_id` is recorded for the executable, for a test that then replaces it with a real one.
-    A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol.
+    A function is known by its name, or by "MODULE:NAME". "MODULE:?" is code with no symbol,
+    and "<jit>" is code in no module.
     `watched` says that the recorder watched the waits for all of the `elapsed` seconds."""
     elapsed_ns = int(elapsed * 1e9)
     blocks = [_block(RUN, 0, X86_64.pack("32xQ40xQ", elapsed_ns, elapsed_ns * watched))]
-    addresses: dict[str, int] = {}
+    addresses = {"<jit>": 1000 * MODULE_SPACING}
     for number, (path, functions) in enumerate(modules.items()):
         symbols = tile([name for name in functions if isinstance(name, str)])
         symbols += [symbol for symbol in functions if isinstance(symbol, Symbol)]

@@ -2,11 +2,10 @@
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/graph_options.h"
+#include "analyzer/cli/name_advice.h"
 #include "analyzer/cli/output.h"
 #include "analyzer/cli/read_options.h"
-#include "analyzer/graph/build.h"
 #include "analyzer/graph/filter/near_names.h"
-#include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/formats.h"
 
 #include <inttypes.h>
@@ -97,7 +96,9 @@ static const struct cli_option options[] = {
 
 static const struct cli_section sections[] = {
     {"Options:", options, 0},
-    {"For both sides (S is a symspec):", graph_options, offsetof(struct diff, options)},
+    {"For both sides (S is a name, a short name, a pattern or a file):", time_option,
+     offsetof(struct diff, options)},
+    {NULL, graph_options, offsetof(struct diff, options)},
     {NULL, symbol_options, offsetof(struct diff, input_settings.image_options)},
     {NULL, read_options, offsetof(struct diff, input_settings.read_options)},
     {0},
@@ -177,14 +178,14 @@ static bool add_run(struct diff *diff, enum side side, size_t index, struct run 
     struct inputs *inputs = &run->inputs;
     *inputs = diff->input_settings;
     if (!inputs_load(inputs, diff->call, build->executable, &build->profiles[index], 1, error) ||
-        !output_check_report(diff->call, diff->output, error) || !advice_on_symbols(inputs, error))
+        !output_check_report(diff->call, diff->output, error))
         return false;
-    cli_progress("building the call graph");
-    run->graph =
-        graph_build(inputs->profile, inputs->program, &diff->options, inputs->notices, error);
+    run->graph = graph_options_build(&diff->options, inputs, error);
     if (!run->graph)
         return false;
-    advice_on_graph(inputs, run->graph);
+    advise_on_missing_names(inputs, run->graph);
+    advise_on_samples(inputs, run->graph);
+    advise_on_folded_functions(inputs, run->graph, 0);
     narrow_unmatched(diff, run->graph);
     *(run->graph->measured ? &diff->any_measured : &diff->any_estimated) = true;
     diff->any_partial |= inputs->profile->partial;
@@ -234,15 +235,32 @@ static bool check_gates(struct diff *diff, GError **error)
     return true;
 }
 
+/* Without this, every call of one side would pass for a change. */
+static void explain_missing_calls(const struct diff *diff)
+{
+    const uint64_t *calls = diff->comparison->whole.calls;
+    if ((calls[SIDE_OLD] == 0) != (calls[SIDE_NEW] == 0))
+        gmon_notice(diff->call->notices,
+                    "no calls were counted in %s, so calls cannot be compared; record all runs in "
+                    "the same way",
+                    diff->builds[calls[SIDE_OLD] ? SIDE_NEW : SIDE_OLD].profiles[0]);
+}
+
+/* Names one of the functions, which tells the user whether the marks matter. */
 static void explain_marks(const struct diff *diff)
 {
+    const char *first = NULL;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < diff->comparison->function_count; i++)
-        count += diff->comparison->functions[i].may_be_incomplete;
-    if (count > 0)
+    for (uint32_t i = 0; i < diff->comparison->function_count; i++) {
+        const struct compared_function *function = &diff->comparison->functions[i];
+        if (function->may_be_incomplete && !function->is_start_up && count++ == 0)
+            first = function->name;
+    }
+    g_autofree char *others = g_strdup_printf(", and those of %" PRIu32 " more,", count - 1);
+    if (first)
         gmon_notice(diff->call->notices,
-                    "%" PRIu32 " count%s marked" INCOMPLETE_MARK " may lack some calls%s", count,
-                    count == 1 ? "" : "s",
+                    "the calls of %s%s are marked" INCOMPLETE_MARK ", as some may be missing%s",
+                    first, count > 1 ? others : "",
                     diff->gates & GATE_CALLS ? "; --fail-above judges the calls that were counted"
                                              : "");
 }
@@ -270,6 +288,7 @@ static bool compare(struct diff *diff, GError **error)
     comparison_finish(diff->comparison);
     if (!check_gates(diff, error))
         return false;
+    explain_missing_calls(diff);
     explain_marks(diff);
     return output_write_report(diff->call, diff->output, write_output, diff, error);
 }
@@ -283,14 +302,12 @@ static bool report_regression(const struct diff *diff, const struct compared_fun
                 comparison_time_regressed(diff->comparison, function, diff->limit);
     if (quietly || !(calls || time))
         return calls || time;
-    g_autoptr(GString) name = g_string_new(NULL);
-    escape_line(name, function->name, "");
     if (calls)
-        cli_say("regression: %s: %" PRIu64 " calls, up from %" PRIu64 "%s", name->str,
+        cli_say("regression: %s: %" PRIu64 " calls, up from %" PRIu64 "%s", function->name,
                 function->calls[SIDE_NEW], function->calls[SIDE_OLD],
                 function->may_be_incomplete ? ", by counts that may be incomplete" : "");
     if (time)
-        cli_say("regression: %s: %.3f %s, up from %.3f", name->str, function->self[SIDE_NEW],
+        cli_say("regression: %s: %.3f %s, up from %.3f", function->name, function->self[SIDE_NEW],
                 diff->first_runs[SIDE_NEW].graph->metric.unit, function->self[SIDE_OLD]);
     return true;
 }
@@ -336,6 +353,7 @@ static void clear_diff(void *target)
 
 const struct cli_command command_diff = {
     .name = "diff",
+    .summary = "what changed between two builds",
     .introduction =
         "Usage: arcprof diff [OPTIONS] [OLD_EXE] OLD_PROFILE... --vs [NEW_EXE] NEW_PROFILE...\n"
         "       arcprof diff [OPTIONS] OLD_PROFILE NEW_PROFILE\n"

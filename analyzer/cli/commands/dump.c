@@ -29,6 +29,7 @@ static int run_dump(void *request, const struct cli_call *call)
 
 const struct cli_command command_dump = {
     .name = "dump",
+    .summary = "a profile's records, as text",
     .introduction = "Usage: arcprof dump [OPTIONS] [PROFILE...]\n"
                     "Prints what each profile holds, one record a line. Needs no executable.\n"
                     "The default is the latest run: gmon.out, or a live file.\n",

@@ -83,6 +83,7 @@ static int run_merge(void *target, const struct cli_call *call)
 
 const struct cli_command command_merge = {
     .name = "merge",
+    .summary = "add up profiles, or .gcda files",
     .introduction = "Usage: arcprof merge [OPTIONS] -o OUT IN...\n"
                     "Add up profiles of one build, folders of .gcda files, or single .gcda files.\n"
                     "@FILE stands for the arguments in FILE. OUT may also be an input.\n",

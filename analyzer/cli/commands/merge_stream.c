@@ -40,6 +40,7 @@ static int run_merge_stream(void *target, const struct cli_call *call)
 
 const struct cli_command command_merge_stream = {
     .name = "merge-stream",
+    .summary = "add a stream of gcov counters to .gcda files",
     .introduction =
         "Usage: arcprof merge-stream [OPTIONS] [FILE]\n"
         "Read a stream from __gcov_filename_to_gcfn() and __gcov_info_to_gcda(), from FILE or\n"

@@ -221,6 +221,7 @@ static int run_overlap(void *target, const struct cli_call *call)
 
 const struct cli_command command_overlap = {
     .name = "overlap",
+    .summary = "how alike two workloads are",
     .introduction =
         "Usage: arcprof overlap [OPTIONS] [EXE] A B\n"
         "Tell how alike two profiles, folders of .gcda files or single .gcda files are, from 0 to\n"

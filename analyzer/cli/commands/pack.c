@@ -1,9 +1,9 @@
 /* arcprof pack: stores the names in a profile, so that it opens with no binary. */
 #include "analyzer/resolve/pack.h"
 
-#include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/graph_options.h"
+#include "analyzer/cli/name_advice.h"
 #include "analyzer/cli/read_options.h"
 #include "gmon/write/output.h"
 #include "gmon/write/save.h"
@@ -34,7 +34,7 @@ static bool pack(struct pack_request *request, const struct cli_call *call, GErr
     /* A later report may ask for any thread or process, so the sum pools none. */
     inputs->processes_apart = inputs->threads_apart = true;
     if (!gmon_output_check(request->output, GMON_OUTPUT_PROFILE, error) ||
-        !inputs_open(inputs, call, error) || !advice_on_symbols(inputs, error))
+        !inputs_open(inputs, call, error) || !check_for_names(inputs, error))
         return false;
     if (inputs->profile->partial)
         return gmon_fail(error, GMON_ERROR_INPUT,
@@ -61,6 +61,7 @@ static int run_pack(void *target, const struct cli_call *call)
 
 const struct cli_command command_pack = {
     .name = "pack",
+    .summary = "store names in a profile, so that it needs no executable",
     .introduction =
         "Usage: arcprof pack [OPTIONS] -o FILE [EXE] [PROFILE...]\n"
         "Adds the profiles up, and stores the names of functions, files and lines in the "

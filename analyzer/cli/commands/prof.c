@@ -68,6 +68,7 @@ static int run_prof(void *target, const struct cli_call *call)
 
 const struct cli_command command_prof = {
     .name = "prof",
+    .summary = "the flat profile of the classic prof",
     .introduction =
         "Usage: arcprof prof [-abcs] [EXE] [PROFILE]\n"
         "Prints each function's share of the time, its calls and the milliseconds per call.\n"

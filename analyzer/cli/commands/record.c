@@ -1,5 +1,4 @@
 /* arcprof record: profiles a command or a running process, and all that it starts. */
-#include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/commands/top.h"
 #include "analyzer/record/attachment.h"
@@ -14,7 +13,7 @@
 /* The exit statuses of a shell. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
-enum { SHORTEST_DURATION_US = 1000 };
+enum { SHORTEST_DURATION_US = 1000, LONGEST_SECONDS = 1000000000 };
 
 struct record_request {
     const char *output; /* NULL if not given */
@@ -44,16 +43,20 @@ static bool set_calls(void *target, const struct cli_setting *setting, GError **
 
 static bool set_seconds(void *target, const struct cli_setting *setting, GError **error)
 {
-    const double most = 1e9, least = setting->option->value / 1e6;
-    char *end;
-    double seconds = g_ascii_strtod(setting->argument, &end);
-    if (end == setting->argument || (*end && strcmp(end, "s") != 0) ||
-        !(seconds >= least && seconds <= most))
-        return gmon_fail(error, GMON_ERROR_USAGE,
-                         "%s needs seconds, such as 5 or 0.5, from %g to %.0f; not '%s'",
-                         setting->name, least, most, setting->argument);
+    double seconds;
+    if (!cli_parse_seconds(setting, setting->option->value / 1e6, LONGEST_SECONDS, &seconds, error))
+        return false;
     *(gint64 *)target = (gint64)(seconds * G_USEC_PER_SEC);
     return true;
+}
+
+/* The runtime takes its settings from the environment, which the command inherits. */
+static bool set_rate(void *target, const struct cli_setting *setting, GError **error)
+{
+    (void)target;
+    uint64_t rate;
+    return cli_parse_uint(setting, 1, RECORD_HIGHEST_RATE, &rate, error) &&
+           g_setenv("ARCPROF_HZ", setting->argument, true);
 }
 
 /* Spaces and newlines separate too, so that the output of pidof or pgrep will do. */
@@ -94,6 +97,8 @@ static const struct cli_option options[] = {
     {0, "duration", "SECONDS", "write the profile after this long; the program runs on",
      .set = set_seconds, .offset = offsetof(struct record_request, period.duration_us),
      .value = SHORTEST_DURATION_US},
+    {'F', "freq", "HZ", "samples a second, up to 10000; the same as ARCPROF_HZ", .set = set_rate},
+    {'g', NULL, NULL, "as in perf; stacks are always recorded", .set = cli_set_nothing},
     {0},
 };
 
@@ -114,8 +119,8 @@ static void say_result(GPtrArray *notices, const char *path)
     if (!path)
         return;
     top_print_recording(path);
-    g_autofree char *word = advice_shell_word(path);
-    cli_say("wrote %s; to see the report: arcprof %s", path, word);
+    g_autofree char *word = cli_quote_path(path);
+    cli_say("wrote %s; to see it: arcprof top %s", path, word);
 }
 
 static void run_recorder(struct recording *recording, GError **error)
@@ -153,9 +158,12 @@ static int die_by_signal(int number)
 }
 
 /* Prints `error`, if there is one. A failure of the command takes precedence over our own. */
-static int exit_status(const struct record_job *job, GError *error)
+static int exit_status(const struct record_job *job, const char *command, GError *error)
 {
     int own_status = error ? cli_fail(error) : CLI_DONE;
+    if (job->exec_error == ENOENT && !strchr(command, '/') &&
+        g_file_test(command, G_FILE_TEST_IS_REGULAR))
+        cli_say("a command is looked for on PATH; for the file in this folder, put ./ before it");
     if (job->exec_error)
         return job->exec_error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
     if (WIFSIGNALED(job->wait_status))
@@ -179,7 +187,7 @@ static int run_command(const struct record_request *request, const struct cli_ca
             run_recorder(&recording, &error);
     }
     record_clear(&recording);
-    return exit_status(&recording.job, error);
+    return exit_status(&recording.job, call->operands[0], error);
 }
 
 static int attach(const struct record_request *request, const struct cli_call *call,
@@ -216,13 +224,13 @@ static int run_record(void *target, const struct cli_call *call)
 
 const struct cli_command command_record = {
     .name = "record",
+    .summary = "profile a command or a running process, with no rebuild",
     .introduction =
         "Usage: arcprof record [OPTIONS] [--] COMMAND [ARGUMENT...]\n"
         "       arcprof record [OPTIONS] -p PID\n"
         "Write one profile of COMMAND or PID, and of every process that it starts: CPU time and\n"
         "waiting by stack, and call counts with --calls or -pg. Signals go to COMMAND, and its\n"
         "exit status is returned.\n",
-    .closing = "ARCPROF_HZ in the environment sets the samples per second, up to 10000.\n",
     .sections = (const struct cli_section[]){{"Options:", options, 0}, {0}},
     .runs_program = true,
     .request_size = sizeof(struct record_request),

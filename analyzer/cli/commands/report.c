@@ -2,8 +2,9 @@
 #include "analyzer/cli/advice.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/commands/report_request.h"
+#include "analyzer/cli/graph_options.h"
+#include "analyzer/cli/name_advice.h"
 #include "analyzer/cli/output.h"
-#include "analyzer/graph/build.h"
 #include "gmon/write/save.h"
 
 #include <inttypes.h>
@@ -73,18 +74,17 @@ static bool build_graph(struct job *job, const struct cli_call *call, GError **e
     struct report_request *request = job->request;
     struct inputs *inputs = &request->inputs;
     request->graph.unmatched = call->as_gprof ? UNMATCHED_IS_IGNORED : UNMATCHED_FAILS;
-    if (!advice_on_symbols(inputs, error))
-        return false;
-    cli_progress("building the call graph");
-    job->graph =
-        graph_build(inputs->profile, inputs->program, &request->graph, inputs->notices, error);
+    job->graph = graph_options_build(&request->graph, inputs, error);
     if (!job->graph)
         return false;
-    advice_on_graph(inputs, job->graph);
+    advise_on_missing_names(inputs, job->graph);
+    advise_on_calls(inputs, job->graph);
+    advise_on_samples(inputs, job->graph);
+    advise_on_folded_functions(inputs, job->graph, 0);
     bool annotates = request->wanted & REPORT_ANNOTATE && !request->report.line_times;
     if (annotates || request->wanted & (REPORT_FUNCTION_ORDER | REPORT_FILE_ORDER) ||
         request->graph.selection.unused)
-        advice_on_idle_functions(job->graph->profile);
+        advise_on_idle_functions(inputs, job->graph);
     if (inputs->profile->basic_blocks->len && !request->graph.resolve.by_line)
         gmon_notice(inputs->notices, "basic-block counts are shown only under -l");
     return choose_parts(request, job->graph, error);
@@ -136,8 +136,8 @@ static bool run(struct job *job, const struct cli_call *call, GError **error)
         return false;
     if (!output_write_report(call, request->output, write_output, job, error))
         return false;
-    if (job->graph && request->inputs.profile->run.recorded)
-        advice_with_summary(&request->inputs, job->graph);
+    if (job->graph)
+        advise_with_summary(&request->inputs, job->graph, (struct summary_options){0});
     return true;
 }
 
@@ -156,13 +156,13 @@ static int run_report(void *target, const struct cli_call *call)
     struct job job = {.request = request};
     bool done = run(&job, call, &error);
     int status = cli_finish(call, error);
-    if (job.graph)
-        graph_free(job.graph);
+    graph_free(job.graph);
     return done && request->inputs.profile->partial ? CLI_BAD_INPUT : status;
 }
 
 const struct cli_command command_report = {
     .name = "report",
+    .summary = "gprof's reports, annotated source, a flame graph and exports (the default)",
     .introduction = report_introduction,
     .sections = report_sections,
     .request_size = sizeof(struct report_request),

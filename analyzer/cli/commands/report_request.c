@@ -11,8 +11,8 @@ const char report_introduction[] =
     "The defaults are a.out and its latest run: gmon.out, or a live file.\n"
     "\n"
     "Examples:\n"
-    "  gcc -pg -g app.c -larcprof -o app && ./app && arcprof app\n"
-    "  arcprof gmon.out                   a profile that names its program\n"
+    "  arcprof gmon.out                   a profile from 'arcprof record'\n"
+    "  arcprof app                        the latest run of a program built with -pg\n"
     "  arcprof -b -p app run.*            a flat profile of several runs\n"
     "  arcprof -b -qparse app             the call graph under parse\n"
     "  arcprof -o app.html app            a flame graph for the browser\n"
@@ -119,12 +119,6 @@ static bool set_format(void *target, const struct cli_setting *setting, GError *
                      list);
 }
 
-static bool ignore(void *target, const struct cli_setting *setting, GError **error)
-{
-    (void)target, (void)setting, (void)error;
-    return true;
-}
-
 static const struct cli_option part_options[] = {
     {'p', "flat-profile", "[S]", NULL, .set = include_in_report, .value = REPORT_FLAT},
     {'P', "no-flat-profile", "[S]", "flat profile: of S alone; without S (bare -P: none)",
@@ -164,7 +158,7 @@ static const struct cli_option output_options[] = {
     {'L', "print-path", NULL, NULL, REQUEST_FIELD(report.full_paths), .abbreviation = "p"},
     {0, "inline-file-names", NULL, "full paths; file and line after each name",
      REQUEST_FIELD(report.inline_file_names), .abbreviation = "in"},
-    {'I', "directory-path", "DIRS", "for -A: where sources are (also GPROF_PATH)",
+    {'I', "directory-path", "DIRS", "where the source files are (also GPROF_PATH)",
      .set = set_source_directories},
     {'m', "min-count", "N", NULL, REQUEST_FIELD(report.min_count), .abbreviation = "m"},
     {'t', "table-length", "N", "for -A: mark counts under N; list the top N lines",
@@ -183,7 +177,7 @@ static const struct cli_option listing_options[] = {
 
 static const struct cli_option other_options[] = {
     /* In gprof, -d traces gprof's own workings. */
-    {'d', "debug", "[N]", "", .set = ignore, .abbreviation = "deb"},
+    {'d', "debug", "[N]", "", .set = cli_set_nothing, .abbreviation = "deb"},
     {'v', "version", NULL, "the version of arcprof", REQUEST_FIELD(version)},
     {0},
 };
@@ -192,7 +186,8 @@ const struct cli_section report_sections[] = {
     {"Reports (by default -p and -q). S is NAME, FILE, FILE:NAME or FILE:LINE, attached:",
      part_options, 0},
     {"Output:", output_options, 0},
-    {"Selection and symbols:", graph_options, offsetof(struct report_request, graph)},
+    {"Selection and symbols:", gprof_time_option, offsetof(struct report_request, graph)},
+    {NULL, graph_options, offsetof(struct report_request, graph)},
     {NULL, symbol_options, offsetof(struct report_request, inputs.image_options)},
     {NULL, listing_options, 0},
     {"Input ('-' is standard input; @FILE reads more arguments):", read_options,

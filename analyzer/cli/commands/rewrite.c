@@ -144,6 +144,7 @@ static int run_rewrite(void *target, const struct cli_call *call)
 
 const struct cli_command command_rewrite = {
     .name = "rewrite",
+    .summary = "scale or convert a profile, or .gcda files",
     .introduction =
         "Usage: arcprof rewrite [OPTIONS] -o OUT IN\n"
         "Scale a profile, a folder of .gcda files or a single .gcda file. A profile in any form\n"

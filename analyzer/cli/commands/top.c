@@ -5,9 +5,9 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/commands/watch.h"
 #include "analyzer/cli/graph_options.h"
+#include "analyzer/cli/name_advice.h"
 #include "analyzer/cli/read_options.h"
 #include "analyzer/cli/terminal.h"
-#include "analyzer/graph/build.h"
 #include "analyzer/report/terminal/top.h"
 
 #include <unistd.h>
@@ -19,7 +19,7 @@ enum {
     NARROWEST = 20,
 };
 
-#define WORTH_A_NOTICE 0.01 /* a share of the run */
+#define FOLDED_WORTH_A_NOTICE 0.01 /* a share of the run */
 #define ERASE_SCREEN "\033[H\033[J"
 
 struct top_request {
@@ -47,12 +47,8 @@ static bool set_rows(void *target, const struct cli_setting *setting, GError **e
 
 static bool set_watch(void *target, const struct cli_setting *setting, GError **error)
 {
-    const char *text = setting->argument ? setting->argument : "1";
-    char *end;
-    double seconds = *(double *)target = g_ascii_strtod(text, &end);
-    return (!*end && seconds >= 0.01 && seconds <= 3600) ||
-           gmon_fail(error, GMON_ERROR_USAGE, "%s needs seconds from 0.01 to 3600, not '%s'",
-                     setting->name, text);
+    *(double *)target = 1;
+    return !setting->argument || cli_parse_seconds(setting, 0.01, 3600, target, error);
 }
 
 static const struct cli_option options[] = {
@@ -74,7 +70,8 @@ static const struct cli_option options[] = {
 
 static const struct cli_section sections[] = {
     {"Views (S is a name, a short name, a pattern or a file):", options, 0},
-    {"Selection and symbols:", graph_options, offsetof(struct top_request, graph)},
+    {"Selection and symbols:", time_option, offsetof(struct top_request, graph)},
+    {NULL, graph_options, offsetof(struct top_request, graph)},
     {NULL, symbol_options, offsetof(struct top_request, inputs.image_options)},
     {"Input:", read_options, offsetof(struct top_request, inputs.read_options)},
     {0},
@@ -111,47 +108,6 @@ static bool complete(struct top_request *request, FILE *stream, GError **error)
     return true;
 }
 
-static void drop_notices(GPtrArray *notices, const char *phrase)
-{
-    for (guint i = notices->len; i-- > 0;)
-        if (strstr(notices->pdata[i], phrase))
-            g_ptr_array_remove_index(notices, i);
-}
-
-static bool has_heavy_folded_function(const struct graph *graph)
-{
-    for (uint32_t i = 0; i < graph->row_count; i++) {
-        const struct function *function = graph_function(graph, i);
-        if (function->kind == FUNCTION_SYMBOL &&
-            graph->rows[i].graph_self >= graph->graph_total * WORTH_A_NOTICE &&
-            graph_row_module(graph, i)->is_own_code &&
-            module_folded_names(graph_row_module(graph, i), function->symbol))
-            return true;
-    }
-    return false;
-}
-
-/* Each line of a notice costs the screen a row. So of a report's notices, those go that are about
- * what a screen does not show, or that it explains by a mark of its own. */
-static void trim_notices(const struct top_request *request, const struct graph *graph,
-                         GPtrArray *notices)
-{
-    drop_notices(notices, "marked" INCOMPLETE_MARK);
-    drop_notices(notices, "whose own calls were not counted");
-    if (graph->graph_total > 0 && request->order != HOT_BY_CALLS)
-        drop_notices(notices, "no calls were counted");
-    if (request->watch_seconds > 0) {
-        drop_notices(notices, "the profile is live");
-        drop_notices(notices, "the last whole one");
-        drop_notices(notices, "the rest of the dump is missing");
-    }
-    if (!has_heavy_folded_function(graph)) {
-        drop_notices(notices, "identical code was folded");
-        drop_notices(notices, "identical functions apart");
-        drop_notices(notices, "stand for several functions");
-    }
-}
-
 /* The lines of the terminal that the notices will take. */
 static unsigned count_notice_lines(const GPtrArray *notices, unsigned width)
 {
@@ -185,9 +141,8 @@ static bool compose(const struct top_request *request, const struct graph *graph
 static bool draw(struct top_request *request, const struct inputs *inputs,
                  const struct graph *graph, const char *span, GError **error)
 {
-    if (graph->profile->source->run.recorded)
-        advice_with_summary(inputs, graph);
-    trim_notices(request, graph, inputs->notices);
+    advise_with_summary(inputs, graph,
+                        (struct summary_options){.is_for_top = true, .is_watching = span != NULL});
     g_autoptr(GString) text = g_string_new(NULL);
     if (!compose(request, graph, span, inputs->notices, text, error))
         return false;
@@ -203,20 +158,26 @@ static bool draw(struct top_request *request, const struct inputs *inputs,
     return true;
 }
 
-static bool show(void *context, struct inputs *inputs, const struct cli_call *call,
-                 const char *span, GError **error)
+/* Each line of a notice costs the screen a row, so there is less advice than under a report. */
+static void advise(const struct top_request *request, const struct inputs *inputs,
+                   const struct graph *graph)
+{
+    advise_on_missing_names(inputs, graph);
+    if (request->order == HOT_BY_CALLS)
+        advise_on_calls(inputs, graph);
+    advise_on_samples(inputs, graph);
+    advise_on_folded_functions(inputs, graph, FOLDED_WORTH_A_NOTICE);
+}
+
+static bool show(void *context, const struct inputs *inputs, const char *span, GError **error)
 {
     struct top_request *request = context;
-    if (!advice_on_symbols(inputs, error))
-        return false;
-    cli_progress("building the call graph");
-    g_autoptr(Graph) graph =
-        graph_build(inputs->profile, inputs->program, &request->graph, call->notices, error);
+    g_autoptr(Graph) graph = graph_options_build(&request->graph, inputs, error);
     if (!graph)
         return false;
     /* The advice is about whole runs, and would take an idle interval for a run too short. */
     if (!span)
-        advice_on_graph(inputs, graph);
+        advise(request, inputs, graph);
     return draw(request, inputs, graph, span, error);
 }
 
@@ -233,7 +194,7 @@ static int run_top(void *target, const struct cli_call *call)
         return cli_finish(call, error);
     }
     bool done = inputs_open(&request->inputs, call, &error) &&
-                show(request, &request->inputs, call, NULL, &error);
+                show(request, &request->inputs, NULL, &error);
     int status = cli_finish(call, error);
     return done && request->inputs.profile->partial ? CLI_BAD_INPUT : status;
 }
@@ -256,10 +217,11 @@ void top_print_recording(const char *path)
     struct inputs *inputs = &request.inputs;
     if (complete(&request, stderr, NULL) &&
         inputs_load(inputs, &call, NULL, (char *[]){(char *)path}, 1, NULL)) {
-        g_autoptr(Graph) graph =
-            graph_build(inputs->profile, inputs->program, &request.graph, notices, NULL);
-        if (graph && (graph->graph_total > 0 || graph->tables.call_count > 0))
+        g_autoptr(Graph) graph = graph_options_build(&request.graph, inputs, NULL);
+        if (graph && (graph->graph_total > 0 || graph->tables.call_count > 0)) {
+            advise_on_jit_code(inputs, graph);
             draw(&request, inputs, graph, NULL, NULL);
+        }
     }
     cli_progress(NULL);
     clear_top(&request);
@@ -267,9 +229,11 @@ void top_print_recording(const char *path)
 
 const struct cli_command command_top = {
     .name = "top",
+    .summary = "the heaviest functions, paths, callers or threads, on one screen",
     .introduction =
         "Usage: arcprof top [OPTIONS] [EXECUTABLE] [PROFILE...]\n"
-        "Shows the heaviest functions on one screen. Takes its inputs as a report does.\n",
+        "Shows the heaviest functions on one screen. The default profile is the latest\n"
+        "run in this folder; 'arcprof record' makes one.\n",
     .closing = "Here --by=thread and --by=process show each hot function across the threads or\n"
                "processes. Colour is used only on a terminal, and not if NO_COLOR is set.\n",
     .sections = sections,

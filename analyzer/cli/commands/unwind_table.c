@@ -32,6 +32,7 @@ static int run_unwind_table(void *target, const struct cli_call *call)
 
 const struct cli_command command_unwind_table = {
     .name = "unwind-table",
+    .summary = "fill in the table by which firmware walks its stacks",
     .introduction = "Usage: arcprof unwind-table [OPTIONS] EXE\n"
                     "Fills in the table by which firmware walks its stacks. Run it after each "
                     "link, and before\nthe executable is stripped or converted for flashing.\n",

@@ -21,8 +21,7 @@ struct watch {
 };
 
 /* A live file gets a screen at each look, since an idle interval is news too. */
-static bool show_interval(struct watch *watch, struct inputs *inputs, const struct cli_call *call,
-                          GError **error)
+static bool show_interval(struct watch *watch, const struct inputs *inputs, GError **error)
 {
     struct gmon_profile *profile = inputs->profile;
     /* What a damaged dump lacks would count as new in the next one. */
@@ -30,7 +29,10 @@ static bool show_interval(struct watch *watch, struct inputs *inputs, const stru
         return gmon_fail(error, GMON_ERROR_CUT, "the last dump is not whole");
     bool has_process = profile->threads->len > 0 && !gmon_profile_is_firmware(profile);
     bool is_live = has_process && profile->run.unfinished;
-    enum gmon_growth growth = gmon_interval_take(watch->interval, profile, call->notices);
+    /* The notices from reading, such as which dump was used, would recur on every screen. */
+    if (watch->last_time != 0)
+        g_ptr_array_set_size(inputs->notices, 0);
+    enum gmon_growth growth = gmon_interval_take(watch->interval, profile, inputs->notices);
     gint64 now = g_get_monotonic_time();
     double seconds = (double)(now - watch->last_time) / G_USEC_PER_SEC;
     watch->last_time = now;
@@ -40,7 +42,7 @@ static bool show_interval(struct watch *watch, struct inputs *inputs, const stru
                             : is_live              ? g_strdup_printf("in the last %.1f s", seconds)
                             : has_process          ? g_strdup("at the end of the run")
                                                    : g_strdup("since the dump before");
-    return watch->watcher->show(watch->watcher->context, inputs, call, span, error);
+    return watch->watcher->show(watch->watcher->context, inputs, span, error);
 }
 
 static bool open_and_show(struct watch *watch, GError **error)
@@ -57,7 +59,7 @@ static bool open_and_show(struct watch *watch, GError **error)
         (watch->stream
              ? inputs_load(&inputs, &call, last > call.operands ? last[-1] : NULL, last, 1, error)
              : inputs_open(&inputs, &call, error)) &&
-        show_interval(watch, &inputs, &call, error);
+        show_interval(watch, &inputs, error);
     cli_progress(NULL);
     inputs_clear(&inputs);
     return shown;

@@ -8,9 +8,8 @@ struct watcher {
     const struct inputs *settings; /* only its first group of members is set */
     double seconds;                /* between two looks at a file */
     /* Shows inputs whose profile holds only the part of the run that `span` names, such as "in the
-     * last 1.0 s". It prints the call's notices. */
-    bool (*show)(void *context, struct inputs *inputs, const struct cli_call *call,
-                 const char *span, GError **error);
+     * last 1.0 s". It prints their notices. */
+    bool (*show)(void *context, const struct inputs *inputs, const char *span, GError **error);
     void *context;
 };
 

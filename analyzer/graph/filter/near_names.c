@@ -1,15 +1,14 @@
 #include "analyzer/graph/filter/near_names.h"
 
 #include "analyzer/base/base_name.h"
+#include "analyzer/base/misspelling.h"
 #include "analyzer/graph/filter/symspec.h"
 
 enum {
     MOST_SUGGESTIONS = 3,
-    LONGEST_COMPARED = 64,   /* longer names are only searched for the wanted text */
     SHORTEST_FRAGMENT = 3,   /* shorter text is in too many names to be a hint */
     FRAGMENT_DISTANCE = 100, /* a name that only contains the text ranks after every misspelling */
 };
-#define UNLIKE SIZE_MAX
 
 struct suggestion {
     const char *name;
@@ -23,46 +22,15 @@ struct search {
     size_t count;
 };
 
-/* The insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. Letter
- * case is ignored. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    uint8_t rows[3][LONGEST_COMPARED + 1] = {0};
-    for (size_t j = 0; j <= b_length; j++)
-        rows[0][j] = (uint8_t)j;
-    for (size_t i = 1; i <= a_length; i++) {
-        uint8_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = (uint8_t)i;
-        for (size_t j = 1; j <= b_length; j++) {
-            bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
-            int edits = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + differ);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                edits = MIN(edits, two_above[j - 2] + 1);
-            row[j] = (uint8_t)edits;
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
-static size_t misspelling_distance(const struct search *search, const char *name, size_t length)
-{
-    size_t allowed = (search->wanted_length + 1) / 3;
-    if (MAX(length, search->wanted_length) > LONGEST_COMPARED ||
-        MAX(length, search->wanted_length) - MIN(length, search->wanted_length) > allowed)
-        return UNLIKE;
-    size_t distance = edit_distance(search->wanted, search->wanted_length, name, length);
-    return distance <= allowed ? distance : UNLIKE;
-}
-
 /* A C++ or Rust name is also compared without its scopes. */
 static size_t distance_to(const struct search *search, const char *name, size_t length)
 {
     const char *colons = g_strrstr_len(name, (gssize)length, "::");
     const char *member = colons ? colons + 2 : name;
-    size_t distance = misspelling_distance(search, name, length);
+    size_t distance = misspelling_distance(search->wanted, search->wanted_length, name, length);
     if (colons)
-        distance =
-            MIN(distance, misspelling_distance(search, member, length - (size_t)(member - name)));
+        distance = MIN(distance, misspelling_distance(search->wanted, search->wanted_length, member,
+                                                      length - (size_t)(member - name)));
     if (distance == UNLIKE && search->wanted_length >= SHORTEST_FRAGMENT &&
         g_strstr_len(name, (gssize)length, search->wanted))
         return FRAGMENT_DISTANCE + length;
@@ -115,9 +83,9 @@ bool fail_with_near_names(const struct resolved_profile *profile,
     }
     /* In "-pz" the z is a symspec, though it looks like an option. */
     const char *otherwise =
-        search.wanted_length == 1
+        search.wanted_length == 1 && g_ascii_isalpha(*wanted)
             ? "a symspec is attached to its option, so other options go before that"
-            : "'-p -z' lists the functions";
+            : "'arcprof -p -z' lists the functions";
     g_autoptr(GString) advice = g_string_new(search.count > 0 ? "did you mean " : otherwise);
     for (size_t i = 0; i < search.count; i++) {
         const char *separator = i == 0 ? "" : i + 1 < search.count ? ", " : " or ";

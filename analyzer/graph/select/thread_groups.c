@@ -90,3 +90,14 @@ double unwatched_wait_seconds(const struct selection *selection)
     }
     return has_main ? MAX(off_cpu_ns, 0) / 1e9 : 0;
 }
+
+double other_threads_busy_seconds(const struct resolved_profile *profile)
+{
+    double seconds = 0;
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        const struct thread *thread = &profile->threads[i];
+        if (!thread->recorded->is_main || thread->recorded->program != GMON_EXECUTABLE)
+            seconds += thread->running + thread->ready;
+    }
+    return seconds;
+}

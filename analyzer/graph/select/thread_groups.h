@@ -38,4 +38,7 @@ struct wait_site thread_group_longest_wait(const struct resolved_profile *profil
  * the CPU. Returns 0 if that cannot be told, or the thread is not selected. */
 double unwatched_wait_seconds(const struct selection *selection);
 
+/* The seconds for which the threads other than the executable's main ones ran, or were ready to. */
+double other_threads_busy_seconds(const struct resolved_profile *profile);
+
 #endif

@@ -1,5 +1,7 @@
 #include "analyzer/graph/views/collected_runs.h"
 
+#include "analyzer/graph/views/hot_rows.h"
+
 #include <string.h>
 
 struct collected_runs *collected_runs_new(void)
@@ -51,6 +53,7 @@ static void add_row(struct compared_function *function, struct figures *figures,
     function->present[side] = true;
     function->may_be_incomplete |= known->may_be_incomplete;
     function->is_wait = known->kind == FUNCTION_MARK && arcprof_mark_is_wait(known->address);
+    function->is_start_up = row_is_start_up(graph, index);
     function->is_no_code = known->kind == FUNCTION_MARK && !function->is_wait;
     figures->calls = gmon_saturating_add(figures->calls, graph_row_all_calls(row));
     figures->self += row->graph_self / graph->metric.rate;

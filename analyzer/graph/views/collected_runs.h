@@ -14,6 +14,7 @@ struct compared_function {
     bool is_frame_only; /* it is a cycle or a gap, which occurs in paths but has no figures */
     bool is_no_code;    /* such as unsampled time, which is never blamed */
     bool is_wait;
+    bool is_start_up;       /* see row_is_start_up() */
     bool may_be_incomplete; /* its count, on either side */
     uint64_t calls[SIDES];
     double self[SIDES], total[SIDES];

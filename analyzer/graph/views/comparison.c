@@ -147,6 +147,20 @@ static void judge(struct compared_function *function, const struct comparison *c
     function->present[lacking] = !is_counted && !times_differ(runs, values.total, weight);
 }
 
+/* Nearly every run has some marked counts, of the library functions that it calls. They put the
+ * whole in doubt only if they make a hundredth of its change. */
+static bool change_rests_on_marked_counts(const struct collected_runs *collected,
+                                          const struct compared_function *whole)
+{
+    uint64_t marked = 0;
+    for (guint i = 0; i < collected->functions->len; i++) {
+        const struct compared_function *function = COLLECTED_FUNCTION(collected, i);
+        if (function->may_be_incomplete)
+            marked = gmon_saturating_add(marked, calls_distance(function->calls));
+    }
+    return marked > calls_distance(whole->calls) / 100;
+}
+
 static void judge_all(struct comparison *comparison)
 {
     struct collected_runs *collected = comparison->collected;
@@ -177,8 +191,8 @@ static void judge_all(struct comparison *comparison)
         }
         take_means(COLLECTED_FUNCTION(collected, i), runs.counts, figures, values);
         judge(COLLECTED_FUNCTION(collected, i), comparison, &runs, values, sums);
-        whole->may_be_incomplete |= COLLECTED_FUNCTION(collected, i)->may_be_incomplete;
     }
+    whole->may_be_incomplete = change_rests_on_marked_counts(collected, whole);
     by_run_clear(&wholes);
     by_run_clear(&values);
 }

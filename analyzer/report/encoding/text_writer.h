@@ -52,6 +52,15 @@ static inline void text_char(struct text_writer *out, char character)
     text_bytes(out, &character, 1);
 }
 
+/* The characters that text_uint() needs for `value`. */
+static inline int digit_count(uint64_t value)
+{
+    int count = 1;
+    for (; value >= 10; value /= 10)
+        count++;
+    return count;
+}
+
 /* None if `count` is not positive. */
 void text_spaces(struct text_writer *out, int64_t count);
 /* "%*lu" */

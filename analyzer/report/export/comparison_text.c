@@ -9,14 +9,6 @@
 #define TIME_WIDTH 9
 #define CALLS_WIDTH 12
 
-static int digit_count(uint64_t value)
-{
-    int count = 1;
-    for (; value >= 10; value /= 10)
-        count++;
-    return count;
-}
-
 /* Old, new, the change, and the mark of one that is not significant. */
 static void write_times(struct text_writer *out, const double time[SIDES], struct verdict verdict)
 {
@@ -49,11 +41,13 @@ static void write_calls(struct text_writer *out, const uint64_t calls[SIDES])
     text_uint(out, distance, 0);
 }
 
-static void write_function(struct text_writer *out, const struct compared_function *function)
+static void write_function(struct text_writer *out, const struct compared_function *function,
+                           bool has_calls)
 {
     write_times(out, function->self, function->self_verdict);
     write_times(out, function->total, function->total_verdict);
-    write_calls(out, function->calls);
+    if (has_calls)
+        write_calls(out, function->calls);
     text_string(out, "  ");
     text_escaped(out, function->name);
     if (function->may_be_incomplete)
@@ -73,10 +67,19 @@ static void write_side(struct text_writer *out, const struct comparison *compari
     text_string(out, graph->measured ? "\n" : " (totals " ESTIMATED_LABEL ")\n");
 }
 
-static bool has_changed(const struct compared_function *function)
+/* The total of start-up code only repeats that of the whole. */
+static bool is_listed(const struct compared_function *function)
 {
     return calls_distance(function->calls) || fabs(time_change(function->self)) >= LEAST_SHOWN ||
-           fabs(time_change(function->total)) >= LEAST_SHOWN;
+           (fabs(time_change(function->total)) >= LEAST_SHOWN && !function->is_start_up);
+}
+
+static void write_headings(struct text_writer *out, bool has_calls)
+{
+    text_string(out, " ---------- self ----------  ---------- total ---------");
+    text_string(out, has_calls ? "  -------------- calls --------------\n" : "\n");
+    text_string(out, "      old      new   change       old      new   change ");
+    text_string(out, has_calls ? "         old         new      change  name\n" : "  name\n");
 }
 
 void comparison_write_text(const struct comparison *comparison, struct text_writer *out)
@@ -86,13 +89,11 @@ void comparison_write_text(const struct comparison *comparison, struct text_writ
     text_string(out, "Times are in ");
     text_escaped(out, comparison->graphs[SIDE_OLD]->metric.unit);
     text_string(out,
-                ". ~ marks a change that chance, or the speed of the machine, may explain.\n\n"
-                " ---------- self ----------  ---------- total ---------  -------------- calls "
-                "--------------\n"
-                "      old      new   change       old      new   change          old         new"
-                "      change  name\n");
-    write_function(out, &comparison->whole);
+                ". ~ marks a change that chance, or the speed of the machine, may explain.\n\n");
+    bool has_calls = comparison->whole.calls[SIDE_OLD] || comparison->whole.calls[SIDE_NEW];
+    write_headings(out, has_calls);
+    write_function(out, &comparison->whole, has_calls);
     for (uint32_t i = 0; i < comparison->function_count; i++)
-        if (has_changed(&comparison->functions[i]))
-            write_function(out, &comparison->functions[i]);
+        if (is_listed(&comparison->functions[i]))
+            write_function(out, &comparison->functions[i], has_calls);
 }

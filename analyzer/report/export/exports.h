@@ -18,7 +18,7 @@ comparison_writer comparison_write_text, comparison_write_json, comparison_write
 
 static inline const char *export_program_name(const struct graph *graph)
 {
-    return resolved_module_name(graph->profile, GMON_EXECUTABLE);
+    return resolved_module_name(graph->profile, graph->profile->named_module);
 }
 
 /* Turns times into the whole numbers that a format needs. Each is rounded so that the sum so far

@@ -39,8 +39,7 @@ static void write_heading(struct document *document)
     write_time(document, "total", graph->graph_total);
     json_bool(json, "estimated", !graph->measured);
 
-    g_autoptr(GPtrArray) summary = gmon_notices_new();
-    report_summary(graph, summary);
+    g_autoptr(GPtrArray) summary = report_summary(graph, &(struct summary_options){0});
     json_strings(json, "summary", summary);
 }
 

@@ -8,7 +8,7 @@ static const char flat_columns[] =
     " cumulative  The self seconds of this row and of all rows above it.\n"
     " self        Time spent in the function's own code. It sets the order of the rows.\n"
     " calls       How often other functions called it. Counts are exact, where times are\n"
-    "             sampled. Blank if no call was counted, as for code built without -pg.\n"
+    "             sampled. Blank if no call was counted, which takes --calls or -pg.\n"
     " self/call   Its own time for one call, on average, in the unit of the heading.\n"
     " total/call  The same, with the time of all that it calls.\n";
 
@@ -56,7 +56,7 @@ static const char graph_estimated[] =
 static const char graph_measured[] =
     " The times of callers are measured from sampled stacks. A function or a call is\n"
     " charged once for each sample that found it on the stack, so in a cycle the times\n"
-    " of the calls overlap. Calls into code built without -pg have times but no counts.\n";
+    " of the calls overlap. Calls that were not counted have times but no counts.\n";
 
 void explain_flat_profile(const struct printer *printer)
 {

@@ -1,6 +1,7 @@
 #include "analyzer/report/gprof/tables.h"
 
 #include "analyzer/base/base_name.h"
+#include "analyzer/report/encoding/escape.h"
 
 void print_path(const struct printer *printer, const char *path)
 {
@@ -26,7 +27,11 @@ static void print_position(const struct printer *printer, uint32_t row)
 
 void print_name(const struct printer *printer, uint32_t row)
 {
-    text_string(printer->out, graph_row_name(printer->graph, row));
+    /* Symbols are printed as gprof prints them, but a program may give a thread any name. */
+    if (graph_function(printer->graph, row)->kind == FUNCTION_GROUP)
+        text_escaped(printer->out, graph_row_name(printer->graph, row));
+    else
+        text_string(printer->out, graph_row_name(printer->graph, row));
     if (printer->graph->profile->options.by_line || printer->options->inline_file_names)
         print_position(printer, row);
 }
@@ -40,10 +45,7 @@ void print_tag(const struct printer *printer, uint32_t index, bool square)
 
 int tag_length(uint32_t index)
 {
-    int length = sizeof "[0]" - 1;
-    for (; index >= 10; index /= 10)
-        length++;
-    return length;
+    return (int)strlen("[]") + digit_count(index);
 }
 
 void print_mark(const struct printer *printer, uint32_t row)

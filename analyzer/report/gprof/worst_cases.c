@@ -1,4 +1,5 @@
 /* The table of the regions that firmware timed. It follows the flat profile. */
+#include "analyzer/report/encoding/escape.h"
 #include "analyzer/report/gprof/tables.h"
 #include "gmon/model/timing.h"
 
@@ -21,9 +22,10 @@ static void print_row(const struct printer *printer, const struct gmon_timing *t
         figures.percentile_low == figures.percentile_high
             ? g_strdup_printf("%.*f", decimals, 1e6 * figures.percentile_low)
             : g_strdup_printf("%.*f-%.*f", decimals, low, decimals, high);
-    g_autofree char *name = g_strescape(timing->name, NULL);
-    text_printf(printer->out, "%10" PRIu64 " %11.*f %19s %11.*f  %s\n", timing->count, decimals,
-                1e6 * figures.mean, percentile, decimals, 1e6 * figures.longest, name);
+    text_printf(printer->out, "%10" PRIu64 " %11.*f %19s %11.*f  ", timing->count, decimals,
+                1e6 * figures.mean, percentile, decimals, 1e6 * figures.longest);
+    text_escaped(printer->out, timing->name);
+    text_char(printer->out, '\n');
 }
 
 void print_worst_cases(const struct printer *printer)

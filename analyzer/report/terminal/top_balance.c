@@ -10,6 +10,7 @@ enum {
     TIME_WIDTH = 9,
     MOST_TIME_COLUMNS = 12,
     MOST_LEGEND_LINES = 4,
+    WIDEST_LEGEND = 160,
 };
 
 #define WORKER(workers, i) (&g_array_index(workers, struct worker, i))
@@ -100,10 +101,13 @@ static void add_imbalance(const struct balance *balance, struct table *table)
     }
 }
 
-/* Returns the lines that name the workers. Neighbours of one name share an entry. */
+/* Returns the lines that name the workers. Neighbours of one name share an entry. Where the
+ * screen has a width, the last line overflows it, and is cut when it is printed. */
 static GPtrArray *name_workers(const struct top *top, const GArray *workers)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    unsigned width = MIN(top->screen.width, WIDEST_LEGEND);
+    guint most_lines = top->screen.width == SCREEN_UNLIMITED ? G_MAXUINT : MOST_LEGEND_LINES;
     for (guint first = 0, last = 0; first < workers->len; first = ++last) {
         const struct worker *worker = WORKER(workers, first);
         while (last + 1 < workers->len &&
@@ -115,8 +119,8 @@ static GPtrArray *name_workers(const struct top *top, const GArray *workers)
                         WORKER(workers, last)->number);
         g_string_append_printf(entry, " %s%s", name, worker->size > 1 ? ", each" : "");
         char **line = lines->len ? (char **)&lines->pdata[lines->len - 1] : NULL;
-        if (line && (lines->len == MOST_LEGEND_LINES ||
-                     screen_columns(*line) + 3 + screen_columns(entry->str) <= top->screen.width)) {
+        if (line && (lines->len == most_lines ||
+                     screen_columns(*line) + 3 + screen_columns(entry->str) <= width)) {
             g_autofree char *before = *line;
             *line = g_strconcat(before, "   ", entry->str, NULL);
             if (screen_columns(*line) > top->screen.width)

@@ -143,18 +143,11 @@ char *top_format_place(const struct top *top, struct source_position position, u
     return g_strconcat(cut, line, NULL);
 }
 
-static void close_source(void *source)
-{
-    source_file_close(source);
-}
-
 static char *format_source(const struct top *top, const struct source_file *source, uint32_t number,
                            unsigned width)
 {
-    size_t length;
-    const char *start = source_file_line(source, number, &length);
-    g_autofree char *text = g_strndup(start, length);
-    g_autofree char *clean = screen_clean(g_strstrip(g_strdelimit(text, "\t", ' ')));
+    g_autofree char *text = source_file_trimmed_line(source, number);
+    g_autofree char *clean = screen_clean(text);
     return screen_cut(&top->screen, clean, width, width);
 }
 
@@ -165,13 +158,11 @@ void top_add_source(const struct top *top, struct table *table, const uint32_t *
     if (room < LEAST_SOURCE_WIDTH || top->screen.width == SCREEN_UNLIMITED)
         return;
     struct column *column = table_add_column(table, "", COLUMN_TEXT, 0);
-    g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, close_source);
+    g_autoptr(GHashTable) sources = source_cache_new();
     for (uint32_t i = 0; i < count; i++) {
-        void *source = NULL;
-        if (lines[i].file && !g_hash_table_lookup_extended(sources, lines[i].file, NULL, &source)) {
-            source = source_file_open(graph_row_module(top->graph, rows[i]), lines[i].file, NULL);
-            g_hash_table_insert(sources, (char *)lines[i].file, source);
-        }
+        const struct module *module = graph_row_module(top->graph, rows[i]);
+        const struct source_file *source =
+            lines[i].file ? source_cache_open(sources, module, lines[i].file, NULL) : NULL;
         column_add(column, STYLE_PLAIN,
                    source ? format_source(top, source, lines[i].line, room) : NULL);
     }

@@ -3,8 +3,7 @@
 #define ANALYZER_SYMBOLS_JIT_MAP_H
 
 #include "analyzer/symbols/image.h"
-
-bool jit_map_is_module(const struct gmon_module *module);
+#include "analyzer/symbols/jit.h"
 
 /* Returns NULL if the map is gone, or no longer starts with the text that it had. */
 struct image *jit_map_open(const struct gmon_module *module);
