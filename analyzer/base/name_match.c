@@ -59,6 +59,18 @@ bool name_is_short_for(const char *text, const char *name)
     return can_spell(remainder_of(pieces, NULL), text, &choices_left);
 }
 
+size_t name_length_before_parameters(const char *name)
+{
+    const char *close = strrchr(name, ')');
+    size_t depth = 0;
+    for (size_t i = close ? (size_t)(close - name) + 1 : 0; i-- > 1;) {
+        depth += name[i] == ')';
+        if (name[i] == '(' && --depth == 0)
+            return i;
+    }
+    return strlen(name);
+}
+
 /* GLib aborts on bytes that are not UTF-8, as in a Latin-1 path or a thread's name that the kernel
  * has cut in the middle of a character. */
 bool text_matches_wildcard(const char *pattern, const char *text)

@@ -9,6 +9,9 @@
  * Every short name that a report prints for `name` passes. */
 bool name_is_short_for(const char *text, const char *name);
 
+/* The length of the demangled `name` without its own parameter list and what follows that. */
+size_t name_length_before_parameters(const char *name);
+
 static inline bool has_wildcard(const char *text)
 {
     return strpbrk(text, "*?") != NULL;

@@ -34,6 +34,17 @@ def test_the_strictest_match_wins(symspec: str, expected: list[int]) -> None:
     assert selected("-N" + symspec, "prog", "prog.out") == set(NAMES.values()) - names
 
 
+def test_every_name_of_a_report_selects_just_that_function() -> None:
+    names = {"_Z4nameB5cxx11v": "name[abi:cxx11]()", "_Z4sorti": "sort(int)",
+             "_ZZ4sortiENKUlvE_clEv": "sort(int)::{lambda()#1}::operator()() const",
+             "JS:run app.js:3:17": "JS:run app.js:3:17", "2to3": "2to3"}
+    made_up("prog", dict.fromkeys(names, 10))
+    for name in names.values():
+        assert selected("-p" + name, "prog", "prog.out") == {name}
+    assert selected("-psort", "prog", "prog.out") == {"sort(int)"}
+    assert selected("-pJS:run*", "prog", "prog.out") == {"JS:run app.js:3:17"}
+
+
 def test_a_file_may_be_a_pattern() -> None:
     run(build_case("control.c"))
     assert selected("-pcont*.c", "prog") == selected("-pcontrol.c", "prog") >= {"major"}

@@ -62,7 +62,7 @@ static bool name_fits(const struct resolved_profile *profile, struct function *f
     switch (spec->strictness) {
     case READABLE_NAME:
         return strncmp(name, spec->name, length) == 0 &&
-               (name[length] == '\0' || name[length] == '(');
+               (name[length] == '\0' || length == name_length_before_parameters(name));
     case SHORT_NAME:
         return name_is_short_for(spec->name, name);
     case WILDCARD:
@@ -118,9 +118,16 @@ bool *symspec_match(const struct resolved_profile *profile, const struct profile
 {
     struct symspec raw = parse_raw(text), readable = parse_readable(text);
     enum strictness loosest = has_wildcard(text) ? WILDCARD_ANYWHERE : SHORT_NAME;
-    bool *named = match(profile, tables, raw, RAW_NAME);
-    for (enum strictness next = READABLE_NAME; !named && next <= loosest; next++)
-        named = match(profile, tables, readable, next);
+    /* What looks like a file may be part of a name, as in "f[abi:cxx11]" or "JS:run app.js:3:17".
+     */
+    struct symspec whole = {.name = text};
+    bool *named = NULL;
+    for (enum strictness next = RAW_NAME; !named && next <= loosest; next++) {
+        struct symspec parsed = next == RAW_NAME ? raw : readable;
+        named = match(profile, tables, parsed, next);
+        if (!named && parsed.name != text)
+            named = match(profile, tables, whole, next);
+    }
     /* Only gprof's own rules take "*.c" for a file. */
     if (!named && has_wildcard(text) && raw.file && !raw.name)
         named = match(profile, tables, raw, WILDCARD);
