@@ -79,6 +79,20 @@ def test_a_wide_bin_is_shared_and_nothing_is_lost() -> None:
     assert sum(percent for percent, _ in rows.values()) == pytest.approx(100, abs=0.1)
 
 
+def test_objdump_is_not_run_for_each_function() -> None:
+    Path("many.s").write_text("".join(f".globl f{i}\nf{i}: mov ${i}, %eax\nret\n"
+                                      for i in range(300)))
+    run("gcc", "-static", "-nostdlib", "-ef0", "-Wl,-Ttext=0x10000", "many.s")
+    starts = range(0x10000, 0x10000 + 6 * 300, 6)
+    sample(dict.fromkeys(starts, 1), X86_64)
+    Path("counting").write_text('#!/bin/sh\necho >> runs\nexec objdump "$@"\n')
+    os.chmod("counting", 0o755)
+    rows = listed(run(ARCPROF, "--instructions", env={"OBJDUMP": "./counting"}).stdout)
+    assert [rows[start][1].split() for start in starts] == [
+        ["mov", f"${i:#x},%eax"] for i in range(300)]
+    assert len(Path("runs").read_bytes()) <= 32
+
+
 def test_code_that_cannot_be_decoded_keeps_its_lines() -> None:
     sample({build("thumb", "-g")[5][0]: 10}, I386)
     result = run(ARCPROF, "--instructions", env={"PATH": "/nowhere"})

@@ -1,10 +1,10 @@
 #include "analyzer/resolve/module/disassembly.h"
 
+#include "analyzer/resolve/module/objdump.h"
 #include "analyzer/symbols/image.h"
 
 #include <Zydis/Zydis.h>
 #include <elf.h>
-#include <inttypes.h>
 #include <string.h>
 
 static void add_instruction(GArray *instructions, uint64_t address, char *text)
@@ -68,57 +68,6 @@ static void decode_x86(const struct module *module, uint32_t symbol, GArray *ins
     }
 }
 
-/* Takes the lines such as "  1f3a:\tpush\t{r4, lr}" whose addresses ascend within the symbol. */
-static void read_listing(char *listing, const struct symbol *symbol, GArray *instructions)
-{
-    uint64_t least = symbol->address;
-    for (char *line; (line = strsep(&listing, "\n"));) {
-        char *colon;
-        uint64_t address = g_ascii_strtoull(line, &colon, 16);
-        if (colon == line || *colon != ':' || address < least || address >= symbol->end)
-            continue;
-        add_instruction(instructions, address,
-                        g_strdup(g_strstrip(g_strdelimit(colon + 1, "\t", ' '))));
-        least = address + 1;
-    }
-}
-
-static void run_objdump(const char *objdump, const struct module *module, uint32_t index,
-                        GArray *instructions)
-{
-    const struct symbol *symbol = &module->symbols[index];
-    g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, symbol->address);
-    g_autofree char *stop = g_strdup_printf("--stop-address=0x%" PRIx64, symbol->end);
-    g_autofree char *path = g_canonicalize_filename(module->image->path, NULL);
-    const char *command[] = {objdump, "-d", "-z", "--no-show-raw-insn", start, stop, path, NULL};
-    g_autofree char *listing = NULL;
-    if (g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                     NULL, NULL, &listing, NULL, NULL, NULL))
-        read_listing(listing, symbol, instructions);
-}
-
-static void run_any_objdump(const struct module *module, uint32_t symbol, GArray *instructions)
-{
-    static const struct {
-        const char *name;
-        uint16_t machine; /* 0 for any */
-    } programs[] = {
-        {"arm-none-eabi-objdump", EM_ARM},
-        {"arm-linux-gnueabihf-objdump", EM_ARM},
-        {"aarch64-linux-gnu-objdump", EM_AARCH64},
-        {"aarch64-none-elf-objdump", EM_AARCH64},
-        {"riscv64-unknown-elf-objdump", EM_RISCV},
-        {"riscv64-linux-gnu-objdump", EM_RISCV},
-        {"xtensa-esp32-elf-objdump", EM_XTENSA},
-        {"xtensa-lx106-elf-objdump", EM_XTENSA},
-        {"objdump", 0},
-        {"llvm-objdump", 0},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(programs) && instructions->len == 0; i++)
-        if (programs[i].machine == module->machine || programs[i].machine == 0)
-            run_objdump(programs[i].name, module, symbol, instructions);
-}
-
 static void clear_instruction(void *instruction)
 {
     g_free(((struct instruction *)instruction)->text);
@@ -132,10 +81,10 @@ GArray *module_disassemble(const struct module *module, uint32_t symbol, bool ma
     if (!module->image || module->is_coherent)
         return instructions;
     if (chosen && *chosen)
-        run_objdump(chosen, module, symbol, instructions);
+        objdump_append(module->objdump, chosen, symbol, instructions);
     else if (module->machine == EM_X86_64 || module->machine == EM_386)
         decode_x86(module, symbol, instructions);
     else if (may_run)
-        run_any_objdump(module, symbol, instructions);
+        objdump_append(module->objdump, NULL, symbol, instructions);
     return instructions;
 }

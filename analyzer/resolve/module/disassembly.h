@@ -3,12 +3,8 @@
 #ifndef ANALYZER_RESOLVE_MODULE_DISASSEMBLY_H
 #define ANALYZER_RESOLVE_MODULE_DISASSEMBLY_H
 
+#include "analyzer/resolve/module/instruction.h"
 #include "analyzer/resolve/module/module.h"
-
-struct instruction {
-    uint64_t address; /* the first member, as address_rank() requires */
-    char *text;       /* any bytes */
-};
 
 /* Returns a new array of the symbol's struct instruction, in ascending order, which owns their
  * texts. It is empty if the binary is not at hand, or if nothing can decode it. With `may_run`, the

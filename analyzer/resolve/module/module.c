@@ -1,6 +1,7 @@
 #include "analyzer/resolve/module/module.h"
 
 #include "analyzer/base/system_folder.h"
+#include "analyzer/resolve/module/objdump.h"
 #include "analyzer/resolve/module/stored_module.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/program.h"
@@ -57,6 +58,7 @@ static void use_binary(struct module *module, struct image *image)
 {
     module->origin = MODULE_FROM_BINARY;
     module->image = image;
+    module->objdump = objdump_new(image);
     module->symbols = image->symbols;
     module->symbol_count = image->symbol_count;
     module->machine = image->machine;
@@ -104,6 +106,7 @@ void module_open(struct module *module, const struct gmon_profile *profile, GPtr
 
 void module_clear(struct module *module)
 {
+    g_clear_pointer(&module->objdump, objdump_free);
     g_clear_pointer(&module->stored, stored_module_free);
     g_clear_pointer(&module->strings, g_string_chunk_free);
 }

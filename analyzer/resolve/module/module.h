@@ -39,6 +39,7 @@ struct module {
     struct program *program;
     uint32_t index;
     struct image *image;
+    struct objdump *objdump;
     struct stored_module *stored;
     GStringChunk *strings;
 };
