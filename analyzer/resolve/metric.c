@@ -48,6 +48,9 @@ static bool find_metric(struct metric *metric, const struct gmon_profile *profil
 static bool choose_with_waits(struct metric *metric, const struct gmon_profile *profile,
                               bool has_cpu_time, GError **error)
 {
+    if (gmon_profile_is_firmware(profile))
+        return gmon_fail(error, GMON_ERROR_INPUT,
+                         "the profile has only CPU time, since firmware does not measure waiting");
     if (!profile_has_waits(profile) || !find_metric(metric, profile, METRIC_CPU))
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "the profile has only CPU time; to measure waiting too, run the program "

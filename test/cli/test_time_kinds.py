@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import arcprof, run
+from support.commands import ROOT, arcprof, run
 from support.report_text import call_graph, flat_profile
+from support.synthetic import I386, tile, write_executable
 from support.synthetic_run import Thread, write_run
 
 MODULES = {"prog": ["main", "parse", "lookup", "worker", "wait"], "libc.so.6": ["lock", "epoll"]}
@@ -51,6 +52,18 @@ def test_any_other_word_is_a_function_as_in_gprof() -> None:
 def test_a_profile_without_waits_says_how_to_get_them(kind: str) -> None:
     write_run(MODULES, Thread({"main parse": 40}))
     assert "'arcprof record'" in arcprof(f"--time={kind}", "gmon.out", status=1).stderr
+
+
+@pytest.mark.parametrize("arguments, advice", [
+    (["--time=wall"], "firmware does not measure waiting"), (["--thread=1"], "STACKS"),
+    (["top", "--by=thread"], "STACKS")])
+def test_firmware_is_not_told_to_use_record(arguments: list[str], advice: str) -> None:
+    write_executable("firmware", tile(["main"], size=0x1000, start=0x1000), I386)
+    Path("listing").write_text("1000 T main\n", encoding="ascii")
+    profile = ROOT / "test" / "samples" / "v2-firmware.out"
+    arcprof("pack", "-Slisting", "-o", "packed", "firmware", profile)
+    message = arcprof(*arguments, "packed", status=1).stderr
+    assert advice in message and "arcprof record" not in message
 
 
 @pytest.mark.parametrize("form", ["json", "html", "callgrind", "speedscope", "folded", "dot"])

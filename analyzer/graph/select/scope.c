@@ -81,6 +81,17 @@ static bool process_resembles(const struct resolved_profile *profile, uint32_t i
     return module_resembles(profile, profile->threads[index].recorded->program, wanted);
 }
 
+bool fail_without_threads(const struct resolved_profile *profile, const char *option,
+                          GError **error)
+{
+    return gmon_fail(
+        error, GMON_ERROR_INPUT, "--%s: this profile does not record %s", option,
+        gmon_profile_is_firmware(profile->source)
+            ? "tasks or interrupts; build the firmware with stacks, as by arcprof_profile(TARGET "
+              "STACKS)"
+            : "threads or processes; link the program with -larcprof, or use 'arcprof record'");
+}
+
 /* Takes out of `selected` each of the `count` items that no word of `wanted` names. */
 static bool narrow(const struct resolved_profile *profile, struct selector selector,
                    const GPtrArray *wanted, uint32_t count, bool **selected, GError **error)
@@ -88,10 +99,7 @@ static bool narrow(const struct resolved_profile *profile, struct selector selec
     if (!wanted || wanted->len == 0)
         return true;
     if (count == 0)
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "--%s: this profile does not record threads or processes; link the "
-                         "program with -larcprof, or use 'arcprof record'",
-                         selector.noun);
+        return fail_without_threads(profile, selector.noun, error);
     g_autofree bool *named = g_new0(bool, count);
     for (guint w = 0; w < wanted->len; w++) {
         const char *word = wanted->pdata[w];

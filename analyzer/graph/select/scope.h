@@ -18,6 +18,11 @@ void scope_clear(struct scope *scope);
 typedef struct scope Scope; /* for g_auto */
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scope, scope_clear)
 
+/* Sets `error` to say that the long option `option` needs a profile that records threads, and how
+ * to get one. Returns false. */
+bool fail_without_threads(const struct resolved_profile *profile, const char *option,
+                          GError **error);
+
 /* Data of no recorded thread is in the scope only if all threads are. */
 static inline bool scope_has_thread(const struct scope *scope, uint32_t thread)
 {

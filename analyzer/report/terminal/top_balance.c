@@ -1,4 +1,5 @@
 /* `arcprof top --by=thread` and `--by=process`: each hot function across the workers. */
+#include "analyzer/graph/select/scope.h"
 #include "analyzer/graph/views/balance.h"
 #include "analyzer/report/terminal/row_names.h"
 #include "analyzer/report/terminal/top_parts.h"
@@ -160,9 +161,7 @@ bool top_write_balance(const struct top *top, GString *out, GError **error)
 {
     const struct graph *graph = top->graph;
     if (graph->profile->thread_count == 0)
-        return gmon_fail(error, GMON_ERROR_INPUT,
-                         "--by: this profile does not record threads or processes; link the "
-                         "program with -larcprof, or use 'arcprof record'");
+        return fail_without_threads(graph->profile, "by", error);
     g_autoptr(GArray) workers = balance_workers(graph, top->workers);
     g_autoptr(GPtrArray) legend = name_workers(top, workers);
     g_autoptr(GArray) rows = hot_rows_new(graph, HOT_BY_SELF);
