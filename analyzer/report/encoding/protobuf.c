@@ -4,6 +4,7 @@
 #define CHUNK_SIZE (1 << 16)
 #define GZIP_WRAPPER 16
 #define MEMORY_LEVEL 8
+#define LONGEST_VARINT 10
 
 struct protobuf *protobuf_new(FILE *stream, GError **error)
 {
@@ -41,6 +42,23 @@ void protobuf_free(struct protobuf *out)
     g_free(out);
 }
 
+/* Returns where the number ends. */
+static char *put_varint(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
+void protobuf_varint(struct protobuf *out, uint64_t value)
+{
+    char bytes[LONGEST_VARINT];
+    const char *end = put_varint(bytes, value);
+    for (const char *at = bytes; at < end; at++)
+        g_string_append_c(out->pending, *at);
+}
+
 size_t protobuf_open(struct protobuf *out, unsigned field)
 {
     protobuf_varint(out, field << 3 | LENGTH_PREFIXED);
@@ -57,6 +75,16 @@ void protobuf_close(struct protobuf *out, size_t start)
     out->pending->str[at] = (char)length;
     if (--out->open_fields == 0 && out->pending->len >= CHUNK_SIZE)
         compress_pending(out, Z_NO_FLUSH);
+}
+
+void protobuf_packed(struct protobuf *out, unsigned field, const uint32_t *values, size_t count)
+{
+    size_t start = protobuf_open(out, field);
+    char *at = g_string_set_size(out->pending, start + count * LONGEST_VARINT)->str + start;
+    for (size_t i = 0; i < count; i++)
+        at = put_varint(at, values[i]);
+    g_string_truncate(out->pending, (size_t)(at - out->pending->str));
+    protobuf_close(out, start);
 }
 
 void protobuf_string(struct protobuf *out, unsigned field, const char *text)

@@ -21,12 +21,7 @@ struct protobuf *protobuf_new(FILE *stream, GError **error);
 void protobuf_free(struct protobuf *out);
 
 /* A bare number, as in a packed list. */
-static inline void protobuf_varint(struct protobuf *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        g_string_append_c(out->pending, (char)(value | 0x80));
-    g_string_append_c(out->pending, (char)value);
-}
+void protobuf_varint(struct protobuf *out, uint64_t value);
 
 /* Writes nothing for 0, which is every field's default. */
 static inline void protobuf_uint(struct protobuf *out, unsigned field, uint64_t value)
@@ -40,6 +35,8 @@ static inline void protobuf_uint(struct protobuf *out, unsigned field, uint64_t 
 /* Starts a nested message or a packed list; protobuf_close() needs the result. */
 size_t protobuf_open(struct protobuf *out, unsigned field);
 void protobuf_close(struct protobuf *out, size_t start);
+
+void protobuf_packed(struct protobuf *out, unsigned field, const uint32_t *values, size_t count);
 
 /* Bytes that are not UTF-8 become U+FFFD. */
 void protobuf_string(struct protobuf *out, unsigned field, const char *text);

@@ -29,8 +29,9 @@ struct pprof {
     const struct path_labels *labels;
     GHashTable *shared_strings; /* by pointer */
     uint32_t string_count;
-    struct id_table inlined_functions, addresses;
-    bool *has_location; /* by label number */
+    struct id_table inlined_functions;
+    /* By label and address. The outer frames come first, so they get the shortest ids. */
+    struct id_table locations;
     GArray *chain, *lines;
 };
 
@@ -198,14 +199,15 @@ static void write_location(struct pprof *file, uint32_t id, uint32_t label, uint
     protobuf_close(file->out, start);
 }
 
-/* Stands for a label where no address is known. Its id is the function's. */
+/* Stands for a label where no address is known. */
 static uint32_t label_location(struct pprof *file, uint32_t label)
 {
-    uint32_t number = file->labels->number_of[label];
-    if (!file->has_location[number])
-        write_location(file, number + 1, label, 0, &(struct line){.function = number + 1}, 1);
-    file->has_location[number] = true;
-    return number + 1;
+    bool is_new;
+    uint32_t id = find_id(&file->locations, label, PATH_NO_ADDRESS, &is_new);
+    if (is_new)
+        write_location(file, id, label, 0,
+                       &(struct line){.function = file->labels->number_of[label] + 1}, 1);
+    return id;
 }
 
 static uint32_t node_location(struct pprof *file, uint32_t node)
@@ -214,7 +216,7 @@ static uint32_t node_location(struct pprof *file, uint32_t node)
     if (at->address == PATH_NO_ADDRESS)
         return label_location(file, at->label);
     bool is_new;
-    uint32_t id = file->labels->count + find_id(&file->addresses, at->label, at->address, &is_new);
+    uint32_t id = find_id(&file->locations, at->label, at->address, &is_new);
     if (is_new) {
         find_lines(file, node);
         write_location(file, id, at->label, at->address, (void *)file->lines->data,
@@ -232,11 +234,9 @@ static void write_sample(struct pprof *file, const uint32_t *locations, size_t d
         key = shared_string(file, "thread");
         text = shared_string(file, resolved_thread_label(file->graph->profile, thread));
     }
-    size_t start = protobuf_open(out, SAMPLE), part = protobuf_open(out, SAMPLE_LOCATIONS);
-    for (size_t i = 0; i < depth; i++)
-        protobuf_varint(out, locations[i]);
-    protobuf_close(out, part);
-    part = protobuf_open(out, SAMPLE_VALUES);
+    size_t start = protobuf_open(out, SAMPLE);
+    protobuf_packed(out, SAMPLE_LOCATIONS, locations, depth);
+    size_t part = protobuf_open(out, SAMPLE_VALUES);
     protobuf_varint(out, MIN(calls, INT64_MAX));
     protobuf_varint(out, time);
     protobuf_close(out, part);
@@ -249,22 +249,26 @@ static void write_sample(struct pprof *file, const uint32_t *locations, size_t d
     protobuf_close(out, start);
 }
 
+/* All that a stack needs of a node. Stacks are most of the file, and walk these in no order. */
+struct link {
+    uint32_t parent, location;
+};
+
 static void write_time_samples(struct pprof *file)
 {
     const struct call_paths *paths = file->paths;
-    g_autofree uint32_t *location_of = g_new(uint32_t, paths->count);
-    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
+    g_autofree struct link *links = g_new0(struct link, paths->count);
+    g_autofree uint32_t *stack = g_new(uint32_t, paths->count);
     struct weigher weigher = whole_unit_weigher(&file->graph->metric, NANO);
     for (uint32_t i = 0; i < paths->count; i++) {
-        location_of[i] = node_location(file, i);
+        links[i] = (struct link){paths->nodes[i].parent, node_location(file, i)};
         uint64_t time = weigh(&weigher, paths->nodes[i].self);
         if (time == 0)
             continue;
-        call_paths_stack(paths->nodes, i, stack);
-        uint32_t *frames = (void *)stack->data;
-        for (guint depth = 0; depth < stack->len; depth++)
-            frames[depth] = location_of[frames[depth]];
-        write_sample(file, frames, stack->len, 0, time, paths->nodes[i].thread);
+        size_t depth = 0;
+        for (uint32_t at = i; at != GMON_NONE; at = links[at].parent)
+            stack[depth++] = links[at].location;
+        write_sample(file, stack, depth, 0, time, paths->nodes[i].thread);
     }
 }
 
@@ -312,15 +316,13 @@ bool report_write_pprof(const struct graph *graph, const struct report_options *
     g_autoptr(GHashTable) shared_strings = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(struct inline_frame));
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct line));
-    g_autofree bool *has_location = g_new0(bool, labels->count);
     struct pprof file = {.out = out,
                          .graph = graph,
                          .paths = paths,
                          .labels = labels,
                          .shared_strings = shared_strings,
                          .inlined_functions = id_table_new(),
-                         .addresses = id_table_new(),
-                         .has_location = has_location,
+                         .locations = id_table_new(),
                          .chain = chain,
                          .lines = lines};
     write_header(&file);
@@ -331,7 +333,7 @@ bool report_write_pprof(const struct graph *graph, const struct report_options *
     for (uint32_t i = 0; i < labels->count && labels->label_of[i] < graph->row_count; i++)
         write_call_samples(&file, labels->label_of[i]);
     id_table_clear(&file.inlined_functions);
-    id_table_clear(&file.addresses);
+    id_table_clear(&file.locations);
     protobuf_free(out);
     return true;
 }
