@@ -2,14 +2,19 @@
 
 #include "analyzer/base/radix_sort.h"
 
-void address_sort(GArray *items)
-{
-    radix_sort(items->data, items->len, g_array_get_element_size(items));
-}
-
 static size_t item_size(const GArray *items)
 {
     return g_array_get_element_size((GArray *)items);
+}
+
+void address_sort(GArray *items)
+{
+    /* The largest arrays hold pairs of words, and a constant size lets the compiler move those. */
+    enum { PAIR_SIZE = 2 * sizeof(uint64_t) };
+    if (item_size(items) == PAIR_SIZE)
+        radix_sort(items->data, items->len, PAIR_SIZE);
+    else
+        radix_sort(items->data, items->len, item_size(items));
 }
 
 uint32_t address_rank(const GArray *items, uint64_t address)

@@ -9,6 +9,11 @@ static bool starts_with(const char *data, size_t size, const char *mark)
     return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;
 }
 
+size_t utf8_mark_size(const char *text, size_t size)
+{
+    return starts_with(text, size, "\xef\xbb\xbf") ? 3 : 0;
+}
+
 char *text_file_load(const char *path, GStringChunk *strings, GError **error)
 {
     g_auto(GmonFile) file = {0};
@@ -21,6 +26,6 @@ char *text_file_load(const char *path, GStringChunk *strings, GError **error)
         g_prefix_error(error, "%s: ", path);
         return text ? g_string_chunk_insert(strings, text) : NULL;
     }
-    size_t mark = starts_with(data, size, "\xef\xbb\xbf") ? 3 : 0;
+    size_t mark = utf8_mark_size(data, size);
     return g_string_chunk_insert_len(strings, size ? data + mark : "", (gssize)(size - mark));
 }

@@ -1,7 +1,16 @@
 #include "analyzer/symbols/text/perf_map.h"
 
+#include "analyzer/base/address_order.h"
+#include "analyzer/base/text_file.h"
+
 struct span {
     const char *next, *end;
+};
+
+/* One line of the map. A later line has its name later in the text. */
+struct entry {
+    struct address_range range;
+    struct span name;
 };
 
 static void skip_blanks(struct span *line)
@@ -49,42 +58,69 @@ static const char *keep_name(struct object *object, struct span name)
 }
 
 /* Ranges that overlap compare as equal. */
-static int compare_ranges(const void *a, const void *b, void *unused)
+static int compare_ranges(const void *a, const void *b)
 {
-    (void)unused;
     const struct address_range *first = a, *second = b;
     return (first->start >= second->end) - (first->end <= second->start);
 }
 
-static void add_symbol(struct object *object, struct address_range range, struct span name)
+static int later_first(const void *a, const void *b)
 {
-    struct object_symbol symbol = {.name = keep_name(object, name),
-                                   .address = range.start,
-                                   .size = range.end - range.start,
+    const struct entry *first = a, *second = b;
+    return (first->name.next < second->name.next) - (first->name.next > second->name.next);
+}
+
+static void add_symbol(struct object *object, const struct entry *entry)
+{
+    struct object_symbol symbol = {.name = keep_name(object, entry->name),
+                                   .address = entry->range.start,
+                                   .size = entry->range.end - entry->range.start,
                                    .is_function = true};
     g_array_append_val(object->symbols, symbol);
 }
 
+/* Of entries that overlap, the latest use of an address wins. */
+static void add_latest(struct object *object, struct entry *entries, size_t count)
+{
+    qsort(entries, count, sizeof *entries, later_first);
+    g_autoptr(GTree) taken = g_tree_new(compare_ranges);
+    for (struct entry *entry = entries; entry < entries + count; entry++) {
+        if (g_tree_lookup(taken, &entry->range))
+            continue;
+        g_tree_insert(taken, &entry->range, entry);
+        add_symbol(object, entry);
+    }
+}
+
+static GArray *read_entries(const char *text, const char *end)
+{
+    GArray *entries = g_array_new(false, false, sizeof(struct entry));
+    while (text < end) {
+        struct entry entry = {.name = {text, text}};
+        while (entry.name.end < end && *entry.name.end != '\n' && *entry.name.end != '\r')
+            entry.name.end++;
+        text = entry.name.end + (entry.name.end < end);
+        if (parse_line(&entry.name, &entry.range))
+            g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
 void perf_map_read(struct object *object, const char *text, size_t size)
 {
-    g_autoptr(GTree) taken = g_tree_new_full(compare_ranges, NULL, g_free, NULL);
-    struct code_range code = {.start = UINT64_MAX};
-    size_t first = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    /* The last line comes first, because the latest use of an address wins. */
-    for (size_t end = size; end > first;) {
-        size_t start = end;
-        while (start > first && text[start - 1] != '\n' && text[start - 1] != '\r')
-            start--;
-        struct span line = {text + start, text + end};
-        end = start - (start > first);
-        struct address_range range;
-        if (!parse_line(&line, &range) || g_tree_lookup_extended(taken, &range, NULL, NULL))
-            continue;
-        g_tree_insert(taken, g_memdup2(&range, sizeof range), NULL);
-        add_symbol(object, range, line);
-        code.start = MIN(code.start, range.start);
-        code.end = MAX(code.end, range.end);
+    g_autoptr(GArray) sorted = read_entries(text + utf8_mark_size(text, size), text + size);
+    if (sorted->len == 0)
+        return;
+    address_sort(sorted);
+    struct entry *entries = &g_array_index(sorted, struct entry, 0);
+    struct code_range code = {.start = entries[0].range.start};
+    /* Each pass takes one run of overlapping entries. Such runs are short, however long the map. */
+    for (guint first = 0, end = 0; first < sorted->len; first = end) {
+        do {
+            code.end = MAX(code.end, entries[end].range.end);
+            end++;
+        } while (end < sorted->len && entries[end].range.start < code.end);
+        add_latest(object, entries + first, end - first);
     }
-    if (code.start < code.end)
-        g_array_append_val(object->code, code);
+    g_array_append_val(object->code, code);
 }
