@@ -228,8 +228,8 @@ def test_a_listing_replaces_the_symbols(encoding: str, newline: str) -> None:
     assert "(double:" in theirs and arcprof("-C", "-S", "saved").stdout == theirs
 
 
-@pytest.mark.parametrize("options", ["-S", "-Sn", "-S --size-sort", "-SC", "-Sl"])
-def test_a_listing_may_have_sizes(options: str) -> None:
+@pytest.mark.parametrize("options", ["", "-C", "-S", "-Sn", "-S --size-sort", "-SC", "-Sl"])
+def test_a_listing_names_weak_functions_with_or_without_sizes(options: str) -> None:
     source = """template <class T, class U> T price(T n, U) { return n + n / 5; }
         static int tax(int n) { return n / 5; }
         int main() { for (int i = 0; i < 1000; i++) price(i, tax(i)); }"""

@@ -27,7 +27,7 @@ static char *cut_name(char *rest)
 /* The line is "ADDRESS TYPE NAME" or "ADDRESS SIZE TYPE NAME". A type is a single letter. */
 static bool parse_line(char *line, struct object_symbol *symbol)
 {
-    *symbol = (struct object_symbol){.is_function = true};
+    *symbol = (struct object_symbol){0};
     char *rest;
     const char *address = strtok_r(line, BLANKS, &rest);
     const char *type = strtok_r(NULL, BLANKS, &rest);
@@ -38,8 +38,9 @@ static bool parse_line(char *line, struct object_symbol *symbol)
     symbol->name = cut_name(rest);
     symbol->is_static = *type == 't';
     symbol->is_weak = *type == 'W';
-    /* gprof ignores weak symbols. Without a size, a weak function looks like any weak label. */
-    return *symbol->name && (*type == 't' || *type == 'T' || (symbol->is_weak && symbol->size));
+    /* Without a size, a weak function looks like any weak label. */
+    symbol->is_function = !symbol->is_weak || symbol->size;
+    return *symbol->name && strchr("tTW", *type);
 }
 
 bool listing_read(struct object *object, const char *path, GError **error)
@@ -50,7 +51,8 @@ bool listing_read(struct object *object, const char *path, GError **error)
     char *rest;
     for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
         struct object_symbol symbol;
-        if (!parse_line(line, &symbol))
+        if (!parse_line(line, &symbol) ||
+            (!symbol.is_function && !object_code_at(object, symbol.address)))
             continue;
         if (object->machine == EM_ARM) {
             symbol.is_thumb = symbol.address & 1;
