@@ -89,6 +89,15 @@ def test_a_recursion_goes_round_once_and_loses_no_time() -> None:
                                   "20.0% 20.0% worker"]
 
 
+def test_a_programs_own_function_is_not_taken_for_start_up_code() -> None:
+    write_run({"prog": ["main", "start_thread", "thread_start", "a", "b"], "libc.so.6": LIBC},
+              Thread({"main start_thread a": 25}),
+              Thread({"clone3 libc.so.6:start_thread thread_start b": 75}, start="thread_start"))
+    assert top("--tree") == ["75.0% 75.0% thread_start > b", "25.0% 25.0% main > start_thread > a"]
+    assert sorted(row.split()[-1] for row in top()) == [
+        "a", "b", "main", "start_thread", "thread_start"]
+
+
 def test_callers_get_their_time_and_their_calls() -> None:
     write_compiler()
     assert top("--callers=malloc") == [

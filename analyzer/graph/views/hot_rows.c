@@ -2,14 +2,35 @@
 
 #include "analyzer/base/sort.h"
 
+/* True for the function in which the kernel starts a new thread. */
+static bool is_clone(const char *name)
+{
+    static const char *const names[] = {"clone",        "clone3",        "__clone",      "__clone3",
+                                        "__GI___clone", "__GI___clone3", "thread_start", NULL};
+    return g_strv_contains(names, name);
+}
+
+static bool is_called_only_by_clone(const struct graph *graph, const struct graph_row *row)
+{
+    for (uint32_t i = 0; i < row->in_count; i++) {
+        uint32_t caller = graph->arcs[graph->arcs_in[row->first_in + i]].caller;
+        if (!is_clone(graph_function(graph, caller)->raw_name))
+            return false;
+    }
+    return true;
+}
+
 bool row_is_start_up(const struct graph *graph, uint32_t row)
 {
-    static const char *const names[] = {"_start",       "_start_c",      "libc_start_main_stage2",
-                                        "start_thread", "thread_start",  "clone",
-                                        "clone3",       "__clone",       "__clone3",
-                                        "__GI___clone", "__GI___clone3", NULL};
+    static const char *const names[] = {"_start", "_start_c", "libc_start_main_stage2", NULL};
     const char *name = graph_function(graph, row)->raw_name;
-    return g_str_has_prefix(name, "__libc_start_") || g_strv_contains(names, name);
+    if (g_str_has_prefix(name, "__libc_start_") || g_strv_contains(names, name))
+        return true;
+    /* Programs often give these two names to functions of their own, which have other callers. */
+    if (strcmp(name, "start_thread") == 0 || strcmp(name, "thread_start") == 0)
+        return is_called_only_by_clone(graph, &graph->rows[row]);
+    return is_clone(name) &&
+           (graph->rows[row].calls == 0 || !graph_row_module(graph, row)->is_own_code);
 }
 
 static uint64_t most_self(const void *rows, uint32_t row)
