@@ -163,7 +163,7 @@ static void open_window(struct attachment *attachment)
 
 bool attachment_start(struct attachment *attachment, const char *output, GError **error)
 {
-    if (!find_processes(attachment, error) ||
+    if (!record_check_machine(false, error) || !find_processes(attachment, error) ||
         !record_output_init(&attachment->output, output, error))
         return false;
     g_usleep((gulong)attachment->period.delay_us);

@@ -1,6 +1,25 @@
 #include "analyzer/record/preload.h"
 
+#include "runtime/linux/unwind/machine.h"
+
 #include <unistd.h>
+
+bool record_check_machine(bool counts_calls, GError **error)
+{
+#if defined ARCPROF_UNKNOWN_MACHINE
+    (void)counts_calls;
+    return gmon_fail(error, GMON_ERROR_INPUT,
+                     "nothing can be recorded on this processor; compile and link the program with "
+                     "-pg, run it, and give arcprof its gmon.out");
+#elif defined __x86_64__ || defined __aarch64__
+    (void)counts_calls, (void)error;
+    return true;
+#else
+    return !counts_calls || gmon_fail(error, GMON_ERROR_INPUT,
+                                      "--calls works only on x86-64 and AArch64; compile the "
+                                      "program with -pg, and record it without --calls");
+#endif
+}
 
 char *record_find_runtime(bool counts_calls, GError **error)
 {

@@ -15,6 +15,9 @@
  * It leaves a symbolic link in the folder. */
 #define RECORD_SPARE_PLACE "/dev/shm"
 
+/* Fails if this processor has no runtime, or none that counts calls when that is asked for. */
+bool record_check_machine(bool counts_calls, GError **error);
+
 /* The path of libarcprof.so, or of the one that also changes code. The caller frees it. */
 char *record_find_runtime(bool counts_calls, GError **error);
 

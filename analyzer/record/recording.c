@@ -13,6 +13,8 @@ bool record_prepare(struct recording *recording, char **command, const char *out
 {
     const char *name = command[0];
     recording->command = command;
+    if (!record_check_machine(recording->calls != NULL, error))
+        return false;
     recording->program = g_find_program_in_path(name);
     if (!recording->program) {
         bool exists = strchr(name, '/') && access(name, F_OK) == 0;

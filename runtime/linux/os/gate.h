@@ -6,10 +6,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#if defined __x86_64__ || defined __i386__ || defined __riscv
+#if defined __x86_64__ || defined __i386__ || (defined __riscv && __riscv_xlen == 64)
 #define ARCPROF_LARGEST_PAGE 4096
-#else
+#elif defined __aarch64__ || defined __arm__
 #define ARCPROF_LARGEST_PAGE 65536
+#else
+#error "arcprof's Linux runtime supports x86-64, i386, AArch64, ARM and RISC-V 64"
 #endif
 
 struct arcprof_gate {

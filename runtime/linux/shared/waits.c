@@ -51,7 +51,7 @@ ARCPROF_WRAP_WAIT(int, pthread_cond_wait, find_condition_wait("pthread_cond_wait
 ARCPROF_WRAP_WAIT(int, pthread_cond_timedwait, find_condition_wait("pthread_cond_timedwait"),
                   (pthread_cond_t * condition, pthread_mutex_t *mutex, const struct timespec *time),
                   (condition, mutex, time))
-#ifdef __GLIBC__
+#if defined __GLIBC__ && __GLIBC_MINOR__ >= 30
 WRAP(int, pthread_cond_clockwait,
      (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
       const struct timespec *time),

@@ -116,7 +116,11 @@ bool arcprof_follows_call(struct arcprof_memory *memory, uintptr_t address)
     return (code & 0xdf7) == 0x0e7 || (code & 0xf07f0000) == 0x90020000;
 }
 #else
+#ifdef __arm__
 #define FIRST_REGISTER offsetof(mcontext_t, arm_r0)
+#else
+#define FIRST_REGISTER 0 /* see ARCPROF_UNKNOWN_MACHINE */
+#endif
 /* mov r7, #173; svc #0 */
 static const struct signal_return signal_returns[] = {
     {0xef000000e3a070ad, UINT64_MAX, sizeof(siginfo_t) + MCONTEXT}};

@@ -29,7 +29,11 @@ enum { ARCPROF_FP_COLUMN = 11, ARCPROF_SP_COLUMN = 13, ARCPROF_PC_COLUMN = 15 };
 #define ARCPROF_FRAME_RECORD 0
 #define ARCPROF_LINK_COLUMN 14
 #else
-#error "arcprof's Linux runtime supports x86-64, i386, AArch64, ARM and RISC-V 64"
+/* The analyzer is built for any processor. On the others it refuses to record, so these values are
+ * never used. */
+#define ARCPROF_UNKNOWN_MACHINE
+enum { ARCPROF_FP_COLUMN, ARCPROF_SP_COLUMN, ARCPROF_PC_COLUMN };
+#define ARCPROF_FRAME_RECORD 0
 #endif
 
 /* Finds a general register's offset in an mcontext_t. Returns false for any other register. */
