@@ -18,7 +18,7 @@
 struct row_index {
     struct row_slot {
         uint32_t hash, row_plus_one;
-    } * slots;
+    } *slots;
     size_t mask, used;
 };
 

@@ -21,13 +21,8 @@ struct gmon_field {
 };
 
 #define GMON_INTEGER_FIELD(type, member)                                                           \
-    {                                                                                              \
-        offsetof(type, member), sizeof((type *)NULL)->member, true                                 \
-    }
-#define GMON_TEXT_FIELD(type, member)                                                              \
-    {                                                                                              \
-        offsetof(type, member), sizeof((type *)NULL)->member, false                                \
-    }
+    {offsetof(type, member), sizeof((type *)NULL)->member, true}
+#define GMON_TEXT_FIELD(type, member) {offsetof(type, member), sizeof((type *)NULL)->member, false}
 
 /* The struct that a block starts with. `fields` are those after its struct arcprof_block. */
 struct gmon_block_head {
@@ -36,10 +31,7 @@ struct gmon_block_head {
     size_t field_count;
 };
 
-#define GMON_BLOCK_HEAD(type, fields)                                                              \
-    {                                                                                              \
-        sizeof(type), fields, G_N_ELEMENTS(fields)                                                 \
-    }
+#define GMON_BLOCK_HEAD(type, fields) {sizeof(type), fields, G_N_ELEMENTS(fields)}
 
 /* Any function but `read` may be NULL. */
 struct gmon_block_type {

@@ -185,10 +185,11 @@ static void merge_names(struct gmon_merger *merger, struct gmon_addend *addend)
 }
 
 #define NAMES_TYPE(block_type)                                                                     \
-    {                                                                                              \
-        .type = (block_type), .head = &gmon_table_head, .read = read_names, .write = write_names,  \
-        .merge = merge_names                                                                       \
-    }
+    {.type = (block_type),                                                                         \
+     .head = &gmon_table_head,                                                                     \
+     .read = read_names,                                                                           \
+     .write = write_names,                                                                         \
+     .merge = merge_names}
 
 const struct gmon_block_type gmon_functions_type = NAMES_TYPE(ARCPROF_BLOCK_FUNCTIONS);
 const struct gmon_block_type gmon_lines_type = NAMES_TYPE(ARCPROF_BLOCK_LINES);

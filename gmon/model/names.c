@@ -58,10 +58,12 @@ static const struct gmon_column code_range_columns[] = {
 };
 
 #define SET(row, type, member)                                                                     \
-    {                                                                                              \
-#row, type, offsetof(struct gmon_names, member), sizeof(struct gmon_##row), row##_columns, \
-            G_N_ELEMENTS(row##_columns)                                                            \
-    }
+    {#row,                                                                                         \
+     type,                                                                                         \
+     offsetof(struct gmon_names, member),                                                          \
+     sizeof(struct gmon_##row),                                                                    \
+     row##_columns,                                                                                \
+     G_N_ELEMENTS(row##_columns)}
 
 const struct gmon_name_set gmon_name_sets[GMON_NAME_SET_COUNT] = {
     SET(function, ARCPROF_BLOCK_FUNCTIONS, functions),

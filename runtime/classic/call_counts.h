@@ -11,7 +11,7 @@ struct arcprof_call_counts {
     struct arcprof_call_count {
         uintptr_t callee; /* 0 in a free slot */
         uint64_t count;
-    } * slots;
+    } *slots;
     size_t capacity, used;
 };
 

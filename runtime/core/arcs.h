@@ -16,7 +16,7 @@ typedef uint64_t arcprof_count;
 typedef uintptr_t arcprof_count;
 #define ARCPROF_ARC_ALIGNMENT sizeof(uintptr_t)
 #endif
-#define ARCPROF_COUNT_FULL ((arcprof_count)-1)
+#define ARCPROF_COUNT_FULL (~(arcprof_count)0)
 
 struct arcprof_arc {
     _Alignas(ARCPROF_ARC_ALIGNMENT) uintptr_t caller;

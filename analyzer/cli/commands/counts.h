@@ -23,15 +23,9 @@ struct counts_job {
 
 /* Rows that several of these commands have. Each of their requests starts with its job. */
 #define COUNTS_VERBOSE_OPTION                                                                      \
-    {                                                                                              \
-        'v', "verbose", NULL, "name each file as it is read",                                      \
-            CLI_FIELD(struct counts_job, verbose)                                                  \
-    }
+    {'v', "verbose", NULL, "name each file as it is read", CLI_FIELD(struct counts_job, verbose)}
 #define COUNTS_PLAIN_OPTION                                                                        \
-    {                                                                                              \
-        0, "plain", NULL, "write standard gmon.out records alone",                                 \
-            CLI_FIELD(struct counts_job, plain)                                                    \
-    }
+    {0, "plain", NULL, "write standard gmon.out records alone", CLI_FIELD(struct counts_job, plain)}
 
 /* Takes the call's last `count` operands as the inputs, and finds their kind. */
 bool counts_set_inputs(struct counts_job *job, const struct cli_call *call, size_t count,

@@ -178,7 +178,7 @@ struct cycles cycles_find(const struct arc_graph *graph, const struct function *
                             .bottom_up = g_new(uint32_t, count + 1)};
     sort_by_key(cycles.by_address, graph->row_count, module_key, functions);
 
-    g_autofree uint32_t *words = g_new(uint32_t, count * NODE_WORDS + graph->arc_count);
+    g_autofree uint32_t *words = g_new(uint32_t, graph->arc_count + NODE_WORDS * count);
     g_autofree uint32_t *node_of_row = g_new(uint32_t, count), *open = g_new(uint32_t, count);
     g_autofree struct step *path = g_new(struct step, count);
     struct walk walk = {.functions = functions,

@@ -3,9 +3,9 @@
 #include "analyzer/plan/machine/machine.h"
 
 #define NOP 0xd503201f
-#define IS_BTI(word) (((word)&0xffffff3f) == 0xd503241f)
-#define IS_SIGN_RETURN_ADDRESS(word) (((word)&0xffffffbf) == 0xd503233f)
-#define IS_BRK(word) (((word)&0xffe0001f) == 0xd4200000)
+#define IS_BTI(word) (((word) & 0xffffff3f) == 0xd503241f)
+#define IS_SIGN_RETURN_ADDRESS(word) (((word) & 0xffffffbf) == 0xd503233f)
+#define IS_BRK(word) (((word) & 0xffe0001f) == 0xd4200000)
 
 enum { LONGEST_LOOK = 16 /* instructions */, MOST_PAGES = 64 };
 
