@@ -30,6 +30,16 @@ const char *resolved_readable_name(const struct resolved_profile *profile, uint3
                                 profile->options.demangle_style);
 }
 
+const char *resolved_name_at(const struct resolved_profile *profile, uint32_t module_index,
+                             uint64_t address)
+{
+    const struct module *module = resolved_module(profile, module_index);
+    uint32_t symbol = module_symbol_at(module, address);
+    if (symbol == GMON_NONE || module->symbols[symbol].kind == SYMBOL_UNNAMED)
+        return NULL;
+    return resolved_readable_name(profile, module_index, module->symbols[symbol].name, address);
+}
+
 const char *function_name(const struct resolved_profile *profile, struct function *function)
 {
     if (!function->readable_name)

@@ -83,6 +83,10 @@ const char *resolved_module_name(const struct resolved_profile *profile, uint32_
 const char *resolved_readable_name(const struct resolved_profile *profile, uint32_t module,
                                    const char *raw_name, uint64_t address);
 
+/* The readable name of the function that holds `address`, or NULL if it has none. */
+const char *resolved_name_at(const struct resolved_profile *profile, uint32_t module_index,
+                             uint64_t address);
+
 /* Each keeps its answer in `function`, so that only the first call takes time. */
 const char *function_name(const struct resolved_profile *profile, struct function *function);
 struct source_position function_position(const struct resolved_profile *profile,

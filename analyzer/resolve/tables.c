@@ -12,14 +12,3 @@ void profile_tables_clear(struct profile_tables *tables)
     g_free(tables->blocks);
     *tables = (struct profile_tables){0};
 }
-
-uint32_t *new_indexes(size_t count)
-{
-    return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
-}
-
-void *take_elements(GArray *array, uint32_t *count)
-{
-    *count = array->len;
-    return g_array_free(array, false);
-}

@@ -3,6 +3,7 @@
 #ifndef ANALYZER_RESOLVE_TABLES_H
 #define ANALYZER_RESOLVE_TABLES_H
 
+#include "analyzer/base/arrays.h"
 #include "analyzer/symbols/symbol.h"
 #include "gmon/model/profile.h"
 
@@ -105,11 +106,5 @@ struct profile_tables {
 
 /* Frees the arrays. */
 void profile_tables_clear(struct profile_tables *tables);
-
-/* Returns a new array of `count` indexes that are all GMON_NONE. */
-uint32_t *new_indexes(size_t count);
-
-/* Frees the GArray but not its elements, which it returns, and sets `count` to their number. */
-void *take_elements(GArray *array, uint32_t *count);
 
 #endif

@@ -8,17 +8,6 @@
 /* The kernel keeps this many bytes of a thread's name. */
 #define KERNEL_NAME_LENGTH 15
 
-/* The readable name of the function that holds `address`, or NULL. */
-static const char *name_at(const struct resolved_profile *profile, uint32_t module_index,
-                           uint64_t address)
-{
-    const struct module *module = resolved_module(profile, module_index);
-    uint32_t symbol = module_symbol_at(module, address);
-    if (symbol == GMON_NONE || module->symbols[symbol].kind == SYMBOL_UNNAMED)
-        return NULL;
-    return resolved_readable_name(profile, module_index, module->symbols[symbol].name, address);
-}
-
 static const char *start_function(const struct resolved_profile *profile,
                                   const struct gmon_thread *thread)
 {
@@ -26,7 +15,7 @@ static const char *start_function(const struct resolved_profile *profile,
         return "main";
     if (thread->kind == ARCPROF_THREAD_IDLE)
         return "idle";
-    return thread->start ? name_at(profile, thread->start_module, thread->start) : NULL;
+    return thread->start ? resolved_name_at(profile, thread->start_module, thread->start) : NULL;
 }
 
 /* A thread that nobody named has the name of its program, which is not worth showing. */
@@ -136,7 +125,7 @@ static const char *describe_path(const struct resolved_profile *profile, uint32_
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = innermost, count = 0; i != GMON_NONE && count < MOST_NAMES; count++) {
         const struct gmon_frame *frame = GMON_FRAME(profile->source, i);
-        const char *name = name_at(profile, frame->module, frame->address);
+        const char *name = resolved_name_at(profile, frame->module, frame->address);
         g_string_prepend(text, count > 0 ? " > " : "");
         g_string_prepend(text, name ? name : "...");
         i = frame->parent;
@@ -166,38 +155,6 @@ static void add_up_times(struct resolved_profile *profile)
                                                                   : &thread->blocked;
         *total += (double)frame->weight / thread->recorded->rate;
     }
-}
-
-static const char *name_of_own_caller(const struct resolved_profile *profile, uint32_t index)
-{
-    for (; index != GMON_NONE; index = GMON_FRAME(profile->source, index)->parent) {
-        const struct gmon_frame *frame = GMON_FRAME(profile->source, index);
-        if (frame->module < profile->module_count && profile->modules[frame->module].is_own_code)
-            return name_at(profile, frame->module, frame->address);
-    }
-    return NULL;
-}
-
-struct wait_site find_longest_wait(const struct resolved_profile *profile, const bool *threads)
-{
-    /* From a function's name to its seconds by kind of wait. */
-    g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    struct wait_site longest = {0};
-    for (guint i = 0; i < profile->source->frames->len; i++) {
-        const struct gmon_frame *frame = GMON_FRAME(profile->source, i);
-        if (!threads[frame->thread] || !gmon_frame_is_wait(frame) ||
-            frame->address == ARCPROF_MARK_WAIT_CPU)
-            continue;
-        const char *function = name_of_own_caller(profile, i), *key = function ? function : "";
-        double *seconds = g_hash_table_lookup(sums, key);
-        if (!seconds)
-            g_hash_table_insert(sums, (char *)key, seconds = g_new0(double, ARCPROF_MARK_LIMIT));
-        seconds += frame->address;
-        *seconds += (double)frame->weight / profile->threads[frame->thread].recorded->rate;
-        if (*seconds > longest.seconds)
-            longest = (struct wait_site){function, (enum arcprof_mark)frame->address, *seconds};
-    }
-    return longest;
 }
 
 void resolve_threads(struct resolved_profile *profile)

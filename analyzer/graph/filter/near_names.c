@@ -2,6 +2,7 @@
 
 #include "analyzer/base/base_name.h"
 #include "analyzer/base/misspelling.h"
+#include "analyzer/base/name_match.h"
 #include "analyzer/graph/filter/symspec.h"
 
 enum {
@@ -54,19 +55,6 @@ static void consider(struct search *search, const char *name, size_t length)
     search->count = MIN(search->count + 1, MOST_SUGGESTIONS);
 }
 
-/* A symspec may leave out the parameter list, so the suggestions do. */
-static size_t length_before_parameters(const char *name)
-{
-    const char *close = strrchr(name, ')');
-    size_t depth = 0;
-    for (size_t i = close ? (size_t)(close - name) + 1 : 0; i-- > 1;) {
-        depth += name[i] == ')';
-        if (name[i] == '(' && --depth == 0)
-            return i;
-    }
-    return strlen(name);
-}
-
 bool fail_with_near_names(const struct resolved_profile *profile,
                           const struct profile_tables *tables, const char *symspec, GError **error)
 {
@@ -75,7 +63,8 @@ bool fail_with_near_names(const struct resolved_profile *profile,
     bool may_be_file = strchr(wanted, '.');
     for (uint32_t i = 0; i < tables->function_count; i++) {
         const char *name = function_name(profile, &tables->functions[i]);
-        consider(&search, name, length_before_parameters(name));
+        /* A symspec may leave out the parameter list, so the suggestions do. */
+        consider(&search, name, name_length_before_parameters(name));
         const char *path =
             may_be_file ? function_position(profile, &tables->functions[i]).file : NULL;
         if (path)

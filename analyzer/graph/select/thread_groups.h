@@ -4,7 +4,7 @@
 #define ANALYZER_GRAPH_SELECT_THREAD_GROUPS_H
 
 #include "analyzer/graph/select/selection.h"
-#include "analyzer/resolve/threads.h"
+#include "analyzer/resolve/wait_site.h"
 
 /* Threads of one program with one start function, whose names differ only in their digits. The
  * main threads of a program are one group, whatever their names. */
