@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+/* Up to so many bytes of code, the functions that never ran are stored too. */
 enum { SMALL_CODE = 1 << 20, SMALL_CODE_QUICKLY = 128 << 10 };
 
 struct packer {

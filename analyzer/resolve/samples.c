@@ -10,7 +10,6 @@
 /* Compilers pad a function to at most this alignment, so a gap that starts off it and stays below
  * the next multiple is taken for padding. */
 #define FUNCTION_ALIGNMENT 16
-#define GLIBC_BIN_BYTES 4
 
 struct bin_resolver {
     const struct resolved_profile *profile;
@@ -114,7 +113,7 @@ static void resolve_bin(struct bin_resolver *resolver, const struct raw_sample *
     uint64_t end = MAX(align_edge(module, bin, bin->end), start + 1);
     resolver->survey.bin_hits = gmon_saturating_add(resolver->survey.bin_hits, bin->count);
     uint32_t symbol = module_symbol_at(module, start);
-    if (symbol != GMON_NONE && end <= module->symbols[symbol].end) { /* Nearly every bin is so. */
+    if (symbol != GMON_NONE && end <= module->symbols[symbol].end) { /* as for nearly every bin */
         share_bin(resolver, bin->value, &(struct piece){symbol, start, end}, 1, end - start);
         return;
     }

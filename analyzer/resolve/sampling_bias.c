@@ -65,7 +65,7 @@ static uint32_t find_call_in_step(const struct resolved_profile *profile)
         const struct activity *caller = &activities[call->caller];
         bool is_loop = caller->calls < MIN(call->count, samples) / 2 &&
                        (caller->calls > 0 || caller->sampled || caller->callee_sampled);
-        /* A function that no sample saw is the better witness. */
+        /* One that was never sampled is preferred, since it shows the harm most clearly. */
         if (is_loop && (found == GMON_NONE || !activities[call->callee].sampled))
             found = call->callee;
     }

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The bytes of code that each bin of glibc's histogram covers. */
+enum { GLIBC_BIN_BYTES = 4 };
+
 /* From `start` up to, but not including, `end`. */
 struct address_range {
     uint64_t start, end;
@@ -53,7 +56,7 @@ struct symbol {
     bool is_fragment; /* a piece such as f.cold, which only its own function jumps to */
     bool is_part;     /* a piece such as f.part.0, which callers may also call directly */
     bool is_thumb;
-    bool has_aliases; /* false if image_folded_names() is sure to find none */
+    bool may_be_folded; /* false if image_folded_names() is sure to find none */
 };
 
 static inline bool symbol_is_bare_label(const struct symbol *symbol)

@@ -141,7 +141,7 @@ def test_a_filter_may_name_a_group() -> None:
     ("-pparse_lien", "did you mean 'parse_line' or 'parse_file'?"),
     ("-qWorker", "did you mean 'worker'?"), ("-fparse", "did you mean 'parse_"),
     ("-nscam", "did you mean 'lexer::scan'?"), ("-Fzzz", "'arcprof -p -z' lists the functions"),
-    ("-pz", "other options go before"),
+    ("-pz", "if you meant the option -z"),
     ("-qmain/wroker", "did you mean 'worker'?"), ("-Cmian", "did you mean 'main'?")])
 def test_an_including_filter_that_matches_nothing_is_an_error(option: str, advice: str) -> None:
     write_two_processes()

@@ -70,12 +70,14 @@ bool fail_with_near_names(const struct resolved_profile *profile,
         if (path)
             consider(&search, base_name(path), strlen(base_name(path)));
     }
-    /* In "-pz" the z is a symspec, though it looks like an option. */
-    const char *otherwise =
-        search.wanted_length == 1 && g_ascii_isalpha(*wanted)
-            ? "a symspec is attached to its option, so other options go before that"
-            : "'arcprof -p -z' lists the functions";
-    g_autoptr(GString) advice = g_string_new(search.count > 0 ? "did you mean " : otherwise);
+    g_autoptr(GString) advice = g_string_new(NULL);
+    if (search.count > 0)
+        g_string_append(advice, "did you mean ");
+    else if (search.wanted_length == 1 && g_ascii_isalpha(*wanted)) /* as the z of "-pz" */
+        g_string_append_printf(advice, "if you meant the option -%s, give it as a word of its own",
+                               wanted);
+    else
+        g_string_append(advice, "'arcprof -p -z' lists the functions");
     for (size_t i = 0; i < search.count; i++) {
         const char *separator = i == 0 ? "" : i + 1 < search.count ? ", " : " or ";
         g_string_append_printf(advice, "%s'%.*s'", separator, (int)search.best[i].length,

@@ -20,7 +20,7 @@ static uint32_t add_group(struct grouper *grouper, const char *name, uint32_t mo
     return g_array_append_val(grouper->groups, group)->len - 1;
 }
 
-/* A mark is in no module, and stays what it is. */
+/* A mark is in no module, so it keeps a row of its own. */
 static uint32_t group_of_module(struct grouper *grouper, const struct function *function)
 {
     bool is_mark = function->kind == FUNCTION_MARK;

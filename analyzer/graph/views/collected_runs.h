@@ -9,7 +9,7 @@
 /* Collecting sets the name and the flags. The comparison sets the figures and the verdicts. */
 struct compared_function {
     const char *name;
-    /* False for a side only if its lack there is no chance of sampling. */
+    /* False for a side only if that lacks the function, and sampling cannot have missed it. */
     bool present[SIDES];
     bool is_frame_only; /* it is a cycle or a gap, which occurs in paths but has no figures */
     bool is_no_code;    /* such as unsampled time, which is never blamed */

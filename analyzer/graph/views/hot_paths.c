@@ -6,7 +6,7 @@
 /* A function joins its parent's line if it has this part of that line's time. */
 #define NEARLY_ALL 0.99
 
-/* Both keep the time linear in a tree of any depth. */
+/* These two limits keep the time linear in a tree of any depth. */
 enum { LONGEST_RECURSION = 64, MOST_CALLERS = 128 };
 
 enum { ROOT }; /* The first node stands above all roots, and has no label. */

@@ -170,7 +170,7 @@ const char *module_folded_names(const struct module *module, uint32_t symbol)
 {
     if (!module->image)
         return module->stored->functions.rows[symbol].folded;
-    if (!module->symbols[symbol].has_aliases)
+    if (!module->symbols[symbol].may_be_folded)
         return NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     image_folded_names(module->image, symbol, names);

@@ -205,7 +205,8 @@ struct gmon_module module_store(const struct module *module, const struct store_
     g_autoptr(GArray) chain = g_array_new(false, false, sizeof(struct inline_frame));
     struct storer storer = {
         .module = module, .names = names, .is_used = is_used, .interned = interned, .chain = chain};
-    if (module->index == GMON_EXECUTABLE) /* Only its bins need them. */
+    /* Code ranges serve to share out histogram bins, which only the executable has. */
+    if (module->index == GMON_EXECUTABLE)
         store_code_ranges(&storer);
     find_used_symbols(&storer, request->ranges);
     store_functions(&storer, request->idle >= IDLE_NAMES);

@@ -2,7 +2,7 @@
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
 #include "analyzer/symbols/image/image_private.h"
-#include "analyzer/symbols/table/twins.h"
+#include "analyzer/symbols/table/folding.h"
 
 #include <dwarf.h>
 
@@ -23,8 +23,8 @@ bool image_calls_hook(const struct image *image)
 
 void image_folded_names(const struct image *image, uint32_t symbol, GPtrArray *names)
 {
-    if (image->symbols[symbol].has_aliases && !image->stripped)
-        twins_find(image->internal->table.twins, &image->symbols[symbol], names);
+    if (image->symbols[symbol].may_be_folded && !image->stripped)
+        folded_find(image->internal->table.folded, &image->symbols[symbol], names);
 }
 
 /* A name such as pkg__run is Ada's only if the program has GNAT's runtime, and the debug

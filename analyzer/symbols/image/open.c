@@ -109,7 +109,7 @@ static void build_table(struct image *image)
         .no_static = internal->options.no_static,
         .functions_only = internal->options.functions_only,
         .module_name = internal->module_name,
-        .same_unit = {in_same_unit, image},
+        .comparer = {in_same_unit, image},
     };
     symbol_table_build(&internal->table, object, &options);
     image->kind = object->kind;

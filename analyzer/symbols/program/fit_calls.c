@@ -1,6 +1,7 @@
 /* Three kinds of address must follow a call instruction in the right executable: a callee, which is
  * where the hook returns to; a caller; and each outer frame of a stack. In another executable only
- * about one address in twenty does. Each kind has honest exceptions, so a share decides. */
+ * about one address in twenty does. Each kind has some exceptions even in the right one, so the
+ * share that fits decides. */
 #include "analyzer/symbols/program/fit_calls.h"
 
 #include "analyzer/base/address_order.h"
@@ -239,8 +240,8 @@ static enum site_kind examine_site(const struct inspection *inspection, const st
     return has_start || !is_exact(inspection, arc) ? SITE_PLAUSIBLE : SITE_WITHOUT_CALL;
 }
 
-/* A site is innocent if its target made a tail call: the profile then also has an arc from that
- * site to the target. Returns how many have no such arc. */
+/* A suspect site is cleared if its target made a tail call: the profile then also has an arc from
+ * that site to the target. Returns how many have no such arc. */
 static unsigned count_false_sites(const struct inspection *inspection, GArray *suspects)
 {
     address_sort(suspects);

@@ -8,8 +8,7 @@
 enum {
     PAGE_SIZE_LEAST = 4096,
     WINDOWS_SLIDE_UNIT = 65536,
-    TEXT_PADDING = 16, /* a C library rounds the ends of its range by less than this */
-    GLIBC_BIN_BYTES = 4,
+    TEXT_PADDING = 16,  /* a C library rounds the ends of its range by less than this */
     LIBRARY_RATE = 100, /* the samples per second of glibc and of MinGW */
 };
 

@@ -16,8 +16,9 @@
 #define MAP_PREFIX "/tmp/perf-"
 #define MAP_SUFFIX ".map"
 
+#define MAX_MAP_MIB 256
+
 enum {
-    MAX_MAP_MIB = 256,
     LENGTH_DIGITS = 8,
     /* File times are coarse, and a map may be written just after the profile. */
     SLACK_SECONDS = 2,
@@ -36,7 +37,7 @@ static const char *find_problem(const struct stat *status)
     if (status->st_uid != geteuid() && status->st_uid != 0)
         return "it belongs to another user; if you trust it, make it yours with chown";
     if (status->st_size > (off_t)MAX_MAP_MIB << 20)
-        return "it is over the limit of 256 MiB";
+        return "it is over the limit of " G_STRINGIFY(MAX_MAP_MIB) " MiB";
     return NULL;
 }
 

@@ -30,7 +30,7 @@ struct families {
     GArray *all; /* struct family */
     struct row_index index;
     struct symbol *symbols;
-    struct unit_test same_unit;
+    struct unit_comparer comparer;
 };
 
 static enum suffix_kind suffix_at(const char *dot)
@@ -95,8 +95,8 @@ static bool is_clone_of_global(const struct families *families, const struct fam
         return true;
     if (g_str_has_prefix(clone->name + family->key_length, ".isra"))
         return false;
-    return families->same_unit.run(families->same_unit.context, clone->address,
-                                   families->symbols[global].address);
+    return families->comparer.are_same(families->comparer.context, clone->address,
+                                       families->symbols[global].address);
 }
 
 static uint32_t choose_parent(struct families *families, struct family *family)
@@ -142,11 +142,11 @@ static void find_originals(struct families *families, const char *const *units, 
     }
 }
 
-void clones_link(GArray *symbols, const char *const *units, struct unit_test same_unit)
+void clones_link(GArray *symbols, const char *const *units, struct unit_comparer comparer)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct family));
     struct families families = {
-        .all = all, .symbols = &g_array_index(symbols, struct symbol, 0), .same_unit = same_unit};
+        .all = all, .symbols = &g_array_index(symbols, struct symbol, 0), .comparer = comparer};
     collect_clones(&families, units, symbols->len);
     if (all->len == 0)
         return;

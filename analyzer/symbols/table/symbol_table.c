@@ -2,7 +2,7 @@
 
 #include "analyzer/base/address_order.h"
 #include "analyzer/symbols/code/instructions.h"
-#include "analyzer/symbols/table/twins.h"
+#include "analyzer/symbols/table/folding.h"
 
 struct candidate {
     uint64_t address;
@@ -22,14 +22,14 @@ void symbol_table_init(struct symbol_table *table)
 {
     GArray *symbols = g_array_sized_new(false, false, sizeof(struct symbol), 1);
     *table = (struct symbol_table){
-        .symbols = symbols, .unmerged = g_array_ref(symbols), .twins = twins_new()};
+        .symbols = symbols, .unmerged = g_array_ref(symbols), .folded = folded_new()};
 }
 
 void symbol_table_clear(struct symbol_table *table)
 {
     g_array_unref(table->symbols);
     g_array_unref(table->unmerged);
-    g_array_unref(table->twins);
+    g_array_unref(table->folded);
     g_free(table->buckets.firsts);
 }
 
@@ -44,8 +44,8 @@ static unsigned preference(const struct object_symbol *symbol)
 }
 
 /* Takes all candidates at the next address. Returns the preferred one, with the largest of their
- * sizes, and sets `has_twins` if any of the others may be a different function. */
-static struct object_symbol take_aliases(struct table_builder *builder, bool *has_twins)
+ * sizes, and sets `may_be_folded` if any of the others may be a different function. */
+static struct object_symbol take_aliases(struct table_builder *builder, bool *may_be_folded)
 {
     const struct candidate *all = &g_array_index(builder->candidates, struct candidate, 0);
     guint first = builder->next, end = first + 1;
@@ -60,7 +60,7 @@ static struct object_symbol take_aliases(struct table_builder *builder, bool *ha
         merged.size = MAX(merged.size, alias->size);
         merged.is_function |= alias->is_function;
         merged.is_thumb |= alias->is_thumb;
-        *has_twins |= twins_consider(builder->table->twins, best, alias);
+        *may_be_folded |= folded_consider(builder->table->folded, best, alias);
     }
     return merged;
 }
@@ -130,8 +130,8 @@ static void fill_table(struct table_builder *builder, GPtrArray *units)
     bool last_sized = false;
     uint64_t function_end = 0; /* of the last function that stated its size */
     while (builder->next < builder->candidates->len) {
-        bool has_twins = false;
-        struct object_symbol taken = take_aliases(builder, &has_twins);
+        bool may_be_folded = false;
+        struct object_symbol taken = take_aliases(builder, &may_be_folded);
         bool inside = taken.address < function_end;
         if (inside && (!taken.is_function || taken.kind == SYMBOL_UNNAMED))
             continue;
@@ -151,7 +151,7 @@ static void fill_table(struct table_builder *builder, GPtrArray *units)
             .is_static = taken.is_static,
             .is_function = taken.is_function,
             .is_thumb = taken.is_thumb,
-            .has_aliases = has_twins,
+            .may_be_folded = may_be_folded,
         };
         if (taken.kind == SYMBOL_UNNAMED)
             name_by_address(builder, &symbols[count - 1]);
@@ -166,19 +166,19 @@ static void fill_table(struct table_builder *builder, GPtrArray *units)
 static void merge_unwanted(GArray *table, const struct symbol_table_options *options)
 {
     struct symbol *symbols = &g_array_index(table, struct symbol, 0);
-    g_autofree uint32_t *new_indexes = g_new(uint32_t, table->len);
+    g_autofree uint32_t *moved_to = g_new(uint32_t, table->len);
     uint32_t count = 0;
     for (guint i = 0; i < table->len; i++) {
         const struct symbol *head = &symbols[symbols[i].parent];
         bool unwanted = head->is_static &&
                         (options->no_static || (options->functions_only && !head->is_function));
-        new_indexes[i] = unwanted ? GMON_NONE : count++;
+        moved_to[i] = unwanted ? GMON_NONE : count++;
     }
     count = 0;
     for (guint i = 0; i < table->len; i++) {
-        if (new_indexes[i] != GMON_NONE) {
+        if (moved_to[i] != GMON_NONE) {
             symbols[count] = symbols[i];
-            symbols[count].parent = new_indexes[symbols[i].parent];
+            symbols[count].parent = moved_to[symbols[i].parent];
             count++;
         } else if (count) {
             symbols[count - 1].end = symbols[i].end;
@@ -222,7 +222,7 @@ void symbol_table_build(struct symbol_table *table, struct object *object,
     if (options->source == SYMBOLS_FROM_JIT)
         clones_link_by_name(table->symbols);
     else
-        clones_link(table->symbols, (const char *const *)units->pdata, options->same_unit);
+        clones_link(table->symbols, (const char *const *)units->pdata, options->comparer);
 
     if ((options->no_static || options->functions_only) && options->source == SYMBOLS_FROM_FILE) {
         g_array_unref(table->unmerged);

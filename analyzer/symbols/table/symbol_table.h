@@ -16,7 +16,7 @@ struct symbol_table_options {
     enum symbol_source source;
     bool no_static, functions_only; /* as in struct image_options */
     const char *module_name;        /* starts the name of each SYMBOL_UNNAMED */
-    struct unit_test same_unit;
+    struct unit_comparer comparer;
 };
 
 /* Narrows a search by address to a few symbols, so that it touches few cache lines. */
@@ -32,7 +32,7 @@ struct symbol_table {
     /* The symbols before -a or -D merged the unwanted ones into their neighbours. Without those
      * options it is the same array as `symbols`. */
     GArray *unmerged;
-    GArray *twins; /* see twins.h */
+    GArray *folded; /* see folding.h */
     struct symbol_buckets buckets;
 };
 

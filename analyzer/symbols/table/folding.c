@@ -1,4 +1,4 @@
-#include "analyzer/symbols/table/twins.h"
+#include "analyzer/symbols/table/folding.h"
 
 #include "analyzer/base/address_order.h"
 
@@ -7,14 +7,14 @@
 /* A linker may fold thousands of trivial functions into one. Only so many are listed. */
 enum { MAX_LISTED = 64 };
 
-struct twin {
+struct folded_function {
     uint64_t address;
     const char *name;
 };
 
-GArray *twins_new(void)
+GArray *folded_new(void)
 {
-    return g_array_new(false, false, sizeof(struct twin));
+    return g_array_new(false, false, sizeof(struct folded_function));
 }
 
 static bool is_mangled(const char *name)
@@ -31,13 +31,13 @@ static bool may_be_own_function(const struct object_symbol *symbol)
     return is_mangled(symbol->name) || (!symbol->is_weak && symbol->name[0] != '_');
 }
 
-bool twins_consider(GArray *twins, const struct object_symbol *shown,
-                    const struct object_symbol *other)
+bool folded_consider(GArray *folded, const struct object_symbol *shown,
+                     const struct object_symbol *other)
 {
     if (shown == other || !shown->size || shown->size != other->size ||
         !may_be_own_function(shown) || !may_be_own_function(other))
         return false;
-    g_array_append_val(twins, ((struct twin){other->address, other->name}));
+    g_array_append_val(folded, ((struct folded_function){other->address, other->name}));
     return true;
 }
 
@@ -58,13 +58,13 @@ static bool name_one_function(const char *first, const char *second)
                                  : is_gnu_v3_mangled_ctor(first) != 0);
 }
 
-void twins_find(GArray *twins, const struct symbol *symbol, GPtrArray *names)
+void folded_find(GArray *folded, const struct symbol *symbol, GPtrArray *names)
 {
     guint first = names->len;
-    uint32_t end = address_rank(twins, symbol->address);
-    uint32_t start = address_rank_before(twins, symbol->address);
+    uint32_t end = address_rank(folded, symbol->address);
+    uint32_t start = address_rank_before(folded, symbol->address);
     for (uint32_t i = start; i < end && names->len - first < MAX_LISTED; i++) {
-        const char *name = g_array_index(twins, struct twin, i).name;
+        const char *name = g_array_index(folded, struct folded_function, i).name;
         bool is_known = name_one_function(name, symbol->name);
         for (guint n = first; n < names->len && !is_known; n++)
             is_known = name_one_function(name, names->pdata[n]);
