@@ -14,7 +14,8 @@ VIEWS = ["-w80", "-w160", "--tree"]
 def compare(work: str, inputs: Sequence[Word], with_perf: bool = False) -> list[str]:
     peer = ["perf", "report", "--stdio", "--no-children", "-g", "none", "-i", "perf.data"]
     screens: list[list[Word]] = [[ARCPROF, "top", view, *inputs] for view in VIEWS]
-    costs = measure([ARCPROF, *inputs], *screens, *[peer] * with_perf, repeats=7)
+    costs = measure([ARCPROF, *inputs], [ARCPROF, "--inlines", *inputs], *screens,
+                    *[peer] * with_perf, repeats=7)
     return [work, *map(milliseconds, costs), *[""] * (not with_perf)]
 
 
@@ -35,5 +36,5 @@ def main() -> None:
     write_stacks(30_000, "stacks")
     rows.append(compare("30,000 functions, 150,000 frames of stacks", ["stacks", "stacks.out"]))
     print_table("`top`, in CPU time (target: no slower than the text report)",
-                ["Profile", "Text report", *(f"`top {view}`" for view in VIEWS), "`perf report`"],
-                rows)
+                ["Profile", "Text report", "The same with `--inlines`",
+                 *(f"`top {view}`" for view in VIEWS), "`perf report`"], rows)
