@@ -44,6 +44,7 @@ struct tree {
     uint32_t *threads;      /* by root; GMON_NONE for an empty one */
     struct parent *by_node; /* from node 1; the thread is GMON_NONE for a node that was left out */
     GArray *overflows;      /* struct overflow */
+    struct parent orphans;  /* see parent_of_orphans(); the thread is GMON_NONE until needed */
 };
 
 static uint64_t load(const struct tree *tree, const uint8_t *bytes, size_t size)
@@ -114,6 +115,21 @@ static void read_root(struct tree *tree, size_t index)
         add_frame(tree, outermost, ARCPROF_MARK_PROFILER, true, ROOT_FIELD(tree, root, profiler));
 }
 
+/* Where a log lacks the outer nodes of some stacks, their inner ones still say where the time went.
+ * Their task is unknown, so they go below a cut in a thread of their own. */
+static struct parent parent_of_orphans(struct tree *tree)
+{
+    if (tree->orphans.thread == GMON_NONE) {
+        struct gmon_thread thread = {.rate = tree->head.rate,
+                                     .threads = 1,
+                                     .kind = ARCPROF_THREAD_TASK,
+                                     .name = "<unknown>"};
+        struct parent outermost = {gmon_catalog_thread(tree->decoder->catalog, &thread), GMON_NONE};
+        tree->orphans = add_frame(tree, outermost, ARCPROF_MARK_CUT, true, 0);
+    }
+    return tree->orphans;
+}
+
 /* A dump that was taken while recording went on may hold half a node, or none for a parent. */
 static struct parent find_parent(const struct tree *tree, uint32_t field, size_t index)
 {
@@ -130,6 +146,8 @@ static struct parent read_node(struct tree *tree, size_t index)
     uint64_t address = load(tree, node, tree->word), weight = NODE_FIELD(tree, node, weight);
     uint32_t field = (uint32_t)NODE_FIELD(tree, node, parent);
     struct parent parent = find_parent(tree, field, index);
+    if (parent.thread == GMON_NONE && address != 0 && field != 0 && tree->decoder->profile->partial)
+        parent = parent_of_orphans(tree);
     if (parent.thread == GMON_NONE || address == 0) {
         tree->decoder->profile->run.lost_samples += weight;
         return (struct parent){GMON_NONE, GMON_NONE};
@@ -181,20 +199,37 @@ static uint64_t path_of(const struct gmon_profile *profile, uint32_t frame)
     return path;
 }
 
-static void finish_thread(const struct tree *tree, size_t index, size_t node_count)
+static void read_deepest_stack(const struct tree *tree, size_t index, size_t node_count)
 {
     struct gmon_profile *profile = tree->decoder->profile;
     const uint8_t *root = tree->roots + index * sizeof(struct arcprof_root);
-    struct gmon_thread *thread = GMON_THREAD(profile, tree->threads[index]);
     size_t deepest = ROOT_FIELD(tree, root, deepest);
-    gmon_wide scaled = gmon_wide_multiply(gmon_wide_unsigned(thread->samples), 1000000000);
-    thread->cpu_ns = gmon_wide_divide(scaled, gmon_wide_unsigned(tree->head.rate)).quotient.low;
-    thread->deepest = (struct gmon_deepest_stack){
+    GMON_THREAD(profile, tree->threads[index])->deepest = (struct gmon_deepest_stack){
         (uint32_t)ROOT_FIELD(tree, root, stack_bytes), (uint32_t)ROOT_FIELD(tree, root, stack_size),
         deepest - 1 < node_count ? path_of(profile, tree->by_node[deepest - 1].frame) : 0};
+}
+
+/* Sets the totals that follow from the thread's number of samples. */
+static void finish_thread(const struct tree *tree, uint32_t index)
+{
+    struct gmon_profile *profile = tree->decoder->profile;
+    struct gmon_thread *thread = GMON_THREAD(profile, index);
+    gmon_wide scaled = gmon_wide_multiply(gmon_wide_unsigned(thread->samples), 1000000000);
+    thread->cpu_ns = gmon_wide_divide(scaled, gmon_wide_unsigned(tree->head.rate)).quotient.low;
     if (!(profile->run.sampling & ARCPROF_RUN_DITHERED) &&
         gmon_counts_keep_step(tree->head.interrupts, tree->head.ticks))
         thread->in_step_samples = thread->samples;
+}
+
+/* The head says how many samples were taken. In a whole dump the nodes may have fewer only because
+ * recording went on while it was sent. */
+static void count_missing_samples(const struct tree *tree)
+{
+    struct gmon_profile *profile = tree->decoder->profile;
+    uint64_t missing = tree->head.interrupts;
+    for (guint i = 0; i < profile->threads->len; i++)
+        missing -= MIN(missing, GMON_THREAD(profile, i)->samples);
+    profile->run.lost_samples = MAX(profile->run.lost_samples, missing);
 }
 
 static void read_parts(struct tree *tree, size_t node_count)
@@ -208,14 +243,23 @@ static void read_parts(struct tree *tree, size_t node_count)
     for (size_t i = 0; i < node_count; i++)
         by_node[i] = read_node(tree, i);
     share_overflows(tree);
-    for (size_t i = 0; i < tree->head.root_count; i++)
-        if (threads[i] != GMON_NONE)
-            finish_thread(tree, i, node_count);
+    for (size_t i = 0; i < tree->head.root_count; i++) {
+        if (threads[i] != GMON_NONE) {
+            read_deepest_stack(tree, i, node_count);
+            finish_thread(tree, threads[i]);
+        }
+    }
+    if (tree->orphans.thread != GMON_NONE)
+        finish_thread(tree, tree->orphans.thread);
+    if (tree->decoder->profile->partial)
+        count_missing_samples(tree);
 }
 
 static bool read_tree(struct gmon_decoder *decoder, const struct gmon_block *block, GError **error)
 {
-    struct tree tree = {.decoder = decoder, .word = decoder->profile->target.word_size};
+    struct tree tree = {.decoder = decoder,
+                        .word = decoder->profile->target.word_size,
+                        .orphans.thread = GMON_NONE};
     gmon_decoder_load(decoder, block, &tree.head.block);
     size_t size;
     const uint8_t *body = gmon_decoder_body(decoder, block, &size);

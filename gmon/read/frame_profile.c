@@ -105,6 +105,7 @@ bool frame_read_dump(struct gmon_profile *profile, const GPtrArray *dumps, guint
                              "overwritten the profiler's buffer",
                              name);
     }
+    profile->partial = !whole_arena; /* The reader of a tree of stacks needs to know. */
     if (!read_with_calls(profile, image.arena ? &arena : NULL, dump, image.damage, error))
         return false;
     profile->source.format = dump->format;

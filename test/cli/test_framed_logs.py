@@ -1,8 +1,10 @@
 """Firmware's frames in logs that a terminal has broken up, and the limits of their reader."""
 
+import re
 import struct
 import textwrap
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import Callable
 
@@ -10,7 +12,8 @@ import pytest
 
 from support.commands import ROOT, arcprof
 
-LINES = (ROOT / "test" / "samples" / "v2-firmware-frames.log").read_text().splitlines()
+SAMPLES = ROOT / "test" / "samples"
+LINES = (SAMPLES / "v2-firmware-frames.log").read_text().splitlines()
 DIGITS = [chr(code) for code in (*range(ord("#"), ord("@") + 1), *range(ord("]"), ord("~") + 1))]
 LARGEST_ARENA_WORDS = 1 << 22
 
@@ -76,6 +79,25 @@ def test_a_long_wrapped_log_is_mended_despite_its_losses() -> None:
 
 def test_lines_that_were_cut_off_get_advice() -> None:
     assert "120 characters" in arcprof("dump", save([line[:80] for line in LINES]), status=1).stderr
+
+
+def samples_by_address(listing: str) -> Counter[str]:
+    samples: Counter[str] = Counter()
+    for address, weight in re.findall(r"(?m)^frame .*address=(\S+) .*weight=(\d+)", listing):
+        samples[address] += int(weight)
+    return samples
+
+
+def test_a_lost_line_of_stacks_is_counted_and_its_orphans_are_kept() -> None:
+    lines = (SAMPLES / "v2-firmware-stacks.log").read_text().splitlines()
+    whole = samples_by_address(arcprof("dump", save(lines)).stdout)
+    listings = [arcprof("dump", save(lines[:i] + lines[i + 1:]), status=1).stdout
+                for i, line in enumerate(lines) if line.startswith("@arcprof t")]
+    for listing in listings:
+        kept, (lost,) = samples_by_address(listing), re.findall(r"lost_samples=(\d+)", listing)
+        assert not kept - whole
+        assert sum(kept.values()) + int(lost) == sum(whole.values())
+    assert re.search(r'samples=[1-9].* name="<unknown>"', "".join(listings))
 
 
 def test_a_log_with_too_many_dumps_is_refused() -> None:
