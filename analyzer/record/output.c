@@ -55,7 +55,8 @@ char *record_output_save(const struct record_output *output, const struct gmon_p
         gmon_notice(notices, "another run wrote %s during this one, and that file stays",
                     output->path);
     }
-    bool saved = gmon_save(profile, GMON_LAYOUT_WHOLE, path->str, error);
+    bool saved = gmon_save(profile, (struct gmon_write_options){.layout = GMON_LAYOUT_WHOLE},
+                           path->str, error);
     if (lock >= 0)
         close(lock);
     return saved ? g_strdup(path->str) : NULL;

@@ -68,7 +68,9 @@ void summarize_firmware_stacks(const struct graph *graph, GPtrArray *lines)
     const struct resolved_profile *profile = graph->profile;
     describe_missing_stacks(graph, lines);
     if (profile->source->run.stack_bytes > 0)
-        gmon_notice(lines, "the deepest sample used %" PRIu64 " bytes of the watched stack",
+        gmon_notice(lines,
+                    "the deepest sample used %" PRIu64
+                    " bytes of the watched stack, the profiler's frames included",
                     profile->source->run.stack_bytes);
     for (uint32_t i = 0; i < profile->thread_count; i++) {
         const struct thread *thread = &profile->threads[i];

@@ -73,24 +73,40 @@ static bool worth_reading_on(int fd, struct read_on read_on)
             poll(&waiting, 1, read_on.in_bulk ? BULK_SILENCE_MS : CONSOLE_SILENCE_MS) > 0);
 }
 
+ssize_t gmon_file_read_more(GByteArray *bytes, int fd, bool is_terminal, const char *path,
+                            GError **error)
+{
+    uint8_t chunk[CHUNK_SIZE];
+    ssize_t got;
+    do
+        got = read(fd, chunk, sizeof chunk);
+    while (got < 0 && errno == EINTR);
+    if (got < 0 && is_terminal && errno == EIO) /* a hang-up */
+        return 0;
+    if (got < 0) {
+        gmon_fail_errno(error, path, "cannot read");
+        return -1;
+    }
+    if (bytes->len + (size_t)got >= GMON_MAX_STREAM_SIZE) {
+        refuse_size(path, GMON_MAX_STREAM_SIZE, error);
+        return -1;
+    }
+    g_byte_array_append(bytes, chunk, (guint)got);
+    return got;
+}
+
 static bool read_stream(struct gmon_file *file, int fd, const char *path,
                         gmon_stream_is_complete *is_complete, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     bool terminal = isatty(fd);
     for (struct read_on read_on = {0}; worth_reading_on(fd, read_on);) {
-        uint8_t chunk[CHUNK_SIZE];
-        ssize_t got = read(fd, chunk, sizeof chunk);
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got == 0 || (got < 0 && terminal && errno == EIO)) /* a hang-up */
-            break;
-        if (got < 0)
-            return gmon_fail_errno(error, path, "cannot read");
         size_t fresh = bytes->len;
-        if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
-            return refuse_size(path, GMON_MAX_STREAM_SIZE, error);
-        g_byte_array_append(bytes, chunk, (guint)got);
+        ssize_t got = gmon_file_read_more(bytes, fd, terminal, path, error);
+        if (got < 0)
+            return false;
+        if (got == 0)
+            break;
         bool follows_bulk = read_on.in_bulk;
         read_on.in_bulk = got >= BULK_SIZE && !terminal;
         if (read_on.since ? follows_bulk || read_on.in_bulk
@@ -102,16 +118,25 @@ static bool read_stream(struct gmon_file *file, int fd, const char *path,
     return true;
 }
 
-/* In its default mode a serial port would echo the dump back to the board. */
-static bool read_serial(struct gmon_file *file, int fd, struct termios settings, const char *path,
+bool gmon_make_port_raw(int fd, struct termios *former)
+{
+    if (tcgetattr(fd, former) != 0 || tcgetsid(fd) >= 0)
+        return false;
+    struct termios raw = *former;
+    cfmakeraw(&raw);
+    raw.c_cflag = former->c_cflag; /* The speed and the parity stay as the user has set them. */
+    tcsetattr(fd, TCSANOW, &raw);
+    return true;
+}
+
+static bool read_device(struct gmon_file *file, int fd, const char *path,
                         gmon_stream_is_complete *is_complete, GError **error)
 {
-    struct termios raw = settings;
-    cfmakeraw(&raw);
-    raw.c_cflag = settings.c_cflag;
-    tcsetattr(fd, TCSANOW, &raw);
+    struct termios settings;
+    bool is_port = gmon_make_port_raw(fd, &settings);
     bool loaded = read_stream(file, fd, path, is_complete, error);
-    tcsetattr(fd, TCSANOW, &settings);
+    if (is_port)
+        tcsetattr(fd, TCSANOW, &settings);
     return loaded;
 }
 
@@ -122,14 +147,11 @@ static bool open_and_load(struct gmon_file *file, int folder, const char *name, 
     if (fd < 0)
         return gmon_fail_errno(error, path, "cannot open");
     struct stat status;
-    struct termios settings;
     bool loaded;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
         loaded = load_regular_file(file, fd, path, (uint64_t)status.st_size, error);
-    else if (tcgetattr(fd, &settings) == 0 && tcgetsid(fd) < 0) /* not the user's own terminal */
-        loaded = read_serial(file, fd, settings, path, is_complete, error);
     else
-        loaded = read_stream(file, fd, path, is_complete, error);
+        loaded = read_device(file, fd, path, is_complete, error);
     if (!loaded || !file->is_mapped)
         close(fd);
     return loaded;

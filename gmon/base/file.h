@@ -6,6 +6,7 @@
 #include "gmon/format/overwrite.h"
 
 #include <stdio.h>
+#include <sys/types.h>
 
 /* A file is mapped whole, so on a 32-bit machine it must leave room for all else. */
 #define GMON_MAX_FILE_SIZE ((uint64_t)(sizeof(size_t) > 4 ? 4 : 1) << 30)
@@ -40,6 +41,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GmonFile, gmon_file_clear)
  * Reading a hole through the mapping would be slow, and on tmpfs would take memory or raise
  * SIGBUS. */
 size_t gmon_file_skip_hole(const struct gmon_file *file, size_t offset);
+
+/* Appends what one read of a pipe or a device gives, and returns its size. That is 0 at the end,
+ * and -1 with an error if the read fails or `bytes` reaches GMON_MAX_STREAM_SIZE. `is_terminal` is
+ * what isatty() said at first, since a terminal that has hung up no longer answers. */
+ssize_t gmon_file_read_more(GByteArray *bytes, int fd, bool is_terminal, const char *path,
+                            GError **error);
+
+/* If `fd` is a serial port, stops it from echoing a dump back to the board, stores its settings in
+ * `former` and returns true. The user's own terminal is left alone. */
+struct termios;
+bool gmon_make_port_raw(int fd, struct termios *former);
 
 struct gmon_file_head {
     uint8_t bytes[GMON_HEAD_SIZE];

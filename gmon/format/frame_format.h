@@ -2,7 +2,7 @@
  *
  *     @arcprof KIND CHECKNUMBERS
  *
- * Each frame has its own checksum and says where its contents belong. A reader can so use any frame
+ * Each frame has its own checksum and says where its contents belong. So a reader can use any frame
  * that arrived, and take a missing one from another dump. docs/formats.md has the details.
  * console_format.h describes the frames of format version 1, which share the marker. */
 #ifndef GMON_FRAME_FORMAT_H
@@ -41,8 +41,8 @@ enum gmon_frame_kind {
 enum {
     GMON_FRAME_CHECK_DIGITS = 5, /* the low 30 bits of a CRC-32, least significant digit first */
     GMON_FRAME_MAX_LINE = 120,   /* with its marker and its newline */
-    GMON_FRAME_MAX_ENTRIES =
-        127, /* empty ones included, which bounds the time that a frame takes */
+    /* Empty entries count too, which bounds the time that firmware spends on one frame. */
+    GMON_FRAME_MAX_ENTRIES = 127,
     GMON_FRAME_MAX_ENTRY_WORDS = 8,
     /* A number is a run of digits, least significant first, each with 5 bits of it. */
     GMON_FRAME_MORE = 32, /* set in each digit of a number but the last */
@@ -52,7 +52,8 @@ enum {
     GMON_FRAME_RELATIVE = 1,
 };
 
-/* True for a block whose head has the size of a table's, and is of use with any of its entries. */
+/* True for a block that is sent as a table's head and then entries. A reader can use such a block
+ * even if some of its entries are lost. */
 static inline bool gmon_frame_has_table_head(uint16_t type)
 {
     _Static_assert(sizeof(struct arcprof_task_tree_block) == sizeof(struct arcprof_table_block),
@@ -61,6 +62,7 @@ static inline bool gmon_frame_has_table_head(uint16_t type)
            type == ARCPROF_BLOCK_TASK_TREE;
 }
 
+/* What the `word` at `offset` adds to the sum in an END frame. */
 static inline uint32_t gmon_frame_hash(uint32_t offset, uint32_t word)
 {
     uint32_t mixed = word * 0x9E3779B1u * (2 * offset + 1);

@@ -175,8 +175,8 @@ static bool write_bsd(struct arcprof_writer *writer, const struct gmon_standard_
     return true;
 }
 
-bool gmon_write_as(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
-                   GError **error)
+bool gmon_write(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
+                GError **error)
 {
     struct arcprof_writer writer = {
         .sink = write_to_stream, .context = out, .target = profile->target};
@@ -206,14 +206,14 @@ struct save_request {
 static bool fill(FILE *out, void *context, GError **error)
 {
     const struct save_request *request = context;
-    if (gmon_write_as(request->profile, request->options, out, error))
+    if (gmon_write(request->profile, request->options, out, error))
         return true;
     g_prefix_error(error, "%s: ", request->path);
     return false;
 }
 
-bool gmon_save_as(const struct gmon_profile *profile, struct gmon_write_options options,
-                  const char *path, GError **error)
+bool gmon_save(const struct gmon_profile *profile, struct gmon_write_options options,
+               const char *path, GError **error)
 {
     struct save_request request = {profile, options, path};
     return gmon_output_save(path, GMON_OUTPUT_PROFILE, fill, &request, error);

@@ -20,23 +20,10 @@ struct gmon_write_options {
 };
 
 /* Fails, before writing anything, if the options leave no way to hold a count. */
-bool gmon_write_as(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
-                   GError **error);
-/* gmon_write_as() through gmon_output_save(). */
-bool gmon_save_as(const struct gmon_profile *profile, struct gmon_write_options options,
-                  const char *path, GError **error);
-
-/* The same two, with the defaults for all but the layout. */
-static inline bool gmon_write(const struct gmon_profile *profile, enum gmon_layout layout,
-                              FILE *out, GError **error)
-{
-    return gmon_write_as(profile, (struct gmon_write_options){.layout = layout}, out, error);
-}
-
-static inline bool gmon_save(const struct gmon_profile *profile, enum gmon_layout layout,
-                             const char *path, GError **error)
-{
-    return gmon_save_as(profile, (struct gmon_write_options){.layout = layout}, path, error);
-}
+bool gmon_write(const struct gmon_profile *profile, struct gmon_write_options options, FILE *out,
+                GError **error);
+/* gmon_write() through gmon_output_save(). */
+bool gmon_save(const struct gmon_profile *profile, struct gmon_write_options options,
+               const char *path, GError **error);
 
 #endif

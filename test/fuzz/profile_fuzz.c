@@ -75,7 +75,8 @@ static void check_sum_survives(const struct gmon_profile *profile)
     g_autoptr(GmonProfile) sum = gmon_merge_finish(merge, NULL);
     g_autoptr(GByteArray) file = g_byte_array_new();
     FILE *out = fopencookie(file, "w", (cookie_io_functions_t){.write = append});
-    bool written = gmon_write(sum, GMON_LAYOUT_WHOLE, out, NULL);
+    bool written =
+        gmon_write(sum, (struct gmon_write_options){.layout = GMON_LAYOUT_WHOLE}, out, NULL);
     fclose(out);
     struct gmon_read_options options = {.target = sum->target};
     g_autoptr(GmonProfile) read = gmon_profile_new();

@@ -98,8 +98,10 @@ START_TEST(counts_too_large_for_a_record_are_kept)
     ck_assert_uint_eq(executable_calls(plain), executable_calls(profile));
 
     GMON_ARC(profile, 3)->count = UINT64_MAX;
-    ck_assert(!gmon_write(profile, GMON_LAYOUT_PLAIN, stdout, NULL));
-    ck_assert(!gmon_write(profile, GMON_LAYOUT_BSD44, stdout, NULL));
+    ck_assert(!gmon_write(profile, (struct gmon_write_options){.layout = GMON_LAYOUT_PLAIN}, stdout,
+                          NULL));
+    ck_assert(!gmon_write(profile, (struct gmon_write_options){.layout = GMON_LAYOUT_BSD44}, stdout,
+                          NULL));
     assert_survives(profile, GMON_LAYOUT_WHOLE);
 }
 END_TEST

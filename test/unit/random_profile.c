@@ -171,7 +171,7 @@ GBytes *profile_as_file(const struct gmon_profile *profile, enum gmon_layout lay
     char *bytes;
     size_t size;
     FILE *out = open_memstream(&bytes, &size);
-    ck_assert(gmon_write(profile, layout, out, NULL));
+    ck_assert(gmon_write(profile, (struct gmon_write_options){.layout = layout}, out, NULL));
     fclose(out);
     return g_bytes_new_take(bytes, size);
 }

@@ -143,5 +143,5 @@ bool counts_save_profile(const struct counts_job *job, const struct gmon_profile
         .histograms = job->one_histogram ? GMON_HISTOGRAMS_FORCE_ONE : GMON_HISTOGRAMS_JOIN,
         .notices = job->notices,
     };
-    return gmon_save_as(profile, options, job->output, error);
+    return gmon_save(profile, options, job->output, error);
 }

@@ -44,7 +44,7 @@ static bool pack(struct pack_request *request, const struct cli_call *call, GErr
         return false;
     cli_progress("writing the profile");
     struct gmon_write_options write = {.layout = GMON_LAYOUT_WHOLE, .notices = call->notices};
-    return gmon_save_as(inputs->profile, write, request->output, error);
+    return gmon_save(inputs->profile, write, request->output, error);
 }
 
 static int run_pack(void *target, const struct cli_call *call)

@@ -41,7 +41,7 @@ static bool save_sum(const struct job *job, GError **error)
                               : format == GMON_READ_BSD44 ? GMON_LAYOUT_BSD44
                                                           : GMON_LAYOUT_WHOLE;
     cli_progress("writing " SUM_PATH);
-    return gmon_save_as(
+    return gmon_save(
         &sum, (struct gmon_write_options){.layout = layout, .histograms = GMON_HISTOGRAMS_KEEP},
         SUM_PATH, error);
 }

@@ -4,7 +4,6 @@
 #include "gmon/combine/interval.h"
 #include "gmon/read/formats.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -121,17 +120,12 @@ static bool watch_stream(struct watch *watch, int fd, const char *path, GError *
     GByteArray *bytes = watch->stream;
     bool has_dump = false, is_terminal = isatty(fd);
     while (!ferror(stdout)) {
-        uint8_t chunk[1 << 16];
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
-        if (got == 0 || (got < 0 && is_terminal && errno == EIO)) /* a hang-up */
-            return watch->last_time ? look(watch, error) : open_and_show(watch, error);
-        if (got < 0)
-            return gmon_fail_errno(error, path, "cannot read");
         size_t fresh = bytes->len;
-        if (fresh + (size_t)got >= GMON_MAX_STREAM_SIZE)
-            return gmon_fail(error, GMON_ERROR_INPUT, "%s: has sent more than the limit of %zu MiB",
-                             path, GMON_MAX_STREAM_SIZE >> 20);
-        g_byte_array_append(bytes, chunk, (guint)got);
+        ssize_t got = gmon_file_read_more(bytes, fd, is_terminal, path, error);
+        if (got < 0)
+            return false;
+        if (got == 0)
+            return watch->last_time ? look(watch, error) : open_and_show(watch, error);
         has_dump = has_dump || gmon_console_log_is_complete(bytes->data, bytes->len, fresh);
         if (has_dump && !has_more_waiting(fd)) {
             has_dump = false;
@@ -142,19 +136,6 @@ static bool watch_stream(struct watch *watch, int fd, const char *path, GError *
     return true;
 }
 
-/* In its default mode a serial port would echo the dump back to the board. It stays raw, since an
- * interrupt is what usually ends the watch. */
-static void make_port_raw(int fd)
-{
-    struct termios settings;
-    if (tcgetattr(fd, &settings) != 0 || tcgetsid(fd) >= 0) /* the user's own terminal */
-        return;
-    tcflag_t line_settings = settings.c_cflag;
-    cfmakeraw(&settings);
-    settings.c_cflag = line_settings;
-    tcsetattr(fd, TCSANOW, &settings);
-}
-
 static bool open_and_watch_stream(struct watch *watch, const char *path, GError **error)
 {
     if (watch->call->operand_count > 2)
@@ -163,7 +144,8 @@ static bool open_and_watch_stream(struct watch *watch, const char *path, GError 
     int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
     if (fd < 0)
         return gmon_fail_errno(error, path, "cannot open");
-    make_port_raw(fd);
+    /* A serial port stays raw, since an interrupt is what usually ends the watch. */
+    gmon_make_port_raw(fd, &(struct termios){0});
     watch->stream = g_byte_array_new();
     if (isatty(STDERR_FILENO))
         cli_say("waiting for a dump from %s", strcmp(path, "-") == 0 ? "standard input" : path);
