@@ -1,5 +1,6 @@
 #include "analyzer/record/attachment.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/record/preload.h"
 #include "gmon/combine/subtract.h"
 
@@ -106,8 +107,7 @@ static sigset_t ending_signals(void)
 /* Returns false if one of the `signals` has come first. */
 static bool sleep_until(gint64 deadline_us, const sigset_t *signals)
 {
-    gint64 left_us = MAX(deadline_us - g_get_monotonic_time(), 0);
-    struct timespec timeout = {left_us / G_USEC_PER_SEC, left_us % G_USEC_PER_SEC * 1000};
+    struct timespec timeout = timespec_of_us(MAX(deadline_us - g_get_monotonic_time(), 0));
     return sigtimedwait(signals, NULL, &timeout) < 0;
 }
 
@@ -117,10 +117,7 @@ static bool find_processes(struct attachment *attachment, GError **error)
     if (!procfs_is_usable())
         return gmon_fail(error, GMON_ERROR_INPUT,
                          "-p needs /proc to show the processes of this pid namespace; mount it");
-    struct timespec uptime;
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
-    uint64_t boot_ns = ((uint64_t)g_get_real_time() / G_USEC_PER_SEC - (uint64_t)uptime.tv_sec) *
-                       G_USEC_PER_SEC * 1000;
+    uint64_t boot_ns = (uint64_t)(clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME));
     attachment->window.birth_ns = UINT64_MAX;
     for (guint i = 0; i < attachment->pids->len; i++) {
         pid_t *pid = &g_array_index(attachment->pids, pid_t, i);
@@ -130,9 +127,7 @@ static bool find_processes(struct attachment *attachment, GError **error)
             return gmon_fail(error, GMON_ERROR_INPUT, "there is no process %d; 'ps -e' lists them",
                              *pid);
         *pid = ids.process;
-        uint64_t birth_ns =
-            boot_ns + stat.start_time * (uint64_t)(1e9 / (double)sysconf(_SC_CLK_TCK));
-        attachment->window.birth_ns = MIN(attachment->window.birth_ns, birth_ns);
+        attachment->window.birth_ns = MIN(attachment->window.birth_ns, boot_ns + stat.start_ns);
     }
     return true;
 }

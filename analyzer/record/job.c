@@ -1,5 +1,7 @@
 #include "analyzer/record/job.h"
 
+#include "analyzer/record/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -131,7 +133,7 @@ static bool asks_to_end(int number)
 static void await_signal(struct record_job *job, gint64 timeout_us)
 {
     sigset_t awaited = awaited_signals();
-    struct timespec timeout = {timeout_us / G_USEC_PER_SEC, timeout_us % G_USEC_PER_SEC * 1000};
+    struct timespec timeout = timespec_of_us(timeout_us);
     siginfo_t info;
     if (sigtimedwait(&awaited, &info, &timeout) < 0 || info.si_code != SI_QUEUE ||
         info.si_pid != job->relay)

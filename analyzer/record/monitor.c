@@ -1,5 +1,7 @@
 #include "analyzer/record/monitor.h"
 
+#include "analyzer/record/clock.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -14,7 +16,6 @@ enum {
     ALERT_INTERVAL_US = 10000,
     /* With many processes the interval grows, so that polling takes 1/COST_RATIO of a CPU. */
     COST_RATIO = 200,
-    NS_PER_US = 1000,
 };
 
 static void clear_program(void *program)
@@ -153,7 +154,7 @@ static enum change measure(struct record_monitor *monitor, struct record_process
         return GONE;
     if (cpu_ns == process->skipped_ns + process->cpu_ns)
         return IDLE;
-    if (!procfs_read_stat(process->pid, &stat) || stat.start_time != process->stat.start_time ||
+    if (!procfs_read_stat(process->pid, &stat) || stat.start_ns != process->stat.start_ns ||
         cpu_ns < process->skipped_ns + process->cpu_ns)
         return GONE; /* Another process may have its pid by now. */
     update(monitor, process, &stat, cpu_ns - process->skipped_ns);

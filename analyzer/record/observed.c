@@ -1,12 +1,11 @@
 #include "analyzer/record/observed.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/resolve/tables.h"
 #include "gmon/model/frame_index.h"
 #include "gmon/model/order.h"
 
 #include <math.h>
-
-#define NS_PER_SECOND 1e9
 
 /* A frame in a thread's start function lies at most this far from the function's start. */
 enum { LARGEST_START_FUNCTION = 16 << 10 };
@@ -215,7 +214,8 @@ static uint64_t *round_weights(const struct gmon_profile *seen, const uint32_t *
         const struct gmon_frame *frame = GMON_FRAME(seen, i);
         if (frame->weight == 0 || rates[frame->thread] == 0 || gmon_frame_is_wait(frame) != waits)
             continue;
-        double *owed = &owed_ns[kind_of(frame)], unit_ns = NS_PER_SECOND / rates[frame->thread];
+        double *owed = &owed_ns[kind_of(frame)],
+               unit_ns = (double)NS_PER_SECOND / rates[frame->thread];
         *owed += (double)frame->weight;
         weights[i] = (uint64_t)llround(MAX(*owed, 0) / unit_ns);
         *owed -= (double)weights[i] * unit_ns;

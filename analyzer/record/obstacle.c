@@ -1,5 +1,7 @@
 #include "analyzer/record/obstacle.h"
 
+#include "analyzer/record/file_version.h"
+#include "analyzer/record/native.h"
 #include "analyzer/record/preload.h"
 
 #include <errno.h>
@@ -10,9 +12,6 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-/* The linker's name for this program's own ELF header. */
-extern const Elf32_Ehdr __ehdr_start;
 
 static bool gains_privileges(const char *path, uid_t uid, gid_t gid)
 {
@@ -75,8 +74,7 @@ static enum arcprof_mark obstacle_of_elf(Elf *elf)
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header))
         return RECORD_NO_OBSTACLE; /* A script has the obstacle of its interpreter, if any. */
-    if (header.e_machine != __ehdr_start.e_machine ||
-        header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS])
+    if (!is_native_elf(&header))
         return has_own_runtime(elf) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_OTHER_MACHINE;
     GElf_Phdr interpreter;
     bool is_dynamic = find_segment(elf, PT_INTERP, &interpreter);
@@ -146,14 +144,11 @@ static enum arcprof_mark cached_obstacle_of_contents(struct record_examiner *exa
                                                      const char *path)
 {
     g_autofree char *link = procfs_path(pid, "exe");
-    struct stat file;
-    if (stat(link, &file) == 0)
+    g_autofree char *key = file_version_at(link);
+    if (key)
         path = link;
-    else if (path[0] != '/' || stat(path, &file) != 0)
+    else if (path[0] != '/' || !(key = file_version_at(path)))
         return RECORD_NO_OBSTACLE;
-    g_autofree char *key =
-        g_strdup_printf("%ju %ju %jd %ld", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino,
-                        (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
     enum arcprof_mark obstacle = GPOINTER_TO_UINT(g_hash_table_lookup(examiner->files, key));
     if (obstacle)
         return obstacle;

@@ -1,13 +1,13 @@
 #include "analyzer/record/procfs.h"
 
+#include "analyzer/record/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
@@ -84,7 +84,7 @@ bool procfs_cpu_ns(pid_t pid, uint64_t *cpu_ns)
     struct timespec time;
     if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
         return false;
-    *cpu_ns = (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+    *cpu_ns = (uint64_t)timespec_ns(time);
     return true;
 }
 
@@ -102,12 +102,12 @@ bool procfs_read_stat(pid_t pid, struct procfs_stat *stat)
     for (int field = STATE + 1; field < FIELD_LIMIT; field++)
         fields[field] = strtoull(next, &next, 10);
 
-    uint64_t children_ticks = fields[CHILDREN_USER_TIME] + fields[CHILDREN_SYSTEM_TIME];
+    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
     *stat = (struct procfs_stat){
         .is_running = name_end[2] == 'R',
         .threads = fields[THREADS],
-        .start_time = fields[START_TIME],
-        .children_ns = children_ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)),
+        .start_ns = fields[START_TIME] * tick_ns,
+        .children_ns = (fields[CHILDREN_USER_TIME] + fields[CHILDREN_SYSTEM_TIME]) * tick_ns,
         .code_end = fields[STACK_START] ? fields[CODE_END] : 0,
         .stack_start = fields[STACK_START],
         /* A zombie has no size, and a hidden process has 1 as the end of its code. */

@@ -16,7 +16,7 @@ struct procfs_stat {
     char name[PROCFS_NAME_SIZE]; /* of the main thread; exec sets it to the file's name */
     bool is_running;             /* the main thread is running, or is waiting for a CPU */
     uint64_t threads;
-    uint64_t start_time;  /* with the pid, it identifies the process */
+    uint64_t start_ns;    /* since boot; with the pid, it identifies the process */
     uint64_t children_ns; /* CPU time of the children that the process has reaped */
     /* Together these change at exec. They are 0 if the process is hidden or is a zombie. */
     uint64_t code_end, stack_start;

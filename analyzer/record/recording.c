@@ -1,5 +1,6 @@
 #include "analyzer/record/recording.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/record/preload.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ bool record_start(struct recording *recording, GError **error)
     recording->runs =
         (struct record_runs){.calls = recording->call_service, .notices = recording->notices};
     g_auto(GStrv) environment = record_environment(folder->runtime, folder->profiles);
-    recording->window.birth_ns = (uint64_t)g_get_real_time() * 1000;
+    recording->window.birth_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
     recording->opening_us = g_get_monotonic_time() + recording->period.delay_us;
     if (recording->period.delay_us == 0) {
         open_window(recording);

@@ -7,10 +7,11 @@
  * 3. What those estimates cannot explain is charged to no particular program. */
 #include "analyzer/record/unsampled.h"
 
+#include "analyzer/record/clock.h"
+
 #include <math.h>
 #include <string.h>
 
-#define NS_PER_SECOND 1e9
 /* The usual lengths of the times in which no sample can fall. */
 #define START_NS 6e5 /* exec, the dynamic loader and exit */
 #define EXIT_NS 3e5  /* exit alone */

@@ -1,11 +1,10 @@
 #include "analyzer/record/window.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/resolve/pack.h"
 #include "gmon/combine/subtract.h"
 
 #include <sys/resource.h>
-
-enum { NS_PER_US = 1000 };
 
 uint32_t record_wanted_rate(uint32_t otherwise)
 {
@@ -26,7 +25,7 @@ void record_raise_descriptor_limit(void)
 void record_window_begin(struct record_window *window)
 {
     window->start_us = g_get_monotonic_time();
-    window->start_ns = (uint64_t)g_get_real_time() * NS_PER_US;
+    window->start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
     window->end_us = window->duration_us > 0 ? window->start_us + window->duration_us : G_MAXINT64;
 }
 

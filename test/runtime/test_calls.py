@@ -108,6 +108,8 @@ def test_the_c_library_is_counted_on_request() -> None:
         calls.assert_exact({**SHAPES, "libc:qsort": {"sort": 10}})
         assert calls.callers("libc:malloc") == {"imports": 10, "allocate": 10}
         assert "libc:malloc" not in calls.marked
+        # The runtime looks up symbols as it starts, and the program never does.
+        assert not [pair for pair in calls.counts if "_dl_catch" in "".join(pair)]
 
 
 LIBRARY_CALLS = {

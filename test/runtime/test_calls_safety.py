@@ -103,6 +103,18 @@ def test_the_plan_of_an_earlier_build_is_never_applied() -> None:
     assert not read_calls().counts
 
 
+def test_stale_plans_go_when_a_new_one_is_kept() -> None:
+    count_plainly()
+    now = only_plan().stat().st_mtime
+    for name, days in (("unused", 31), ("recent", 29)):
+        (PLANS / name).touch()
+        os.utime(PLANS / name, (now, now - days * 24 * 60 * 60))
+    run("cp", "prog", "other")
+    record("./other", "plain")
+    names = {plan.name for plan in PLANS.iterdir()}
+    assert len(names) == 3 and "recent" in names and "unused" not in names
+
+
 def test_a_static_program() -> None:
     build("unchangeable.c", "-static")
     commands: list[list[Word]] = [["./prog"], ["sh", "-c", "./prog busy; true"]]

@@ -51,7 +51,7 @@ static void spend(struct simulation *thread, int state, int64_t ns)
 static void check_shares(struct simulation *thread, double tolerance)
 {
     double whole = (double)thread->now.time_ns;
-    double ready = (double)wait_account_settle(&thread->account, thread->profile);
+    double ready = (double)wait_account_flush(&thread->account, thread->profile);
     for (int i = 0; i < WAITS; i++)
         ck_assert_double_eq_tol((double)GMON_FRAME(thread->profile, i)->weight / whole,
                                 thread->true_ns[i] / whole, tolerance);

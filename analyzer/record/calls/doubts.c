@@ -63,27 +63,31 @@ static void add_arcs_for_marks(struct gmon_profile *sum, uint32_t index,
     }
 }
 
+static const struct arcprof_plan *plan_of_any(const GPtrArray *copies)
+{
+    const struct arcprof_plan *plan = NULL;
+    for (guint i = 0; copies && i < copies->len && !plan; i++)
+        plan = ((const struct call_module *)copies->pdata[i])->plan.plan;
+    return plan;
+}
+
 /* One build can be in several files, of which only some were chosen. A module that no process has
  * told us of has arcs only if it counts its own calls. */
 static void mark_arcs(struct gmon_profile *sum, const struct call_modules *modules)
 {
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_slist_free);
-    g_ptr_array_set_size(files, (gint)sum->modules->len);
-    for (guint index = 0; index < sum->modules->len; index++)
-        for (guint i = 0; i < modules->all->len; i++)
-            if (call_module_is(modules->all->pdata[i], GMON_MODULE(sum, index)))
-                files->pdata[index] = g_slist_prepend(files->pdata[index], modules->all->pdata[i]);
-    for (guint index = 0; index < files->len; index++) {
-        const struct call_module *module = g_slist_nth_data(files->pdata[index], 0);
-        if (module && module->plan.plan)
-            add_arcs_for_marks(sum, index, module->plan.plan);
+    guint count = sum->modules->len;
+    g_autofree const GPtrArray **copies = g_new(const GPtrArray *, count);
+    for (guint index = 0; index < count; index++) {
+        copies[index] = call_modules_matching(modules, GMON_MODULE(sum, index));
+        const struct arcprof_plan *plan = plan_of_any(copies[index]);
+        if (plan)
+            add_arcs_for_marks(sum, index, plan);
     }
     for (guint i = 0; i < sum->arcs->len; i++) {
         struct gmon_arc *arc = GMON_ARC(sum, i);
-        for (GSList *file = arc->callee_module < files->len ? files->pdata[arc->callee_module]
-                                                            : NULL;
-             file; file = file->next)
-            arc->may_be_incomplete |= !is_exact(file->data, arc->callee);
+        const GPtrArray *callee = arc->callee_module < count ? copies[arc->callee_module] : NULL;
+        for (guint n = 0; callee && n < callee->len; n++)
+            arc->may_be_incomplete |= !is_exact(callee->pdata[n], arc->callee);
     }
 }
 
@@ -171,10 +175,10 @@ static void explain_programs(const struct call_modules *modules, const GPtrArray
 void record_doubt_uncounted_run(const struct gmon_profile *run, const struct call_modules *modules,
                                 GPtrArray *notices)
 {
-    for (guint i = 0; i < modules->all->len; i++) {
-        struct call_module *module = modules->all->pdata[i];
-        for (guint index = 0; index < run->modules->len; index++)
-            module->ran_uncounted |= call_module_is(module, GMON_MODULE(run, index));
+    for (guint index = 0; index < run->modules->len; index++) {
+        const GPtrArray *copies = call_modules_matching(modules, GMON_MODULE(run, index));
+        for (guint i = 0; copies && i < copies->len; i++)
+            ((struct call_module *)copies->pdata[i])->ran_uncounted = true;
     }
     const char *path = GMON_MODULE(run, GMON_EXECUTABLE)->path;
     gmon_notice(notices,

@@ -3,11 +3,9 @@
 #include "analyzer/base/base_name.h"
 #include "analyzer/base/system_folder.h"
 #include "analyzer/plan/plan.h"
+#include "analyzer/record/file_version.h"
 #include "analyzer/symbols/elf/code_id.h"
 #include "analyzer/symbols/elf/elf_symbols.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 static void free_module(void *pointer)
 {
@@ -23,16 +21,16 @@ static void free_module(void *pointer)
 
 void call_modules_init(struct call_modules *modules, struct call_choice choice, const char *runtime)
 {
-    int descriptor = open(runtime, O_PATH | O_CLOEXEC);
     *modules = (struct call_modules){
         .choice = choice,
         .is_name_used = g_new0(bool, choice.names ? g_strv_length(choice.names) : 0),
-        .runtime_version = plan_cache_version_of(descriptor),
+        .runtime_version = file_version_at(runtime),
         .cache = plan_cache_open(),
         .all = g_ptr_array_new_with_free_func(free_module),
         .by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_identity =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
-    close(descriptor);
 }
 
 void call_modules_clear(struct call_modules *modules)
@@ -41,8 +39,8 @@ void call_modules_clear(struct call_modules *modules)
     g_free(modules->runtime_version);
     g_ptr_array_unref(modules->all);
     g_hash_table_unref(modules->by_file);
-    if (modules->cache >= 0)
-        close(modules->cache);
+    g_hash_table_unref(modules->by_identity);
+    plan_cache_close(&modules->cache);
 }
 
 /* "libz", "z" and "libz.so.1" all name libz.so.1.2.13, and none of them names libzstd.so.1. */
@@ -105,43 +103,66 @@ static void plan(struct call_modules *modules, struct call_module *module,
     g_autoptr(GError) error = NULL;
     if (module->is_instrumented || module->is_runtime ||
         g_str_has_prefix(base_name(real_path), "ld-") ||
-        plan_cache_get(modules->cache, file, real_path, &module->plan, &error))
+        plan_cache_get(&modules->cache, file, real_path, &module->plan, &error))
         return;
     module->refusal = g_strdup(error->message);
     module->uses_counter_register = strcmp(error->message, PLAN_USES_COUNTER_REGISTER) == 0;
 }
 
+static void index_by_identity(struct call_modules *modules, struct call_module *module)
+{
+    char *key = module->identity.build_id ? module->identity.build_id : module->identity.path;
+    GPtrArray *copies = g_hash_table_lookup(modules->by_identity, key);
+    if (!copies)
+        g_hash_table_insert(modules->by_identity, key, copies = g_ptr_array_new());
+    g_ptr_array_add(copies, module);
+}
+
+/* `file` is NULL for a module that has none. */
 static struct call_module *new_module(struct call_modules *modules, const char *version,
-                                      const char *path)
+                                      const char *path, const struct elf_file *file)
 {
     struct call_module *module = g_new0(struct call_module, 1);
     g_ptr_array_add(modules->all, module);
     g_hash_table_insert(modules->by_file, g_strdup(version), module);
     module->number = modules->all->len;
     module->identity.path = g_strdup(path);
-    module->is_runtime = strcmp(version, modules->runtime_version) == 0;
+    module->is_runtime = g_strcmp0(version, modules->runtime_version) == 0;
     module->doubted = g_hash_table_new(NULL, NULL);
+    if (file)
+        describe(module, file);
+    index_by_identity(modules, module);
     return module;
 }
 
 struct call_module *call_modules_add(struct call_modules *modules, int descriptor, const char *path,
                                      bool is_program)
 {
-    g_autofree char *version = descriptor < 0 ? g_strdup(path) : plan_cache_version_of(descriptor);
-    struct call_module *module = g_hash_table_lookup(modules->by_file, version);
-    if (module || descriptor < 0)
-        return module ? module : path[0] == '[' ? new_module(modules, version, path) : NULL;
+    g_autofree char *version = file_version_of(descriptor);
+    struct call_module *module = g_hash_table_lookup(modules->by_file, version ? version : path);
+    if (module)
+        return module;
+    if (!version) /* The vDSO has a name in brackets, and no file. */
+        return path[0] == '[' ? new_module(modules, path, path, NULL) : NULL;
     g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", descriptor);
     g_autofree char *real_path = g_file_read_link(link, NULL);
     struct elf_file *file = real_path ? elf_file_open(link, NULL) : NULL;
     if (!file)
         return NULL;
-    module = new_module(modules, version, path);
-    describe(module, file);
+    module = new_module(modules, version, path, file);
     if (is_chosen(modules, path, real_path) || is_program)
         plan(modules, module, file, real_path);
     elf_file_close(file);
     return module;
+}
+
+const GPtrArray *call_modules_matching(const struct call_modules *modules,
+                                       const struct gmon_module *recorded)
+{
+    const GPtrArray *copies =
+        recorded->build_id ? g_hash_table_lookup(modules->by_identity, recorded->build_id) : NULL;
+    return copies || !recorded->path ? copies
+                                     : g_hash_table_lookup(modules->by_identity, recorded->path);
 }
 
 bool call_module_is(const struct call_module *module, const struct gmon_module *recorded)

@@ -32,9 +32,11 @@ struct call_modules {
     struct call_choice choice;
     bool *is_name_used; /* for each name of the choice */
     char *runtime_version;
-    int cache;
+    struct plan_cache cache;
     GPtrArray *all;      /* struct call_module, by its number less 1 */
     GHashTable *by_file; /* from the version of a file to its module */
+    /* From a build id, or the path of a module without one, to a GPtrArray of modules. */
+    GHashTable *by_identity;
 };
 
 /* Borrows the names of `choice`. `runtime` is the path that processes preload. */
@@ -53,6 +55,11 @@ static inline struct call_module *call_module_numbered(const struct call_modules
 {
     return number - 1 < modules->all->len ? modules->all->pdata[number - 1] : NULL;
 }
+
+/* Returns the modules that a module of a profile is, or NULL if there are none. There are several
+ * if one build lies in several files. */
+const GPtrArray *call_modules_matching(const struct call_modules *modules,
+                                       const struct gmon_module *recorded);
 
 /* Whether a module of a profile is this one. */
 bool call_module_is(const struct call_module *module, const struct gmon_module *recorded);

@@ -1,6 +1,9 @@
 #include "analyzer/record/calls/plan_cache.h"
 
 #include "analyzer/plan/plan.h"
+#include "analyzer/record/clock.h"
+#include "analyzer/record/file_version.h"
+#include "gmon/base/compare.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,9 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_PART = 20 /* hex digits */, UNUSED_DAYS = 30, SECONDS_PER_DAY = 24 * 60 * 60 };
+enum { NAME_PART = 20 }; /* hex digits */
 
 #define LARGEST_CACHE (INT64_C(1) << 30)
+#define LONGEST_UNUSED_NS (30 * G_TIME_SPAN_DAY * NS_PER_US)
 
 static bool is_private(int descriptor)
 {
@@ -32,7 +36,7 @@ static bool nearest_folder_is_ours(const char *path)
     return status.st_uid == geteuid();
 }
 
-int plan_cache_open(void)
+static int open_folder(void)
 {
     g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "arcprof", "plans", NULL);
     if (!nearest_folder_is_ours(path) || g_mkdir_with_parents(path, 0700) != 0)
@@ -44,27 +48,20 @@ int plan_cache_open(void)
     return -1;
 }
 
-char *plan_cache_version_of(int descriptor)
+struct plan_cache plan_cache_open(void)
 {
-    struct stat status = {0};
-    fstat(descriptor, &status);
-    return g_strdup_printf("%ju %ju %jd %jd.%ld %jd.%ld", (uintmax_t)status.st_dev,
-                           (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                           (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    return (struct plan_cache){.folder = open_folder()};
 }
 
 /* The first part of a name stands for the module's path, and the second for the versions of the
  * module and of this program. */
 static char *entry_name(const struct elf_file *file, const char *path)
 {
-    int program = open("/proc/self/exe", O_PATH | O_CLOEXEC);
-    g_autofree char *own = plan_cache_version_of(program);
-    g_autofree char *modules = plan_cache_version_of(file->descriptor);
+    g_autofree char *own = file_version_at("/proc/self/exe");
+    g_autofree char *modules = file_version_of(file->descriptor);
     g_autofree char *versions = g_strjoin(" ", own, modules, NULL);
     g_autofree char *first = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
     g_autofree char *second = g_compute_checksum_for_string(G_CHECKSUM_SHA256, versions, -1);
-    close(program);
     return g_strdup_printf("%.*s-%.*s", NAME_PART, first, NAME_PART, second);
 }
 
@@ -96,9 +93,9 @@ void plan_file_close(struct plan_file *plan)
     close(plan->descriptor);
 }
 
-static bool load(int cache, const char *name, struct plan_file *plan)
+static bool load(int folder, const char *name, struct plan_file *plan)
 {
-    int descriptor = openat(cache, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    int descriptor = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor >= 0 && !is_private(descriptor)) {
         close(descriptor);
         return false;
@@ -109,39 +106,59 @@ static bool load(int cache, const char *name, struct plan_file *plan)
 
 struct entry {
     char *name;
-    time_t used;
+    int64_t used_ns;
     off_t size;
 };
 
+static void clear_entry(void *entry)
+{
+    g_free(((struct entry *)entry)->name);
+}
+
 static int newer_first(const void *left, const void *right)
 {
-    time_t a = ((const struct entry *)left)->used, b = ((const struct entry *)right)->used;
-    return (a < b) - (a > b);
+    return COMPARE(((const struct entry *)right)->used_ns, ((const struct entry *)left)->used_ns);
+}
+
+static GArray *list_entries(int folder)
+{
+    GArray *entries = g_array_new(false, false, sizeof(struct entry));
+    g_array_set_clear_func(entries, clear_entry);
+    DIR *listing = fdopendir(openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    struct stat status;
+    for (const struct dirent *next; listing && (next = readdir(listing));)
+        if (fstatat(folder, next->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode))
+            g_array_append_val(entries,
+                               ((struct entry){g_strdup(next->d_name), timespec_ns(status.st_mtim),
+                                               status.st_size}));
+    if (listing)
+        closedir(listing);
+    g_array_sort(entries, newer_first);
+    return entries;
 }
 
 /* Removes the plans of earlier builds at the same path, those that have long gone unused, and the
  * oldest of too many. */
-static void make_room(int cache, const char *name)
+static void remove_stale_plans(int folder)
 {
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
-    DIR *folder = fdopendir(openat(cache, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    struct stat status;
-    for (const struct dirent *next; folder && (next = readdir(folder));)
-        if (fstatat(cache, next->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISREG(status.st_mode))
-            g_array_append_val(
-                entries, ((struct entry){g_strdup(next->d_name), status.st_mtime, status.st_size}));
-    if (folder)
-        closedir(folder);
-    g_array_sort(entries, newer_first);
-    int64_t total = 0;
+    g_autoptr(GArray) entries = list_entries(folder);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int64_t total = 0, oldest_ns = clock_ns(CLOCK_REALTIME) - LONGEST_UNUSED_NS;
     for (guint i = 0; i < entries->len; i++) {
-        struct entry *entry = &g_array_index(entries, struct entry, i);
-        if (strncmp(entry->name, name, NAME_PART) == 0 || (total += entry->size) > LARGEST_CACHE ||
-            time(NULL) - entry->used > (time_t)UNUSED_DAYS * SECONDS_PER_DAY)
-            unlinkat(cache, entry->name, 0);
-        g_free(entry->name);
+        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        if (!g_hash_table_add(paths, g_strndup(entry->name, NAME_PART)) ||
+            (total += entry->size) > LARGEST_CACHE || entry->used_ns < oldest_ns)
+            unlinkat(folder, entry->name, 0);
     }
+}
+
+void plan_cache_close(struct plan_cache *cache)
+{
+    if (cache->has_grown)
+        remove_stale_plans(cache->folder);
+    if (cache->folder >= 0)
+        close(cache->folder);
 }
 
 static bool write_all(int descriptor, GBytes *bytes)
@@ -154,17 +171,16 @@ static bool write_all(int descriptor, GBytes *bytes)
     return left == 0;
 }
 
-static bool store(int cache, const char *name, GBytes *bytes)
+static bool store(int folder, const char *name, GBytes *bytes)
 {
-    make_room(cache, name);
     g_autofree char *draft = g_strdup_printf("new-%d", (int)getpid());
-    int descriptor = openat(cache, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0400);
+    int descriptor = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0400);
     if (descriptor < 0)
         return false;
-    bool is_stored = write_all(descriptor, bytes) && renameat(cache, draft, cache, name) == 0;
+    bool is_stored = write_all(descriptor, bytes) && renameat(folder, draft, folder, name) == 0;
     close(descriptor);
     if (!is_stored)
-        unlinkat(cache, draft, 0);
+        unlinkat(folder, draft, 0);
     return is_stored;
 }
 
@@ -180,13 +196,17 @@ static bool keep_in_memory(GBytes *bytes, struct plan_file *plan, GError **error
            gmon_fail(error, GMON_ERROR_INPUT, "its plan could not be kept (%s)", g_strerror(cause));
 }
 
-bool plan_cache_get(int cache, const struct elf_file *file, const char *path,
+bool plan_cache_get(struct plan_cache *cache, const struct elf_file *file, const char *path,
                     struct plan_file *plan, GError **error)
 {
     g_autofree char *name = entry_name(file, path);
-    if (cache >= 0 && load(cache, name, plan))
+    int folder = cache->folder;
+    if (folder >= 0 && load(folder, name, plan))
         return true;
     g_autoptr(GBytes) bytes = plan_make(file, error);
-    return bytes && ((cache >= 0 && store(cache, name, bytes) && load(cache, name, plan)) ||
-                     keep_in_memory(bytes, plan, error));
+    if (!bytes)
+        return false;
+    cache->has_grown = folder >= 0;
+    return (folder >= 0 && store(folder, name, bytes) && load(folder, name, plan)) ||
+           keep_in_memory(bytes, plan, error);
 }

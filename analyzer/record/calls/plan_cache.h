@@ -11,16 +11,21 @@ struct plan_file {
     const struct arcprof_plan *plan; /* maps it; NULL if there is no plan */
 };
 
-/* Opens the cache's folder, making it if need be. Returns -1 if it cannot be had or trusted. */
-int plan_cache_open(void);
+struct plan_cache {
+    int folder; /* -1 if it cannot be had or trusted, and plans are then kept in memory */
+    bool has_grown;
+};
+
+/* Opens the cache's folder, making it if need be. */
+struct plan_cache plan_cache_open(void);
+
+/* Removes stale plans if any were added. That reads the whole folder, and so is done only once. */
+void plan_cache_close(struct plan_cache *cache);
 
 /* Takes the plan for `file` from the cache, or makes it and stores it there. `path` is the file's
  * real path. Fails as plan_make() does. */
-bool plan_cache_get(int cache, const struct elf_file *file, const char *path,
+bool plan_cache_get(struct plan_cache *cache, const struct elf_file *file, const char *path,
                     struct plan_file *plan, GError **error);
 void plan_file_close(struct plan_file *plan);
-
-/* A text that changes whenever the open file does. The caller frees it. */
-char *plan_cache_version_of(int descriptor);
 
 #endif

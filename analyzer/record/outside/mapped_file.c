@@ -1,5 +1,6 @@
 #include "analyzer/record/outside/mapped_file.h"
 
+#include "analyzer/record/native.h"
 #include "analyzer/record/procfs.h"
 #include "analyzer/symbols/elf/code_id.h"
 
@@ -8,9 +9,6 @@
 #include <unistd.h>
 
 enum { PIECE_SIZE = 16 << 10 };
-
-/* The linker's name for this program's own ELF header. */
-extern const Elf32_Ehdr __ehdr_start;
 
 static void free_file(void *element)
 {
@@ -106,8 +104,7 @@ static struct mapped_file *describe(struct mapped_files *files, struct elf_file 
                                       &(struct gmon_module){.path = (char *)path, .build_id = id}),
         .entry = header.e_entry,
         .word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
-        .is_native = header.e_machine == __ehdr_start.e_machine &&
-                     header.e_ident[EI_CLASS] == __ehdr_start.e_ident[EI_CLASS],
+        .is_native = is_native_elf(&header),
         .descriptor = -1,
         .status.st_size = (off_t)elf->bytes.size,
         .segments = g_array_new(false, false, sizeof(struct file_range)),

@@ -1,8 +1,9 @@
 #include "analyzer/record/outside/observations.h"
 
+#include "analyzer/record/clock.h"
 #include "gmon/model/frame_index.h"
 
-enum { MOST_SEPARATE_THREADS = 2048, NS_PER_SECOND = 1000000000 };
+enum { MOST_SEPARATE_THREADS = 2048 };
 
 /* In glibc and musl alike, a thread's start function is called from this many of their frames. */
 enum { LIBRARY_FRAMES = 2 };

@@ -1,5 +1,6 @@
 #include "analyzer/record/outside/observer.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/record/outside/perf_events.h"
 #include "analyzer/record/outside/samples.h"
 #include "analyzer/record/outside/schedule.h"
@@ -10,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-    NS_PER_US = 1000,
     SANDBOX_CHECK_INTERVAL_US = 40000,
     /* New threads and children are looked for when the kernel has given out an id. In case it does
      * not show that, they are looked for in one of so many polls anyway. */
@@ -41,13 +41,6 @@ struct poll {
     int64_t first_ns; /* what the first look at a thread stands for */
     bool is_last, searches;
 };
-
-static int64_t clock_ns(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * G_USEC_PER_SEC * NS_PER_US + time.tv_nsec;
-}
 
 struct observer *observer_new(struct observer_options options)
 {

@@ -1,5 +1,6 @@
 #include "analyzer/record/outside/perf_events.h"
 
+#include "analyzer/record/clock.h"
 #include "analyzer/record/procfs.h"
 #include "gmon/base/compare.h"
 
@@ -149,9 +150,9 @@ static void choose_attributes(struct perf_events *events, unsigned rate)
 {
     size_t copy = CLAMP(events->ring_size * 1000 / rate / WANTED_CAPACITY_MS / 8 * 8,
                         SMALLEST_STACK_COPY, LARGEST_STACK_COPY);
-    events->period_ns = 1000000000 / rate + 1000000000 / rate / ODD_PART;
+    events->period_ns = NS_PER_SECOND / rate + NS_PER_SECOND / rate / ODD_PART;
     events->drain_interval_us =
-        (gint64)(events->ring_size / copy * events->period_ns / 1000 / DRAINS_PER_CAPACITY);
+        (gint64)(events->ring_size / copy * events->period_ns / NS_PER_US / DRAINS_PER_CAPACITY);
     events->sees_kernel = is_granted(true);
     struct perf_event_attr *attributes = &events->attributes;
     *attributes = idle_event(events->sees_kernel);

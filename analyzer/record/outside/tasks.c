@@ -136,10 +136,10 @@ static void add_to_mark(struct tasks *tasks, struct watched_thread *thread, enum
     GMON_FRAME(tasks->observations.profile, frame)->weight += (uint64_t)ns;
 }
 
-static void settle(struct tasks *tasks, struct watched_thread *thread)
+static void flush_account(struct tasks *tasks, struct watched_thread *thread)
 {
     add_to_mark(tasks, thread, ARCPROF_MARK_WAIT_CPU,
-                wait_account_settle(&thread->account, tasks->observations.profile));
+                wait_account_flush(&thread->account, tasks->observations.profile));
     add_to_mark(tasks, thread, ARCPROF_MARK_KERNEL_REFUSED, thread->kernel_ns);
     thread->kernel_ns = 0;
 }
@@ -149,7 +149,7 @@ void tasks_change_program(struct tasks *tasks, struct watched_process *process,
 {
     for (guint i = 0; i < process->threads->len; i++) {
         struct watched_thread *thread = process->threads->pdata[i];
-        settle(tasks, thread);
+        flush_account(tasks, thread);
         thread->observed = thread->account.last.wait = GMON_NONE;
         thread->active_looks = 0;
     }
@@ -165,7 +165,7 @@ static void remove_ended_threads(struct tasks *tasks, struct watched_process *pr
         struct watched_thread *thread = process->threads->pdata[i];
         if (!process->has_ended && (!thread->has_ended || thread->tid == process->pid))
             continue;
-        settle(tasks, thread);
+        flush_account(tasks, thread);
         if (tasks_find_thread(tasks, thread->tid) == thread)
             g_hash_table_remove(tasks->by_tid, GINT_TO_POINTER(thread->tid));
         g_ptr_array_remove_index_fast(process->threads, i);

@@ -74,7 +74,7 @@ struct watched_process *tasks_process(struct tasks *tasks, pid_t pid);
 struct watched_thread *tasks_thread(struct tasks *tasks, struct watched_process *process,
                                     pid_t tid);
 
-/* Settles the accounts of those that have ended, and frees them. A main thread stays until the
+/* Flushes the accounts of those that have ended, and frees them. A main thread stays until the
  * whole process has ended, as it does in /proc. */
 void tasks_remove_ended(struct tasks *tasks);
 

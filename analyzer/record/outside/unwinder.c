@@ -39,13 +39,13 @@ struct search {
 /* Reading all of a function's code is slow, so the answers are kept. */
 static bool has_fixed_frame(const struct search *search, uintptr_t *frame_size)
 {
-    static struct {
+    static struct known_frame {
         uint64_t key;
         uintptr_t frame_size;
         bool is_fixed;
-    } known[CACHED_FUNCTIONS], *entry;
+    } known[CACHED_FUNCTIONS];
     uint64_t key = row_hash(search->space->hash, search->start);
-    entry = &known[(key >> 32) % CACHED_FUNCTIONS];
+    struct known_frame *entry = &known[(key >> 32) % CACHED_FUNCTIONS];
     if (entry->key != key)
         entry->is_fixed = find_frame_size(search->start, search->size, &entry->frame_size);
     entry->key = key;

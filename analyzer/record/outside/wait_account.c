@@ -45,7 +45,7 @@ void wait_account_add(struct wait_account *account, struct thread_look look, int
 /* The kernel's counts also leave out the time that a hypervisor or a CPU quota took from a thread.
  * So the waits get no more than their samples make plausible, and the rest is time without a CPU.
  */
-int64_t wait_account_settle(struct wait_account *account, struct gmon_profile *profile)
+int64_t wait_account_flush(struct wait_account *account, struct gmon_profile *profile)
 {
     double sampled_ns = (double)account->sampled_ns, unexplained_ns = (double)account->blocked_ns;
     if (account->samples) {

@@ -42,6 +42,6 @@ void wait_account_add(struct wait_account *account, struct thread_look look, int
 
 /* Adds the sampled time to its frames, and returns the time in which the thread was ready to run.
  * The account then goes on from its last look with nothing owed. */
-int64_t wait_account_settle(struct wait_account *account, struct gmon_profile *profile);
+int64_t wait_account_flush(struct wait_account *account, struct gmon_profile *profile);
 
 #endif

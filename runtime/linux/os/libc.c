@@ -15,6 +15,9 @@ __attribute__((weak)) __typeof__(sigaction) __sigaction;
 __attribute__((weak)) __typeof__(dlclose) __dlclose;
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
+/* musl lacks this function. */
+__attribute__((weak)) void *dlvsym(void *handle, const char *name, const char *version);
+
 /* A weak reference takes nothing from an archive. One of these brings in __pthread_create, as
  * bsd_signal() brings in __sigaction. */
 __attribute__((used)) static void (*const needs_pthread_create[])(void) = {
@@ -30,27 +33,38 @@ bool arcprof_libc_is_static(void)
     return __pthread_create != NULL;
 }
 
-static uintptr_t find_next(const char *name)
+/* A failed search must leave no error for the program's own dlerror() to find. */
+static void *checked(void *definition)
 {
-    /* There is none after ours if we were loaded after the C library. */
-    void *definition = dlsym(RTLD_NEXT, name);
-    if (!definition) {
+    if (!definition)
         dlerror();
-        definition = dlsym(RTLD_DEFAULT, name);
-    }
-    return (uintptr_t)definition;
+    return definition;
+}
+
+static uintptr_t find_next(const char *name, const char *version)
+{
+    void *definition = version && dlvsym ? checked(dlvsym(RTLD_NEXT, name, version)) : NULL;
+    if (!definition)
+        definition = checked(dlsym(RTLD_NEXT, name));
+    /* There is none after ours if we were loaded after the C library. */
+    return (uintptr_t)(definition ? definition : checked(dlsym(RTLD_DEFAULT, name)));
 }
 
 /* The guard keeps the search out of the C library's counts. */
-uintptr_t arcprof_libc_find(const char *name)
+uintptr_t arcprof_libc_find_version(const char *name, const char *version)
 {
     if (!arcprof_patcher)
-        return find_next(name);
+        return find_next(name, version);
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    uintptr_t definition = arcprof_patcher->uncounted_entry(find_next(name));
+    uintptr_t definition = arcprof_patcher->uncounted_entry(find_next(name, version));
     arcprof_guard_leave(&guard);
     return definition;
+}
+
+uintptr_t arcprof_libc_find(const char *name)
+{
+    return arcprof_libc_find_version(name, NULL);
 }
 
 #define NEXT(function) ((__typeof__(function) *)arcprof_libc_find(#function))

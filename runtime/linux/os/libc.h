@@ -21,6 +21,9 @@ bool arcprof_libc_is_static(void);
  * A call of the wrapper has been counted where it was made, so one of this address is not. */
 uintptr_t arcprof_libc_find(const char *name);
 
+/* Does the same, but prefers the given version of the symbol if the C library has it. */
+uintptr_t arcprof_libc_find_version(const char *name, const char *version);
+
 struct arcprof_libc {
     int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);

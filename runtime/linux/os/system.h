@@ -14,6 +14,7 @@
 #define ARCPROF_PUBLIC __attribute__((visibility("default")))
 #define ARCPROF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ARCPROF_NS_PER_SECOND 1000000000U
+#define ARCPROF_POPULATE_WRITE 23L /* MADV_POPULATE_WRITE, since Linux 5.14 */
 
 /* Marks a zeroed variable of a page or more. Each page that a process touches costs it a fault, so
  * the large variables lie apart, and all the small ones share a page or two. */

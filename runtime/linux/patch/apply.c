@@ -112,7 +112,7 @@ static void write_patches(const void *context)
  * whole huge pages, since their misses in the TLB would otherwise cost more than the counting. */
 static char *map_stub_area(const struct arcprof_plan *plan, uintptr_t base, size_t *size)
 {
-    enum { HUGE_PAGE = 2 << 20, POPULATE_WRITE = 23 };
+    enum { HUGE_PAGE = 2 << 20 };
     size_t stubs_size = plan->tables[ARCPROF_PLAN_STUBS].count;
     size_t alignment = stubs_size > HUGE_PAGE / 2 ? HUGE_PAGE : arcprof_page_size();
     stubs_size += -stubs_size % alignment;
@@ -129,7 +129,7 @@ static char *map_stub_area(const struct arcprof_plan *plan, uintptr_t base, size
     arcprof_unmap(area + *size, alignment - before);
     if (alignment == HUGE_PAGE)
         syscall(SYS_madvise, area + plan->cells_size, stubs_size, (long)MADV_HUGEPAGE);
-    syscall(SYS_madvise, area + plan->cells_size, stubs_size, (long)POPULATE_WRITE);
+    syscall(SYS_madvise, area + plan->cells_size, stubs_size, ARCPROF_POPULATE_WRITE);
     return area;
 }
 

@@ -9,7 +9,6 @@
 
 enum {
     GUARD_BRANCHES = 0x10, /* AArch64's PROT_BTI */
-    POPULATE_WRITE = 23,   /* MADV_POPULATE_WRITE */
     PLACES_TO_TRY = 256,
 };
 
@@ -52,7 +51,7 @@ bool arcprof_code_edit(uintptr_t start, uintptr_t end, bool guards_branches,
     if (!protect(start, end - start, PROT_READ | PROT_WRITE))
         return false;
     arcprof_system_call(SYS_madvise,
-                        (const long[6]){(long)start, (long)(end - start), POPULATE_WRITE});
+                        (const long[6]){(long)start, (long)(end - start), ARCPROF_POPULATE_WRITE});
     edit(context);
     return seal(start, end - start, guards_branches);
 }

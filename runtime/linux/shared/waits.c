@@ -2,7 +2,6 @@
  * shared library has these, since a static program would have no real function to go on to. */
 #include "runtime/linux/interpose/wait.h"
 
-#include <dlfcn.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
@@ -12,15 +11,10 @@
 #define WRAP(type, name, parameters, arguments)                                                    \
     ARCPROF_WRAP_WAIT(type, name, arcprof_libc_find(#name), parameters, arguments)
 
-__attribute__((weak)) void *dlvsym(void *handle, const char *name, const char *version);
-
 /* On some machines glibc also has obsolete condition variables, which dlsym() may find first. */
 static uintptr_t find_condition_wait(const char *name)
 {
-    void *function = dlvsym ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : NULL;
-    if (!function)
-        dlerror();
-    return function ? (uintptr_t)function : arcprof_libc_find(name);
+    return arcprof_libc_find_version(name, "GLIBC_2.3.2");
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's declarations

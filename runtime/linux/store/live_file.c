@@ -17,10 +17,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum {
-    INITIAL_LENGTH = 256 << 20, /* to grow past this, the file must be opened again */
-    POPULATE_WRITE = 23,        /* MADV_POPULATE_WRITE, since Linux 5.14 */
-};
+enum { INITIAL_LENGTH = 256 << 20 }; /* to grow past this, the file must be opened again */
 
 static ARCPROF_LARGE struct {
     char in_memory[ARCPROF_MEMORY_PATH_SIZE]; /* where the file is if `path` is a link to it */
@@ -112,7 +109,7 @@ bool arcprof_live_reserve(void *start, size_t size)
     char *end = (char *)start + size,
          *page = (char *)start - (uintptr_t)start % arcprof_page_size();
     if (live.can_populate)
-        return syscall(SYS_madvise, page, end - page, POPULATE_WRITE) == 0;
+        return syscall(SYS_madvise, page, end - page, ARCPROF_POPULATE_WRITE) == 0;
     for (; page < end; page += arcprof_page_size())
         if (!touch_through_kernel(page))
             return false;
@@ -153,7 +150,7 @@ static void *adopt(int fd, size_t size)
     live.device = status.st_dev;
     live.inode = status.st_ino;
     live.membership = arcprof_map(1, MAP_SHARED, fd, 0);
-    live.can_populate = syscall(SYS_madvise, live.membership, 0L, POPULATE_WRITE) == 0;
+    live.can_populate = syscall(SYS_madvise, live.membership, 0L, ARCPROF_POPULATE_WRITE) == 0;
     /* Through another descriptor, since a mapping made through this one would hold the lock. */
     int unlocked = live.membership ? reopen() : -1;
     void *part = NULL;
