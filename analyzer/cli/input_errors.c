@@ -4,16 +4,6 @@
 #include "analyzer/cli/latest_run.h"
 #include "gmon/base/file.h"
 
-/* Returns NULL unless `path` is a profile that needs no executable to be read. */
-static struct gmon_profile *peek(const char *path)
-{
-    g_autoptr(GmonProfile) profile = gmon_profile_new();
-    bool read = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-                (gmon_read_file(profile, path, &(struct gmon_read_options){0}, NULL, NULL) ||
-                 profile->partial);
-    return read ? g_steal_pointer(&profile) : NULL;
-}
-
 static bool is_executable(const char *path)
 {
     struct image *image = path ? image_open(path, &(struct image_options){0}, NULL, NULL) : NULL;
@@ -54,6 +44,7 @@ static bool explain_unknown_file(const char *path, bool has_profile, const GErro
 bool explain_bad_executable(const char *path, const char *first_profile, const GError *failure,
                             GError **error)
 {
+    static const struct gmon_read_options no_options;
     bool unknown = failure->code == GMON_ERROR_FORMAT;
     if (unknown && is_executable(first_profile))
         return gmon_fail(error, GMON_ERROR_INPUT,
@@ -66,7 +57,7 @@ bool explain_bad_executable(const char *path, const char *first_profile, const G
                          "%s is no file and no command, but %s is an executable, which must be the "
                          "first operand; a symspec is attached to its option, as in -p%s",
                          path, first_profile, path);
-    g_autoptr(GmonProfile) itself = unknown ? peek(path) : NULL;
+    g_autoptr(GmonProfile) itself = unknown ? peek_at_profile(path, &no_options) : NULL;
     if (itself) {
         const char *writer = GMON_MODULE(itself, GMON_EXECUTABLE)->path;
         g_autofree char *first = cli_quote_path(writer ? writer : "EXECUTABLE");
@@ -78,7 +69,7 @@ bool explain_bad_executable(const char *path, const char *first_profile, const G
     if (unknown)
         return explain_unknown_file(path, first_profile != NULL, failure, error);
     const char *profile_path = first_profile ? first_profile : DEFAULT_PROFILE;
-    g_autoptr(GmonProfile) profile = peek(profile_path);
+    g_autoptr(GmonProfile) profile = peek_at_profile(profile_path, &no_options);
     const char *writer = profile ? GMON_MODULE(profile, GMON_EXECUTABLE)->path : NULL;
     if (writer)
         return gmon_fail(error, GMON_ERROR_INPUT, "%s (%s was written by %s)", failure->message,

@@ -1,5 +1,6 @@
 #include "analyzer/cli/inputs.h"
 
+#include "analyzer/base/base_name.h"
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/input_errors.h"
 #include "analyzer/cli/latest_run.h"
@@ -231,12 +232,31 @@ static bool load_latest_run(struct inputs *inputs, const struct cli_call *call,
     return load_profiles(inputs, call, true, &path, 1, error);
 }
 
-/* With no operands the executable is a.out, as in gprof. If there is none, a run that records its
- * program is enough. */
+/* True if the latest run in this folder records its program, and that is not called a.out. */
+static bool latest_run_is_of_another_program(const struct gmon_read_options *options)
+{
+    g_autofree char *latest = latest_run(NULL, options, NULL);
+    g_autoptr(GmonProfile) profile = latest ? peek_at_profile(latest, options) : NULL;
+    const char *program = profile ? GMON_MODULE(profile, GMON_EXECUTABLE)->path : NULL;
+    return program && strcmp(base_name(program), "a.out") != 0;
+}
+
+/* With no operands the executable is a.out, as in gprof. If there is none, or it is only left over
+ * from other work, a run that records its program is enough. */
 static bool load_defaults(struct inputs *inputs, const struct cli_call *call, GError **error)
 {
-    if (exists("a.out") || call->as_gprof)
-        return load_latest_run(inputs, call, "a.out", error);
+    if (exists("a.out") || call->as_gprof) {
+        struct inputs settings = *inputs;
+        if (load_latest_run(inputs, call, "a.out", error))
+            return true;
+        if (call->as_gprof || !latest_run_is_of_another_program(&settings.read_options))
+            return false;
+        g_clear_error(error);
+        g_ptr_array_set_size(call->notices, 0);
+        gmon_notice(call->notices, "a.out is ignored, since the latest run is of another program");
+        inputs_clear(inputs);
+        *inputs = settings;
+    }
     if (inputs->classic_defaults && (exists("l.out") || exists(CLASSIC_PROFILE)))
         return load_latest_run(inputs, call, exists("l.out") ? "l.out" : "a.out", error);
     g_autofree char *latest = latest_run(NULL, &inputs->read_options, call->notices);

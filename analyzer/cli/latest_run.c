@@ -5,15 +5,21 @@
 #include <glob.h>
 #include <sys/stat.h>
 
+struct gmon_profile *peek_at_profile(const char *path, const struct gmon_read_options *options)
+{
+    g_autoptr(GmonProfile) profile = gmon_profile_new();
+    bool is_read = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                   (gmon_read_file(profile, path, options, NULL, NULL) || profile->partial);
+    return is_read ? g_steal_pointer(&profile) : NULL;
+}
+
 /* When the run started, in nanoseconds since 1970; 0 if the file holds no run of the executable. */
 static uint64_t start_of_run(const char *path, const struct image *executable,
                              const struct gmon_read_options *options)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return 0;
-    g_autoptr(GmonProfile) profile = gmon_profile_new();
-    if (!gmon_read_file(profile, path, options, NULL, NULL) && !profile->partial)
+    g_autoptr(GmonProfile) profile = peek_at_profile(path, options);
+    if (!profile || stat(path, &status) != 0)
         return 0;
     bool names_program = GMON_MODULE(profile, GMON_EXECUTABLE)->path != NULL;
     if (executable && names_program && fit_module(executable, profile) == GMON_NONE)

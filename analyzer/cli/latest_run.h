@@ -13,4 +13,8 @@
 char *latest_run(const struct image *executable, const struct gmon_read_options *options,
                  GPtrArray *notices);
 
+/* Reads a profile only to explain or to choose among inputs. Returns NULL unless `path` is a
+ * regular file with a profile that these options suffice to read. */
+struct gmon_profile *peek_at_profile(const char *path, const struct gmon_read_options *options);
+
 #endif

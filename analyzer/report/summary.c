@@ -194,7 +194,7 @@ static void describe_gaps(const struct graph *graph, const struct summary_option
                     100 * coverage.unsampled / coverage.whole);
     describe_causes(graph, coverage.whole, tells_total, lines);
     double cut_share = totals->cut_value / (coverage.whole + totals->wait_value);
-    if (totals->cut_value > 0 && (!options->is_for_top || cut_share >= CUT_WORTH_A_ROW))
+    if (totals->cut_value > 0 && (options->place != SUMMARY_IN_TOP || cut_share >= CUT_WORTH_A_ROW))
         gmon_notice(lines, "%s%.1f%% of the time has stacks that were cut short",
                     cut_share < LEAST_SHOWN_SHARE ? "under " : "",
                     100 * MAX(cut_share, LEAST_SHOWN_SHARE));
@@ -205,12 +205,11 @@ static void describe_sandboxes(const struct graph *graph, GPtrArray *lines)
     const struct resolved_profile *profile = graph->profile;
     for (uint32_t i = 0; i < profile->thread_count; i++)
         if (graph->selection->totals.has_thread[i] && profile->threads[i].recorded->sandboxed)
-            gmon_notice(lines,
-                        "%s entered a sandbox (a seccomp filter), after which it was %s; "
-                        "its calls were still counted",
+            gmon_notice(lines, "%s entered a sandbox (a seccomp filter), after which it was %s%s",
                         resolved_module_name(profile, profile->threads[i].recorded->program),
                         profile_has_waits(profile->source) ? "sampled only if perf events could"
-                                                           : "not sampled");
+                                                           : "not sampled",
+                        profile->source->arcs->len ? "; its calls were still counted" : "");
 }
 
 /* True if it is a library that `record --calls` leaves out unless it is named. */
@@ -314,16 +313,24 @@ static void describe_state(const struct gmon_profile *profile,
             gmon_notice(lines, "%s", states[i].text);
 }
 
+static char *how_to_see_waits(const struct summary_options *options)
+{
+    if (options->place == SUMMARY_IN_PAGE)
+        return g_strdup("choose Wall, above");
+    return g_strjoin(" ", options->place == SUMMARY_IN_TOP ? "arcprof top --tree" : "arcprof",
+                     "--time=wall --thread=main", options->operands, NULL);
+}
+
 GPtrArray *report_summary(const struct graph *graph, const struct summary_options *options)
 {
     const struct gmon_profile *source = graph->profile->source;
     GPtrArray *lines = gmon_notices_new();
     describe_time(graph, lines);
     describe_precision(graph, lines);
-    summarize_waits(graph, options->is_for_top ? "arcprof top --tree" : "arcprof",
-                    options->operands, lines);
+    g_autofree char *way_to_waits = how_to_see_waits(options);
+    summarize_waits(graph, way_to_waits, lines);
     describe_losses(&source->run, lines);
-    if (!options->is_for_top)
+    if (options->place != SUMMARY_IN_TOP)
         describe_marks(graph, lines);
     describe_output(&source->run, lines);
     describe_gaps(graph, options, lines);

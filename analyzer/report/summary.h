@@ -4,10 +4,17 @@
 
 #include "analyzer/graph/graph.h"
 
+/* Where the summary is shown, which decides how it tells the user to see more. */
+enum summary_place {
+    SUMMARY_IN_REPORT,
+    SUMMARY_IN_TOP, /* whose screens explain their own marks, and have no room for trifles */
+    SUMMARY_IN_PAGE,
+};
+
 /* All zero gives the summary of a report. */
 struct summary_options {
+    enum summary_place place;
     const char *operands; /* those that a suggested command ends with; may be NULL */
-    bool is_for_top;      /* its screens explain their own marks, and have no room for trifles */
     bool is_watching;     /* the user knows that the profile is live */
 };
 

@@ -38,8 +38,7 @@ bool run_mostly_waited(const struct graph *graph)
     return idle >= SECONDS_WORTH_TELLING && idle > time.whole * MOSTLY;
 }
 
-static void suggest_wall_time(const struct graph *graph, const char *command, const char *operands,
-                              GPtrArray *lines)
+static void suggest_wall_time(const struct graph *graph, const char *way_to_waits, GPtrArray *lines)
 {
     struct main_time time = find_main_time(graph);
     double percent = 100 * time.blocked / time.whole;
@@ -50,11 +49,9 @@ static void suggest_wall_time(const struct graph *graph, const char *command, co
                     time.blocked, percent);
     else
         gmon_notice(lines,
-                    "the main thread%s waited for %.2f s, %.0f%% of %s time; to see where: %s "
-                    "--time=wall --thread=main%s%s",
+                    "the main thread%s waited for %.2f s, %.0f%% of %s time; to see where: %s",
                     time.is_one_thread ? "" : "s", time.blocked, percent,
-                    time.is_one_thread ? "its" : "their", command, operands ? " " : "",
-                    operands ? operands : "");
+                    time.is_one_thread ? "its" : "their", way_to_waits);
 }
 
 static bool has_several_programs(const struct resolved_profile *profile)
@@ -124,13 +121,12 @@ static void describe_missing_stacks(const struct graph *graph, GPtrArray *lines)
                     (double)run->watched_ns / 1e9);
 }
 
-void summarize_waits(const struct graph *graph, const char *command, const char *operands,
-                     GPtrArray *lines)
+void summarize_waits(const struct graph *graph, const char *way_to_waits, GPtrArray *lines)
 {
     if (graph->metric.has_waits) {
         describe_groups(graph, lines);
         describe_missing_stacks(graph, lines);
     } else if (run_mostly_waited(graph)) {
-        suggest_wall_time(graph, command, operands, lines);
+        suggest_wall_time(graph, way_to_waits, lines);
     }
 }

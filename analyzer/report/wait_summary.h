@@ -8,9 +8,7 @@
  * work. Then CPU time explains little of the run. */
 bool run_mostly_waited(const struct graph *graph);
 
-/* Appends new strings to `lines`. A suggested command starts with `command`, and ends with
- * `operands` unless that is NULL. */
-void summarize_waits(const struct graph *graph, const char *command, const char *operands,
-                     GPtrArray *lines);
+/* Appends new strings to `lines`. `way_to_waits` completes "to see where: ". */
+void summarize_waits(const struct graph *graph, const char *way_to_waits, GPtrArray *lines);
 
 #endif

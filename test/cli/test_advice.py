@@ -152,3 +152,17 @@ def test_diff_is_not_cluttered_by_start_up_code() -> None:
 def test_an_export_bears_the_name_of_the_program_that_was_named() -> None:
     write_run({"first": ["main"], "second": ["run"]}, Thread({"main": 5, "run": 5}))
     assert "\ncmd: second\n" in arcprof("--format=callgrind", "second", "gmon.out").stdout
+
+
+def test_a_leftover_a_out_does_not_hide_the_latest_run() -> None:
+    run("gcc", PRIMES)
+    arcprof("record", "true")
+    assert arcprof("top").stdout.startswith("true: ")
+    Path("gprof").symlink_to(ARCPROF)
+    assert "does not match a.out" in run("./gprof", status=1).stderr
+
+
+def test_the_page_points_to_its_own_button_for_waits() -> None:
+    write_run({"prog": ["main"]}, Thread({"main <sleep>": 100}), elapsed=1, watched=True)
+    page = arcprof("--format=html").stdout
+    assert "to see where: choose Wall" in page and "--time=wall" not in page

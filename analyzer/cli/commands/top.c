@@ -141,8 +141,9 @@ static bool compose(const struct top_request *request, const struct graph *graph
 static bool draw(struct top_request *request, const struct inputs *inputs,
                  const struct graph *graph, const char *span, GError **error)
 {
-    advise_with_summary(inputs, graph,
-                        (struct summary_options){.is_for_top = true, .is_watching = span != NULL});
+    advise_with_summary(
+        inputs, graph,
+        (struct summary_options){.place = SUMMARY_IN_TOP, .is_watching = span != NULL});
     g_autoptr(GString) text = g_string_new(NULL);
     if (!compose(request, graph, span, inputs->notices, text, error))
         return false;

@@ -46,8 +46,8 @@ static void write_summaries(struct json_writer *json, const struct page_graphs *
 {
     json_open(json, "summaries", '[');
     for (size_t kind = 0; kind < TIME_KINDS && graphs->of_kind[kind]; kind++) {
-        g_autoptr(GPtrArray) lines =
-            report_summary(graphs->of_kind[kind], &(struct summary_options){0});
+        g_autoptr(GPtrArray) lines = report_summary(
+            graphs->of_kind[kind], &(struct summary_options){.place = SUMMARY_IN_PAGE});
         json_open_row(json);
         json_string(json, "time", graphs->of_kind[kind]->metric.name);
         json_strings(json, "lines", lines);

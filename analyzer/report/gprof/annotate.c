@@ -287,8 +287,9 @@ static bool write_files(const struct graph *graph, const struct report_options *
         separator = "\n\f\n";
     }
     if (!any)
-        gmon_notice(options->notices, "there is no source to annotate: that needs functions that "
-                                      "were called, and compiled with -pg and -g");
+        gmon_notice(options->notices,
+                    "there is no source to annotate: that needs counted calls and debug "
+                    "information (-g); for time without calls, use --line-times");
     return true;
 }
 

@@ -11,6 +11,7 @@ const MOST_NEIGHBOURS = 200;
 export const MARKS = new Map([
   [PROFILER, "The time spent counting calls and taking samples. No function is charged for it."],
   ["<unsampled>", "CPU time that no sample saw."],
+  ["<cut stack>", "The unknown callers of stacks that could not be walked to their end."],
 ]);
 
 /** @param {import("./model.js").Model} model @param {number} fn */
@@ -41,6 +42,7 @@ function factsOf(model, fn) {
     model.recursiveCalls[fn] && `${formatCount(model.recursiveCalls[fn])} by itself`,
     cycle && `in cycle ${cycle}`,
     modules[module]?.name,
+    kind === "unknown" && module === NONE && "code in no file, as from a JIT compiler",
     file !== NONE && `${baseName(files[file])}:${line}`,
   ];
 }

@@ -73,7 +73,8 @@ function explainMissingLines({ functions, profile }, fn) {
     return "This library came with the system, so its lines were not read. To get them, install " +
       "its debug symbols and make the page with -I and the folder of its sources.";
   }
-  return module === NONE ? "It has no code." : "No line information: compile it with -g.";
+  return module === NONE ? "It has no source."
+    : "No line information: that needs debug information, as from -g.";
 }
 
 export class SourceView {

@@ -155,7 +155,7 @@ export class Table {
     const shown = this.order.slice(first, this.positionAt(scrollTop + clientHeight) + 1);
     this.body.replaceChildren(...shown.map((fn, i) => this.makeRow(fn, first + i)));
     if (this.order.length === 0) {
-      this.body.append(element("p", "note", "No function matches."));
+      this.body.append(element("p", "note", "No function to list."));
     }
   }
 }
