@@ -218,3 +218,8 @@ def test_record_keeps_the_names_of_a_real_jit_compiler(command: list[str],
     assert "hotLoop" in hottest("gmon.out")
     maps[0].unlink()
     assert "hotLoop" in hottest("gmon.out")
+    # Java's interpreter is among the callers, and enters a method without a call instruction.
+    stacks = [line.rsplit(" ", 1) for line in arcprof("--format=folded").stdout.splitlines()]
+    weights = {stack: int(weight) for stack, weight in stacks if "hotLoop" in stack}
+    cut = sum(weight for stack, weight in weights.items() if "<cut stack>" in stack)
+    assert cut < sum(weights.values()) / 2

@@ -70,7 +70,9 @@ static struct arcprof_rule decode(uintptr_t pc, bool is_return,
     struct arcprof_fde fde;
     if (is_return && !arcprof_follows_call(memory, pc) &&
         !(arcprof_patcher && arcprof_patcher->follows_moved_call(pc))) {
-        bool is_code = table && arcprof_fde_find(table, memory, pc, &fde);
+        if (!table)
+            return rule_of_kind(ARCPROF_RULE_UNCONFIRMED);
+        bool is_code = arcprof_fde_find(table, memory, pc, &fde);
         return rule_of_kind(is_code ? ARCPROF_RULE_COROUTINE : ARCPROF_RULE_NO_CALL);
     }
     if (!table || !arcprof_fde_find(table, memory, pc - is_return, &fde))

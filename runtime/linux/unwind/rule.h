@@ -11,10 +11,13 @@ enum arcprof_rule_kind {
     ARCPROF_RULE_EXPRESSION, /* the CFA is the value of the expression at `cfa_offset` */
     ARCPROF_RULE_SIGNAL,     /* an mcontext_t is at SP plus `cfa_offset` */
     ARCPROF_RULE_GUESS,      /* no unwind data describes this code */
-    ARCPROF_RULE_OUTERMOST,  /* the function has no caller */
-    ARCPROF_RULE_UNKNOWN,    /* the unwind data cannot be followed */
-    ARCPROF_RULE_COROUTINE,  /* not a frame: the return address that a coroutine was set up with */
-    ARCPROF_RULE_NO_CALL,    /* not a frame: no call returns here */
+    /* Perhaps a frame: an address in no module that follows no call. An interpreter that was
+     * generated at run time, as Java's is, pushes such return addresses and then jumps. */
+    ARCPROF_RULE_UNCONFIRMED,
+    ARCPROF_RULE_OUTERMOST, /* the function has no caller */
+    ARCPROF_RULE_UNKNOWN,   /* the unwind data cannot be followed */
+    ARCPROF_RULE_COROUTINE, /* not a frame: the return address that a coroutine was set up with */
+    ARCPROF_RULE_NO_CALL,   /* not a frame: no call returns here */
 };
 
 /* Where the caller's value of a register is, and what the offset beside it means. */

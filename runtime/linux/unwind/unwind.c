@@ -273,15 +273,19 @@ static void leave_stub(struct walk *walk)
     *frame = caller;
 }
 
+static bool is_guess(const struct arcprof_rule *rule)
+{
+    return rule->kind == ARCPROF_RULE_GUESS || rule->kind == ARCPROF_RULE_UNCONFIRMED;
+}
+
 static bool step(struct walk *walk, const struct arcprof_rule *rule)
 {
     struct frame *frame = &walk->frame;
     if (rule->kind <= ARCPROF_RULE_EXPRESSION)
         return follow_rule(walk, rule);
-    bool found =
-        rule->kind == ARCPROF_RULE_SIGNAL
-            ? enter_context(&walk->memory, frame->sp + (uintptr_t)rule->cfa_offset, frame)
-            : rule->kind == ARCPROF_RULE_GUESS && guess_caller(&walk->memory, walk->lookup, frame);
+    bool found = rule->kind == ARCPROF_RULE_SIGNAL
+                     ? enter_context(&walk->memory, frame->sp + (uintptr_t)rule->cfa_offset, frame)
+                     : is_guess(rule) && guess_caller(&walk->memory, walk->lookup, frame);
     walk->callee_count = 0;
     walk->innermost_context = frame->context;
     return found;
@@ -298,23 +302,30 @@ size_t arcprof_unwind_from(uintptr_t registers, const struct arcprof_memory *mem
 
     struct arcprof_rule rule =
         arcprof_rule_for(frame->pc, frame->context == 0, lookup, &walk.memory);
-    size_t count = 0;
+    /* Unconfirmed frames count only once their frame pointers have led on to a true return address,
+     * or have filled the array. */
+    size_t count = 0, confirmed = 1;
     frames[count++] = frame->pc;
     while (count < capacity && step(&walk, &rule)) {
+        bool was_guessed = is_guess(&rule);
         leave_stub(&walk);
         rule = arcprof_rule_for(frame->pc, frame->context == 0, lookup, &walk.memory);
-        if (rule.kind == ARCPROF_RULE_COROUTINE || rule.kind == ARCPROF_RULE_NO_CALL)
+        if (rule.kind == ARCPROF_RULE_COROUTINE || rule.kind == ARCPROF_RULE_NO_CALL ||
+            (rule.kind == ARCPROF_RULE_UNCONFIRMED && !was_guessed))
             break;
         if (frame->skipped != 0 && count + 1 < capacity)
             frames[count++] = frame->skipped;
         frames[count++] = address_of(frame);
+        if (rule.kind != ARCPROF_RULE_UNCONFIRMED || count == capacity)
+            confirmed = count;
     }
     *end = (struct arcprof_walk_end){
-        .cut = rule.kind != ARCPROF_RULE_OUTERMOST && rule.kind != ARCPROF_RULE_COROUTINE,
+        .cut = confirmed < count ||
+               (rule.kind != ARCPROF_RULE_OUTERMOST && rule.kind != ARCPROF_RULE_COROUTINE),
         .lacks_fp = rule.kind == ARCPROF_RULE_OFFSET && rule.cfa_register == ARCPROF_FP_COLUMN &&
                     frame->fp == 0,
         .sp = frame->sp};
-    return count;
+    return confirmed;
 }
 
 size_t arcprof_unwind(const ucontext_t *context, arcprof_unwind_lookup *lookup, uintptr_t *frames,
