@@ -1,8 +1,9 @@
-"""Valgrind and ThreadSanitizer find nothing to report in a correct program that is profiled."""
+"""Valgrind and the sanitizers find nothing to report in a correct program that is profiled."""
 
 import pytest
 
 from support.commands import CASES, arcprof, build_case, run
+from support.counted_calls import read_calls, record
 from support.report_text import call_graph
 from support.scenarios import LINKS, PROGRAMS
 
@@ -20,3 +21,12 @@ def test_no_false_report(flags: list[str], prefix: list[str], link: str) -> None
     graph = call_graph(arcprof("-b", program, "out").stdout)
     assert [graph[f"worker{number}"].calls for number in range(4)] == [100] * 4
     assert graph["use_plugin"].children_seconds > 0
+
+
+@pytest.mark.parametrize("compiler, sanitizer", [("gcc", "thread"), ("clang", "thread"),
+                                                 ("clang", "address"), ("clang", "memory")])
+def test_calls_are_counted_beside_a_sanitizer(compiler: str, sanitizer: str) -> None:
+    """Clang puts the sanitizer into the executable, which starts after the runtime."""
+    run(compiler, "-O1", f"-fsanitize={sanitizer}", CASES / "short_run.c", "-o", "prog")
+    record("./prog", before=["setarch", "-R"])
+    read_calls().assert_exact({"parse": {"main": 1}, "print": {"main": 1}})

@@ -70,6 +70,13 @@ def test_a_perf_event_keeps_step_with_no_loop(programs: dict[str, Path], rate: s
         assert_right(programs["shared"])
 
 
+def test_a_thread_beside_such_a_loop(programs: dict[str, Path]) -> None:
+    """The loop hides the ticks from the thread. That time must not go to the thread's next work."""
+    run_loop(programs["shared"], "beside_a_loop", "4000", phase=3000)
+    rows = flat_profile(arcprof("-b", programs["shared"]).stdout)
+    assert rows["work_alone"].seconds == pytest.approx(0.4, abs=0.1)
+
+
 def test_few_events_are_held(programs: dict[str, Path]) -> None:
     """Of 20 threads in step, 16 at most have an event, and none keeps it when it ends."""
     result = run(programs["shared"], "crowd", "4000", env={"LOOP_PHASE": "3000"})

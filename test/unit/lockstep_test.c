@@ -21,10 +21,9 @@ static void observe(struct simulation *thread, bool at_tick)
 }
 
 /* The runtime observes a thread at each tick that it meets, and before some of its waits. */
-static void run_round(struct simulation *thread, uint64_t wake_ns, uint64_t work_ns)
+static void run_for(struct simulation *thread, uint64_t work_ns)
 {
     struct arcprof_thread_usage *now = &thread->now;
-    now->wall_ns = MAX(wake_ns, now->wall_ns);
     for (uint64_t end_ns = now->wall_ns + work_ns; now->wall_ns < end_ns;) {
         uint64_t step_ns = MIN(TICK_NS - now->wall_ns % TICK_NS, end_ns - now->wall_ns);
         now->wall_ns += step_ns;
@@ -34,7 +33,13 @@ static void run_round(struct simulation *thread, uint64_t wake_ns, uint64_t work
             observe(thread, true);
         }
     }
-    if (now->sleeps++ % 4 == 0)
+}
+
+static void run_round(struct simulation *thread, uint64_t wake_ns, uint64_t work_ns)
+{
+    thread->now.wall_ns = MAX(wake_ns, thread->now.wall_ns);
+    run_for(thread, work_ns);
+    if (thread->now.sleeps++ % 4 == 0)
         observe(thread, false);
 }
 
@@ -116,6 +121,25 @@ START_TEST(long_bursts_are_sampled_well_whenever_they_start)
 }
 END_TEST
 
+/* The thread never sleeps. It runs in slices of 2 ms, which a loop on a timer either fits between
+ * the ticks or, for comparison, starts at random. */
+START_TEST(a_thread_that_loses_its_cpu_at_each_tick_is_found)
+{
+    bool is_hidden = _i == 0;
+    GRand *random = g_rand_new_with_seed((guint32)_i);
+    struct simulation thread = {0};
+    for (uint64_t slice = 0; slice < (is_hidden ? 100 : 20000); slice++) {
+        uint64_t phase_ns = is_hidden ? MS : (uint64_t)g_rand_int_range(random, 0, TICK_NS);
+        thread.now.wall_ns = 2 * slice * TICK_NS + phase_ns;
+        run_for(&thread, 2 * MS);
+        thread.now.preemptions++;
+    }
+    run_for(&thread, TICK_NS);
+    ck_assert_int_eq(thread.verdicts[ARCPROF_LOCKSTEP_FOUND] > 0, is_hidden);
+    g_rand_free(random);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_loop_on_a_timer_is_found_at_any_phase, 0, 6);
@@ -124,4 +148,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_contended_burst_among_idle_wakes_is_left_alone);
     tcase_add_test(tests, a_ping_pong_is_too_fast_for_a_perf_event);
     tcase_add_test(tests, long_bursts_are_sampled_well_whenever_they_start);
+    tcase_add_loop_test(tests, a_thread_that_loses_its_cpu_at_each_tick_is_found, 0, 4);
 }

@@ -16,6 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+__attribute__((weak)) void __tsan_init(void);
+
 static void follow_gate(void)
 {
     arcprof_counters_pause(!arcprof_gate.open);
@@ -70,6 +72,10 @@ static void on_load(int count, char **arguments, char **environment)
     bool is_first = environ == NULL;
     if (is_first)
         environ = environment;
+    /* ThreadSanitizer's wrappers of the C library crash if they are called before it has started.
+     */
+    if (__tsan_init)
+        __tsan_init();
     if (!arcprof_set_up())
         return;
     struct arcprof_guard guard;

@@ -7,7 +7,7 @@ enum {
      * whenever it wakes. */
     LONG_BURST_TICKS = 25,
     SHORTEST_LOOP_NS = 80000,
-    LEAST_SLEEPS = 8,
+    LEAST_SWITCHES = 8,
     SWITCHES_TO_JUDGE_RATE = 64,
     SLEEPS_TO_JUDGE_CONTENTION = 24,
     LEAST_WAKES = 12,
@@ -43,11 +43,12 @@ static bool meets_wrong_number_of_ticks(const struct arcprof_thread_usage *used,
     uint64_t most_ns = larger(used->cpu_ns, used->ticked_ns);
     uint64_t error_ns = most_ns - smaller(used->cpu_ns, used->ticked_ns);
     error_ns -= smaller(error_ns, used->sleeps * CLOCK_ERROR_PER_SLEEP_NS);
-    if (used->sleeps < LEAST_SLEEPS || error_ns < used->cpu_ns / 4)
+    uint64_t switches = used->sleeps + used->preemptions;
+    if (switches < LEAST_SWITCHES || error_ns < used->cpu_ns / 4)
         return false;
     uint64_t error = error_ns * TENTHS / tick_ns;
-    uint64_t variance = smaller(most_ns * TENTHS * TENTHS / tick_ns,
-                                (used->sleeps + used->preemptions) * TENTHS * TENTHS / 4);
+    uint64_t variance =
+        smaller(most_ns * TENTHS * TENTHS / tick_ns, switches * TENTHS * TENTHS / 4);
     return error * error > 20 * variance + (uint64_t)9 * TENTHS * TENTHS;
 }
 
@@ -95,10 +96,11 @@ static enum arcprof_lockstep_verdict judge(struct arcprof_lockstep *lockstep,
     uint64_t switches = used.sleeps + used.preemptions;
     if (switches > SWITCHES_TO_JUDGE_RATE && switches * SHORTEST_LOOP_NS > used.wall_ns)
         return ARCPROF_LOCKSTEP_WAKES_TOO_OFTEN;
+    if (meets_wrong_number_of_ticks(&used, tick_ns))
+        return ARCPROF_LOCKSTEP_FOUND;
     if (now->cpu_ns - lockstep->cpu_ns_at_last_sleep > (uint64_t)LONG_BURST_TICKS * tick_ns)
         return ARCPROF_LOCKSTEP_ABSENT;
     if ((has_just_woken && wakes_periodically(lockstep, now->wall_ns, tick_ns)) ||
-        meets_wrong_number_of_ticks(&used, tick_ns) ||
         (lockstep->wakes >= LEAST_WAKES && competes_for_cpu(&used, tick_ns)))
         return ARCPROF_LOCKSTEP_FOUND;
     return larger(used.cpu_ns, used.ticked_ns) >= (uint64_t)ARCPROF_LOCKSTEP_WINDOW * tick_ns

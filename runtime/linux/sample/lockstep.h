@@ -4,7 +4,8 @@
  * loop that wakes every 20 ms meets a 4 ms tick at the same point each time, or never. Three
  * signs give that away: the thread meets far more or fewer ticks than its CPU time predicts, the
  * ticks that it meets after waking repeat with a short period, or its short bursts compete for a
- * CPU, which the kernel hands out at ticks. This file only does the arithmetic. */
+ * CPU, which the kernel hands out at ticks. The first sign also shows in a thread that never
+ * sleeps, if it loses its CPU to such a loop at each tick. This file only does the arithmetic. */
 #ifndef RUNTIME_LINUX_SAMPLE_LOCKSTEP_H
 #define RUNTIME_LINUX_SAMPLE_LOCKSTEP_H
 

@@ -35,6 +35,23 @@ KEEP void *stay(void *unused)
     return unused;
 }
 
+KEEP void *work_briefly(void *unused)
+{
+    SPIN_MS(10);
+    return unused;
+}
+
+/* Each of these threads is sampled on a signal stack that an earlier one has had. */
+static void start_sampled_threads(void)
+{
+    for (int i = 0; i < 8; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, work_briefly, NULL) == 0);
+        pthread_detach(thread);
+        usleep(20000);
+    }
+}
+
 /* Nothing orders these threads, and the later ones pass their tables on. */
 static void start_detached_threads(void)
 {
@@ -60,6 +77,7 @@ static void threads_and_plugins(void)
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     deep_work(5);
+    start_sampled_threads();
     start_detached_threads();
 }
 

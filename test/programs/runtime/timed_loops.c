@@ -4,6 +4,7 @@
 #include "scenario.h"
 
 #include <linux/futex.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <sys/resource.h>
@@ -170,5 +171,41 @@ static void crowd(void)
     printf("%d\n", count_perf_events());
 }
 
+static volatile int loop_has_ended;
+
+KEEP void *run_loop(void *unused)
+{
+    sleeping();
+    loop_has_ended = 1;
+    return unused;
+}
+
+KEEP void work_beside_loop(void)
+{
+    while (!loop_has_ended)
+        continue;
+}
+
+KEEP void work_alone(void)
+{
+    SPIN_MS(400);
+}
+
+/* A loop that runs at every tick hides the ticks from a thread that shares its CPU, though that
+ * thread never sleeps. */
+static void beside_a_loop(void)
+{
+    cpu_set_t one_cpu;
+    CPU_ZERO(&one_cpu);
+    CPU_SET(sched_getcpu(), &one_cpu);
+    CHECK(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
+    SPIN_MS(150);
+    pthread_t loop;
+    CHECK(pthread_create(&loop, NULL, run_loop, NULL) == 0);
+    work_beside_loop();
+    pthread_join(loop, NULL);
+    work_alone();
+}
+
 SCENARIOS(SCENARIO(sleeping), SCENARIO(reading), SCENARIO(on_condition), SCENARIO(on_futex),
-          SCENARIO(in_blocking_thread), SCENARIO(crowd))
+          SCENARIO(in_blocking_thread), SCENARIO(crowd), SCENARIO(beside_a_loop))
