@@ -3,6 +3,7 @@
 #include "runtime/linux/os/sandbox.h"
 #include "runtime/linux/os/system.h"
 
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@ struct found_object {
 __attribute__((weak)) int find_object(void *address,
                                       struct found_object *result) __asm__("_dl_find_object");
 
-static struct arcprof_image executable, vdso, libc, runtime;
+static struct arcprof_image executable, vdso, libc, libpthread, runtime;
 static const struct r_debug *debug;
 static bool is_in_other_namespace;
 
@@ -226,10 +227,12 @@ void arcprof_loader_init(void)
     const ElfW(Ehdr) *elf = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (elf)
         describe_mapped(&vdso, elf, ARCPROF_VDSO_NAME);
-    /* No program takes this function's address, which would move it to the executable. */
+    /* No program takes the address of these functions, which would move them to the executable. */
     struct arcprof_image image;
     if (arcprof_loader_find((uintptr_t)getauxval, &image))
         libc = image;
+    if (arcprof_loader_find((uintptr_t)pthread_getconcurrency, &image))
+        libpthread = image;
     if (arcprof_loader_find((uintptr_t)arcprof_loader_init, &image))
         runtime = image;
 }
@@ -242,6 +245,11 @@ const struct arcprof_image *arcprof_loader_executable(void)
 const struct arcprof_image *arcprof_loader_libc(void)
 {
     return &libc;
+}
+
+bool arcprof_loader_is_libc_code(uintptr_t address)
+{
+    return arcprof_image_holds(&libc, address) || arcprof_image_holds(&libpthread, address);
 }
 
 bool arcprof_loader_is_static(void)

@@ -54,6 +54,9 @@ const struct r_debug *arcprof_loader_debug(void);
 const struct arcprof_image *arcprof_loader_libc(void);
 bool arcprof_loader_is_static(void);
 
+/* True in the C library, and in libpthread, which was a library of its own before glibc 2.34. */
+bool arcprof_loader_is_libc_code(uintptr_t address);
+
 /* True if the runtime was loaded by dlmopen(), apart from the executable and its C library. */
 bool arcprof_loader_is_in_other_namespace(void);
 

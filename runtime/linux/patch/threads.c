@@ -100,7 +100,7 @@ void arcprof_counting_resume(void)
 void arcprof_count_entry(uintptr_t caller, uintptr_t callee)
 {
     if (arcprof_current_guard || (arcprof_image_holds(arcprof_loader_runtime(), caller) &&
-                                  arcprof_image_holds(arcprof_loader_libc(), callee)))
+                                  arcprof_loader_is_libc_code(callee)))
         return;
     if (!arcprof_gate.active)
         arcprof_follow_fork();
