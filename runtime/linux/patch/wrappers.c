@@ -2,8 +2,12 @@
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/process/startup.h"
 
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <gnu/libc-version.h>
+#endif
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int atexit(void (*handler)(void));
@@ -19,6 +23,13 @@ static pid_t (*real_fork)(void);
 
 static void find_fork(void)
 {
+#ifdef __GLIBC__
+    /* A lookup that fails would take memory for its message from the program's malloc(). */
+    if (strverscmp(gnu_get_libc_version(), "2.34") < 0) {
+        real_fork = fork;
+        return;
+    }
+#endif
     real_fork = (pid_t(*)(void))arcprof_libc_find("_Fork");
 }
 
