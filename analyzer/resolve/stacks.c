@@ -1,5 +1,6 @@
 #include "analyzer/resolve/stacks.h"
 
+#include "analyzer/base/prefetch.h"
 #include "gmon/base/row_index.h"
 
 #define FRAME(resolver, i) (&g_array_index((resolver)->frames, struct frame, i))
@@ -159,6 +160,17 @@ static uint8_t mark_of(const struct stack_resolver *resolver, const struct gmon_
     return frame->parent == GMON_NONE ? 0 : resolver->expansions[frame->parent].mark;
 }
 
+/* Starts to load what expand() will read of the parent of the source's frame `index`. */
+static void prefetch_parent(const struct stack_resolver *resolver, uint32_t index)
+{
+    const struct gmon_profile *source = resolver->profile->source;
+    uint32_t parent = index < source->frames->len ? GMON_FRAME(source, index)->parent : GMON_NONE;
+    if (parent != GMON_NONE) {
+        prefetch(GMON_FRAME(source, parent));
+        prefetch(&resolver->expansions[parent]);
+    }
+}
+
 GArray *resolve_stacks(struct function_table *functions, const double *values, GArray *samples)
 {
     const struct resolved_profile *profile = function_table_profile(functions);
@@ -182,6 +194,7 @@ GArray *resolve_stacks(struct function_table *functions, const double *values, G
         find_callers(&resolver, values);
     for (uint32_t i = 0; i < count; i++) {
         const struct gmon_frame *recorded = GMON_FRAME(profile->source, i);
+        prefetch_parent(&resolver, i + PREFETCH_BATCH);
         expansions[i].mark = mark_of(&resolver, recorded);
         if (values[i] > 0) {
             struct sample sample = resolve_sample(&resolver, i, values[i]);

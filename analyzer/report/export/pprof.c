@@ -1,5 +1,6 @@
 /* pprof's profile.proto, gzipped. Top-level fields may come in any order, so each string, function
  * and location is written when it is first needed. */
+#include "analyzer/base/prefetch.h"
 #include "analyzer/report/encoding/protobuf.h"
 #include "analyzer/report/export/exports.h"
 #include "gmon/base/row_index.h"
@@ -261,6 +262,8 @@ static void write_time_samples(struct pprof *file)
     g_autofree uint32_t *stack = g_new(uint32_t, paths->count);
     struct weigher weigher = whole_unit_weigher(&file->graph->metric, NANO);
     for (uint32_t i = 0; i < paths->count; i++) {
+        const struct path_node *ahead = &paths->nodes[MIN(i + PREFETCH_BATCH, paths->count - 1)];
+        row_index_prefetch(&file->locations.index, row_hash(ahead->label, ahead->address));
         links[i] = (struct link){paths->nodes[i].parent, node_location(file, i)};
         uint64_t time = weigh(&weigher, paths->nodes[i].self);
         if (time == 0)
