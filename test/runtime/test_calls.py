@@ -183,6 +183,10 @@ def test_racing_threads_lose_no_call(target: Target) -> None:
     assert list(calls.threads["work", "leaf"].values()) == [target.race] * 4
 
 
+def test_thousands_of_threads_at_once(native: Target) -> None:
+    native.calls(native.processes, "crowd", "10").assert_exact(work(30000))
+
+
 def test_signal_handlers_lose_no_call(target: Target) -> None:
     rounds, signals = map(int, target.record(target.processes, "signals").stdout.split())
     calls = read_calls()

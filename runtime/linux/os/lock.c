@@ -1,6 +1,7 @@
 #include "runtime/linux/os/lock.h"
 
 #include "runtime/linux/os/sandbox.h"
+#include "runtime/linux/os/system_call.h"
 #include "runtime/linux/os/text.h"
 
 #include <errno.h>
@@ -14,15 +15,31 @@ void arcprof_pause(void)
         syscall(SYS_nanosleep, moment, NULL);
 }
 
+enum { FREE, HELD, HAS_WAITERS };
+enum { WAIT_PRIVATE = 128, WAKE_PRIVATE = 129 }; /* operations of futex() */
+
+/* A holder that has entered a sandbox may not wake anybody, so no wait is for ever. */
+static void futex(atomic_int *lock, long operation, long value)
+{
+    static const long one_second[2] = {1, 0};
+    if (!arcprof_is_sandboxed())
+        arcprof_system_call(SYS_futex,
+                            (const long[6]){(long)lock, operation, value, (long)one_second});
+}
+
+/* Waiters sleep, because thousands that polled would keep the holder from running. */
 void arcprof_lock(atomic_int *lock)
 {
-    while (atomic_exchange_explicit(lock, 1, memory_order_acquire))
-        arcprof_pause();
+    if (atomic_compare_exchange_strong(lock, &(int){FREE}, HELD))
+        return;
+    while (atomic_exchange(lock, HAS_WAITERS) != FREE)
+        futex(lock, WAIT_PRIVATE, HAS_WAITERS);
 }
 
 void arcprof_unlock(atomic_int *lock)
 {
-    atomic_store_explicit(lock, 0, memory_order_release);
+    if (atomic_exchange(lock, FREE) == HAS_WAITERS)
+        futex(lock, WAKE_PRIVATE, 1);
 }
 
 void arcprof_mutex_init(pthread_mutex_t *mutex)

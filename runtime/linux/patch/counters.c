@@ -30,6 +30,7 @@ static ARCPROF_LARGE uint64_t *_Atomic areas[MOST_AREAS];
 static uint32_t area_limit, area_end; /* no area from `area_end` on is mapped */
 static size_t area_size, usable_size;
 static bool is_paused;
+static atomic_bool is_exhausted; /* an area could not be mapped, so no thread tries again */
 static char *anchor; /* maps the file's first page, from which any area can be reached */
 
 static struct arcprof_counters_header *header(void)
@@ -42,19 +43,32 @@ static bool make_usable(void *area, size_t size)
     return syscall(SYS_mprotect, area, size, (long)(PROT_READ | PROT_WRITE)) == 0;
 }
 
-/* Needs no descriptor: it stretches the anchor over the area, and unmaps what lies between. So it
- * cannot map area 0. */
-static void *map_area(uint32_t number)
+/* Maps an area of the file over `place`. It needs no descriptor: it stretches the anchor over the
+ * area, moves the area away, and cuts the anchor back. So it cannot map area 0. If areas stayed
+ * where they appear, the gaps before a few thousand of them would use up the address space. */
+static bool map_area_at(void *place, uint32_t number)
 {
     size_t page = arcprof_page_size(), offset = number * area_size;
     long start = syscall(SYS_mremap, anchor, page, offset + area_size, (long)MREMAP_MAYMOVE);
     if (start == -1)
-        return NULL;
+        return false;
     anchor = (char *)start;
-    arcprof_unmap(anchor + page, offset - page);
-    if (make_usable(anchor + offset, usable_size))
-        return anchor + offset;
-    arcprof_unmap(anchor + offset, area_size);
+    bool is_moved = syscall(SYS_mremap, anchor + offset, area_size, area_size,
+                            (long)(MREMAP_MAYMOVE | MREMAP_FIXED), place) != -1;
+    arcprof_unmap(anchor + page, offset - page + (is_moved ? 0 : area_size));
+    return is_moved;
+}
+
+/* Returns NULL on failure. */
+static void *map_area(uint32_t number, size_t size_to_use)
+{
+    long place = syscall(SYS_mmap, NULL, area_size, (long)PROT_NONE,
+                         (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE), -1L, 0L);
+    if (place == -1)
+        return NULL;
+    if (map_area_at((void *)place, number) && make_usable((void *)place, size_to_use))
+        return (void *)place;
+    arcprof_unmap((void *)place, area_size);
     return NULL;
 }
 
@@ -66,16 +80,18 @@ static void cover_with_private_memory(void *area)
 
 uint64_t *arcprof_counters_area(uint32_t number)
 {
-    if (number >= area_limit || areas[number] || arcprof_is_sandboxed())
+    if (number >= area_limit || areas[number] || is_exhausted || arcprof_is_sandboxed())
         return number < area_limit ? areas[number] : NULL;
     arcprof_lock(&arcprof_gate.counters_lock);
-    uint64_t *area = areas[number] ? NULL : map_area(number);
+    uint64_t *area = areas[number] ? NULL : map_area(number, usable_size);
     if (area) {
         if (is_paused)
             cover_with_private_memory(area);
         areas[number] = area;
         area_end = number < area_end ? area_end : number + 1;
     }
+    if (!areas[number])
+        is_exhausted = true;
     arcprof_unlock(&arcprof_gate.counters_lock);
     return areas[number];
 }
@@ -187,21 +203,21 @@ void arcprof_counters_clear(uint32_t thread_id)
     if (number >= area_limit || arcprof_is_sandboxed())
         return;
     arcprof_lock(&arcprof_gate.counters_lock);
-    void *area = map_area(number);
-    if (area && make_usable(area, area_size))
+    void *area = map_area(number, area_size);
+    if (area) {
         syscall(SYS_madvise, area, area_size, (long)MADV_REMOVE);
-    if (area)
         arcprof_unmap(area, area_size);
+    }
     arcprof_unlock(&arcprof_gate.counters_lock);
 }
 
-/* A mapping can move only if all of it has one protection. */
+/* A thread may be counting there, so the area must be usable before it takes the cover's place.
+ * A mapping can move only if all of it has one protection. */
 static void uncover(uint32_t number)
 {
-    void *area = map_area(number);
-    if (!area || !make_usable(area, area_size) ||
-        syscall(SYS_mremap, area, area_size, area_size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED),
-                areas[number]) == -1)
+    void *area = map_area(number, area_size);
+    if (!area || syscall(SYS_mremap, area, area_size, area_size,
+                         (long)(MREMAP_MAYMOVE | MREMAP_FIXED), areas[number]) == -1)
         arcprof_counters_doubt(ARCPROF_OBSTACLE_THREAD_WITHOUT_COUNTERS);
 }
 

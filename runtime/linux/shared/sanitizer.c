@@ -6,9 +6,9 @@
  * thread to another. So this library's own references are pointed past them. In the opposite order
  * nothing changes, and the sanitizer runs the handler at a safe moment. */
 #include "runtime/linux/os/dynamic.h"
-#include "runtime/linux/os/guard.h"
 #include "runtime/linux/os/libc.h"
 #include "runtime/linux/os/text.h"
+#include "runtime/linux/process/startup.h"
 
 #include <string.h>
 
@@ -29,14 +29,8 @@ static uintptr_t skip_wrapper(const char *name, uintptr_t address)
     return address;
 }
 
-static void on_load(void)
+void arcprof_bypass_sanitizer(void)
 {
-    if (!__sanitizer_print_stack_trace)
-        return;
-    struct arcprof_guard guard;
-    arcprof_guard_enter(&guard);
-    arcprof_dynamic_rebind(arcprof_loader_runtime(), skip_wrapper);
-    arcprof_guard_leave(&guard);
+    if (__sanitizer_print_stack_trace)
+        arcprof_dynamic_rebind(arcprof_loader_runtime(), skip_wrapper);
 }
-
-__attribute__((used, section(".init_array"))) static void (*const after_start)(void) = on_load;

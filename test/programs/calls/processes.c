@@ -77,6 +77,18 @@ static void racing_threads(void)
         CHECK(pthread_join(threads[i], NULL) == 0);
 }
 
+/* All of these are alive at once, so each needs counters of its own. */
+static void crowd(void)
+{
+    enum { CROWD = 3000 };
+    static pthread_t threads[CROWD];
+    pthread_barrier_init(&start_line, NULL, CROWD);
+    for (int i = 0; i < CROWD; i++)
+        CHECK(pthread_create(&threads[i], NULL, racer, NULL) == 0);
+    for (int i = 0; i < CROWD; i++)
+        pthread_join(threads[i], NULL);
+}
+
 static volatile sig_atomic_t signal_count;
 
 KEEP void on_signal(int number)
@@ -250,8 +262,8 @@ static void reset(void)
 }
 
 SCENARIOS(SCENARIO(plain), SCENARIO(frequent_callers), SCENARIO(two_threads),
-          SCENARIO(many_threads), SCENARIO(racing_threads), SCENARIO(signals), SCENARIO(with_fork),
-          SCENARIO(without_fork_handlers), SCENARIO(with_clone), SCENARIO(with_exec),
-          SCENARIO(killed), SCENARIO(plugins), SCENARIO(other_namespace),
+          SCENARIO(many_threads), SCENARIO(racing_threads), SCENARIO(crowd), SCENARIO(signals),
+          SCENARIO(with_fork), SCENARIO(without_fork_handlers), SCENARIO(with_clone),
+          SCENARIO(with_exec), SCENARIO(killed), SCENARIO(plugins), SCENARIO(other_namespace),
           SCENARIO(plugins_of_another_thread), SCENARIO(sampled), SCENARIO(stop_and_start),
           SCENARIO(reset))
