@@ -93,9 +93,19 @@ static void add_module(const struct arcprof_image *image)
             arcprof_close(files[i]);
 }
 
+/* The loader lists its modules in about the order of our table. Trying the next entry first keeps a
+ * pass over them linear. */
+static struct arcprof_patched_module *find_listed(const struct arcprof_image *image)
+{
+    static struct arcprof_patched_module *previous;
+    struct arcprof_patched_module *next = arcprof_patched_module_next(previous);
+    bool is_next = next && image->start >= next->base && image->start < next->end;
+    return previous = is_next ? next : arcprof_patched_module_at(image->start);
+}
+
 static void note_loaded(const struct arcprof_image *image)
 {
-    struct arcprof_patched_module *module = arcprof_patched_module_at(image->start);
+    struct arcprof_patched_module *module = find_listed(image);
     if (module)
         module->is_loaded = true;
     else if (arcprof_is_sandboxed())
