@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -171,7 +172,8 @@ struct perf_events *perf_events_new(unsigned rate, GError **error)
     if (!check_granted(error))
         return NULL;
     /* Near its limit the kernel drops samples without a word. */
-    rate = (unsigned)CLAMP(kernel_setting("perf_event_max_sample_rate", INT32_MAX) / 2, 1, rate);
+    rate =
+        (unsigned)CLAMP(kernel_setting("perf_event_max_sample_rate", INT32_MAX) / 2, 1, (long)rate);
     struct perf_events *events = g_new(struct perf_events, 1);
     *events = (struct perf_events){
         .rings = g_array_new(false, false, sizeof(struct ring)),
@@ -272,9 +274,15 @@ static struct perf_event_header header_at(const struct perf_events *events, cons
     return header;
 }
 
+/* The kernel aligns the ring's positions to 8 bytes, though their type does not say so on i386. */
+static _Atomic uint64_t *shared_word(void *position)
+{
+    return position;
+}
+
 static void list_records(struct perf_events *events, struct ring *ring)
 {
-    ring->end = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    ring->end = atomic_load_explicit(shared_word(&ring->control->data_head), memory_order_acquire);
     for (uint64_t position = ring->control->data_tail; position < ring->end;) {
         struct perf_event_header header = header_at(events, ring, position);
         if (header.size == 0 || header.size % sizeof(uint64_t) != 0)
@@ -313,6 +321,6 @@ void perf_events_drain(struct perf_events *events, perf_record_visitor *visit, v
             visit(context, &record);
     }
     for (guint i = 0; i < events->rings->len; i++)
-        __atomic_store_n(&RING(events, i)->control->data_tail, RING(events, i)->end,
-                         __ATOMIC_RELEASE);
+        atomic_store_explicit(shared_word(&RING(events, i)->control->data_tail),
+                              RING(events, i)->end, memory_order_release);
 }
