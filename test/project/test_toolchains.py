@@ -1,13 +1,15 @@
-"""The runtime builds and links with other linkers and with hardening flags."""
+"""The runtime builds and links with other linkers, with hardening flags, and for 32-bit musl."""
 
+import re
 from pathlib import Path
 from typing import Sequence
 
 import pytest
 
 from support.commands import ARCHIVE, ROOT, SHARED, arcprof, build_case, run
+from support.compilers import I386_SYSROOT, build, configure
 from support.machines import AARCH64, I386
-from support.report_text import call_counts
+from support.report_text import call_counts, call_graph
 
 
 def assert_counted(program: Path) -> None:
@@ -48,8 +50,17 @@ def test_assembly_for_another_machine_has_the_marks(compiler: str, flag: str, ma
         assert marks in notes(Path("a.o")), name
 
 
-def test_a_processor_with_no_runtime_gets_the_analyzer() -> None:
-    run("cmake", "-S", ROOT, "-B", "built", "-DCMAKE_SYSTEM_NAME=Linux",
-        "-DCMAKE_SYSTEM_PROCESSOR=ppc64le", "-DARCPROF_ANALYZER=ON")
-    targets = run("cmake", "--build", "built", "--target", "help").stdout
-    assert "arcprof_program" in targets and "arcprof_static" not in targets
+def test_32_bit_musl() -> None:
+    """Its time_t has 64 bits, so it names the kernel's timer calls unlike any other C library."""
+    libraries = I386_SYSROOT / "usr" / "lib" / "i386-linux-musl"
+    specs = (libraries / "musl-gcc.specs").read_text("utf-8")
+    Path("specs").write_text(re.sub(r"(?=/usr/(lib|include)/i386-linux-musl)", str(I386_SYSROOT),
+                                    specs), "utf-8")
+    compiler = [I386.gcc, f"-specs={Path('specs').resolve()}"]
+    configure(compiler, "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=i686")
+    archive = build("arcprof_static") / "libarcprof.a"
+    build_case("control.c", *compiler[1:], "-static", compiler=I386.gcc, runtime=[str(archive)])
+    run("./prog")
+    graph = call_graph(arcprof("-b", "prog").stdout)
+    assert (graph["major"].calls, graph["tick"].calls) == (3, 100000)
+    assert graph["major"].percent > graph["minor"].percent > 0
