@@ -77,7 +77,7 @@ def test_wrappers_and_pipelines_lose_no_process() -> None:
 def test_the_busiest_program_is_the_executable() -> None:
     messages = record("sh", "-c", "true; perl -e '$x++ for 1..3e6'; /bin/true").stderr
     assert executable() == "perl"
-    assert any(name.startswith("Perl_") for name in flat_profile(suggested_report(messages)))
+    assert "perl_run" in call_graph(suggested_report(messages))
 
 
 @pytest.mark.parametrize("options", [
