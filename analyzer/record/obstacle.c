@@ -33,7 +33,7 @@ static bool find_segment(Elf *elf, uint32_t type, GElf_Phdr *header)
     return false;
 }
 
-static bool needs_libraries(Elf *elf)
+static bool has_dynamic_entry(Elf *elf, int64_t tag)
 {
     GElf_Phdr header;
     if (!find_segment(elf, PT_DYNAMIC, &header))
@@ -42,7 +42,7 @@ static bool needs_libraries(Elf *elf)
         elf_getdata_rawchunk(elf, (int64_t)header.p_offset, header.p_filesz, ELF_T_DYN);
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
-        if (entry.d_tag == DT_NEEDED)
+        if (entry.d_tag == tag)
             return true;
     return false;
 }
@@ -78,7 +78,9 @@ static enum arcprof_mark obstacle_of_elf(Elf *elf)
         return has_own_runtime(elf) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_OTHER_MACHINE;
     GElf_Phdr interpreter;
     bool is_dynamic = find_segment(elf, PT_INTERP, &interpreter);
-    if (is_dynamic && needs_libraries(elf))
+    /* The loader may be run by name. It has no interpreter, but unlike a static program a soname.
+     */
+    if (has_dynamic_entry(elf, is_dynamic ? DT_NEEDED : DT_SONAME))
         return RECORD_NO_OBSTACLE;
     if (is_dynamic || is_written_in_go(elf))
         return ARCPROF_MARK_NO_LIBC;

@@ -1,13 +1,14 @@
 """`record --calls` does a program no harm, and says why when it cannot count."""
 
 import os
+import platform
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from support.commands import ARCPROF, Word, arcprof, run
+from support.commands import ARCPROF, CASES, Word, arcprof, run
 from support.counted_calls import build, read_calls, record, work
 from support.recording import build_go_tool
 
@@ -113,6 +114,25 @@ def test_stale_plans_go_when_a_new_one_is_kept() -> None:
     record("./other", "plain")
     names = {plan.name for plan in PLANS.iterdir()}
     assert len(names) == 3 and "recent" in names and "unused" not in names
+
+
+def test_a_program_that_the_loader_runs_by_name() -> None:
+    loader = run("readelf", "--string-dump=.interp", "prog").stdout.split()[-1]
+    assert "counted" not in record(loader, "./prog", "plain").stderr
+    read_calls().assert_exact(work(10000))
+
+
+def test_a_library_of_data_needs_no_notice() -> None:
+    run("gcc", "-shared", "-fPIC", "-xc", "-", "-o", "libdata.so", stdin="const int table[9];")
+    build("policies.c", "-Wl,--no-as-needed", Path("libdata.so").resolve())
+    count_plainly()
+
+
+def test_under_an_emulator_of_this_machine() -> None:
+    """The guest inherits the preloaded runtime. QEMU 7.2 misaligns the stack of its handlers."""
+    run("gcc", "-O2", CASES / "short_run.c", "-o", "guest")
+    record(f"qemu-{platform.machine()}", "./guest")
+    assert read_calls().total("parse") == 1
 
 
 def test_a_static_program() -> None:

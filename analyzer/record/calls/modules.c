@@ -97,15 +97,23 @@ static void describe(struct call_module *module, const struct elf_file *file)
         module->exports = read_exports(file, module->base);
 }
 
+/* A library such as ICU's holds only data, and that it cannot be planned is not worth a notice. */
+static bool exports_functions(const struct elf_file *file)
+{
+    g_autoptr(GHashTable) exports = read_exports(file, 0);
+    return g_hash_table_size(exports) > 0;
+}
+
 static void plan(struct call_modules *modules, struct call_module *module,
-                 const struct elf_file *file, const char *real_path)
+                 const struct elf_file *file, const char *real_path, bool is_program)
 {
     g_autoptr(GError) error = NULL;
     if (module->is_instrumented || module->is_runtime ||
         g_str_has_prefix(base_name(real_path), "ld-") ||
         plan_cache_get(&modules->cache, file, real_path, &module->plan, &error))
         return;
-    module->refusal = g_strdup(error->message);
+    if (is_program || exports_functions(file))
+        module->refusal = g_strdup(error->message);
     module->uses_counter_register = strcmp(error->message, PLAN_USES_COUNTER_REGISTER) == 0;
 }
 
@@ -151,7 +159,7 @@ struct call_module *call_modules_add(struct call_modules *modules, int descripto
         return NULL;
     module = new_module(modules, version, path, file);
     if (is_chosen(modules, path, real_path) || is_program)
-        plan(modules, module, file, real_path);
+        plan(modules, module, file, real_path, is_program);
     elf_file_close(file);
     return module;
 }

@@ -21,9 +21,16 @@ static void take_pending_sample(const ucontext_t *context)
         arcprof_take_sample(&info, context);
 }
 
+/* QEMU 7.2 starts an x86-64 handler with a misaligned stack. */
+#ifdef __x86_64__
+#define ALIGNS_STACK __attribute__((force_align_arg_pointer))
+#else
+#define ALIGNS_STACK
+#endif
+
 /* Returns true if the signal was a sample. */
-__attribute__((noinline)) static bool take_samples(int number, const siginfo_t *info,
-                                                   const ucontext_t *context)
+__attribute__((noinline)) ALIGNS_STACK static bool take_samples(int number, const siginfo_t *info,
+                                                                const ucontext_t *context)
 {
     bool is_sample = arcprof_is_sample_signal(info);
     struct arcprof_guard guard;
