@@ -25,6 +25,8 @@ int main(void)
     char path[64];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     FILE *map = fopen(path, "w");
+    if (!map)
+        return 1;
     fprintf(map, "%lx %zx script_loop\n", (unsigned long)code, sizeof loop);
     fclose(map);
     puts(path);

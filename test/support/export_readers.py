@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable, Iterable, Sequence
 
-import jsonschema  # type: ignore[import]
+import jsonschema
 
 from support.commands import TOOLS, Word, run
 

@@ -95,6 +95,8 @@ int main(int argc, char **argv)
             return 3;
         tick_often(NULL);
         FILE *copy = fopen("buffer", "wb");
+        if (!copy)
+            return 3;
         fwrite(memory, 1, bytes, copy);
         fclose(copy);
     }

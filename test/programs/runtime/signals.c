@@ -151,7 +151,7 @@ static void passes_its_mask_on(void)
     static char *const grep[] = {"grep", "-q", "^SigBlk:.0000000000400000$", "/proc/self/status",
                                  NULL};
     int status;
-    pid_t child = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork): under test
+    pid_t child = vfork(); // NOLINT(*.insecureAPI.vfork,*-unsafe-functions): under test
     if (child == 0) {
         change_mask(SIG_BLOCK, SIGURG); // NOLINT(clang-analyzer-unix.Vfork): as shells do
         execvp(grep[0], grep);

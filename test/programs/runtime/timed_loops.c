@@ -130,6 +130,8 @@ static int count_perf_events(void)
     char line[512];
     int count = 0;
     FILE *maps = fopen("/proc/self/maps", "r");
+    if (!maps)
+        return -1;
     while (fgets(line, sizeof line, maps))
         count += strstr(line, "[perf_event]") != NULL;
     fclose(maps);

@@ -27,7 +27,8 @@ int main(int argc, char **argv)
 {
     FILE *file = argc > 2 ? fopen(argv[1], "r") : NULL;
     long count = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
-    if (!file || !fread(script, 1, sizeof script - 1, file) || fclose(file) || count > MAX_THREADS)
+    size_t size = file ? fread(script, 1, sizeof script - 1, file) : 0;
+    if (!file || fclose(file) || size == 0 || count > MAX_THREADS)
         return 2;
     rounds = (int)strtol(argv[2], NULL, 10);
     pthread_t threads[MAX_THREADS];
