@@ -1,10 +1,10 @@
-"""Valgrind and the sanitizers find nothing to report in a correct program that is profiled."""
+"""A profiled program runs as before under valgrind, the sanitizers and other wrappers."""
 
 import pytest
 
 from support.commands import CASES, arcprof, build_case, run
 from support.counted_calls import read_calls, record
-from support.report_text import call_graph
+from support.report_text import call_graph, flat_profile
 from support.scenarios import LINKS, PROGRAMS
 
 
@@ -30,3 +30,12 @@ def test_calls_are_counted_beside_a_sanitizer(compiler: str, sanitizer: str) -> 
     run(compiler, "-O1", f"-fsanitize={sanitizer}", CASES / "short_run.c", "-o", "prog")
     record("./prog", before=["setarch", "-R"])
     read_calls().assert_exact({"parse": {"main": 1}, "print": {"main": 1}})
+
+
+def test_a_faked_clock_changes_no_time() -> None:
+    """The program spins for one second of the faked clock."""
+    run("gcc", "-shared", "-fPIC", PROGRAMS / "fast_clock.c", "-o", "fast.so")
+    program = build_case("libc_time.c", runtime=LINKS["shared"])
+    run(program, env={"LD_PRELOAD": "./fast.so"})
+    rows = flat_profile(arcprof("-b", program).stdout)
+    assert sum(row.seconds for row in rows.values()) == pytest.approx(0.1, abs=0.05)

@@ -74,8 +74,8 @@ static bool program_uses_libc(void)
 
 static void activate(void)
 {
-    if (arcprof_bypass_sanitizer)
-        arcprof_bypass_sanitizer();
+    if (arcprof_bypass_wrappers)
+        arcprof_bypass_wrappers();
     arcprof_paths_init();
     arcprof_memory_init(arcprof_setting("LD_PRELOAD"));
     arcprof_sampling_init();

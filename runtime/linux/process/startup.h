@@ -24,9 +24,9 @@ void arcprof_finish(void);
 /* gcrt1.o calls this before any constructor. */
 void __monstartup(uintptr_t low, uintptr_t high);
 
-/* Points the runtime's calls of the C library past a sanitizer's wrappers, before any sample is
+/* Points the runtime's calls of the C library past others' wrappers, before any sample is
  * taken. Only the shared library has it, since the archive shares its references with the program.
  */
-__attribute__((weak, visibility("hidden"))) void arcprof_bypass_sanitizer(void);
+__attribute__((weak, visibility("hidden"))) void arcprof_bypass_wrappers(void);
 
 #endif
