@@ -180,7 +180,9 @@ def test_generated_code_has_the_name_in_its_map(maps: list[Path]) -> None:
     assert list(call_graph(arcprof("-b", "prog").stdout)["script_loop"].callers) == ["run_script"]
     for text, name in [
             (f"\ufeff0x{at:X}\t0xB  long Hot.clone(int) \r\n\r\n", "long Hot.clone(int)"),
-            (f"{at - 9:x} 40 old\r{at:x} b new\n{at:x} 0 empty\n{at:x} b\njunk\n{at:x}", "new"),
+            (f"{at:x} b new\r{at:x} b new\n{at:x} 0 empty\n{at:x} b\njunk\n{at:x}", "new"),
+            (f"{at - 9:x} 40 old\n{at:x} b new\n{at - 9:x} 9 other\n", "new or earlier code"),
+            (f"{at - 9:x} 9 old\n{at - 9:x} 9 other\n{at:x} b new\n", "new"),
             (f"{at:x} b a\x1b[2J\0b", "a?[2J?b"), (f"{at:x} b {'x' * 5000}", "x" * 1024),
             (f"{at:x} {'f' * 16} wraps\n", f"<unknown in {path.name}>")]:
         rewrite(path, text.encode())

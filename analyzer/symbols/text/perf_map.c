@@ -2,6 +2,7 @@
 
 #include "analyzer/base/address_order.h"
 #include "analyzer/base/text_file.h"
+#include "gmon/base/compare.h"
 
 struct span {
     const char *next, *end;
@@ -11,6 +12,8 @@ struct span {
 struct entry {
     struct address_range range;
     struct span name;
+    /* Whether a later line overlaps it, and if so whether that has the same name. */
+    enum { LATEST, REPEATED, REPLACED } fate;
 };
 
 static void skip_blanks(struct span *line)
@@ -67,28 +70,62 @@ static int compare_ranges(const void *a, const void *b)
 static int later_first(const void *a, const void *b)
 {
     const struct entry *first = a, *second = b;
-    return (first->name.next < second->name.next) - (first->name.next > second->name.next);
+    return COMPARE(second->name.next, first->name.next);
 }
 
-static void add_symbol(struct object *object, const struct entry *entry)
+static bool have_same_name(const struct entry *first, const struct entry *second)
+{
+    size_t length = (size_t)(first->name.end - first->name.next);
+    return length == (size_t)(second->name.end - second->name.next) &&
+           memcmp(first->name.next, second->name.next, length) == 0;
+}
+
+/* A map has no times, so a sample at a reused address may belong to either use. */
+static void add_symbol(struct object *object, const struct entry *entry, bool is_reused)
 {
     struct object_symbol symbol = {.name = keep_name(object, entry->name),
                                    .address = entry->range.start,
                                    .size = entry->range.end - entry->range.start,
                                    .is_function = true};
+    if (is_reused) {
+        g_autofree char *name = g_strconcat(symbol.name, " or earlier code", NULL);
+        symbol.name = g_string_chunk_insert(object->strings, name);
+    }
     g_array_append_val(object->symbols, symbol);
 }
 
-/* Of entries that overlap, the latest use of an address wins. */
-static void add_latest(struct object *object, struct entry *entries, size_t count)
+/* Of entries that overlap, only the latest use of an address gets a symbol. */
+static void find_latest(struct entry *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, later_first);
     g_autoptr(GTree) taken = g_tree_new(compare_ranges);
     for (struct entry *entry = entries; entry < entries + count; entry++) {
-        if (g_tree_lookup(taken, &entry->range))
+        const struct entry *later = g_tree_lookup(taken, &entry->range);
+        entry->fate = !later ? LATEST : have_same_name(entry, later) ? REPEATED : REPLACED;
+        if (!later)
+            g_tree_insert(taken, &entry->range, entry);
+    }
+}
+
+static int lower_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct entry *)a)->range.start, ((const struct entry *)b)->range.start);
+}
+
+/* Adds the symbols for a run of overlapping entries. */
+static void add_run(struct object *object, struct entry *entries, size_t count)
+{
+    find_latest(entries, count);
+    qsort(entries, count, sizeof *entries, lower_first);
+    const struct entry *ahead = entries, *end = entries + count;
+    uint64_t replaced_end = 0;
+    for (const struct entry *entry = entries; entry < end; entry++) {
+        if (entry->fate != LATEST)
             continue;
-        g_tree_insert(taken, &entry->range, entry);
-        add_symbol(object, entry);
+        for (; ahead < end && ahead->range.start < entry->range.end; ahead++)
+            if (ahead->fate == REPLACED)
+                replaced_end = MAX(replaced_end, ahead->range.end);
+        add_symbol(object, entry, replaced_end > entry->range.start);
     }
 }
 
@@ -120,7 +157,7 @@ void perf_map_read(struct object *object, const char *text, size_t size)
             code.end = MAX(code.end, entries[end].range.end);
             end++;
         } while (end < sorted->len && entries[end].range.start < code.end);
-        add_latest(object, entries + first, end - first);
+        add_run(object, entries + first, end - first);
     }
     g_array_append_val(object->code, code);
 }

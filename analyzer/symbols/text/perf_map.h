@@ -8,8 +8,9 @@
 enum { PERF_MAP_MAX_NAME = 1024 };
 
 /* Gives an empty object a symbol for each line, and a code range that spans them. Lines of another
- * form are skipped. A line is dropped if a later one reuses any of its addresses. Names are cut to
- * PERF_MAP_MAX_NAME bytes, and control characters in them become question marks. */
+ * form are skipped. A line is dropped if a later one reuses any of its addresses, and the later
+ * name then says so. Names are cut to PERF_MAP_MAX_NAME bytes, and control characters in them
+ * become question marks. */
 void perf_map_read(struct object *object, const char *text, size_t size);
 
 #endif
