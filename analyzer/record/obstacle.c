@@ -3,10 +3,9 @@
 #include "analyzer/record/file_version.h"
 #include "analyzer/record/native.h"
 #include "analyzer/record/preload.h"
+#include "analyzer/symbols/elf/elf_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -47,68 +46,49 @@ static bool has_dynamic_entry(Elf *elf, int64_t tag)
     return false;
 }
 
-static bool is_written_in_go(Elf *elf)
-{
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) &&
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".go.buildinfo") == 0)
-            return true;
-    return false;
-}
-
 /* True if the program was linked with libarcprof.a. It looks for a string that the runtime needs,
  * because the symbols may have been stripped. */
-static bool has_own_runtime(Elf *elf)
+static bool has_own_runtime(const struct elf_file *file)
 {
-    size_t size;
-    const char *bytes = elf_rawfile(elf, &size);
-    return bytes && memmem(bytes, size, RECORD_OUTPUT_VARIABLE, strlen(RECORD_OUTPUT_VARIABLE));
+    return file->bytes.data && memmem(file->bytes.data, file->bytes.size, RECORD_OUTPUT_VARIABLE,
+                                      strlen(RECORD_OUTPUT_VARIABLE));
 }
 
-static enum arcprof_mark obstacle_of_elf(Elf *elf)
+static enum arcprof_mark obstacle_of_elf(const struct elf_file *file)
 {
     GElf_Ehdr header;
-    if (!gelf_getehdr(elf, &header))
+    if (!gelf_getehdr(file->elf, &header))
         return RECORD_NO_OBSTACLE; /* A script has the obstacle of its interpreter, if any. */
     if (!is_native_elf(&header))
-        return has_own_runtime(elf) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_OTHER_MACHINE;
+        return has_own_runtime(file) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_OTHER_MACHINE;
     GElf_Phdr interpreter;
-    bool is_dynamic = find_segment(elf, PT_INTERP, &interpreter);
+    bool is_dynamic = find_segment(file->elf, PT_INTERP, &interpreter);
     /* The loader may be run by name. It has no interpreter, but unlike a static program a soname.
      */
-    if (has_dynamic_entry(elf, is_dynamic ? DT_NEEDED : DT_SONAME))
+    if (has_dynamic_entry(file->elf, is_dynamic ? DT_NEEDED : DT_SONAME))
         return RECORD_NO_OBSTACLE;
-    if (is_dynamic || is_written_in_go(elf))
+    if (is_dynamic || elf_file_is_go(file))
         return ARCPROF_MARK_NO_LIBC;
-    return has_own_runtime(elf) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_STATIC;
+    return has_own_runtime(file) ? RECORD_NO_OBSTACLE : ARCPROF_MARK_STATIC;
 }
 
-static int open_program(const char *path)
+/* Returns false, and finds no obstacle, if the file cannot be opened. */
+static bool find_obstacle_of_contents(const char *path, enum arcprof_mark *obstacle)
 {
-    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-}
-
-/* Closes `descriptor`. */
-static enum arcprof_mark obstacle_of_contents(int descriptor)
-{
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    enum arcprof_mark obstacle = obstacle_of_elf(elf);
-    elf_end(elf);
-    close(descriptor);
-    return obstacle;
+    struct elf_file *file = elf_file_open(path, NULL);
+    *obstacle = file ? obstacle_of_elf(file) : RECORD_NO_OBSTACLE;
+    if (!file)
+        return false;
+    elf_file_close(file);
+    return true;
 }
 
 enum arcprof_mark record_obstacle_of_file(const char *path)
 {
-    if (gains_privileges(path, getuid(), getgid()))
-        return ARCPROF_MARK_SET_ID;
-    int descriptor = open_program(path);
-    return descriptor < 0 ? RECORD_NO_OBSTACLE : obstacle_of_contents(descriptor);
+    enum arcprof_mark obstacle = ARCPROF_MARK_SET_ID;
+    if (!gains_privileges(path, getuid(), getgid()))
+        find_obstacle_of_contents(path, &obstacle);
+    return obstacle;
 }
 
 const char *record_obstacle_advice(enum arcprof_mark obstacle)
@@ -154,11 +134,9 @@ static enum arcprof_mark cached_obstacle_of_contents(struct record_examiner *exa
     enum arcprof_mark obstacle = GPOINTER_TO_UINT(g_hash_table_lookup(examiner->files, key));
     if (obstacle)
         return obstacle;
-    int descriptor = open_program(path);
-    if (descriptor < 0)
-        return RECORD_NO_OBSTACLE; /* The process may just have ended, so this is not stored. */
-    obstacle = obstacle_of_contents(descriptor);
-    g_hash_table_insert(examiner->files, g_steal_pointer(&key), GUINT_TO_POINTER(obstacle));
+    /* A failure is not stored, since the process may just have ended. */
+    if (find_obstacle_of_contents(path, &obstacle))
+        g_hash_table_insert(examiner->files, g_steal_pointer(&key), GUINT_TO_POINTER(obstacle));
     return obstacle;
 }
 

@@ -221,13 +221,11 @@ static bool asks_for_bti(const struct elf_file *file)
 static bool read_header(struct plan_module *module, const struct elf_file *file, GError **error)
 {
     GElf_Ehdr header;
-    GElf_Shdr section;
     if (!gelf_getehdr(file->elf, &header) || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_ident[EI_DATA] != ELFDATA2LSB || G_BYTE_ORDER != G_LITTLE_ENDIAN ||
         (header.e_machine != EM_X86_64 && header.e_machine != EM_AARCH64))
         return refuse(error, "it is not for x86-64 or AArch64");
-    if (elf_file_section(file, ".go.buildinfo", &section) ||
-        elf_file_section(file, ".gopclntab", &section))
+    if (elf_file_is_go(file))
         return refuse(error, "it is written in Go, whose runtime inspects its own code");
     module->machine = header.e_machine;
     module->is_fixed = header.e_type == ET_EXEC;

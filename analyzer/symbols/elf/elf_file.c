@@ -108,6 +108,13 @@ Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type, GE
     return NULL;
 }
 
+bool elf_file_is_go(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return elf_file_section(file, ".go.buildinfo", &header) ||
+           elf_file_section(file, ".gopclntab", &header);
+}
+
 bool elf_file_base(const struct elf_file *file, uint64_t *base)
 {
     GElf_Phdr segment;

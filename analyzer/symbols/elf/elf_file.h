@@ -29,6 +29,9 @@ void elf_file_close(struct elf_file *file);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type, GElf_Shdr *header);
 
+/* True if the file was written in Go, at least in part. */
+bool elf_file_is_go(const struct elf_file *file);
+
 /* The link-time address of the ELF header, if the file maps it. */
 bool elf_file_base(const struct elf_file *file, uint64_t *base);
 
