@@ -43,14 +43,14 @@ def test_deep_cost() -> None:
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_thread_that_never_calls_the_hook(programs: dict[str, Path], link: str) -> None:
-    assert_time(profile(programs[link], "thread_without_hook"), 0.2, points=10, uninstrumented=100)
+    assert_time(profile(programs[link], "thread_without_hook"), 0.8, points=10, uninstrumented=100)
     assert records("thread")[1]["name"] == "quiet"
 
 
 @pytest.mark.parametrize("rate", ["", "5000"])
 def test_time_with_the_signal_blocked_is_blamed_on_nobody(program: Path, rate: str) -> None:
     text = profile(program, "blocks_by_system_call", rate=rate)
-    assert_time(text, 0.25, points=10, **{"<unsampled>": 80, "work": 0, "syscall": 0})
+    assert_time(text, 1, points=10, **{"<unsampled>": 80, "work": 0, "syscall": 0})
 
 
 @pytest.mark.parametrize("scenario", ["short_threads", "short_children"])

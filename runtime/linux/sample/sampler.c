@@ -13,6 +13,7 @@ enum {
     /* A tick's sample makes up this fraction of the difference between samples and CPU time. */
     CORRECTION = 8,
     SILENT_TICKS = 2,
+    FREQUENT_SIGNALS_PER_TICK = 4,
     MOST_WAITS_BETWEEN_CHECKS = 256,
 };
 
@@ -75,6 +76,16 @@ static uint64_t advance_tick_clocks(struct arcprof_sampler *sampler, uint64_t *s
     return user_ns;
 }
 
+/* A perf event sees all user time, so what is still owed was spent in the kernel. A thread that
+ * shares its CPU may meet only half of its ticks, and each then stands for more. That needs an
+ * event which is so frequent that little user time can be owed. */
+static uint64_t kernel_time_beside_perf(uint64_t ticked_ns, uint64_t owed_ns)
+{
+    bool is_frequent = arcprof_rates.weight_ns <= arcprof_rates.tick_ns / FREQUENT_SIGNALS_PER_TICK;
+    uint64_t most_ns = is_frequent ? 2 * ticked_ns : ticked_ns;
+    return most_ns < owed_ns ? most_ns : owed_ns;
+}
+
 /* A timer's signal can be late for two reasons. After a long system call, the time belongs to the
  * code that made it. After user time with the signal blocked, nobody knows where it went. */
 static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsigned periods)
@@ -90,8 +101,8 @@ static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsign
     struct attribution result = {.cause = ARCPROF_MARK_KERNEL};
     if (!arcprof_rates.can_sample_kernel)
         result.unsampled_ns = system_ns;
-    else if (has_perf) /* which sees all user time */
-        result.sampled_ns = system_ns < owed_ns ? system_ns : owed_ns;
+    else if (has_perf)
+        result.sampled_ns = kernel_time_beside_perf(system_ns, owed_ns);
     if (!has_perf)
         result.sampled_ns = lean_toward_clock(less_overhead(sampler, periods * period),
                                               account->owed_ns - (int64_t)result.unsampled_ns);

@@ -16,10 +16,10 @@ static void blocks_by_system_call(void)
     sigset_t all;
     sigfillset(&all);
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, 8);
-    work();
+    for (int i = 0; i < 4; i++)
+        work();
     syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &all, NULL, 8);
-    major();
-    minor();
+    SPIN_MS(200);
 }
 
 KEEP void *run_briefly(void *unused)
@@ -43,7 +43,7 @@ static void short_children(void)
 __attribute__((no_instrument_function)) KEEP void *uninstrumented(void *unused)
 {
     prctl(PR_SET_NAME, "quiet");
-    SPIN_MS(200);
+    SPIN_MS(800);
     return unused;
 }
 
@@ -61,13 +61,14 @@ KEEP void populate(void)
         munmap(mmap(NULL, SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
                SIZE);
         READ_CPU_MS(now);
-    } while (now - start < 200);
+    } while (now - start < 600);
 }
 
 static void kernel_time(void)
 {
     populate();
-    work();
+    for (int i = 0; i < 3; i++)
+        work();
     NO_TAIL_CALL();
 }
 
