@@ -98,6 +98,15 @@ def test_a_programs_own_function_is_not_taken_for_start_up_code() -> None:
         "a", "b", "main", "start_thread", "thread_start"]
 
 
+def test_start_up_code_is_left_out_without_the_c_librarys_debug_file() -> None:
+    run(build_case("waiting.c"))
+    assert "libc.so.6+0x" in arcprof("-b", "--debug-dir=none", "prog").stdout
+    rows = top("--debug-dir=none", "prog")
+    assert "main" in "".join(rows)
+    # A row that starts with two shares has time of its own.
+    assert [row for row in rows if "libc.so.6+0x" in row and row.count("%") < 2] == []
+
+
 def test_callers_get_their_time_and_their_calls() -> None:
     write_compiler()
     assert top("--callers=malloc") == [

@@ -81,15 +81,6 @@ static uint32_t follow(struct tree *tree, uint32_t from, uint32_t label)
     return g_array_index(tree->edges, struct edge, index).to;
 }
 
-/* A C library without its debug file has no names for its static functions. */
-static bool is_unnamed_in_libc(const struct graph *graph, uint32_t row)
-{
-    const struct function *function = graph_function(graph, row);
-    const struct module *module = graph_row_module(graph, row);
-    return g_str_has_prefix(module->name, "libc.so") && function->symbol != GMON_NONE &&
-           module->symbols[function->symbol].kind == SYMBOL_UNNAMED;
-}
-
 /* Returns a new array that tells which nodes are start-up frames. */
 static bool *find_start_up(const struct call_paths *paths)
 {
@@ -104,7 +95,7 @@ static bool *find_start_up(const struct call_paths *paths)
             g_str_has_prefix(graph_function(graph, row)->raw_name, "__libc_start_main"))
             is_start_up[parent] = true;
         if (parent == GMON_NONE || is_start_up[parent])
-            is_start_up[i] = row_is_start_up(graph, row) || is_unnamed_in_libc(graph, row);
+            is_start_up[i] = row_is_start_up(graph, row) || row_is_unnamed_in_libc(graph, row);
     }
     return is_start_up;
 }

@@ -33,6 +33,14 @@ bool row_is_start_up(const struct graph *graph, uint32_t row)
            (graph->rows[row].calls == 0 || !graph_row_module(graph, row)->is_own_code);
 }
 
+bool row_is_unnamed_in_libc(const struct graph *graph, uint32_t row)
+{
+    const struct function *function = graph_function(graph, row);
+    const struct module *module = graph_row_module(graph, row);
+    return g_str_has_prefix(module->name, "libc.so") && function->symbol != GMON_NONE &&
+           module->symbols[function->symbol].kind == SYMBOL_UNNAMED;
+}
+
 static uint64_t most_self(const void *rows, uint32_t row)
 {
     return descending(((const struct graph_row *)rows)[row].graph_self);
@@ -53,7 +61,9 @@ static bool is_listed(const struct graph *graph, uint32_t index)
     const struct graph_row *row = &graph->rows[index];
     if (!row->shown || row->graph_self > 0)
         return row->shown;
-    return (graph_row_total(row) > 0 || graph_row_all_calls(row)) && !row_is_start_up(graph, index);
+    bool says_something = graph_row_all_calls(row) ||
+                          (graph_row_total(row) > 0 && !row_is_unnamed_in_libc(graph, index));
+    return says_something && !row_is_start_up(graph, index);
 }
 
 GArray *hot_rows_new(const struct graph *graph, enum hot_order order)
