@@ -100,8 +100,8 @@ def test_a_programs_own_function_is_not_taken_for_start_up_code() -> None:
 
 def test_start_up_code_is_left_out_without_the_c_librarys_debug_file() -> None:
     run(build_case("waiting.c"))
-    assert "libc.so.6+0x" in arcprof("-b", "--debug-dir=none", "prog").stdout
-    rows = top("--debug-dir=none", "prog")
+    assert "libc.so.6+0x" in arcprof("-b", "--debug-dir=.", "prog").stdout
+    rows = top("--debug-dir=.", "prog")
     assert "main" in "".join(rows)
     # A row that starts with two shares has time of its own.
     assert [row for row in rows if "libc.so.6+0x" in row and row.count("%") < 2] == []
