@@ -99,9 +99,11 @@ def test_a_programs_own_function_is_not_taken_for_start_up_code() -> None:
 
 
 def test_start_up_code_is_left_out_without_the_c_librarys_debug_file() -> None:
-    run(build_case("waiting.c"))
-    assert "libc.so.6+0x" in arcprof("-b", "--debug-dir=.", "prog").stdout
-    rows = top("--debug-dir=.", "prog")
+    libc = run("gcc", "-print-file-name=libc.so.6").stdout.strip()
+    run("objcopy", "-R", ".note.gnu.build-id", "-R", ".gnu_debuglink", libc, "libc.so.6")
+    run(build_case("waiting.c"), env={"LD_LIBRARY_PATH": str(Path.cwd())})
+    assert "libc.so.6+0x" in arcprof("-b", "prog").stdout
+    rows = top("prog")
     assert "main" in "".join(rows)
     # A row that starts with two shares has time of its own.
     assert [row for row in rows if "libc.so.6+0x" in row and row.count("%") < 2] == []
