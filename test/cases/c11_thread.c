@@ -6,7 +6,7 @@
 
 KEEP int work(void *unused)
 {
-    SPIN_MS(500);
+    SPIN_MS(1200);
     return unused != 0;
 }
 

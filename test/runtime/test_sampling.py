@@ -29,7 +29,7 @@ def profile(program: Path, *arguments: str, rate: str = "") -> str:
 @pytest.mark.parametrize("link", LINKS)
 def test_c11_thread(link: str) -> None:
     run(build_case("c11_thread.c", runtime=LINKS[link]))
-    assert_time(arcprof("-b", "prog").stdout, 0.5, work=100)
+    assert_time(arcprof("-b", "prog").stdout, 1.2, work=100)
 
 
 def test_deep_cost() -> None:
