@@ -117,10 +117,6 @@ enum arcprof_lockstep_verdict arcprof_lockstep_observe(struct arcprof_lockstep *
         lockstep->cpu_ns_at_last_sleep = now->cpu_ns;
     }
     bool has_just_woken = at_tick && now->sleeps != lockstep->sleeps_at_last_tick;
-    if (now->sleeps != lockstep->sleeps_at_last_tick)
-        lockstep->ticks_awake = 0;
-    else if (at_tick)
-        lockstep->ticks_awake++;
     if (at_tick)
         lockstep->sleeps_at_last_tick = now->sleeps;
     enum arcprof_lockstep_verdict verdict = judge(lockstep, now, tick_ns, has_just_woken);

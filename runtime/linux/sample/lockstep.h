@@ -29,7 +29,6 @@ struct arcprof_thread_usage {
 struct arcprof_lockstep {
     struct arcprof_thread_usage start; /* of the window */
     uint64_t sleeps_at_last_tick, sleeps_last_seen, cpu_ns_at_last_sleep;
-    uint64_t ticks_awake; /* the ticks met in a row with no sleep before them */
 
     /* The first ticks that the thread met after waking, as a histogram for each period. */
     uint64_t first_wake_ns;

@@ -10,11 +10,8 @@
 #include "runtime/linux/unwind/unwind.h"
 
 enum {
-    /* A tick's sample makes up this fraction of the difference between samples and CPU time. The
-     * second is for a thread that has met some ticks in a row without sleeping. */
+    /* A tick's sample makes up this fraction of the difference between samples and CPU time. */
     CORRECTION = 8,
-    QUICK_CORRECTION = 2,
-    AWAKE_TICKS = 2,
     SILENT_TICKS = 2,
     FREQUENT_SIGNALS_PER_TICK = 4,
     MOST_WAITS_BETWEEN_CHECKS = 256,
@@ -53,16 +50,12 @@ static uint64_t less_overhead(struct arcprof_sampler *sampler, uint64_t ns)
 
 /* Each tick weighs about the same: giving it all the time since the last would favour the code that
  * follows a wait. A thread that often waits meets more or fewer ticks by chance, though, so the
- * weights lean a little toward its CPU clock. One that never waits misses ticks only when it shares
- * its CPU. It catches up quickly, or the time would go to whatever it does next. */
-static uint64_t lean_toward_clock(const struct arcprof_sampler *sampler, uint64_t ns,
-                                  int64_t owed_ns)
+ * weights lean a little toward its CPU clock. */
+static uint64_t lean_toward_clock(uint64_t ns, int64_t owed_ns)
 {
-    bool is_awake = sampler->sources.lockstep.ticks_awake >= AWAKE_TICKS;
     int64_t period = arcprof_rates.timer_ns, error = owed_ns - (int64_t)ns;
     error = error > period ? error - period : error < -period ? error + period : 0;
-    int64_t change = error / (is_awake ? QUICK_CORRECTION : CORRECTION);
-    int64_t result = (int64_t)ns + (change < period ? change : period);
+    int64_t change = error / CORRECTION, result = (int64_t)ns + (change < period ? change : period);
     return result > 0 ? (uint64_t)result : 0;
 }
 
@@ -111,7 +104,7 @@ static struct attribution attribute_tick(struct arcprof_sampler *sampler, unsign
     else if (has_perf)
         result.sampled_ns = kernel_time_beside_perf(system_ns, owed_ns);
     if (!has_perf)
-        result.sampled_ns = lean_toward_clock(sampler, less_overhead(sampler, periods * period),
+        result.sampled_ns = lean_toward_clock(less_overhead(sampler, periods * period),
                                               account->owed_ns - (int64_t)result.unsampled_ns);
     return result;
 }
@@ -162,8 +155,7 @@ static void tell_listener(struct arcprof_sampler *sampler, const ucontext_t *con
     if (ns == 0 || time.unsampled_ns > 0 || follows_clock) {
         sampler->listened_cpu_ns = sampler->account.cpu_ns;
     } else {
-        ns = lean_toward_clock(sampler, ns,
-                               (int64_t)(sampler->account.cpu_ns - sampler->listened_cpu_ns));
+        ns = lean_toward_clock(ns, (int64_t)(sampler->account.cpu_ns - sampler->listened_cpu_ns));
         sampler->listened_cpu_ns += ns;
     }
     if (ns > 0)
