@@ -72,10 +72,15 @@ static bool program_uses_libc(void)
            arcprof_loader_is_static();
 }
 
+/* The shared library replaces this. A weak reference with no definition would not do, because gold
+ * gives a hidden one an address that is not 0. */
+__attribute__((weak)) void arcprof_bypass_wrappers(void)
+{
+}
+
 static void activate(void)
 {
-    if (arcprof_bypass_wrappers)
-        arcprof_bypass_wrappers();
+    arcprof_bypass_wrappers();
     arcprof_paths_init();
     arcprof_memory_init(arcprof_setting("LD_PRELOAD"));
     arcprof_sampling_init();

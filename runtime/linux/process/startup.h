@@ -25,8 +25,9 @@ void arcprof_finish(void);
 void __monstartup(uintptr_t low, uintptr_t high);
 
 /* Points the runtime's calls of the C library past others' wrappers, before any sample is
- * taken. Only the shared library has it, since the archive shares its references with the program.
+ * taken. It does so only in the shared library, since the archive shares its references with the
+ * program.
  */
-__attribute__((weak, visibility("hidden"))) void arcprof_bypass_wrappers(void);
+void arcprof_bypass_wrappers(void);
 
 #endif
