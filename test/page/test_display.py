@@ -168,8 +168,10 @@ def test_light_and_dark(small: Browser) -> None:
 
 
 def line_times(*inputs: Path) -> tuple[str, dict[str, float]]:
-    """The hottest function by --line-times, and the seconds of each of its FILE:LINE."""
-    heading, *lines = arcprof("--line-times", *inputs).stdout.split("*** ")[1].split("\n")
+    """The program's hottest function by --line-times, and the seconds of each of its FILE:LINE.
+    A function of the system's has no calls here, and no lines in the page."""
+    sections = [text.split("\n") for text in arcprof("--line-times", *inputs).stdout.split("*** ")]
+    heading, *lines = next(section for section in sections[1:] if " call" in section[0])
     file, times = "", {}
     for line in lines:
         if line.startswith(" % time"):

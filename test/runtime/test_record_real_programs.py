@@ -36,9 +36,9 @@ def test_an_update_that_waits_for_a_row_lock_is_found_in_its_backend(folder: Pat
 
 
 def test_attaching_to_redis_agrees_with_perf(folder: Path) -> None:
-    """Even with half of a CPU, 3 points are over 3 standard errors of the largest share."""
+    """Even with half of a CPU, 3 points are over 4 standard errors of the largest gap."""
     with loaded_redis(folder) as pid:
-        gaps = gaps_from_perf(folder, pid, [])
+        gaps = gaps_from_perf(folder, pid, [], seconds=20)
     assert len(gaps) == 10 and all(abs(gap) < 3 for gap in gaps.values()), gaps
     stacks = folded_stacks(folder / "gmon.out")
     assert seconds_in(stacks, "^_start;.*;aeMain;|<kernel>") > 0.95 * sum(stacks.values())

@@ -132,17 +132,19 @@ def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
     return {name: 100 * count / counts.total() for name, count in counts.items()}
 
 
-def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word]) -> dict[str, float]:
-    """Attaches perf and arcprof for 5 seconds. For each of perf's ten top functions, this gives our
-    share less perf's, in points."""
+def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word],
+                   seconds: int = 5) -> dict[str, float]:
+    """Attaches perf and arcprof. For each of perf's ten top functions, this gives our share less
+    perf's, in points."""
     samples_kernel = os.geteuid() == 0 and not prefix
     event = ["cpu-clock", "--call-graph", "dwarf,64"] if samples_kernel else ["cpu-clock:u"]
     with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", *event,
-                        "-F", "1499", "-p", str(pid), "sleep", "5"], folder) as perf:
+                        "-F", "1499", "-p", str(pid), "sleep", str(seconds)], folder) as perf:
         if not samples_kernel:
             # Two samplers of user code at once, even two perfs, differ by points in epoll_wait.
             perf.wait()
-        run(*prefix, copy_arcprof(folder), "record", "--duration=5", "-p", str(pid), cwd=folder)
+        run(*prefix, copy_arcprof(folder), "record", f"--duration={seconds}", "-p", str(pid),
+            cwd=folder)
         assert perf.wait() == 0, (folder / "log").read_text("utf-8")
     # Where neither may sample the kernel, perf leaves that time out.
     rows = [row for row in flat_rows(arcprof("-bp", "--no-demangle", folder / "gmon.out").stdout)
