@@ -57,9 +57,10 @@ class Browser:
         self.check_drawn()
 
     def check_drawn(self) -> float:
-        marks = self.evaluate("performance.getEntriesByName('drawn').map((m) => m.startTime)")
-        assert marks, self.errors()
-        return float(marks[0]) / 1000
+        """Chromium's driver now and then returns before the page has run its script."""
+        marks = "performance.getEntriesByName('drawn')"
+        self.wait_for(f"{marks}.length > 0")
+        return float(self.evaluate(f"{marks}[0].startTime")) / 1000
 
     def resize(self, width: int, height: int) -> None:
         """Sets the size of the page, whatever the window has around it."""
@@ -77,7 +78,7 @@ class Browser:
     def wait_for(self, expression: str) -> None:
         deadline = time.monotonic() + 60
         while not self.evaluate(expression):
-            assert time.monotonic() < deadline, expression
+            assert time.monotonic() < deadline, (expression, self.errors())
             time.sleep(0.02)
 
     def find(self, selector: str) -> Any:
