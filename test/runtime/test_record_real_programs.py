@@ -1,5 +1,6 @@
 """arcprof record on database servers, a browser and a Go tool. test/bench has longer runs."""
 
+import os
 from pathlib import Path
 from typing import Iterator
 
@@ -36,9 +37,12 @@ def test_an_update_that_waits_for_a_row_lock_is_found_in_its_backend(folder: Pat
 
 
 def test_attaching_to_redis_agrees_with_perf(folder: Path) -> None:
-    """Even with half of a CPU, 3 points are over 4 standard errors of the largest gap."""
-    with loaded_redis(folder) as pid:
-        gaps = gaps_from_perf(folder, pid, [], seconds=20)
+    """As batch jobs on one CPU, the server and its client switch once for all 50 connections,
+    however busy the machine is. Even with a third of that CPU, 3 points are over 4 standard errors
+    of the largest gap."""
+    cpu = str(max(os.sched_getaffinity(0)))
+    with loaded_redis(folder, ["taskset", "-c", cpu, "chrt", "--batch", "0"]) as pid:
+        gaps = gaps_from_perf(folder, pid, [], seconds=30)
     assert len(gaps) == 10 and all(abs(gap) < 3 for gap in gaps.values()), gaps
     stacks = folded_stacks(folder / "gmon.out")
     assert seconds_in(stacks, "^_start;.*;aeMain;|<kernel>") > 0.95 * sum(stacks.values())

@@ -104,18 +104,18 @@ class Postgres:
 
 
 @contextmanager
-def loaded_redis(folder: Path) -> Iterator[int]:
+def loaded_redis(folder: Path, prefix: Sequence[Word] = ()) -> Iterator[int]:
     """Runs redis-server on a free port of the loopback interface, under redis-benchmark, and gives
-    its pid."""
+    its pid. `prefix` is a command to put before both."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     address = ["-h", "127.0.0.1", "-p", port]
-    with process_group([*UNPRIVILEGED, "redis-server", "--bind", "127.0.0.1", "--port", port,
-                        "--save", "", "--logfile", "redis.log"], folder) as server:
+    with process_group([*prefix, *UNPRIVILEGED, "redis-server", "--bind", "127.0.0.1", "--port",
+                        port, "--save", "", "--logfile", "redis.log"], folder) as server:
         log = folder / "redis.log"
         wait_until(lambda: log.exists() and "Ready to accept" in log.read_text("utf-8"))
-        with process_group(["redis-benchmark", *address, "--csv", "-t", "set", "-r", "10000",
-                            "-P", "8", "-n", "2000000000"], folder):
+        with process_group([*prefix, "redis-benchmark", *address, "--csv", "-t", "set",
+                            "-r", "10000", "-P", "8", "-n", "2000000000"], folder):
             wait_until(lambda: int(run("redis-cli", *address, "dbsize").stdout) > 9900)
             yield server.pid
 
@@ -135,7 +135,10 @@ def perf_shares_by_user_frame(data: Path) -> dict[str, float]:
 def gaps_from_perf(folder: Path, pid: int, prefix: Sequence[Word],
                    seconds: int = 5) -> dict[str, float]:
     """Attaches perf and arcprof. For each of perf's ten top functions, this gives our share less
-    perf's, in points."""
+    perf's, in points.
+
+    As root the two sample at once, so the process must switch rarely: at each context switch, the
+    kernel charges the first sampler for stopping and starting the timer of the second."""
     samples_kernel = os.geteuid() == 0 and not prefix
     event = ["cpu-clock", "--call-graph", "dwarf,64"] if samples_kernel else ["cpu-clock:u"]
     with process_group([*prefix, "perf", "record", "-q", "-N", "-o", "perf.data", "-e", *event,
