@@ -104,7 +104,7 @@ def test_the_kernels_limit_on_the_rate_is_respected(program: Path) -> None:
     Path("limit").write_text("1000\n", "ascii")
     setup = 'mount --bind limit /proc/sys/kernel/perf_event_max_sample_rate; exec "$@"'
     result = run("unshare", "--map-root-user", "--mount", "sh", "-ec", setup, "sh", program,
-                 "mostly_computing", env={"ARCPROF_HZ": "4000"})
+                 "mostly_computing", "1", env={"ARCPROF_HZ": "4000"})
     assert "refused" in result.stderr or "perf_event_max_sample_rate" in result.stderr
     thread = records("thread")[0]
     assert int(thread["rate"]) <= 1000
@@ -137,8 +137,9 @@ def test_the_programs_limits_are_left_to_it(program: Path, limit: str, most: int
 
 
 def test_a_low_rate(program: Path) -> None:
-    """On a busy machine the samples may be three periods off the clock, so the run takes fifty."""
-    report = profile(program, "mostly_computing", rate="50")
+    """A thread that shares its CPU may meet only half of its ticks. Its samples then stay about ten
+    periods behind its clock, which shows as unsampled time, so the run takes 200 periods."""
+    report = profile(program, "mostly_computing", "4", rate="50")
     thread = records("thread")[0]
     assert_time(report, int(thread["cpu_ns"]) / 1e9)
     assert call_graph(report)["compute"].percent >= 70

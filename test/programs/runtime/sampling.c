@@ -120,9 +120,10 @@ KEEP void call_kernel(void)
     while (now - start < 0.1);
 }
 
+/* Runs for as many seconds as the second argument says. */
 static void mostly_computing(void)
 {
-    for (int i = 0; i < 400; i++) {
+    for (long i = 0; i < 400 * amount; i++) {
         compute();
         call_kernel();
     }
