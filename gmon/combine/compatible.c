@@ -70,7 +70,11 @@ static bool check_name(const struct gmon_profile *earlier, const struct gmon_pro
 {
     const char *old = GMON_MODULE(earlier, GMON_EXECUTABLE)->path;
     const char *new = GMON_MODULE(profile, GMON_EXECUTABLE)->path;
-    return !old || !new || strcmp(basename(old), basename(new)) == 0 ||
+    if (!old || !new)
+        return true;
+    g_autofree char *old_name = g_path_get_basename(old);
+    g_autofree char *new_name = g_path_get_basename(new);
+    return strcmp(old_name, new_name) == 0 ||
            gmon_fail(error, GMON_ERROR_INPUT,
                      "%s: is of another build (%s) than the profiles before it (%s); " ADVICE, path,
                      new, old);

@@ -199,12 +199,12 @@ const struct mapping *address_space_find(struct address_space *space, uint64_t a
  * once exec has replaced that. */
 size_t address_space_read(struct address_space *space, uint64_t address, void *bytes, size_t size)
 {
-    ssize_t count = space->memory < 0 ? 0 : pread64(space->memory, bytes, size, (off64_t)address);
+    ssize_t count = space->memory < 0 ? 0 : pread(space->memory, bytes, size, (off_t)address);
     if (count == 0) {
         procfs_close(&space->memory);
         g_autofree char *path = procfs_path(space->pid, "mem");
         space->memory = open(path, O_RDONLY | O_CLOEXEC);
-        count = pread64(space->memory, bytes, size, (off64_t)address);
+        count = pread(space->memory, bytes, size, (off_t)address);
     }
     return (size_t)MAX(count, 0);
 }
