@@ -40,7 +40,9 @@ def test_no_page_is_writable_and_executable_and_no_file_changes() -> None:
     trace = Path("trace").read_text("utf-8")
     assert len(re.findall(r"mprotect\(.*PROT_READ\|PROT_EXEC", trace)) > 6
     assert "PROT_WRITE|PROT_EXEC" not in trace
-    assert not re.search(r'(prog|\.so[.\d]*)", O_(WRONLY|RDWR)', trace)
+    written = re.findall(r'"([^"]*(?:prog|\.so[.\d]*))", O_(?:WRONLY|RDWR)', trace)
+    # If other users cannot read the runtime where it was built, the recorder makes a copy of it.
+    assert all(re.search(r"/arcprof-\w{6}/libarcprof\.so$", path) for path in written), written
     assert state() == before
     read_calls().assert_exact({"first:helper": {"first:library_work": 1, "first:on_load": 1}})
 
