@@ -81,22 +81,13 @@ static bool is_written_in_go(const struct resolved_profile *profile)
     return false;
 }
 
-static bool imports_functions(const struct module *module)
-{
-    for (uint32_t i = 0; i < module->symbol_count; i++)
-        if (module->symbols[i].kind == SYMBOL_PLT_STUB &&
-            g_str_has_suffix(module->symbols[i].name, "@plt"))
-            return true;
-    return false;
-}
-
 /* The binary may not be at hand. But a profile lists the modules that its stacks pass through, and
  * those of a dynamically linked program start in the C library. */
 static bool is_dynamically_linked(const struct resolved_profile *profile)
 {
     return profile_has_module(profile, "libc.so") || profile_has_module(profile, "libc-") ||
            profile_has_module(profile, "ld-") ||
-           imports_functions(resolved_module(profile, profile->named_module));
+           resolved_module(profile, profile->named_module)->has_interpreter;
 }
 
 /* Returns NULL if no remedy is known to work. Without samples or symbols, a static program cannot

@@ -30,6 +30,7 @@ struct image {
     struct gmon_target target;
     uint16_t machine;             /* as ELF numbers them */
     bool stripped;                /* no full symbol table was found, here or in a debug file */
+    bool has_interpreter;         /* it is a dynamically linked program */
     const struct symbol *symbols; /* ascending */
     uint32_t symbol_count;
     const struct code_range *code; /* ascending */

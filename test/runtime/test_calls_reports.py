@@ -158,6 +158,8 @@ def test_the_gate_says_when_it_judges_a_marked_count() -> None:
     assert (marks["malloc"], marks["leaf"]) == (True, None)
 
 
-def test_a_profile_without_counts_suggests_the_option() -> None:
-    arcprof("record", "./prog")
+@pytest.mark.parametrize("rate", ["1", "10000"])
+def test_a_profile_without_counts_suggests_the_option(rate: str) -> None:
+    """At the low rate the run gets no sample, so only its binary shows how it was linked."""
+    arcprof("record", "-F", rate, "./prog")
     assert "'arcprof record --calls'" in arcprof("gmon.out").stderr

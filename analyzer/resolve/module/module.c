@@ -63,6 +63,7 @@ static void use_binary(struct module *module, struct image *image)
     module->symbol_count = image->symbol_count;
     module->machine = image->machine;
     module->stripped = image->stripped;
+    module->has_interpreter = image->has_interpreter;
     module->has_every_function = true;
     module->is_coherent =
         image->kind == GMON_EXECUTABLE_LOUT || image->kind == GMON_EXECUTABLE_COFF;

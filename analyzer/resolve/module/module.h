@@ -31,6 +31,7 @@ struct module {
     uint32_t symbol_count;
     uint16_t machine;        /* as ELF numbers them */
     bool stripped;           /* the binary has no full symbol table */
+    bool has_interpreter;    /* the binary is at hand, and is a dynamically linked program */
     bool has_every_function; /* it also describes the functions that never ran */
     bool is_coherent;        /* it is an l.out or COFF file */
     bool skips_lines;        /* its debug information is left unread, so it has no positions */

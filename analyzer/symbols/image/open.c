@@ -84,6 +84,7 @@ static bool read_object(struct image *image, GError **error)
         return read_other_format(image, error);
     if (!elf_file_read_layout(internal->file, &internal->object, error))
         return false;
+    image->has_interpreter = elf_file_section(internal->file, ".interp", &(GElf_Shdr){0}) != NULL;
     read_elf_symbols(image);
     return true;
 }
