@@ -1,6 +1,7 @@
 """A profile with stored names gives the same reports with no executable and no library."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Sequence
@@ -28,8 +29,15 @@ def output(*arguments: Word) -> bytes:
     return content
 
 
+def without_disassembly(report: bytes) -> bytes:
+    """A sample in code with no source, such as a PLT stub, is also listed by instruction. That
+    takes the machine code, which a profile does not store."""
+    return re.sub(rb"\n\*\*\* \(the same, by instruction\)\n(.+\n)+", b"", report)
+
+
 def text_reports(options: Sequence[Sequence[str]], *operands: Word) -> dict[str, bytes]:
     reports = {" ".join(words): output(*words, *operands) for words in options}
+    reports["--line-times"] = without_disassembly(reports["--line-times"])
     for words in (["prof"], ["prof", "-bc"]):
         reports[" ".join(words)] = arcprof(*words, *operands).stdout.encode()
     return reports
