@@ -7,7 +7,8 @@ from typing import Callable
 import pytest
 
 from support.commands import CASES, ROOT, arcprof, build_case, run
-from support.machines import AARCH64, ARM, I386, RISCV64, Machine
+from support.machines import AARCH64, ARM, I386, RISCV64, STEPPING, Machine
+from support.recording import folded_stacks
 from support.report_text import call_counts, call_graph, callers, flat_profile
 
 PROGRAMS = ROOT / "test" / "programs" / "ports"
@@ -74,6 +75,16 @@ def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str
     graph = call_graph(report)
     for name in ("integers", "floats", "vectors", "variadic"):
         assert callers(graph[name]) == {"check": 600}
+
+
+def test_samples_skip_no_caller_in_code_without_unwind_tables(runtime: Runtimes) -> None:
+    build("clang --target=riscv64-linux-gnu -isystem /usr/riscv64-linux-gnu/include "
+          "-fno-asynchronous-unwind-tables -fno-unwind-tables", CASES / "arguments.c", RISCV64.gcc,
+          "-pg", runtime(RISCV64.name) / "libarcprof.a")
+    run(*RISCV64.emulator, "./prog", "300000", env=STEPPING)
+    callees = {"integers", "floats", "vectors", "variadic", "__errno_location@plt"}
+    stacks = [stack.split(";") for stack in folded_stacks("prog")]
+    assert {tuple(stack[-3:-1]) for stack in stacks if stack[-1] in callees} == {("main", "check")}
 
 
 @MACHINES

@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 
 from support.commands import ROOT, run
-from support.machines import AARCH64, I386, RISCV64, Machine
+from support.machines import AARCH64, I386, RISCV64, STEPPING, Machine
 
 PROGRAMS = ROOT / "test" / "programs" / "unwind"
 RUNTIME = ROOT / "runtime" / "linux"
 WALKER = sorted({RUNTIME / "os" / "system.c", *RUNTIME.glob("unwind/*.c")}
                 - {RUNTIME / "unwind" / "riscv_caller.c"})
+NO_TABLES = "-fno-asynchronous-unwind-tables -fno-unwind-tables -fno-omit-frame-pointer"
 
 
 def build(compiler: str, program: str, *flags: str) -> Path:
@@ -33,6 +34,15 @@ def test_lazy_binding_on_i386_gives_no_wrong_stack(compiler: str) -> None:
     program = build(compiler, "single_step.c", "-O1", "-Wl,-z,lazy")
     steps, cut, wrong = map(int, run(*I386.emulator, program).stdout.split())
     assert steps > 5000 and cut < steps / 50 and wrong == 0
+
+
+@pytest.mark.parametrize("machine, compiler", [(None, "clang"),
+                                               (I386, f"clang --target={I386.triple}")],
+                         ids=["x86_64", "i386"])
+def test_frame_pointers_alone_give_no_wrong_stack(machine: Machine | None, compiler: str) -> None:
+    program = build(compiler, "single_step.c", "-O0", "-Wl,-z,now", *NO_TABLES.split())
+    steps, _, wrong = map(int, run(*(machine.emulator if machine else ()), program).stdout.split())
+    assert steps > 5000 and wrong == 0
 
 
 def test_deep_stacks_signal_frames_coroutines_and_garbage() -> None:
@@ -59,14 +69,18 @@ CLANG_RISCV64 = f"clang --target={RISCV64.triple} -isystem /usr/{RISCV64.triple}
     (RISCV64, f"{CLANG_RISCV64} -O2"),
     (RISCV64, f"{CLANG_RISCV64} -O2 -fno-omit-frame-pointer"),
     (RISCV64, f"{RISCV64.gcc} -O2"),
+    (AARCH64, f"{CLANG_AARCH64} -O2 {NO_TABLES}"),
+    (AARCH64, f"{AARCH64.gcc} -O2 {NO_TABLES}"),
+    (RISCV64, f"{CLANG_RISCV64} -O0 {NO_TABLES}"),
+    (RISCV64, f"{CLANG_RISCV64} -O2 {NO_TABLES}"),
+    (RISCV64, f"{RISCV64.gcc} -O2 {NO_TABLES}"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_prologues_and_epilogues_give_the_true_callers(machine: Machine, compiler: str) -> None:
-    run(*compiler.split(), "-fasynchronous-unwind-tables", "-fPIE", "-c", PROGRAMS / "frames.c")
+    driver, *flags = compiler.split()
+    run(driver, "-fasynchronous-unwind-tables", *flags, "-fPIE", "-c", PROGRAMS / "frames.c")
     program = build(machine.gcc, "any_instruction.c", "-O1", "-fasynchronous-unwind-tables",
                     "frames.o")
-    # A signal can then arrive at any instruction. QEMU 8.1 renamed the setting.
-    stepping = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}
-    addresses, cut, wrong = map(int, run(*machine.emulator, program, env=stepping).stdout.split())
+    addresses, cut, wrong = map(int, run(*machine.emulator, program, env=STEPPING).stdout.split())
     assert addresses > 100
     assert (cut, wrong) == (0, 0)
 

@@ -1,5 +1,6 @@
 #include "runtime/linux/unwind/lookahead.h"
 
+#include "runtime/linux/unwind/frame_edge.h"
 #include "runtime/linux/unwind/instruction.h"
 #include "runtime/linux/unwind/machine.h"
 
@@ -18,10 +19,20 @@ struct value {
 
 static const struct value unknown = {ARCPROF_NO_REGISTER, 0};
 
-/* Where the code ahead first stores FP or the link register, and where it last loads it from. */
-struct transfers {
+static const struct arcprof_rule at_return = {.kind = ARCPROF_RULE_OFFSET,
+                                              .cfa_register = ARCPROF_SP_COLUMN};
+
+/* Where the contents of FP or the link register were at the interrupted instruction: still in that
+ * register, or at an address that the code ahead loads them from. */
+struct origin {
     bool is_loaded;
-    struct value stored_at, loaded_from;
+    struct value address;
+};
+
+/* What such a register holds at the end of a path, and what the path first stores from it. */
+struct transfers {
+    struct origin held, stored;
+    struct value stored_at;
 };
 
 /* The effect of the instructions from the interrupted one up to `pc`. */
@@ -32,13 +43,31 @@ struct path {
     unsigned steady_count; /* the instructions since SP, FP or the link register was last touched */
 };
 
+static struct path path_from(uintptr_t pc)
+{
+    const struct transfers none = {.stored_at = unknown};
+    return (struct path){pc, {ARCPROF_SP_COLUMN, 0}, {ARCPROF_FP_COLUMN, 0}, none, none, 0};
+}
+
+static struct value sum(struct value value, int32_t addend)
+{
+    return (struct value){value.base, (int32_t)((uint32_t)value.offset + (uint32_t)addend)};
+}
+
 static struct value value_of(const struct path *path, unsigned column, int32_t addend)
 {
-    struct value value = column == ARCPROF_SP_COLUMN   ? path->sp
-                         : column == ARCPROF_FP_COLUMN ? path->fp
-                                                       : unknown;
-    value.offset = (int32_t)((uint32_t)value.offset + (uint32_t)addend);
-    return value;
+    return sum(column == ARCPROF_SP_COLUMN   ? path->sp
+               : column == ARCPROF_FP_COLUMN ? path->fp
+                                             : unknown,
+               addend);
+}
+
+static struct origin origin_of_word(const struct transfers *saved, struct value address)
+{
+    bool was_stored = address.base != ARCPROF_NO_REGISTER &&
+                      address.base == saved->stored_at.base &&
+                      address.offset == saved->stored_at.offset;
+    return was_stored ? saved->stored : (struct origin){true, address};
 }
 
 static void note_transfer(struct path *path, unsigned column, bool is_load, struct value address)
@@ -49,11 +78,10 @@ static void note_transfer(struct path *path, unsigned column, bool is_load, stru
     path->steady_count = 0;
     if (!is_load) {
         if (saved->stored_at.base == ARCPROF_NO_REGISTER)
-            saved->stored_at = address;
+            *saved = (struct transfers){saved->held, saved->held, address};
         return;
     }
-    saved->is_loaded = true;
-    saved->loaded_from = address;
+    saved->held = origin_of_word(saved, address);
     if (column == ARCPROF_FP_COLUMN)
         path->fp = unknown;
 }
@@ -81,15 +109,14 @@ static void apply(struct path *path, const struct arcprof_instruction *instructi
     path->pc += instruction->length;
 }
 
-/* True if SP was raised just before `pc`. A few instructions that fetch a jump's target may lie in
- * between. */
-static bool follows_epilogue(struct arcprof_memory *memory, const struct arcprof_fde *fde,
-                             uintptr_t pc)
+/* True if SP was raised just before `pc`, and not before `start`. A few instructions that fetch a
+ * jump's target may lie in between. */
+static bool follows_epilogue(struct arcprof_memory *memory, uintptr_t start, uintptr_t pc)
 {
     /* Instructions of mixed lengths are told apart only after a run-up. */
     enum { RUN_UP = 64, MAX_GAP = 12 };
     bool follows = false;
-    for (uintptr_t at = pc - fde->start > RUN_UP ? pc - RUN_UP : fde->start; at < pc;) {
+    for (uintptr_t at = pc - start > RUN_UP ? pc - RUN_UP : start; at < pc;) {
         struct arcprof_instruction instruction = arcprof_decode(memory, at);
         at += instruction.length;
         follows = (instruction.flow == ARCPROF_GOES_ON || instruction.flow == ARCPROF_BRANCHES) &&
@@ -98,7 +125,9 @@ static bool follows_epilogue(struct arcprof_memory *memory, const struct arcprof
     return follows;
 }
 
-enum ending { AT_RETURN, AT_DESCRIBED_CODE, NOWHERE };
+/* A path ends at a return, in the body of a function, where the frame is complete, or at code that
+ * cannot be followed. */
+enum ending { AT_RETURN, IN_BODY, NOWHERE };
 
 /* A jump to described code is a tail call or goes to the function's cold part, and the rules there
  * tell which. Any other is a tail call only after an epilogue: it may be a switch, or lead to a
@@ -109,9 +138,9 @@ static enum ending jump_out(struct path *path, const struct arcprof_unwind_table
     struct arcprof_fde other;
     if (target && arcprof_fde_find(table, fde->program.memory, target, &other))
         path->pc = target;
-    else if (follows_epilogue(fde->program.memory, fde, path->pc))
+    else if (follows_epilogue(fde->program.memory, fde->start, path->pc))
         return AT_RETURN;
-    return AT_DESCRIBED_CODE;
+    return IN_BODY;
 }
 
 /* Every path through a function sees the same frame, so this takes no conditional branch. */
@@ -121,7 +150,7 @@ static enum ending follow(struct path *path, const struct arcprof_unwind_table *
     struct arcprof_memory *memory = fde->program.memory;
     for (unsigned count = 0; count < MAX_REACH; count++) {
         if (count >= USUAL_REACH && path->steady_count > LONGEST_EPILOGUE)
-            return AT_DESCRIBED_CODE;
+            return IN_BODY;
         if (path->pc - fde->start >= fde->size)
             return NOWHERE;
         struct arcprof_instruction instruction = arcprof_decode(memory, path->pc);
@@ -139,7 +168,7 @@ static enum ending follow(struct path *path, const struct arcprof_unwind_table *
         case ARCPROF_JUMPS_INDIRECTLY:
             return jump_out(path, table, fde, 0);
         case ARCPROF_CALLS:
-            return AT_DESCRIBED_CODE;
+            return IN_BODY;
         case ARCPROF_RETURNS:
             return AT_RETURN;
         default:
@@ -153,16 +182,36 @@ static enum ending follow(struct path *path, const struct arcprof_unwind_table *
 static bool work_back(const struct transfers *saved, struct value cfa, uint8_t *location,
                       int32_t *offset)
 {
-    if (*location != ARCPROF_AT_CFA && saved->is_loaded) {
-        if (saved->loaded_from.base != cfa.base)
-            return false;
-        *location = ARCPROF_AT_CFA;
-        *offset = (int32_t)((uint32_t)saved->loaded_from.offset - (uint32_t)cfa.offset);
+    struct origin origin = saved->held;
+    if (*location == ARCPROF_AT_CFA)
+        origin = origin_of_word(saved, sum(cfa, *offset));
+    else if (*location != ARCPROF_UNCHANGED && !origin.is_loaded)
+        return false;
+    *location = origin.is_loaded ? ARCPROF_AT_CFA : ARCPROF_UNCHANGED;
+    *offset =
+        origin.is_loaded ? (int32_t)((uint32_t)origin.address.offset - (uint32_t)cfa.offset) : 0;
+    return !origin.is_loaded || origin.address.base == cfa.base;
+}
+
+/* Turns `later`, the rule at the end of the path, into the rule at its start. */
+static bool rule_at_start(const struct path *path, struct arcprof_rule later,
+                          struct arcprof_rule *rule)
+{
+    if (later.return_location == ARCPROF_IN_REGISTER && later.return_offset == ARCPROF_LINK_COLUMN)
+        later.return_location = ARCPROF_UNCHANGED;
+    struct value cfa = value_of(path, later.cfa_register, later.cfa_offset);
+    if (later.kind != ARCPROF_RULE_OFFSET || cfa.base == ARCPROF_NO_REGISTER ||
+        !work_back(&path->saved_fp, cfa, &later.fp_location, &later.fp_offset) ||
+        !work_back(&path->saved_link, cfa, &later.return_location, &later.return_offset))
+        return false;
+    later.cfa_register = (uint8_t)cfa.base;
+    later.cfa_offset = cfa.offset;
+    if (later.return_location == ARCPROF_UNCHANGED) {
+        later.return_location = ARCPROF_IN_REGISTER;
+        later.return_offset = ARCPROF_LINK_COLUMN;
     }
-    if (*location == ARCPROF_AT_CFA && saved->stored_at.base == cfa.base &&
-        (uint32_t)saved->stored_at.offset == (uint32_t)cfa.offset + (uint32_t)*offset)
-        *location = ARCPROF_UNCHANGED;
-    return *location == ARCPROF_AT_CFA || *location == ARCPROF_UNCHANGED;
+    *rule = later;
+    return true;
 }
 
 void arcprof_rule_correct(struct arcprof_rule *rule, const struct arcprof_unwind_table *table,
@@ -172,29 +221,58 @@ void arcprof_rule_correct(struct arcprof_rule *rule, const struct arcprof_unwind
         (rule->return_location == ARCPROF_IN_REGISTER &&
          rule->return_offset != ARCPROF_LINK_COLUMN))
         return;
-    const struct transfers none = {false, unknown, unknown};
-    struct path path = {pc, {ARCPROF_SP_COLUMN, 0}, {ARCPROF_FP_COLUMN, 0}, none, none, 0};
+    struct path path = path_from(pc);
     enum ending ending = follow(&path, table, fde);
-    /* This is the rule at a return. */
-    struct arcprof_rule later = {.kind = ARCPROF_RULE_OFFSET, .cfa_register = ARCPROF_SP_COLUMN};
     struct arcprof_fde last;
-    if (ending == AT_DESCRIBED_CODE && arcprof_fde_find(table, fde->program.memory, path.pc, &last))
-        later = arcprof_rule_at(&last, path.pc, ARCPROF_FP_COLUMN);
-    if (later.return_location == ARCPROF_IN_REGISTER && later.return_offset == ARCPROF_LINK_COLUMN)
-        later.return_location = ARCPROF_UNCHANGED;
+    if (ending == IN_BODY && arcprof_fde_find(table, fde->program.memory, path.pc, &last))
+        rule_at_start(&path, arcprof_rule_at(&last, path.pc, ARCPROF_FP_COLUMN), rule);
+    else if (ending == AT_RETURN)
+        rule_at_start(&path, at_return, rule);
+}
 
-    struct value cfa = value_of(&path, later.cfa_register, later.cfa_offset);
-    if (ending == NOWHERE || later.kind != ARCPROF_RULE_OFFSET || cfa.base == ARCPROF_NO_REGISTER ||
-        !work_back(&path.saved_fp, cfa, &later.fp_location, &later.fp_offset) ||
-        !work_back(&path.saved_link, cfa, &later.return_location, &later.return_offset))
+/* True for the jump that ends an entry of the PLT, which has no frame. */
+static bool is_plt_jump(struct arcprof_memory *memory, uintptr_t pc)
+{
+    struct arcprof_reader reader = arcprof_reader_at(memory, pc - 4);
+    uint64_t code = arcprof_read_uint(&reader, 8);
+#ifdef __aarch64__
+    return (code & 0xffffffffffc003ff) == 0xd61f022091000210; /* add x16, x16, #n; br x17 */
+#else
+    return (code & 0xffffffff000fffff) == 0x000e0367000e3e03; /* ld t3, n(t3); jalr t1, t3 */
+#endif
+}
+
+/* A record that is yet to be pushed may end below SP, but the caller's frame never starts there. */
+static void raise_cfa_to_sp(struct arcprof_rule *rule)
+{
+    if (rule->cfa_offset >= 0)
         return;
-    later.cfa_register = (uint8_t)cfa.base;
-    later.cfa_offset = cfa.offset;
-    if (later.return_location == ARCPROF_UNCHANGED) {
-        later.return_location = ARCPROF_IN_REGISTER;
-        later.return_offset = ARCPROF_LINK_COLUMN;
-    }
-    *rule = later;
+    rule->fp_offset += rule->fp_location == ARCPROF_AT_CFA ? rule->cfa_offset : 0;
+    rule->return_offset += rule->return_location == ARCPROF_AT_CFA ? rule->cfa_offset : 0;
+    rule->cfa_offset = 0;
+}
+
+enum arcprof_frame_edge arcprof_rule_at_frame_edge(struct arcprof_memory *memory, uintptr_t pc,
+                                                   struct arcprof_rule *rule)
+{
+    /* The bounds of the function are unknown, so every direct jump is followed. */
+    const struct arcprof_fde anywhere = {.size = UINTPTR_MAX, .program.memory = memory};
+    const struct arcprof_rule in_body = {.kind = ARCPROF_RULE_OFFSET,
+                                         .cfa_register = ARCPROF_FP_COLUMN,
+                                         .cfa_offset = ARCPROF_FRAME_RECORD + 16,
+                                         .fp_location = ARCPROF_AT_CFA,
+                                         .fp_offset = -16,
+                                         .return_location = ARCPROF_AT_CFA,
+                                         .return_offset = -8};
+    struct path path = path_from(pc);
+    enum ending ending = follow(&path, NULL, &anywhere);
+    if (ending == AT_RETURN || is_plt_jump(memory, path.pc))
+        return rule_at_start(&path, at_return, rule) ? ARCPROF_WHOLE_FRAME : ARCPROF_NO_EDGE;
+    bool sets_fp = ending == IN_BODY && path.fp.base == ARCPROF_SP_COLUMN;
+    if (!sets_fp || !rule_at_start(&path, in_body, rule))
+        return ARCPROF_NO_EDGE;
+    raise_cfa_to_sp(rule);
+    return ARCPROF_RECORD_ONLY;
 }
 
 #endif

@@ -3,12 +3,19 @@
 #include "gmon/format/plan_format.h"
 #include "runtime/linux/os/patcher.h"
 #include "runtime/linux/unwind/expression.h"
+#include "runtime/linux/unwind/frame_edge.h"
 #include "runtime/linux/unwind/lookup.h"
 #include "runtime/linux/unwind/machine.h"
 
 #define WORD sizeof(uintptr_t)
 /* A frame pointer farther than this from SP is taken for some other pointer. */
 #define MAX_GUESSED_FRAME ((uintptr_t)1 << 20)
+/* On AArch64 a frame record may lie anywhere in its frame. Elsewhere it lies at the top. */
+#ifdef __aarch64__
+#define RECORD_MAY_LIE_LOW true
+#else
+#define RECORD_MAY_LIE_LOW false
+#endif
 
 struct frame {
     uintptr_t pc, sp, fp;
@@ -202,10 +209,7 @@ static bool guess_from_frame_pointer(struct arcprof_memory *memory, const struct
                                      struct frame *caller)
 {
     uintptr_t record = frame->fp + (uintptr_t)ARCPROF_FRAME_RECORD;
-    *caller = (struct frame){.sp = record + 2 * WORD};
-#ifdef __aarch64__
-    caller->sp_is_low = true; /* the record may lie anywhere in its frame */
-#endif
+    *caller = (struct frame){.sp = record + 2 * WORD, .sp_is_low = RECORD_MAY_LIE_LOW};
     if (record - frame->sp > MAX_GUESSED_FRAME ||
         !arcprof_memory_word(memory, record, &caller->fp) ||
         !arcprof_memory_word(memory, record + WORD, &caller->pc))
@@ -253,6 +257,24 @@ static bool guess_caller(struct arcprof_memory *memory, arcprof_unwind_lookup *l
     return true;
 }
 
+/* The frame is left as it is unless the code's own instructions lead to a true return address. */
+static bool leave_frame_edge(struct walk *walk)
+{
+    const struct frame callee = walk->frame;
+    if (callee.context == 0)
+        return false;
+    struct arcprof_rule rule;
+    enum arcprof_frame_edge edge = arcprof_rule_at_frame_edge(&walk->memory, callee.pc, &rule);
+    if (edge != ARCPROF_NO_EDGE && follow_rule(walk, &rule) &&
+        arcprof_rule_for(walk->frame.pc, true, walk->lookup, &walk->memory).kind <=
+            ARCPROF_RULE_GUESS) {
+        walk->frame.sp_is_low = edge == ARCPROF_RECORD_ONLY && RECORD_MAY_LIE_LOW;
+        return true;
+    }
+    walk->frame = callee;
+    return false;
+}
+
 /* Turns a frame in one of the stubs that count calls into the frame that it stands for. */
 static void leave_stub(struct walk *walk)
 {
@@ -285,7 +307,8 @@ static bool step(struct walk *walk, const struct arcprof_rule *rule)
         return follow_rule(walk, rule);
     bool found = rule->kind == ARCPROF_RULE_SIGNAL
                      ? enter_context(&walk->memory, frame->sp + (uintptr_t)rule->cfa_offset, frame)
-                     : is_guess(rule) && guess_caller(&walk->memory, walk->lookup, frame);
+                     : is_guess(rule) && (leave_frame_edge(walk) ||
+                                          guess_caller(&walk->memory, walk->lookup, frame));
     walk->callee_count = 0;
     walk->innermost_context = frame->context;
     return found;

@@ -11,41 +11,50 @@ enum { SAMPLES = 5000, MAX_DEPTH = 32, MAX_CODE_SIZE = 1 << 13 };
 
 int main(int argc, char **argv);
 
-#define CALL(caller, callee) ((struct call){(uintptr_t)(caller), (uintptr_t)(callee)})
+#define CALL(caller, callee) {(uintptr_t)(caller), (uintptr_t)(callee)}
 
 struct call {
     uintptr_t caller, callee;
 };
 
+/* Without optimisation there are no tail calls, so both kinds of caller are true. */
+static const struct call calls[] = {CALL(main, top),
+                                    CALL(top, with_array),
+                                    CALL(with_array, exits_early),
+                                    CALL(exits_early, saves_registers),
+                                    CALL(saves_registers, switches),
+                                    CALL(switches, jumps_on),
+                                    CALL(switches, jumps_through_pointer),
+                                    CALL(jumps_on, jumps_through_pointer),
+                                    CALL(switches, with_vectors),
+                                    CALL(jumps_through_pointer, with_vectors),
+                                    CALL(with_vectors, leaf_with_frame),
+                                    CALL(top, leaf),
+                                    CALL(jumps_on, leaf),
+                                    CALL(jumps_through_pointer, leaf)};
+enum { CALL_COUNT = sizeof calls / sizeof *calls, MAX_FUNCTION_SIZE = 512 };
+
 static volatile sig_atomic_t samples;
 static int addresses, cut_stacks, wrong_stacks;
 static timer_t timer;
 
+/* The functions of frames.c may have no unwind tables. */
 static uintptr_t function_of(uintptr_t address)
 {
     struct arcprof_memory memory = {0};
     struct arcprof_fde fde;
-    return arcprof_fde_find(&modules[0].table, &memory, address, &fde) ? fde.start : 0;
+    if (arcprof_fde_find(&modules[0].table, &memory, address, &fde))
+        return fde.start;
+    uintptr_t start = 0;
+    for (size_t i = 0; i < CALL_COUNT; i++)
+        if (calls[i].callee <= address && calls[i].callee > start)
+            start = calls[i].callee;
+    return address - start < MAX_FUNCTION_SIZE ? start : 0;
 }
 
-/* Without optimisation there are no tail calls, so both kinds of caller are true. */
 static bool is_true_call(uintptr_t caller, uintptr_t callee)
 {
-    const struct call calls[] = {CALL(main, top),
-                                 CALL(top, with_array),
-                                 CALL(with_array, exits_early),
-                                 CALL(exits_early, saves_registers),
-                                 CALL(saves_registers, switches),
-                                 CALL(switches, jumps_on),
-                                 CALL(switches, jumps_through_pointer),
-                                 CALL(jumps_on, jumps_through_pointer),
-                                 CALL(switches, with_vectors),
-                                 CALL(jumps_through_pointer, with_vectors),
-                                 CALL(with_vectors, leaf_with_frame),
-                                 CALL(top, leaf),
-                                 CALL(jumps_on, leaf),
-                                 CALL(jumps_through_pointer, leaf)};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+    for (size_t i = 0; i < CALL_COUNT; i++)
         if (calls[i].caller == caller && calls[i].callee == callee)
             return true;
     return false;
