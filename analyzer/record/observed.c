@@ -1,6 +1,7 @@
 #include "analyzer/record/observed.h"
 
 #include "analyzer/record/clock.h"
+#include "analyzer/record/stolen_time.h"
 #include "analyzer/resolve/tables.h"
 #include "gmon/model/frame_index.h"
 #include "gmon/model/order.h"
@@ -203,6 +204,11 @@ static enum time_kind kind_of(const struct gmon_frame *frame)
                                                      : BLOCKED;
 }
 
+static bool is_wanted(const struct gmon_frame *frame, const uint32_t *rates, bool waits)
+{
+    return frame->weight > 0 && rates[frame->thread] != 0 && gmon_frame_is_wait(frame) == waits;
+}
+
 /* Returns a new array with the weight in the sum of each observed frame. What rounding takes from
  * one frame goes to the next, so that many short waits still add up. `rates` gives the rate of each
  * observed thread, or 0 to leave the thread out. */
@@ -212,7 +218,7 @@ static uint64_t *round_weights(const struct gmon_profile *seen, const uint32_t *
     double owed_ns[TIME_KINDS] = {0};
     for (guint i = 0; i < seen->frames->len; i++) {
         const struct gmon_frame *frame = GMON_FRAME(seen, i);
-        if (frame->weight == 0 || rates[frame->thread] == 0 || gmon_frame_is_wait(frame) != waits)
+        if (!is_wanted(frame, rates, waits))
             continue;
         double *owed = &owed_ns[kind_of(frame)],
                unit_ns = (double)NS_PER_SECOND / rates[frame->thread];
@@ -280,7 +286,27 @@ static bool is_sampled_as_guest(struct record_observed *observed, const struct g
     return false;
 }
 
-void record_observed_add_samples(struct record_observed *observed)
+/* Scales the samples of the threads that have a rate. Call it before they are added to the sum. */
+static void take_out_stolen_time(struct record_observed *observed, const uint32_t *rates,
+                                 uint64_t total_ns, double share)
+{
+    const struct gmon_profile *sum = observed->sum;
+    double used_ns = (double)total_ns - (double)sum->run.paused_ns, sampled_ns = 0;
+    for (guint i = 0; i < sum->frames->len; i++)
+        used_ns -= (double)GMON_FRAME(sum, i)->weight * NS_PER_SECOND /
+                   GMON_THREAD(sum, GMON_FRAME(sum, i)->thread)->rate;
+    struct gmon_profile *seen = observed->observations->profile;
+    for (guint i = 0; i < seen->frames->len; i++)
+        if (is_wanted(GMON_FRAME(seen, i), rates, false))
+            sampled_ns += (double)GMON_FRAME(seen, i)->weight;
+    double part = unstolen_part(sampled_ns, used_ns, share);
+    for (guint i = 0; part < 1 && i < seen->frames->len; i++)
+        if (is_wanted(GMON_FRAME(seen, i), rates, false))
+            GMON_FRAME(seen, i)->weight = (uint64_t)((double)GMON_FRAME(seen, i)->weight * part);
+}
+
+void record_observed_add_samples(struct record_observed *observed, uint64_t total_ns,
+                                 double stolen_share)
 {
     const struct gmon_profile *seen = observed->observations->profile;
     guint runtimes_count = observed->sum->threads->len;
@@ -300,6 +326,7 @@ void record_observed_add_samples(struct record_observed *observed)
         if (thread->samples > 0)
             g_hash_table_add(observed->sampled, GUINT_TO_POINTER(thread->pid));
     }
+    take_out_stolen_time(observed, rates, total_ns, stolen_share);
     g_autofree uint64_t *weights = round_weights(seen, rates, false);
     add_frames(observed, weights);
     remove_obstacles(observed);

@@ -16,8 +16,10 @@ struct record_observed *record_observed_new(struct gmon_profile *sum,
 void record_observed_free(struct record_observed *observed);
 
 /* Adds the samples of the processes that no runtime sampled, and takes their obstacles away. Call
- * it before record_add_unsampled(). */
-void record_observed_add_samples(struct record_observed *observed);
+ * it before record_add_unsampled(), with the same `total_ns`. For `stolen_share`, see
+ * stolen_time.h. */
+void record_observed_add_samples(struct record_observed *observed, uint64_t total_ns,
+                                 double stolen_share);
 
 /* Adds the waits. Call it after record_add_unsampled(), whose threads it shares. */
 void record_observed_add_waits(struct record_observed *observed);

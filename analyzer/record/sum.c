@@ -127,7 +127,7 @@ struct gmon_profile *record_sum_finish(struct record_sum *sum,
 
     struct record_observed *observed =
         record_observed_new(profile, findings->observations, findings->processes, findings->rate);
-    record_observed_add_samples(observed);
+    record_observed_add_samples(observed, findings->total_ns, findings->stolen_share);
     record_add_unsampled(profile, findings->processes, pauses, findings->total_ns);
     uint32_t program = choose_executable(profile);
     record_observed_add_waits(observed);

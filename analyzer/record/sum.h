@@ -22,6 +22,7 @@ bool record_sum_add(struct record_sum *sum, const struct gmon_profile *run, cons
 struct record_findings {
     GPtrArray *processes; /* these two are as for record_add_unsampled() */
     uint64_t total_ns;
+    double stolen_share; /* of the machine's busy time meanwhile */
     struct observations *observations;
     uint32_t rate;                    /* of the samples from outside */
     const struct call_service *calls; /* may be NULL */

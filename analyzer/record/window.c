@@ -24,6 +24,7 @@ void record_raise_descriptor_limit(void)
 
 void record_window_begin(struct record_window *window)
 {
+    window->ticks_at_start = machine_ticks_now();
     window->start_us = g_get_monotonic_time();
     window->start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
     window->end_us = window->duration_us > 0 ? window->start_us + window->duration_us : G_MAXINT64;
@@ -67,6 +68,7 @@ struct record_findings record_window_close(struct record_window *window)
                                        .rate = window->rate};
     findings.total_ns = record_monitor_finish(&window->monitor);
     findings.observations = observer_finish(window->observer);
+    findings.stolen_share = machine_stolen_share(window->ticks_at_start, machine_ticks_now());
     return findings;
 }
 

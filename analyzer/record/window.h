@@ -4,6 +4,7 @@
 #define ANALYZER_RECORD_WINDOW_H
 
 #include "analyzer/record/outside/observer.h"
+#include "analyzer/record/stolen_time.h"
 #include "analyzer/record/sum.h"
 
 /* --delay and --duration. 0 means from the start, and to the end. */
@@ -18,6 +19,7 @@ struct record_window {
     uint32_t rate;
     gint64 duration_us;
     bool skips_past;
+    struct machine_ticks ticks_at_start;
     gint64 start_us, end_us; /* on the monotonic clock; the end is G_MAXINT64 if it has none */
     uint64_t start_ns;       /* since 1970 */
     uint64_t birth_ns;       /* the caller sets it: when the oldest process started, since 1970 */
