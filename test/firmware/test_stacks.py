@@ -197,6 +197,11 @@ def test_our_timer_does_not_keep_step(cortex_m3: Project) -> None:
     assert re.search(r"deepest sample used \d\d bytes of the watched stack", notices)
 
 
+def test_the_top_of_one_stack_is_not_the_bottom_of_the_next(cortex_m3: Project) -> None:
+    notices = notices_of(cortex_m3.build("neighbours"), 0)
+    assert deepest_stacks(notices)['task "neighbour"'][:2] == (24, 256)
+
+
 def test_delayed_samples_are_reported(cortex_m3: Project) -> None:
     _, notices = biased(cortex_m3, Bias.MASKED)
     found = re.search(r"\d+ samples \(([\d.]+)%\) were delayed by masked interrupts", notices)

@@ -61,9 +61,10 @@ ARCPROF_INLINE bool samples_on_the_tick(void)
 
 #endif
 
+/* A stack pointer at the very bottom belongs to the empty stack that may lie just below. */
 ARCPROF_INLINE bool holds(uintptr_t top, uintptr_t size, uintptr_t sp)
 {
-    return size > READ_BELOW_SP && top - sp <= size - READ_BELOW_SP;
+    return size > READ_BELOW_SP && top - sp < size - READ_BELOW_SP;
 }
 
 /* Returns the owner of the interrupted code. Sets the top of the walk, and `stack_size`, to those

@@ -67,9 +67,11 @@ target_compile_definitions(shares_pg PRIVATE CALLER_SAMPLES=30000) # The hook ge
 add_stacks_firmware(shares_unfilled -Os)
 target_sources(shares_unfilled PRIVATE stacks/reserve.c)
 
-add_executable(many_frames EXCLUDE_FROM_ALL stacks/many_frames.c boards/profiled.c)
-target_link_libraries(many_frames board -nostdlib)
-arcprof_profile(many_frames STACKS NO_CALLS)
+foreach(name many_frames neighbours)
+  add_executable(${name} EXCLUDE_FROM_ALL stacks/${name}.c boards/profiled.c)
+  target_link_libraries(${name} board -nostdlib)
+  arcprof_profile(${name} STACKS NO_CALLS)
+endforeach()
 
 add_executable(bias EXCLUDE_FROM_ALL stacks/bias.c scheduler/scheduler.c boards/profiled.c)
 target_link_libraries(bias board -nostdlib)
