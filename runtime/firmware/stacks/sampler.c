@@ -1,6 +1,7 @@
 #include "runtime/firmware/stacks/sampler.h"
 
 #include "arcprof/tasks.h"
+#include "runtime/firmware/rtos/zephyr/zephyr.h"
 #include "runtime/firmware/stacks/running.h"
 #include "runtime/firmware/stacks/tree.h"
 #include "runtime/firmware/state.h"
@@ -32,6 +33,9 @@ ARCPROF_INLINE void note_interrupt(struct owner *owner, bool is_off_the_task_sta
         owner->kind = ARCPROF_ROOT_INTERRUPT + number;
         owner->name = NULL;
         owner->handler = VTOR[number];
+#ifdef __ZEPHYR__
+        owner->handler = arcprof_zephyr_handler(number, owner->handler);
+#endif
     }
 }
 
