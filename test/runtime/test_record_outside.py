@@ -42,6 +42,14 @@ def test_a_command_is_sampled_from_its_start_with_its_threads_and_children() -> 
     assert seconds_in(folded_stacks("--thread=in_thread", "gmon.out"), "burn") > 0.15
 
 
+@pytest.mark.parametrize("flags", [["-static"], []], ids=["static", "dynamic"])
+def test_a_thread_is_named_for_its_start_and_not_its_last_sample(flags: list[str]) -> None:
+    program = build_program("server.c", *flags, output="prog")
+    run(ARCPROF, "record", "env", "-i", program, stdin="b100\ne200\n")
+    stacks = folded_stacks("--thread=with_destructor", "gmon.out")
+    assert seconds_in(stacks, "with_destructor;burn") > seconds_in(stacks, "at_thread_exit") > 0
+
+
 def test_a_guest_with_the_runtime_is_not_counted_again_in_its_host() -> None:
     """The loader stands in for an emulator, which is sampled before its guest has started."""
     program = build_program("burn.c", output="prog")

@@ -5,9 +5,6 @@
 
 enum { MOST_SEPARATE_THREADS = 2048 };
 
-/* In glibc and musl alike, a thread's start function is called from this many of their frames. */
-enum { LIBRARY_FRAMES = 2 };
-
 void observations_init(struct observations *observations)
 {
     *observations =
@@ -58,7 +55,7 @@ uint32_t observations_add_mark(struct observations *observations, uint32_t threa
                                                          .thread = thread});
 }
 
-static struct gmon_frame locate(struct address_space *space, uint64_t address)
+struct gmon_frame observations_locate(struct address_space *space, uint64_t address)
 {
     const struct mapping *mapping = address_space_find(space, address);
     if (!mapping || !mapping->file)
@@ -73,30 +70,10 @@ uint32_t observations_add_stack(struct observations *observations, uint32_t thre
                           ? observations_add_mark(observations, thread, GMON_NONE, ARCPROF_MARK_CUT)
                           : GMON_NONE;
     for (size_t i = stack->count; i-- > 0;) {
-        struct gmon_frame frame = locate(space, stack->frames[i]);
+        struct gmon_frame frame = observations_locate(space, stack->frames[i]);
         frame.parent = parent;
         frame.thread = thread;
         parent = find_or_add(observations, frame);
     }
     return parent;
-}
-
-void observations_find_start(struct gmon_thread *thread, struct address_space *space,
-                             const struct stack *stack)
-{
-    if (thread->is_main || stack->is_cut)
-        return;
-    const struct mapping *outermost = address_space_find(space, stack->frames[stack->count - 1]);
-    if (!outermost || !outermost->file || outermost->file->go.bytes)
-        return; /* Go's threads serve one goroutine after another. */
-    uint32_t library = outermost->file->module;
-    for (size_t i = stack->count; i-- > 0;) {
-        struct gmon_frame frame = locate(space, stack->frames[i]);
-        if (library == thread->program ? stack->count - i > LIBRARY_FRAMES
-                                       : frame.module != library) {
-            thread->start = frame.address;
-            thread->start_module = frame.module;
-            return;
-        }
-    }
 }

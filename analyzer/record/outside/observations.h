@@ -31,15 +31,13 @@ void observations_clear(struct observations *observations);
 uint32_t observations_add_thread(struct observations *observations, struct gmon_thread thread,
                                  struct observed_thread observed);
 
+/* A frame with only its module and its address there. */
+struct gmon_frame observations_locate(struct address_space *space, uint64_t address);
+
 /* Each returns the innermost frame, to whose weight the caller adds. `parent` may be GMON_NONE. */
 uint32_t observations_add_stack(struct observations *observations, uint32_t thread,
                                 struct address_space *space, const struct stack *stack);
 uint32_t observations_add_mark(struct observations *observations, uint32_t thread, uint32_t parent,
                                enum arcprof_mark mark);
-
-/* Sets the start of `thread` from a stack: the outermost frame that is not the C library's. A later
- * stack replaces it, since the first may be of the runtime, which begins each thread. */
-void observations_find_start(struct gmon_thread *thread, struct address_space *space,
-                             const struct stack *stack);
 
 #endif

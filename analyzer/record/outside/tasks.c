@@ -113,15 +113,16 @@ uint32_t tasks_observed_thread(struct tasks *tasks, struct watched_thread *threa
                                     .is_main = thread->tid == process->pid};
         g_strlcpy(added.name, thread->name, sizeof added.name);
         if (stack)
-            observations_find_start(&added, &process->space, stack);
+            thread_start_vote(&thread->start_vote, &added, &process->space, stack);
         thread->observed = observations_add_thread(
             &tasks->observations, added,
             (struct observed_thread){.inner_pid = (uint32_t)process->inner_pid,
                                      .inner_tid = (uint32_t)thread->inner_tid});
+    } else if (stack) {
+        struct gmon_thread *observed = GMON_THREAD(tasks->observations.profile, thread->observed);
+        if (observed->tid != 0)
+            thread_start_vote(&thread->start_vote, observed, &process->space, stack);
     }
-    struct gmon_thread *observed = GMON_THREAD(tasks->observations.profile, thread->observed);
-    if (stack && observed->tid != 0)
-        observations_find_start(observed, &process->space, stack);
     OBSERVED_THREAD(&tasks->observations, thread->observed)->has_events |= thread->has_events;
     return thread->observed;
 }

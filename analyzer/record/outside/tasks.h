@@ -2,7 +2,7 @@
 #ifndef ANALYZER_RECORD_OUTSIDE_TASKS_H
 #define ANALYZER_RECORD_OUTSIDE_TASKS_H
 
-#include "analyzer/record/outside/observations.h"
+#include "analyzer/record/outside/thread_start.h"
 #include "analyzer/record/outside/wait_account.h"
 #include "analyzer/record/procfs.h"
 
@@ -32,6 +32,7 @@ struct watched_thread {
     uint32_t number;
     uint32_t observed; /* its index in the observations; GMON_NONE until it is needed */
     char name[PROCFS_NAME_SIZE];
+    struct start_vote start_vote;
     bool has_ended;
     bool may_have_forked; /* it has run since its children were last listed */
 

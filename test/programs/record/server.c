@@ -4,6 +4,7 @@
  *     k         use them in the kernel
  *     d         use them under 256 KiB of frames
  *     t, f      use them in a new thread, or a forked child
+ *     e         use them in a new thread, and a fifth as much again in its destructors
  *     c         go on in a forked child, while the parent calls late() that often every 10 ms
  *     i         start that many threads that wait for good
  *     p         take turns: sleep for 1 ms and then for 3 ms, that often
@@ -62,6 +63,21 @@ KEEP void *in_thread(void *ms)
     return NULL;
 }
 
+KEEP void at_thread_exit(void *ms)
+{
+    burn((long)ms / 5);
+    NO_TAIL_CALL();
+}
+
+KEEP void *with_destructor(void *ms)
+{
+    pthread_key_t key;
+    pthread_key_create(&key, at_thread_exit);
+    pthread_setspecific(key, ms);
+    burn((long)ms);
+    return NULL;
+}
+
 KEEP void *idle(void *unused)
 {
     pause();
@@ -77,7 +93,9 @@ static void repeat(void (*function)(long), long count)
 static void start_tasks(char letter, long amount)
 {
     pthread_t thread;
-    if (letter == 't' && pthread_create(&thread, NULL, in_thread, (void *)amount) == 0)
+    if ((letter == 't' || letter == 'e') &&
+        pthread_create(&thread, NULL, letter == 't' ? in_thread : with_destructor,
+                       (void *)amount) == 0)
         pthread_join(thread, NULL);
     for (long i = 0; letter == 'i' && i < amount; i++)
         pthread_create(&thread, NULL, idle, NULL);
