@@ -28,13 +28,13 @@ void thread_start_vote(struct start_vote *vote, struct gmon_thread *thread,
         return;
     struct gmon_frame frame = observations_locate(space, stack->frames[index]);
     uint64_t library_call = stack->frames[index + 1];
-    if (vote->library_call == library_call && vote->module == frame.module) {
+    if (vote->library_call == library_call) {
         vote->lead++;
     } else if (vote->lead > 1) {
         vote->lead--;
         return;
     } else { /* A tie goes to the later stack, since every thread begins with its set-up. */
-        *vote = (struct start_vote){library_call, frame.module, 1};
+        *vote = (struct start_vote){library_call, 1};
     }
     thread->start = frame.address;
     thread->start_module = frame.module;
