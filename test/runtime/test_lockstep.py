@@ -77,6 +77,16 @@ def test_a_thread_beside_such_a_loop(programs: dict[str, Path]) -> None:
     assert rows["work_alone"].seconds == pytest.approx(0.4, abs=0.1)
 
 
+def test_fair_samples_are_not_taken_back(programs: dict[str, Path]) -> None:
+    """The lockstep shows only after the set-up, which a perf event has sampled."""
+    run_loop(programs["shared"], "after_a_busy_start", "8000", phase=100)
+    if grants_perf_events():
+        rows = flat_profile(arcprof("-b", programs["shared"]).stdout)
+        assert rows["set_up"].seconds == pytest.approx(0.08, abs=0.04)
+    elif not is_marked(programs["shared"]):
+        assert_right(programs["shared"])
+
+
 def test_few_events_are_held(programs: dict[str, Path]) -> None:
     """Of 20 threads in step, 16 at most have an event, and none keeps it when it ends."""
     result = run(programs["shared"], "crowd", "4000", env={"LOOP_PHASE": "3000"})

@@ -110,21 +110,6 @@ static void end_bias(struct arcprof_sources *sources)
         stop_perf(sources);
 }
 
-/* The first samples of a thread that goes on for long are not biased enough to matter. */
-static void review_start(struct arcprof_sampler *sampler)
-{
-    struct arcprof_sources *sources = &sampler->sources;
-    uint64_t used_ns = sampler->account.cpu_ns - sources->started_cpu_ns;
-    if (used_ns < (uint64_t)START_TICKS * arcprof_rates.tick_ns)
-        return;
-    if (sources->bias == ARCPROF_BIAS_BUSY_START)
-        end_bias(sources);
-    struct arcprof_thread_profile *profile = arcprof_current_profile_peek();
-    if (profile && profile->thread.busy_start_samples >= sources->busy_start_samples)
-        profile->thread.busy_start_samples -= sources->busy_start_samples;
-    sources->busy_start_samples = 0;
-}
-
 /* The samples that showed the lockstep are biased. If a perf event can give fair ones from now on,
  * they are taken back. Otherwise they are kept, and counted as in step. */
 static void begin_lockstep(struct arcprof_sampler *sampler)
@@ -173,6 +158,24 @@ static void review_lockstep(struct arcprof_sampler *sampler, bool at_tick)
     arcprof_account_keep_samples(&sampler->account);
 }
 
+/* The first samples of a thread that goes on for long are not biased enough to matter. */
+static void review_start(struct arcprof_sampler *sampler)
+{
+    struct arcprof_sources *sources = &sampler->sources;
+    uint64_t used_ns = sampler->account.cpu_ns - sources->started_cpu_ns;
+    if (used_ns < (uint64_t)START_TICKS * arcprof_rates.tick_ns)
+        return;
+    /* A thread that has been missing its ticks must not be left to them. */
+    if (sources->bias == ARCPROF_BIAS_BUSY_START && sources->perf_is_unasked)
+        review_lockstep(sampler, false);
+    if (sources->bias == ARCPROF_BIAS_BUSY_START)
+        end_bias(sources);
+    struct arcprof_thread_profile *profile = arcprof_current_profile_peek();
+    if (profile && profile->thread.busy_start_samples >= sources->busy_start_samples)
+        profile->thread.busy_start_samples -= sources->busy_start_samples;
+    sources->busy_start_samples = 0;
+}
+
 void arcprof_sources_review_tick(struct arcprof_sampler *sampler,
                                  struct arcprof_thread_profile *profile)
 {
@@ -190,6 +193,8 @@ void arcprof_sources_review_tick(struct arcprof_sampler *sampler,
 void arcprof_sources_review_perf(struct arcprof_sampler *sampler, const siginfo_t *info)
 {
     struct arcprof_sources *sources = &sampler->sources;
+    /* An event's samples are fair, so a lockstep that is found later must not take them back. */
+    arcprof_account_keep_samples(&sampler->account);
     review_start(sampler);
     if (sources->perf.page && !arcprof_perf_continue(&sources->perf, info))
         stop_perf(sources);

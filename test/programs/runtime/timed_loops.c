@@ -193,14 +193,19 @@ KEEP void work_alone(void)
     SPIN_MS(400);
 }
 
-/* A loop that runs at every tick hides the ticks from a thread that shares its CPU, though that
- * thread never sleeps. */
-static void beside_a_loop(void)
+static void keep_to_one_cpu(void)
 {
     cpu_set_t one_cpu;
     CPU_ZERO(&one_cpu);
     CPU_SET(sched_getcpu(), &one_cpu);
     CHECK(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
+}
+
+/* A loop that runs at every tick hides the ticks from a thread that shares its CPU, though that
+ * thread never sleeps. */
+static void beside_a_loop(void)
+{
+    keep_to_one_cpu();
     SPIN_MS(150);
     pthread_t loop;
     CHECK(pthread_create(&loop, NULL, run_loop, NULL) == 0);
@@ -209,5 +214,41 @@ static void beside_a_loop(void)
     work_alone();
 }
 
+static volatile int has_started;
+
+KEEP void *keep_busy(void *unused)
+{
+    while (!has_started)
+        continue;
+    return unused;
+}
+
+KEEP void set_up(void)
+{
+    SPIN_MS(80);
+}
+
+KEEP void *set_up_and_loop(void *unused)
+{
+    has_started = 1;
+    usleep(1000);
+    set_up();
+    sleeping();
+    return unused;
+}
+
+/* A thread that starts on a busy machine has a perf event for its first 25 ticks, and so for all of
+ * its set-up. */
+static void after_a_busy_start(void)
+{
+    keep_to_one_cpu();
+    pthread_t rival;
+    CHECK(pthread_create(&rival, NULL, keep_busy, NULL) == 0);
+    SPIN_MS(30);
+    in_thread(set_up_and_loop);
+    pthread_join(rival, NULL);
+}
+
 SCENARIOS(SCENARIO(sleeping), SCENARIO(reading), SCENARIO(on_condition), SCENARIO(on_futex),
-          SCENARIO(in_blocking_thread), SCENARIO(crowd), SCENARIO(beside_a_loop))
+          SCENARIO(in_blocking_thread), SCENARIO(crowd), SCENARIO(beside_a_loop),
+          SCENARIO(after_a_busy_start))
