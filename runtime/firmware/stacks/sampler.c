@@ -33,7 +33,7 @@ ARCPROF_INLINE void note_interrupt(struct owner *owner, bool is_off_the_task_sta
         owner->kind = ARCPROF_ROOT_INTERRUPT + number;
         owner->name = NULL;
         owner->handler = VTOR[number];
-#ifdef __ZEPHYR__
+#ifdef CONFIG_ARCPROF /* only our module for Zephyr sets this */
         owner->handler = arcprof_zephyr_handler(number, owner->handler);
 #endif
     }
