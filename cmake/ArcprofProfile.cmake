@@ -5,6 +5,7 @@
 # For firmware, STACKS also fills in the executable's unwind table at each link, and NO_CALLS leaves
 # out -pg. On Linux, stacks are always measured.
 include_guard(GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/ArcprofProgram.cmake)
 
 function(_arcprof_compile_flags language result)
   set(flags -pg)
@@ -47,11 +48,7 @@ function(_arcprof_add_unwind_table target type)
   if(NOT type STREQUAL "EXECUTABLE")
     return()
   endif()
-  find_program(ARCPROF_PROGRAM arcprof NO_CMAKE_FIND_ROOT_PATH DOC "The arcprof of this machine")
-  if(NOT ARCPROF_PROGRAM)
-    message(FATAL_ERROR "arcprof_profile(${target} STACKS) runs arcprof after each link. "
-                        "Put it on the PATH, or name it with -DARCPROF_PROGRAM=PATH.")
-  endif()
+  _arcprof_find_program("arcprof_profile(${target} STACKS)")
   foreach(language C CXX)
     get_property(launcher TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER)
     set_property(TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER

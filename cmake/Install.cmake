@@ -28,12 +28,14 @@ install(DIRECTORY runtime/core runtime/arch runtime/firmware runtime/classic
 file(GLOB freestanding_gmon gmon/format/*)
 install(FILES ${freestanding_gmon} DESTINATION ${firmware_folder}/gmon/format)
 install(DIRECTORY cmake/toolchains DESTINATION ${firmware_folder}/cmake)
+install(FILES cmake/ArcprofProgram.cmake DESTINATION ${firmware_folder}/cmake) # for Zephyr's module
 
 configure_package_config_file(cmake/package/arcprofConfig.cmake.in package/arcprofConfig.cmake
   INSTALL_DESTINATION ${package_folder} PATH_VARS firmware_folder)
 write_basic_package_version_file(package/arcprofConfigVersion.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/ArcprofProfile.cmake cmake/ArcprofLink.cmake cmake/TargetDefaults.cmake
+install(FILES cmake/ArcprofProfile.cmake cmake/ArcprofLink.cmake cmake/ArcprofProgram.cmake
+  cmake/TargetDefaults.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfig.cmake
   ${PROJECT_BINARY_DIR}/package/arcprofConfigVersion.cmake DESTINATION ${package_folder})
 

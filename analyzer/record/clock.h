@@ -2,11 +2,18 @@
 #ifndef ANALYZER_RECORD_CLOCK_H
 #define ANALYZER_RECORD_CLOCK_H
 
+#include "gmon/model/profile.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <time.h>
 
 enum { NS_PER_US = 1000, NS_PER_SECOND = 1000000000 };
+
+static inline double frame_ns(const struct gmon_profile *profile, const struct gmon_frame *frame)
+{
+    return (double)frame->weight * NS_PER_SECOND / GMON_THREAD(profile, frame->thread)->rate;
+}
 
 static inline int64_t timespec_ns(struct timespec time)
 {

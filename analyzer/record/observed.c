@@ -293,8 +293,7 @@ static void take_out_stolen_time(struct record_observed *observed, const uint32_
     const struct gmon_profile *sum = observed->sum;
     double used_ns = (double)total_ns - (double)sum->run.paused_ns, sampled_ns = 0;
     for (guint i = 0; i < sum->frames->len; i++)
-        used_ns -= (double)GMON_FRAME(sum, i)->weight * NS_PER_SECOND /
-                   GMON_THREAD(sum, GMON_FRAME(sum, i)->thread)->rate;
+        used_ns -= frame_ns(sum, GMON_FRAME(sum, i));
     struct gmon_profile *seen = observed->observations->profile;
     for (guint i = 0; i < seen->frames->len; i++)
         if (is_wanted(GMON_FRAME(seen, i), rates, false))

@@ -110,7 +110,7 @@ static void index_profile(struct accounts *accounts)
     index_threads(accounts);
     for (guint i = 0; i < sum->frames->len; i++) {
         const struct gmon_thread *thread = GMON_THREAD(sum, GMON_FRAME(sum, i)->thread);
-        double ns = (double)GMON_FRAME(sum, i)->weight * NS_PER_SECOND / thread->rate;
+        double ns = frame_ns(sum, GMON_FRAME(sum, i));
         accounts->sampled_ns += ns;
         if (thread->pid)
             find_process(accounts, thread->pid)->unmatched_ns += ns;

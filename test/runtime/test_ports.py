@@ -7,7 +7,7 @@ from typing import Callable
 import pytest
 
 from support.commands import CASES, ROOT, arcprof, build_case, run
-from support.machines import AARCH64, ARM, I386, RISCV64, STEPPING, Machine
+from support.machines import AARCH64, ARM, CLANG_RISCV64, I386, RISCV64, STEPPING, Machine
 from support.recording import folded_stacks
 from support.report_text import call_counts, call_graph, callers, flat_profile
 
@@ -65,7 +65,7 @@ def check_control(report: str) -> None:
     (I386, "i686-linux-gnu-gcc -mavx -mfentry -fno-pic"),
     (I386, "clang --target=i686-linux-gnu -mavx"),
     (RISCV64, "riscv64-linux-gnu-gcc"),
-    (RISCV64, "clang --target=riscv64-linux-gnu -isystem /usr/riscv64-linux-gnu/include"),
+    (RISCV64, CLANG_RISCV64),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str,
                                                  runtime: Runtimes) -> None:
@@ -78,9 +78,8 @@ def test_arguments_survive_and_callers_are_exact(machine: Machine, compiler: str
 
 
 def test_samples_skip_no_caller_in_code_without_unwind_tables(runtime: Runtimes) -> None:
-    build("clang --target=riscv64-linux-gnu -isystem /usr/riscv64-linux-gnu/include "
-          "-fno-asynchronous-unwind-tables -fno-unwind-tables", CASES / "arguments.c", RISCV64.gcc,
-          "-pg", runtime(RISCV64.name) / "libarcprof.a")
+    build(f"{CLANG_RISCV64} -fno-asynchronous-unwind-tables -fno-unwind-tables",
+          CASES / "arguments.c", RISCV64.gcc, "-pg", runtime(RISCV64.name) / "libarcprof.a")
     run(*RISCV64.emulator, "./prog", "300000", env=STEPPING)
     callees = {"integers", "floats", "vectors", "variadic", "__errno_location@plt"}
     stacks = [stack.split(";") for stack in folded_stacks("prog")]

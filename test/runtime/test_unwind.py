@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import ROOT, run
-from support.machines import AARCH64, I386, RISCV64, STEPPING, Machine
+from support.machines import AARCH64, CLANG_RISCV64, I386, RISCV64, STEPPING, Machine
 
 PROGRAMS = ROOT / "test" / "programs" / "unwind"
 RUNTIME = ROOT / "runtime" / "linux"
@@ -58,7 +58,6 @@ def test_the_same_on_other_machines(machine: Machine, flag: str) -> None:
 
 
 CLANG_AARCH64 = f"clang --target={AARCH64.triple}"
-CLANG_RISCV64 = f"clang --target={RISCV64.triple} -isystem /usr/{RISCV64.triple}/include"
 
 
 @pytest.mark.parametrize("machine, compiler", [

@@ -25,6 +25,7 @@ AARCH64 = Machine("aarch64", "aarch64-linux-gnu")
 ARM = Machine("arm", "arm-linux-gnueabihf")
 I386 = Machine("i386", "i686-linux-gnu")
 RISCV64 = Machine("riscv64", "riscv64-linux-gnu")
+CLANG_RISCV64 = f"clang --target={RISCV64.triple} -isystem /usr/{RISCV64.triple}/include"
 
 # In this environment QEMU delivers a signal at any instruction. QEMU 8.1 renamed the setting.
 STEPPING = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}

@@ -8,13 +8,11 @@ foreach(setting SMP USERSPACE LTO ISR_TABLES_LOCAL_DECLARATION ARM_CUSTOM_INTERR
     message(FATAL_ERROR "CONFIG_ARCPROF does not work with CONFIG_${setting}. Turn one of them off.")
   endif()
 endforeach()
-find_program(ARCPROF_PROGRAM arcprof NO_CMAKE_FIND_ROOT_PATH DOC "The arcprof of this machine")
-if(NOT ARCPROF_PROGRAM)
-  message(FATAL_ERROR "CONFIG_ARCPROF runs arcprof after each link. "
-                      "Put it on the PATH, or name it with -DARCPROF_PROGRAM=PATH.")
-endif()
 
 get_filename_component(top ${CMAKE_CURRENT_LIST_DIR}/../../../.. ABSOLUTE)
+include(${top}/cmake/ArcprofProgram.cmake)
+_arcprof_find_program(CONFIG_ARCPROF)
+
 set(firmware ${top}/runtime/firmware)
 file(GLOB sources *.c ${top}/runtime/core/*.c ${firmware}/*.c ${firmware}/stacks/*.c
   ${firmware}/transports/*.c ${top}/gmon/format/writer.c)
