@@ -127,6 +127,22 @@ static const char *folded_names_of(const struct graph *graph, uint32_t row)
     return module_folded_names(graph_row_module(graph, row), graph_function(graph, row)->symbol);
 }
 
+/* True if one of the rows has `least_share` of the time or of the calls. A function that is too
+ * quick for any sample can still show a large count, which is then that of several functions. */
+static bool any_has_share(const struct graph *graph, const GArray *rows, double least_share)
+{
+    double all_calls = 0;
+    for (uint32_t i = 0; i < graph->row_count; i++)
+        all_calls += (double)graph->rows[i].calls;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct graph_row *row = &graph->rows[g_array_index(rows, uint32_t, i)];
+        if ((row->self > 0 && row->self >= graph->flat_total * least_share) ||
+            (row->calls > 0 && (double)row->calls >= all_calls * least_share))
+            return true;
+    }
+    return false;
+}
+
 /* Identical functions that share one copy of their code cannot be told apart. Only the user's own
  * code gets a notice, since a library may have thousands of them. */
 void advise_on_folded_functions(const struct inputs *inputs, const struct graph *graph,
@@ -140,10 +156,10 @@ void advise_on_folded_functions(const struct inputs *inputs, const struct graph 
             graph_row_module(graph, i)->is_own_code && folded_names_of(graph, i))
             g_array_append_val(found, i);
     }
+    if (found->len == 0 || !any_has_share(graph, found, least_share))
+        return;
     uint32_t *rows = (uint32_t *)found->data;
     sort_by_key(rows, found->len, heaviest_first, graph->rows);
-    if (found->len == 0 || graph->rows[rows[0]].self < graph->flat_total * least_share)
-        return;
     for (guint i = 0; i < MIN(found->len, MOST_FOLDED_NOTICES); i++)
         gmon_notice(inputs->notices,
                     "%s also stands for %s, whose identical code was folded into it",

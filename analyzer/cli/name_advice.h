@@ -15,7 +15,7 @@ void advise_on_missing_names(const struct inputs *inputs, const struct graph *gr
 void advise_on_jit_code(const struct inputs *inputs, const struct graph *graph);
 
 /* Adds notices on the rows that stand for several functions, if any of those has `least_share` of
- * the time. */
+ * the time or of the calls. */
 void advise_on_folded_functions(const struct inputs *inputs, const struct graph *graph,
                                 double least_share);
 

@@ -10,7 +10,7 @@ from support.commands import ARCPROF, CASES, arcprof, build_case, run
 from support.export_inputs import (HOSTILE_NAMES, PIPELINE, hostile_inputs, made_up,
                                    pipeline_line, profile_pipeline)
 from support.report_text import flat_profile
-from support.synthetic import random_program
+from support.synthetic import Symbol, random_program, tile
 from support.synthetic_run import Thread, write_run
 from support.terminal import STYLE, columns, on_terminal, table_rows
 
@@ -151,6 +151,18 @@ def test_only_notices_that_bear_on_the_screen_take_its_rows() -> None:
     write_run(MODULES, Thread({"main parse": 40}))
     assert "no calls were counted" in arcprof("top", "--sort=calls").stderr
     assert "no calls were counted" not in arcprof("top").stderr
+
+
+@pytest.mark.parametrize("samples, calls, is_named", [(40, 1, True), (0, 40, True), (1, 1, False)])
+def test_folded_twins_are_named_if_their_time_or_their_calls_matter(samples: int, calls: int,
+                                                                    is_named: bool) -> None:
+    functions = tile(["main", "other", "parse_count"])
+    twin = Symbol("parse_price", functions[-1].address, functions[-1].size)
+    write_run({"prog": [*functions, twin]},
+              Thread({"main other": 1000, "main parse_price": samples},
+                     {"main other": 1000, "main parse_price": calls}))
+    assert ("also stands for" in arcprof("top").stderr) == is_named
+    assert "also stands for" in arcprof("-bp").stderr
 
 
 def test_every_kind_of_time_has_a_screen() -> None:

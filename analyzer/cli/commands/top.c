@@ -19,7 +19,7 @@ enum {
     NARROWEST = 20,
 };
 
-#define FOLDED_WORTH_A_NOTICE 0.01 /* a share of the run */
+#define FOLDED_WORTH_A_NOTICE 0.01 /* a share of the run's time or calls */
 #define ERASE_SCREEN "\033[H\033[J"
 
 struct top_request {
