@@ -30,12 +30,13 @@ void arcprof_mask_change(int how, const struct arcprof_mask *mask, struct arcpro
                         (const long[6]){how, (long)mask, (long)old, sizeof *mask});
 }
 
-void arcprof_guard_enter(struct arcprof_guard *guard)
+void arcprof_guard_enter_in_handler(struct arcprof_guard *guard)
 {
     guard->error = errno;
     if (arcprof_current_guard)
         return;
     threads_in_guards++;
+    guard->disables_cancellation = false;
     guard->blocks_signals = !arcprof_is_sandboxed();
     if (guard->blocks_signals)
         arcprof_mask_change(SIG_BLOCK, &arcprof_blocked, &guard->mask);
@@ -44,21 +45,40 @@ void arcprof_guard_enter(struct arcprof_guard *guard)
     arcprof_current_guard = guard;
     if (arcprof_patcher)
         arcprof_patcher->suspend_thread();
+}
+
+/* Cancellation is also made deferred, so that enabling it again cannot end the thread. glibc would
+ * end it there with signals still blocked, and without setting its result to PTHREAD_CANCELED. */
+void arcprof_guard_enter(struct arcprof_guard *guard)
+{
+    arcprof_guard_enter_in_handler(guard);
+    if (arcprof_current_guard != guard)
+        return;
+    guard->disables_cancellation = true;
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &guard->cancel_type);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
+}
+
+static void leave_outermost(const struct arcprof_guard *guard)
+{
+    if (arcprof_patcher)
+        arcprof_patcher->resume_thread();
+    arcprof_current_guard = NULL;
+    if (guard->disables_cancellation)
+        pthread_setcancelstate(guard->cancel_state, NULL);
+    if (guard->blocks_signals) {
+        arcprof_mask_change(SIG_SETMASK, &guard->mask, NULL);
+        threads_in_guards--;
+    }
+    /* This comes last, because it ends the thread if a request has come. */
+    if (guard->disables_cancellation && guard->cancel_type != PTHREAD_CANCEL_DEFERRED)
+        pthread_setcanceltype(guard->cancel_type, NULL);
 }
 
 void arcprof_guard_leave(const struct arcprof_guard *guard)
 {
-    if (arcprof_current_guard == guard) {
-        if (arcprof_patcher)
-            arcprof_patcher->resume_thread();
-        arcprof_current_guard = NULL;
-        pthread_setcancelstate(guard->cancel_state, NULL);
-        if (guard->blocks_signals) {
-            arcprof_mask_change(SIG_SETMASK, &guard->mask, NULL);
-            threads_in_guards--;
-        }
-    }
+    if (arcprof_current_guard == guard)
+        leave_outermost(guard);
     errno = guard->error;
 }
 

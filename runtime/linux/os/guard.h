@@ -36,14 +36,19 @@ extern struct arcprof_mask arcprof_blocked;
  * Leaving restores errno. Guards nest. In a sandbox a guard cannot block signals. */
 struct arcprof_guard {
     struct arcprof_mask mask; /* the program's, which leaving restores */
-    int error, cancel_state;
-    bool blocks_signals;
+    int error, cancel_state, cancel_type;
+    bool blocks_signals, disables_cancellation;
 };
 
 /* The calling thread's outermost guard, or NULL. */
 extern ARCPROF_THREAD_LOCAL struct arcprof_guard *arcprof_current_guard;
 
 void arcprof_guard_enter(struct arcprof_guard *guard);
+/* For a signal handler, which must not change whether its thread can be cancelled: a request that
+ * came meanwhile would send no signal, and would then be lost or carried out on our signal stack.
+ * With signals blocked the request just waits, as long as the handler calls no cancellation point.
+ */
+void arcprof_guard_enter_in_handler(struct arcprof_guard *guard);
 void arcprof_guard_leave(const struct arcprof_guard *guard);
 
 /* Sets arcprof_sandboxed, and waits until no other thread is in a guard that it entered before,

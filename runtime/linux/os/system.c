@@ -47,6 +47,12 @@ bool arcprof_exists(const char *path)
     return syscall(SYS_faccessat, (long)AT_FDCWD, path, (long)F_OK) == 0;
 }
 
+int arcprof_open(const char *path, int flags, unsigned mode)
+{
+    return (int)syscall(SYS_openat, (long)AT_FDCWD, path, (long)(flags | O_CLOEXEC | O_LARGEFILE),
+                        (long)mode);
+}
+
 int arcprof_close(int fd)
 {
     return (int)syscall(SYS_close, fd);
@@ -81,11 +87,11 @@ uint32_t arcprof_random(uint32_t limit)
 
 void arcprof_read_file(const char *path, char *text, size_t capacity)
 {
-    long fd = syscall(SYS_openat, (long)AT_FDCWD, path, (long)(O_RDONLY | O_CLOEXEC));
-    long length = fd < 0 ? 0 : syscall(SYS_read, fd, text, capacity - 1);
+    int fd = arcprof_open(path, O_RDONLY, 0);
+    long length = fd < 0 ? 0 : syscall(SYS_read, (long)fd, text, capacity - 1);
     text[length > 0 ? length : 0] = '\0';
     if (fd >= 0)
-        arcprof_close((int)fd);
+        arcprof_close(fd);
 }
 
 uint32_t arcprof_parse_number(const char **text)
@@ -98,11 +104,13 @@ uint32_t arcprof_parse_number(const char **text)
 
 static void discard_signal(int number)
 {
+    enum { KERNEL_MASK_SIZE = 8 };
+    static const long no_wait[2];
     int error = errno;
     sigset_t raised;
     sigemptyset(&raised);
     sigaddset(&raised, number);
-    sigtimedwait(&raised, NULL, &(struct timespec){0});
+    syscall(SYS_rt_sigtimedwait, &raised, NULL, no_wait, (long)KERNEL_MASK_SIZE);
     errno = error;
 }
 

@@ -2,7 +2,8 @@
  * none of these allocates, and all may be called from a signal handler. They may change errno.
  *
  * ISO C lets a program give its own meaning to names such as open, write and link, so the runtime
- * calls none of those. It uses the functions here, syscall(), and newer names such as openat(). */
+ * calls none of those. Nor does it call a cancellation point, which could end a thread in the
+ * middle of a sample. It uses the functions here, syscall(), and newer names such as linkat(). */
 #ifndef RUNTIME_LINUX_SYSTEM_H
 #define RUNTIME_LINUX_SYSTEM_H
 
@@ -27,6 +28,8 @@ void arcprof_unmap(void *memory, size_t size);
 /* Keeps anything else from being mapped in a range of addresses. False if it is not free. */
 bool arcprof_reserve(uintptr_t start, size_t size);
 
+/* Adds O_CLOEXEC to `flags`. `mode` is for a file that it creates. */
+int arcprof_open(const char *path, int flags, unsigned mode);
 int arcprof_close(int fd);
 
 /* The C library would use a newer system call, which many seccomp filters forbid. */

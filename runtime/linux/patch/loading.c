@@ -17,7 +17,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The loader's code runs while others are changed, and some of it keeps every register. */
@@ -39,9 +38,7 @@ static const char *path_of(const struct arcprof_image *image)
 /* The vDSO has a name and no file. */
 static int open_file(const char *path)
 {
-    return path[0] == '/'
-               ? (int)syscall(SYS_openat, (long)AT_FDCWD, path, (long)(O_RDONLY | O_CLOEXEC))
-               : -1;
+    return path[0] == '/' ? arcprof_open(path, O_RDONLY, 0) : -1;
 }
 
 static void count_module(struct arcprof_patched_module *module, const struct arcprof_image *image,

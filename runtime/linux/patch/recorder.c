@@ -45,17 +45,17 @@ static bool connect_to_recorder(int socket)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     struct arcprof_text text = ARCPROF_TEXT(address.sun_path);
     const char *path = socket_path();
-    long file = -1;
+    int file = -1;
     if (arcprof_length(path) < sizeof address.sun_path) {
         arcprof_text_add(&text, path);
     } else {
-        file = syscall(SYS_openat, (long)AT_FDCWD, path, (long)(O_PATH | O_CLOEXEC));
+        file = arcprof_open(path, O_PATH, 0);
         arcprof_text_add(&text, "/proc/self/fd/");
         arcprof_text_add_number(&text, (uint64_t)file);
     }
     bool is_connected = syscall(SYS_connect, (long)socket, &address, sizeof address) == 0;
     if (file >= 0)
-        arcprof_close((int)file);
+        arcprof_close(file);
     return is_connected;
 }
 

@@ -23,7 +23,7 @@ static const short needed_calls[] = {
     SYS_clock_gettime, SYS_clock_getres, SYS_nanosleep, SYS_getrusage, SYS_sched_getaffinity,
     SYS_getpid, SYS_gettid, SYS_prctl, SYS_prlimit64, SYS_uname, SYS_futex,
     SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_mincore,
-    SYS_openat, SYS_close, SYS_read, SYS_write, SYS_pwrite64, SYS_lseek, SYS_flock,
+    SYS_openat, SYS_close, SYS_read, SYS_write, SYS_lseek, SYS_flock,
     SYS_getcwd, SYS_faccessat, SYS_readlinkat, SYS_unlinkat, SYS_renameat2, SYS_linkat,
     SYS_symlinkat, SYS_utimensat, SYS_setxattr, SYS_lgetxattr,
 #ifdef SYS_mmap2

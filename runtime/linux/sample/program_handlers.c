@@ -79,7 +79,7 @@ arcprof_handlers_prepare(int number, siginfo_t *info, void *context)
     if (!context || arcprof_is_sandboxed() || arcprof_current_guard)
         return delivery.handler;
     struct arcprof_guard guard;
-    arcprof_guard_enter(&guard);
+    arcprof_guard_enter_in_handler(&guard);
     if (number == ARCPROF_USUAL_SIGNAL && (unsigned)action->sa_flags & SA_RESETHAND)
         action->sa_handler = SIG_DFL;
     delivery.mask = mask_for(number, action, context, guard.mask);

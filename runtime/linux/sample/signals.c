@@ -34,7 +34,7 @@ __attribute__((noinline)) ALIGNS_STACK static bool take_samples(int number, cons
 {
     bool is_sample = arcprof_is_sample_signal(info);
     struct arcprof_guard guard;
-    arcprof_guard_enter(&guard);
+    arcprof_guard_enter_in_handler(&guard);
     if (!arcprof_is_sandboxed()) {
         if (is_sample)
             arcprof_take_sample(info, context);

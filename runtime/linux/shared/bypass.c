@@ -17,9 +17,8 @@ static bool starts_with(const char *name, const char *prefix)
 
 static bool handler_may_call(const char *name)
 {
-    static const char prefixes[][24] = {"fstat",         "mem",         "openat",
-                                        "pthread_mutex", "pwrite",      "str",
-                                        "sigaddset",     "sigemptyset", "pthread_setcancelstate"};
+    static const char prefixes[][24] = {"fstat",     "mem",         "pthread_mutex",    "str",
+                                        "sigaddset", "sigemptyset", "pthread_setcancel"};
     for (size_t i = 0; i < sizeof prefixes / sizeof prefixes[0]; i++)
         if (starts_with(name, prefixes[i]))
             return true;

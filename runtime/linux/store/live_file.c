@@ -40,8 +40,7 @@ static ARCPROF_LARGE struct {
 static int reopen(void)
 {
     struct stat status;
-    int fd = openat(AT_FDCWD, live.in_memory[0] ? live.in_memory : live.path,
-                    O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    int fd = arcprof_open(live.in_memory[0] ? live.in_memory : live.path, O_RDWR | O_NOFOLLOW, 0);
     if (fd < 0 ||
         (fstat(fd, &status) == 0 && status.st_dev == live.device && status.st_ino == live.inode))
         return fd;
@@ -83,6 +82,14 @@ static void *map_by_stretching(uint64_t offset, size_t size)
     return keep_next_page((char *)part, offset, size);
 }
 
+/* Other processes may be growing the file too, and ftruncate() could shrink it. */
+static bool grow(int fd, uint64_t length)
+{
+    return length <= LONG_MAX &&
+           syscall(SYS_lseek, (long)fd, (long)length - 1, (long)SEEK_SET) >= 0 &&
+           arcprof_write_all(fd, "", 1);
+}
+
 void *arcprof_live_map(uint64_t offset, size_t size)
 {
     uint64_t end = offset + size;
@@ -90,8 +97,7 @@ void *arcprof_live_map(uint64_t offset, size_t size)
     int fd = !part && end <= arcprof_limit(RLIMIT_FSIZE) ? reopen() : -1;
     if (fd < 0)
         return part;
-    /* Other processes may be growing the file too, and ftruncate() could shrink it. */
-    if (end <= live.length || pwrite(fd, "", 1, (off_t)end - 1) == 1)
+    if (end <= live.length || grow(fd, end))
         part = map_by_descriptor(fd, offset, size);
     arcprof_close(fd);
     return part;

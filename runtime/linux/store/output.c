@@ -23,7 +23,7 @@ static bool holds_other_data(const char *path)
         return false;
     if (!S_ISREG(status.st_mode) || status.st_size == 0 || arcprof_path_is_special(path))
         return S_ISBLK(status.st_mode);
-    int fd = openat(AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = arcprof_open(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
         return errno != ENOENT;
     uint8_t head[GMON_HEAD_SIZE];
@@ -44,7 +44,7 @@ struct arcprof_output *arcprof_output_open(const char *path)
     output->path = path;
     output->in_place = arcprof_path_is_special(path);
     if (output->in_place) {
-        output->fd = openat(AT_FDCWD, path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+        output->fd = arcprof_open(path, O_WRONLY | O_APPEND | O_NOCTTY, 0);
     } else {
         struct arcprof_text name = ARCPROF_TEXT(output->temporary);
         arcprof_text_add(&name, path);

@@ -183,7 +183,7 @@ struct creation {
 static bool create(const char *path, void *context)
 {
     struct creation *creation = context;
-    creation->fd = openat(AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, creation->mode);
+    creation->fd = arcprof_open(path, O_RDWR | O_CREAT | O_EXCL, creation->mode);
     return creation->fd >= 0;
 }
 

@@ -45,7 +45,7 @@ void arcprof_unwind_table_init(struct arcprof_unwind_table *table, uintptr_t bia
             return;
         }
     }
-    long file = path ? syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = path ? arcprof_open(path, O_RDONLY, 0) : -1;
     if (file < 0)
         return;
     ElfW(Shdr) section;
@@ -53,5 +53,5 @@ void arcprof_unwind_table_init(struct arcprof_unwind_table *table, uintptr_t bia
         find_section(file, &section) ? arcprof_map(section.sh_size, MAP_PRIVATE, -1, 0) : NULL;
     if (entries)
         arcprof_index_build(table, bias + section.sh_addr, section.sh_size, entries);
-    arcprof_close((int)file);
+    arcprof_close(file);
 }
