@@ -152,6 +152,16 @@ def test_short_run(rate: str) -> None:
     check_short_runs(rate=rate)
 
 
+def test_the_runtimes_start_is_not_blamed_on_the_program() -> None:
+    """The runtime looks up each function that it wraps, and the program looks up nothing."""
+    program = build_case("folded_twins.c", runtime=SHARED)
+    for _ in range(200):
+        run(program, env={"GMON_OUT_PREFIX": "run", "ARCPROF_HZ": "10000"})
+    report = arcprof("-b", "prog", *Path().glob("run.*")).stdout
+    assert_counts(report, main=200)
+    assert not re.search(r"\bdlv?sym\b", report)
+
+
 @pytest.mark.parametrize("perf", ["as it is", "refused"])
 def test_short_run_on_a_busy_machine(perf: str, tmp_path_factory: pytest.TempPathFactory) -> None:
     """A run that has to wait for a CPU gets it at a tick, so the ticks do not fall at random."""

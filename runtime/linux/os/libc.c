@@ -50,14 +50,14 @@ static uintptr_t find_next(const char *name, const char *version)
     return (uintptr_t)(definition ? definition : checked(dlsym(RTLD_DEFAULT, name)));
 }
 
-/* The guard keeps the search out of the C library's counts. */
+/* The guard keeps the search out of the C library's counts, and out of the program's time. */
 uintptr_t arcprof_libc_find_version(const char *name, const char *version)
 {
-    if (!arcprof_patcher)
-        return find_next(name, version);
     struct arcprof_guard guard;
     arcprof_guard_enter(&guard);
-    uintptr_t definition = arcprof_patcher->uncounted_entry(find_next(name, version));
+    uintptr_t definition = find_next(name, version);
+    if (arcprof_patcher)
+        definition = arcprof_patcher->uncounted_entry(definition);
     arcprof_guard_leave(&guard);
     return definition;
 }
