@@ -7,7 +7,7 @@ from typing import Mapping
 
 import pytest
 
-from support.commands import ARCPROF, ROOT, arcprof, run
+from support.commands import ARCPROF, ROOT, Result, arcprof, run
 from support.export_inputs import made_up
 from support.synthetic_run import Thread, write_run
 
@@ -41,6 +41,16 @@ def test_jit_code_gets_the_option_that_names_it(modules: dict[str, list[str]], a
     assert "JIT" not in notices(modules, Thread({"main <jit>": 1, "main": 99}))
 
 
+def top_without_samples(*command: str) -> Result:
+    """A tick can fall into even the shortest run, so the command may have to be recorded again."""
+    for _ in range(50):
+        arcprof("record", *command)
+        result = arcprof("top")
+        if ": no samples" in result.stdout:
+            return result
+    raise AssertionError(f"every run of {command} was sampled")
+
+
 def test_only_a_stripped_module_that_matters_is_named() -> None:
     Path("main.c").write_text("int work(void); int main(void) { return work(); }")
     Path("work.c").write_text("""
@@ -50,8 +60,7 @@ def test_only_a_stripped_module_that_matters_is_named() -> None:
     run("gcc", "main.c", "./libwork.so", "-o", "prog")
     arcprof("record", "./prog")
     assert re.search(r"libwork.so is stripped.*; give its debug file's", arcprof("top").stderr)
-    arcprof("record", "sh", "-c", "exit")
-    assert "stripped" not in arcprof("top").stderr
+    assert "stripped" not in top_without_samples("sh", "-c", "exit").stderr
     arcprof("record", "sh", "-c", "seq 500000 | gzip >/dev/null")
     assert re.search(r"gzip is stripped.*; install its debug package", arcprof("top").stderr)
 
