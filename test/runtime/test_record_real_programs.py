@@ -30,10 +30,10 @@ def test_postgresql_is_sampled(folder: Path) -> None:
 
 
 def test_an_update_that_waits_for_a_row_lock_is_found_in_its_backend(folder: Path) -> None:
-    backend = Postgres(folder).record_lock_wait(2)
+    backend, waited = Postgres(folder).record_lock_wait(2)
     stacks = folded_stacks("--time=wall", f"--process={backend}", folder / "gmon.out")
     path = "^_start;.*;PostgresMain;.*;heap_update;.*XactLockTableWait;.*ProcSleep;.*<poll wait>$"
-    assert seconds_in(stacks, path) == pytest.approx(2.05, abs=0.1)
+    assert waited >= 2 and seconds_in(stacks, path) == pytest.approx(waited, abs=0.1)
 
 
 def test_attaching_to_redis_agrees_with_perf(folder: Path) -> None:

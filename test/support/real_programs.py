@@ -69,7 +69,7 @@ class Postgres:
     @contextmanager
     def _server(self, prefix: Sequence[Word]) -> Iterator[None]:
         command = [*prefix, self.programs / "postgres", "-D", "data", "-k", self.folder,
-                   "-p", "5432", "-c", "listen_addresses="]
+                   "-p", "5432", "-c", "listen_addresses=", "-c", "log_lock_waits=on"]
         with process_group(command, self.folder) as server:
             wait_until(lambda: "accepting" in self._client("pg_isready", check=False))
             yield
@@ -85,8 +85,10 @@ class Postgres:
         assert not re.search("ERROR|PANIC|terminated by signal", log), log
         assert log.count("arcprof:") == 1, log
 
-    def record_lock_wait(self, seconds: int) -> int:
-        """Records the server while an UPDATE waits for a row lock. Returns its backend's pid."""
+    def record_lock_wait(self, seconds: int) -> tuple[int, float]:
+        """Records the server while an UPDATE waits for a row lock. Returns its backend's pid, and
+        the seconds that it waited by the server's own log. That is longer than `seconds` by
+        whatever the holder's commit takes, which depends on the disk."""
         update = "UPDATE pgbench_branches SET bbalance = 1 WHERE bid = 1"
         holder = [*UNPRIVILEGED, self.programs / "psql", "-h", self.folder, "-p", "5432", "-U",
                   "test", "-qAt", "postgres"]
@@ -99,8 +101,10 @@ class Postgres:
                   f"WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$;"
                   f"SELECT pg_sleep({seconds}); COMMIT;", file=first.stdin, flush=True)
             assert first.stdout.readline() == "1\n"
-            return int(self._client("psql", "-qAtc", f"{update} RETURNING pg_backend_pid()",
-                                    "postgres"))
+            self._client("psql", "-qAtc", update, "postgres")
+        (pid, milliseconds), = re.findall(r"process (\d+) acquired ShareLock .* after ([\d.]+) ms",
+                                          (self.folder / "log").read_text("utf-8"))
+        return int(pid), float(milliseconds) / 1000
 
 
 @contextmanager
