@@ -25,3 +25,9 @@ endforeach()
 
 # Its loops have priority and wake in step with the tick, so they would hide a neighbour's ticks.
 set_tests_properties(runtime.lockstep PROPERTIES RUN_SERIAL ON)
+
+# These check the shares of programs that time themselves by their CPU clocks. Such a program misses
+# ticks when it must share a CPU, and the report rightly shows that time as unsampled. So they do not
+# run beside browsers and parallel builds; their tests of a busy machine make their own load.
+set_tests_properties(runtime.blame runtime.cases runtime.classic runtime.record_unsampled
+  runtime.sampling runtime.sandbox runtime.signals PROPERTIES RUN_SERIAL ON)
