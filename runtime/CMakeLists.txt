@@ -15,6 +15,14 @@ arcprof_drop_instrumentation()
 # Flags such as -fcf-protection must reach the hooks too, and users give them only for C.
 string(PREPEND CMAKE_ASM_FLAGS "${CMAKE_C_FLAGS} ")
 
+# On x86, musl ends a thread that is cancelled asynchronously on a stack that is not aligned. Its
+# cleanup handlers and destructors then call into the runtime.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdio.h ARCPROF_HAS_GLIBC)
+if(NOT ARCPROF_HAS_GLIBC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86|i.86")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-mstackrealign>")
+endif()
+
 add_library(arcprof_objects OBJECT ${sources})
 add_library(arcprof_shared_only_objects OBJECT ${shared_only_sources})
 set(object_libraries arcprof_objects arcprof_shared_only_objects)

@@ -168,6 +168,15 @@ def test_musl(link: str, runtime: Runtimes) -> None:
     assert call_graph(report)["main"].percent > 90
 
 
+@pytest.mark.parametrize("link", ["-larcprof", "-static -larcprof"])
+def test_threads_are_cancelled_in_musl(link: str, runtime: Runtimes) -> None:
+    folder = runtime("musl")
+    build(f"musl-gcc -D_GNU_SOURCE -I{CASES}", PROGRAMS.parent / "runtime" / "cancellation.c",
+          "musl-gcc", "-pg", f"-L{folder}", f"-Wl,-rpath,{folder}", *link.split())
+    for scenario in ("in_a_signal_handler", "in_a_wrapper", "deferred"):
+        run("./prog", scenario, timeout=60)
+
+
 def test_time_in_musl_goes_to_the_caller(runtime: Runtimes) -> None:
     build("musl-gcc", CASES / "libc_time.c", "musl-gcc", "-static", "-pg",
           runtime("musl") / "libarcprof.a")
