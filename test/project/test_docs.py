@@ -59,7 +59,7 @@ def examples(pages: list[Path]) -> list[tuple[str, list[str]]]:
 
 def fixed_words(line: str) -> list[str]:
     unfortified = line.replace("__printf_chk", "printf")  # as compilers on Ubuntu call it
-    return VARIABLE.sub("", unfortified).split()
+    return VARIABLE.sub("", unfortified).replace(";", " ;").split()  # a clause may follow
 
 
 def has_words(line: str, wanted: list[str]) -> bool:
@@ -98,6 +98,8 @@ def test_a_wrong_count_or_name_is_noticed() -> None:
     assert not is_printed(printed.replace("300k", "301k"), printed)
     assert not is_printed(printed.replace("count_word", "count"), printed)
     assert not is_printed("44.6M same_word", "44.7M same_word")
+    assert is_printed("in 1 thread", "in 1 thread; the profiler's share is 0.1%")
+    assert not is_printed("in 1 thread", "in 2 threads; the profiler's share is 0.1%")
 
 
 def test_no_report_is_shown_unchecked() -> None:
