@@ -35,6 +35,7 @@ void record_monitor_init(struct record_monitor *monitor, const char *command, co
     gint64 now = g_get_monotonic_time();
     *monitor = (struct record_monitor){.processes = g_ptr_array_new_with_free_func(free_process),
                                        .alive = g_hash_table_new(NULL, NULL),
+                                       .postponed = g_hash_table_new(NULL, NULL),
                                        .command = command,
                                        .can_poll = procfs_is_usable(),
                                        .start_us = now,
@@ -48,6 +49,7 @@ void record_monitor_clear(struct record_monitor *monitor)
 {
     g_clear_pointer(&monitor->processes, g_ptr_array_unref);
     g_clear_pointer(&monitor->alive, g_hash_table_unref);
+    g_clear_pointer(&monitor->postponed, g_hash_table_unref);
     record_examiner_clear(&monitor->examiner);
 }
 
@@ -193,7 +195,19 @@ static void poll_new(struct record_monitor *monitor, GArray *pids)
         const struct record_process *process = add_process(monitor, pid);
         if (process)
             procfs_list_children(pid, process->stat.threads, pids);
+        else if (procfs_cpu_ns(pid, &(uint64_t){0}))
+            g_hash_table_add(monitor->postponed, GINT_TO_POINTER(pid));
     }
+}
+
+/* The parent of such a process may now sleep until it ends, and so would never list it again. */
+static void take_postponed(struct record_monitor *monitor, GArray *pids)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, monitor->postponed);
+    for (void *key; g_hash_table_iter_next(&each, &key, NULL);)
+        g_array_append_vals(pids, &(pid_t){GPOINTER_TO_INT(key)}, 1);
+    g_hash_table_remove_all(monitor->postponed);
 }
 
 static void schedule(struct record_monitor *monitor, gint64 now, uint64_t cost_ns)
@@ -218,6 +232,7 @@ void record_monitor_poll(struct record_monitor *monitor)
         poll_known(monitor, (double)MAX(now - monitor->last_poll_us, 1) * NS_PER_US, children);
         if (monitor->command)
             procfs_list_children(getpid(), 1, children);
+        take_postponed(monitor, children);
         poll_new(monitor, children);
     }
     procfs_cpu_ns(0, &after_ns);

@@ -34,8 +34,9 @@ struct record_process {
 #define RECORD_PROGRAM(process, i) (&g_array_index((process)->programs, struct record_program, i))
 
 struct record_monitor {
-    GPtrArray *processes; /* every struct record_process that was seen */
-    GHashTable *alive;    /* from a pid to one of `processes` */
+    GPtrArray *processes;  /* every struct record_process that was seen */
+    GHashTable *alive;     /* from a pid to one of `processes` */
+    GHashTable *postponed; /* the pids of new processes that the last poll found in exec */
     struct record_examiner examiner;
     const char *command; /* borrowed: the path of the recorded command */
     bool can_poll;
